@@ -1,0 +1,1 @@
+"""Vectors: training them, fitting relations to them, and evaluating them."""

@@ -1,0 +1,1 @@
+"""Scores for vectors against human judgements."""

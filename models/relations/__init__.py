@@ -1,0 +1,1 @@
+"""Semantic relations from WordNet, fitted to vectors (Kafe 2019)."""

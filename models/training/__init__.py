@@ -1,0 +1,1 @@
+"""Trainers: skip-gram and DEPS, on one negative-sampling kernel."""

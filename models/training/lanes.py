@@ -1,0 +1,89 @@
+"""Sixteen floats as one numba value.
+
+Left alone, the compiler vectorises a loop over seven short rows poorly, because they might overlap. These
+operations state the vector form outright; LLVM maps it to AVX-512, AVX2 or NEON. Offsets are not checked.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+WIDTH = 16
+_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+_INT = ir.IntType(32)
+
+
+class LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+_LANES = LanesType()
+register_model(LanesType)(lambda manager, lanes: models.PrimitiveModel(manager, lanes, _VECTOR))
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    return builder.bitcast(builder.gep(array.data, [args[1]]), _VECTOR.as_pointer())
+
+
+def _call(builder: Any, name: str, result: Any, args: Any, **options: Any) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args, **options)
+
+
+def _load(_: Any, array: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args), align=4)
+
+    return _LANES(array, types.int64), emit
+
+
+def _store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, signature, args), align=4)
+
+    return types.none(array, types.int64, _LANES), emit
+
+
+def _prefetch(_: Any, array: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        for_writing, keep_close, is_data = _INT(1), _INT(3), _INT(1)
+        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, for_writing, keep_close, is_data])
+
+    return types.none(array, types.int64), emit
+
+
+def _splat(_: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = builder.insert_element(_VECTOR(ir.Undefined), args[0], _INT(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(_INT, WIDTH)([0] * WIDTH))
+
+    return _LANES(types.float32), emit
+
+
+def _multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _call(builder, f"llvm.fmuladd.v{WIDTH}f32", _VECTOR, args)
+
+    return _LANES(_LANES, _LANES, _LANES), emit
+
+
+def _total(_: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        name = f"llvm.vector.reduce.fadd.v{WIDTH}f32"
+        return _call(builder, name, ir.FloatType(), [ir.FloatType()(-0.0), args[0]], fastmath=("fast",))
+
+    return types.float32(_LANES), emit
+
+
+load = intrinsic(_load)
+store = intrinsic(_store)
+prefetch = intrinsic(_prefetch)
+splat = intrinsic(_splat)
+multiply_add = intrinsic(_multiply_add)
+total = intrinsic(_total)

@@ -1,0 +1,126 @@
+"""Kernels that choose what to train on: the pairs of a corpus, and the negatives."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordkiln.compiled import Floats, Ints, kernel
+from wordkiln.formats.counts import SENTENCE_END
+
+# A thread's random state: one element, advanced in place.
+State = NDArray[np.uint64]
+_NOISE_POWER = 0.75
+
+
+def keep_chances(counts: Ints, sample: float, min_count: int) -> Floats:
+    """word2vec's subsampling: the chance that an occurrence is trained on. It is 0 under `min_count`."""
+    kept = counts >= min_count
+    ratio = sample * counts[kept].sum() / np.maximum(counts, 1)
+    chances = np.minimum(np.sqrt(ratio) + ratio, 1) if sample else 1
+    return np.asarray(chances * kept, np.float32)
+
+
+def noise_table(weights: NDArray[np.float64]) -> Ints:
+    """Walker's alias table for drawing in proportion to `weights ** 0.75`: rows of (threshold, alias)."""
+    powered = weights**_NOISE_POWER
+    table = np.empty((len(weights), 2), np.uint32)
+    _fill_alias_table(powered * (len(powered) / powered.sum()), table)
+    return table
+
+
+@kernel
+def draw_negatives(table: Ints, state: State, negatives: Ints) -> None:
+    for draw in range(len(negatives)):
+        bits = _random_bits(state)
+        row = _below(bits, len(table))
+        negatives[draw] = row if np.uint32(bits) < table[row, 0] else np.int64(table[row, 1])
+
+
+@kernel
+def window_pairs(ids: Ints, first: int, end: int, keep: Floats, window: int, state: State) -> Ints:
+    """(neighbour, centre) pairs for the centres in `ids[first:end]`, over windows of 1 to `window` a side."""
+    kept = np.empty(len(ids), np.int32)
+    size = kept_first = kept_end = 0
+    for position in range(len(ids)):
+        word = ids[position]
+        kept[size] = word
+        size += word == SENTENCE_END or _chance(state) < keep[word]
+        if position < first:
+            kept_first = size
+        if position < end:
+            kept_end = size
+
+    pairs = np.empty(((kept_end - kept_first) * 2 * window, 2), np.int32)
+    count = 0
+    for centre in range(kept_first, kept_end):
+        if kept[centre] == SENTENCE_END:
+            continue
+        reach = 1 + _below(_random_bits(state), window)
+        for step in (-1, 1):
+            for position in range(centre + step, centre + step * (reach + 1), step):
+                if position < 0 or position >= size or kept[position] == SENTENCE_END:
+                    break
+                pairs[count, 0], pairs[count, 1] = kept[position], kept[centre]
+                count += 1
+    return pairs[:count]
+
+
+@kernel
+def shuffled_sample(pairs: Ints, keep_word: Floats, keep_context: Floats, state: State) -> Ints:
+    """The pairs that survive subsampling of both their word and their context, in random order."""
+    sample = np.empty_like(pairs)
+    count = 0
+    for pair in range(len(pairs)):
+        word, context = pairs[pair, 0], pairs[pair, 1]
+        sample[count, 0], sample[count, 1] = word, context
+        count += _chance(state) < keep_word[word] * keep_context[context]
+    for last in range(count - 1, 0, -1):
+        other = _below(_random_bits(state), last + 1)
+        for side in range(2):
+            sample[last, side], sample[other, side] = sample[other, side], sample[last, side]
+    return sample[:count]
+
+
+@kernel
+def renumber(pairs: Ints, word_rows: Ints, context_rows: Ints) -> None:
+    for pair in range(len(pairs)):
+        pairs[pair, 0], pairs[pair, 1] = word_rows[pairs[pair, 0]], context_rows[pairs[pair, 1]]
+
+
+@kernel
+def _random_bits(state: State) -> np.uint64:
+    """SplitMix64 (Steele et al. 2014)."""
+    state[0] += np.uint64(0x9E3779B97F4A7C15)
+    bits: np.uint64 = state[0]
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@kernel
+def _below(bits: np.uint64, limit: int) -> np.int64:
+    return np.int64(((bits >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32))
+
+
+@kernel
+def _chance(state: State) -> np.float32:
+    return np.float32(np.int32(_random_bits(state) >> np.uint64(40))) * np.float32(2.0**-24)
+
+
+@kernel
+def _fill_alias_table(shares: NDArray[np.float64], table: Ints) -> None:
+    under, over = np.empty(len(shares), np.int64), np.empty(len(shares), np.int64)
+    unders = overs = 0
+    for row in range(len(shares)):
+        table[row, 0], table[row, 1] = 0, row
+        if shares[row] < 1:
+            under[unders], unders = row, unders + 1
+        else:
+            over[overs], overs = row, overs + 1
+    while unders and overs:
+        row, donor = under[unders - 1], over[overs - 1]
+        table[row, 0], table[row, 1] = shares[row] * (2.0**32 - 1), donor
+        shares[donor] = max(shares[donor] - (1 - shares[row]), 0.0)
+        if shares[donor] < 1:
+            under[unders - 1], overs = donor, overs - 1
+        else:
+            unders -= 1

@@ -1,0 +1,1 @@
+"""Text to counts, as plain functions: readers, cleaning, splitting, parsers, contexts, counting."""

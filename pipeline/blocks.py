@@ -1,0 +1,99 @@
+"""Recognises an input file's format and cuts it into blocks of whole records."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from itertools import chain, pairwise
+from pathlib import Path
+
+from wordkiln.errors import InputError
+from wordkiln.formats.text import open_text, read_blocks
+from wordkiln.settings import Reading
+
+_HEAD_CHARACTERS = 65_536
+_ENCODING_REMEDY = "Give its encoding, for example --encoding cp1252."
+_CONLLU_ROW = re.compile(r"^1(-\d+)?(\t[^\t\n]+){9}$", re.MULTILINE)
+_SENTENCE_END = re.compile(r"[.!?…][\"'”’»)]*$")
+
+
+class Format(Enum):
+    DUMP = "MediaWiki dump"
+    WIKIEXTRACTOR = "WikiExtractor output"
+    JSON_LINES = "JSON Lines"
+    CONLLU = "CoNLL-U"
+    LINES = "plain text"
+    WRAPPED = "hard-wrapped text"
+
+
+_BOUNDARIES = {
+    Format.DUMP: ["</page>"],
+    Format.WIKIEXTRACTOR: ["\n</doc>\n", "\n"],
+    Format.JSON_LINES: ["\n"],
+    Format.CONLLU: ["\n\n"],
+    Format.LINES: ["\n", ". ", " ", "。"],
+    Format.WRAPPED: ["\n\n", ".\n", "\n", " "],
+}
+
+
+@dataclass(frozen=True)
+class Block:
+    path: Path
+    format: Format
+    first_line: int
+    text: str
+    # A dump's <siteinfo>, which names its namespaces.
+    header: str = ""
+
+
+def detect_format(path: Path, reading: Reading) -> Format:
+    with open_text(path, reading.encoding, _ENCODING_REMEDY) as file:
+        return _format_of(file.read(_HEAD_CHARACTERS), path)
+
+
+def file_blocks(path: Path, reading: Reading) -> Iterator[Block]:
+    with open_text(path, reading.encoding, _ENCODING_REMEDY) as file:
+        head = file.read(_HEAD_CHARACTERS)
+        form = _format_of(head, path)
+        header = head.partition("</siteinfo>")[0] if form is Format.DUMP else ""
+        line, ending = 1, ""
+        for text in read_blocks(file, reading.shard_size, _BOUNDARIES[form], path, head):
+            yield Block(path, form, line, text, header)
+            line += text.count("\n")
+            ending = text[-1000:].strip() or ending
+    if form is Format.DUMP and not ending.endswith("</mediawiki>"):
+        raise InputError(f"{path}: the dump is truncated (it has no </mediawiki>). Download it again.")
+
+
+def _format_of(head: str, path: Path) -> Format:
+    start = head.lstrip()
+    if "\0" in head:
+        raise InputError(f"{path}: is not text. Unpack archives first; for UTF-16, give --encoding utf-16.")
+    if re.match(r"(<\?xml[^>]*>\s*)?(<!DOCTYPE.*?>\s*)?<mediawiki\b", start, re.DOTALL):
+        return Format.DUMP
+    if start.startswith("<doc "):
+        return Format.WIKIEXTRACTOR
+    if re.match(r'\[\s*\{\s*"', start):
+        raise InputError(f"{path}: is one JSON array. Save it as JSON Lines, with one object a line.")
+    if re.match(r'\{\s*"', start) or ".jsonl" in path.suffixes:
+        return Format.JSON_LINES
+    if _CONLLU_ROW.search(head) or ".conllu" in path.suffixes:
+        return Format.CONLLU
+    if tables := {".csv", ".tsv"}.intersection(path.suffixes):
+        raise InputError(f"{path}: {tables.pop()} tables are not read. Save the text column as plain text.")
+    return Format.WRAPPED if _is_wrapped(head) else Format.LINES
+
+
+def _is_wrapped(head: str) -> bool:
+    """Whether, in punctuated text, many lines stop mid-sentence and go on in lower case below."""
+    lines = [line.strip() for line in head.split("\n")]
+    neighbours = [(above, below) for above, below in pairwise(lines) if above and below]
+    continued = sum(below[0].islower() and not _SENTENCE_END.search(above) for above, below in neighbours)
+    paragraphs = [line for line, below in pairwise(chain(lines, [""])) if line and not below]
+    punctuated = any(map(_SENTENCE_END.search, paragraphs)) or ". " in head
+    return (
+        continued > 0.25 * len(neighbours)
+        and punctuated
+        and not head.islower()
+        and max(map(len, lines)) < 200
+    )

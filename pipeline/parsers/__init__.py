@@ -1,0 +1,1 @@
+"""Dependency parsers: spaCy pipelines, run compiled or through spaCy itself."""

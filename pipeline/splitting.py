@@ -1,0 +1,128 @@
+"""From blocks of input to sentences and their tokens."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import spacy
+from nltk.tokenize.punkt import PunktSentenceTokenizer
+from spacy.language import Language
+
+from wordkiln.errors import InputError, SettingsError
+from wordkiln.formats.shards import Strings, Tokens, starts_of
+from wordkiln.pipeline.blocks import Block, Format, file_blocks
+from wordkiln.pipeline.cleaning import clean_paragraphs, standardize
+from wordkiln.pipeline.readers import read_documents
+from wordkiln.pipeline.tokenizing import CachedTokenizer
+from wordkiln.settings import Reading
+
+MIN_TOKENS = 4
+# Text with no sentence ends, such as text8, is cut into sentences of this many words.
+MAX_WORDS = 1000
+# spaCy's tokenizer is quadratic in the length of an unbroken run.
+MAX_WORD_CHARACTERS = 500
+SAMPLE_CHARACTERS = 1_000_000
+_SAMPLE_FILES = 8
+
+_OVERLONG_WORD = re.compile(rf"(?<![^ ])[^ ]{{{MAX_WORD_CHARACTERS + 1},}}")
+# Full stops that Punkt does not know, and that never mark an abbreviation.
+_OTHER_STOPS = "。！？।؟۔።"
+_AFTER_OTHER_STOP = re.compile(rf"(?<=[{_OTHER_STOPS}])(?![{_OTHER_STOPS}」』）\"')]) ?")
+
+
+@dataclass(frozen=True)
+class Sentences:
+    texts: list[str]
+    documents: list[str]
+    tokens: Tokens
+
+
+def blank_language(code: str) -> Language:
+    """spaCy's rules for a language, or its multilingual ones where it has none."""
+    try:
+        spacy.util.get_lang_class(code)
+    except ImportError:
+        return spacy.blank("xx")
+    try:
+        return spacy.blank(code)
+    except ImportError as error:
+        raise SettingsError(f"spaCy's tokenizer for {code!r} needs another package: {error}") from error
+
+
+def sample_paragraphs(files: Sequence[Path], reading: Reading) -> list[str]:
+    """A fixed sample of the corpus: the openings of files picked from all over it."""
+    share = SAMPLE_CHARACTERS // min(len(files), _SAMPLE_FILES)
+    small_blocks = reading.model_copy(update={"shard_size": share})
+    sample: list[str] = []
+    total = 0
+    for path in random.Random(0).sample(list(files), len(files)):
+        limit = min(total + share, SAMPLE_CHARACTERS)
+        for _, paragraph in _paragraphs(file_blocks(path, small_blocks), reading, Counter()):
+            sample.append(paragraph)
+            total += len(paragraph)
+            if total >= limit:
+                break
+        if total >= SAMPLE_CHARACTERS:
+            break
+    return sample
+
+
+class Splitter:
+    def __init__(self, punkt: PunktSentenceTokenizer, reading: Reading) -> None:
+        self._punkt = punkt
+        self._reading = reading
+        self._tokenizer = CachedTokenizer(blank_language(reading.lang), keep_hyphens=True)
+
+    def __call__(self, blocks: Iterable[Block], tally: Counter[str]) -> Sentences:
+        texts, documents = [], []
+        for title, paragraph in _paragraphs(blocks, self._reading, tally):
+            for sentence in self._sentences(paragraph, tally):
+                texts.append(sentence)
+                documents.append(title)
+        tokens = self._tokenizer(texts).tokens
+        long_enough = tokens.lengths >= MIN_TOKENS
+        tally["dropped.sentences.under 4 tokens"] += int((~long_enough).sum())
+        used, ids = np.unique(tokens.forms.ids[np.repeat(long_enough, tokens.lengths)], return_inverse=True)
+        kept = np.flatnonzero(long_enough).tolist()
+        return Sentences(
+            [texts[number] for number in kept],
+            [documents[number] for number in kept],
+            Tokens(Strings([tokens.forms.table[i] for i in used], ids), starts_of(tokens.lengths[kept])),
+        )
+
+    def _sentences(self, paragraph: str, tally: Counter[str]) -> Iterator[str]:
+        for sentence in self._punkt.tokenize(paragraph):
+            if sentence.count(" ") < MAX_WORDS:
+                yield sentence
+                continue
+            tally["cut.sentences"] += 1
+            words = sentence.split(" ")
+            size = -(-len(words) // -(-len(words) // MAX_WORDS))
+            yield from (" ".join(words[first : first + size]) for first in range(0, len(words), size))
+
+
+def _paragraphs(blocks: Iterable[Block], reading: Reading, tally: Counter[str]) -> Iterator[tuple[str, str]]:
+    for block in blocks:
+        if block.format is Format.CONLLU:
+            raise InputError(f"{block.path}: is CoNLL-U, among raw text. Give each kind a run of its own.")
+        for document in read_documents(block, reading.text_field, tally):
+            title = " ".join(standardize(document.title).split())
+            text = document.text
+            if any(stop in text for stop in _OTHER_STOPS):
+                text = _AFTER_OTHER_STOP.sub("\n", text)
+            for paragraph in clean_paragraphs(text, tally):
+                if len(paragraph) > MAX_WORD_CHARACTERS and _has_overlong_word(paragraph):
+                    paragraph, words = _OVERLONG_WORD.subn("", paragraph)
+                    paragraph = " ".join(paragraph.split())
+                    tally[f"dropped.spans.over {MAX_WORD_CHARACTERS} characters without a space"] += words
+                yield title, paragraph
+
+
+def _has_overlong_word(paragraph: str) -> bool:
+    """A quick, cautious test: an overlong word covers at least one whole half-limit stretch."""
+    half = MAX_WORD_CHARACTERS // 2
+    return any(paragraph.find(" ", at, at + half) < 0 for at in range(0, len(paragraph) - half + 1, half))

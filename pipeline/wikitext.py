@@ -1,0 +1,69 @@
+"""MediaWiki markup to running text. Templates are removed, never expanded."""
+
+import re
+from collections import Counter
+from typing import NamedTuple, Self
+
+from wordkiln.pipeline.cleaning import remove_elements
+from wordkiln.pipeline.nesting import remove_nested
+
+_NOT_PROSE = re.compile(
+    r"<!--|<(ref|math|chem|ce|gallery|timeline|imagemap|score|graph|hiero|pre|source|syntaxhighlight"
+    r"|table|templatedata|mapframe|includeonly)(?:\s[^<>]*)?(?<!/)>",
+    re.IGNORECASE,
+)
+_TEMPLATE_MARKS = re.compile(r"\{\{|\}\}")
+_TABLE_MARKS = re.compile(r"\n *\{\||\n *\|\}")
+_INNERMOST_LINK = re.compile(r"\[\[([^\[\]|]*+)(?:\|((?:[^\[\]]++|\[[^\[\]]*+\])*+))?\]\]")
+_EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]]*+ ?([^\[\]\n]*+)\]")
+_MEDIA_FILE = re.compile(r"\.(jpe?g|png|svg|gif|tiff?|webp|og[gva]|webm|wav|mp3|midi?|pdf|djvu)\s*$", re.I)
+_LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(-[a-z-]+)?|simple")
+_EMPHASIS_AND_SWITCHES = re.compile(r"''+|__[A-Z]+__")
+# A caption may hold a link, whose label may hold another.
+_LINK_DEPTH = 4
+_LINE_KINDS = {"=": "heading", **dict.fromkeys("*#;:", "list item"), **dict.fromkeys("|!", "table row")}
+
+
+class Namespaces(NamedTuple):
+    """The link prefixes, in lower case, that place a file or a category instead of making text."""
+
+    hidden: frozenset[str]
+
+    @classmethod
+    def of(cls, siteinfo: str) -> Self:
+        local = re.findall(r'<namespace key="(?:-2|6|14)"[^>]*>([^<]+)<', siteinfo)
+        return cls(frozenset(name.lower() for name in [*local, "file", "image", "media", "category"]))
+
+    def link_text(self, link: re.Match[str]) -> str:
+        target, label = link.groups()
+        prefix, colon, _ = target.partition(":")
+        if colon and prefix:
+            # Aliases such as "Imagem:" are not in the dump's header, but the file's ending gives them away.
+            is_translation = not label and _LANGUAGE_PREFIX.fullmatch(prefix)
+            if prefix.strip().lower() in self.hidden or _MEDIA_FILE.search(target) or is_translation:
+                return ""
+        return label or target.lstrip(":")
+
+
+def wikitext_to_text(markup: str, namespaces: Namespaces, tally: Counter[str]) -> str:
+    """One paragraph a line. Ordinary HTML tags and entities are left for the cleaner."""
+    text, notes = remove_elements(markup, _NOT_PROSE)
+    text, templates = remove_nested(text, _TEMPLATE_MARKS, {"}}": "{{"})
+    text = re.sub(r"\n:+ *(?=\{\|)", "\n", "\n" + text)
+    text, tables = remove_nested(text, _TABLE_MARKS, {"|}": "{|"})
+    tally["dropped.spans.reference, comment or formula"] += notes
+    tally["dropped.spans.template"] += templates
+    tally["dropped.spans.table"] += tables
+    for _ in range(_LINK_DEPTH):
+        if "[[" in text:
+            text = _INNERMOST_LINK.sub(namespaces.link_text, text)
+    text = _EMPHASIS_AND_SWITCHES.sub("", _EXTERNAL_LINK.sub(r"\1", text))
+
+    # As MediaWiki shows it: a single line break continues the paragraph.
+    parts = []
+    for line in text.split("\n"):
+        kind = _LINE_KINDS.get(line[:1])
+        if kind:
+            tally[f"dropped.lines.{kind}"] += 1
+        parts.append("\n" if kind or not line.strip("- ") else line + " ")
+    return "".join(parts)

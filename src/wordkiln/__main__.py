@@ -1,0 +1,3 @@
+from wordkiln.cli.commands import main
+
+main()

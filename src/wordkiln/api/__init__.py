@@ -1,0 +1,1 @@
+"""The functions behind the commands. `wordkiln` exposes them under the commands' names."""

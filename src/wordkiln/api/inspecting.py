@@ -1,0 +1,96 @@
+"""`status` and `report`: what a run folder says about itself."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from wordkiln.errors import RunFolderError
+from wordkiln.formats.atomic import write_text
+from wordkiln.formats.manifest import read_manifest
+from wordkiln.formats.run_folder import RunFolder
+from wordkiln.workers.ledger import Ledger, StageProgress
+from wordkiln.workers.lock import is_driven
+
+
+@dataclass(frozen=True)
+class Status:
+    folder: Path
+    state: Literal["complete", "running", "interrupted", "failed"]
+    documents: int
+    sentences: int
+    tokens: int
+    # Sentences that were set aside unparsed. A parser's error stops the run, so there are none.
+    quarantined: int
+    # By kind (documents, lines, spans, sentences), how many were dropped for each reason.
+    dropped: dict[str, dict[str, int]]
+    stages: dict[str, StageProgress]
+    models: list[Path]
+    report: Path | None
+    dashboard: str | None
+    error: str | None
+
+
+def status(run: str | Path) -> Status:
+    """The state of a run, during it or after."""
+    folder = RunFolder.open(run)
+    manifest = read_manifest(folder.manifest)
+    with Ledger(folder.ledger) as ledger:
+        state = ledger.facts().get("state", "running")
+        if state == "running" and not is_driven(folder):
+            # Read again: the driver may have finished between the two looks.
+            state = ledger.facts().get("state", "running").replace("running", "interrupted")
+        facts, counts = ledger.facts(), ledger.counts("split")
+        stages = {stage: ledger.progress(stage) for stage in manifest.stages}
+        trained = {record.name for record in ledger.records("train")}
+    dropped: dict[str, dict[str, int]] = {}
+    for key, count in sorted(counts.items()):
+        if key.startswith("dropped."):
+            _, kind, reason = key.split(".", 2)
+            dropped.setdefault(kind, {})[reason] = count
+    return Status(
+        folder.root,
+        state,
+        counts["documents"],
+        counts["sentences"],
+        counts["tokens"],
+        0,
+        dropped,
+        stages,
+        [
+            folder.models / training.name
+            for training in manifest.settings.trainings
+            if training.name in trained
+        ],
+        folder.report
+        if "evaluate" in stages and stages["evaluate"].complete and folder.report.exists()
+        else None,
+        facts.get("dashboard") if state == "running" else None,
+        facts.get("error"),
+    )
+
+
+def report(run: str | Path) -> Path:
+    """Write the run's report.html from what it has finished, and return its path."""
+    from wordkiln.reporting.page import render_report
+
+    folder = RunFolder.open(run)
+    current = status(run)
+    evaluated = current.stages.get("evaluate", StageProgress()).complete
+    results: dict[str, Any] = json.loads(folder.results.read_text(encoding="utf-8")) if evaluated else {}
+    write_text(folder.report, render_report(asdict(current), read_manifest(folder.manifest), results))
+    return folder.report
+
+
+def finished_shards(folder: RunFolder, stage: str) -> list[str]:
+    """The names of a stage's shards. It is an error to ask before the stage is complete."""
+    with Ledger(folder.ledger) as ledger:
+        if ledger.progress(stage).complete:
+            return [record.name for record in ledger.records(stage)]
+    planned = stage in read_manifest(folder.manifest).stages
+    remedy = (
+        "Finish it with `wordkiln resume`."
+        if planned
+        else f"Give its `wordkiln run` again with --until {stage}."
+    )
+    raise RunFolderError(f"{folder.root}: its {stage} stage is not complete. {remedy}")

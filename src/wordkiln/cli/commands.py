@@ -1,0 +1,206 @@
+"""The commands."""
+
+import shlex
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import wordkiln
+from wordkiln.cli import display, options
+
+app = typer.Typer(
+    help="From a raw corpus to trained, evaluated word vectors.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="wordkiln")
+    except wordkiln.WordkilnError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        sys.exit(f"error: {f'{error.filename}: {error.strerror}.' if error.filename else error}")
+
+
+@app.command()
+def demo(
+    out: Annotated[Path, Option(help="The run folder.")] = Path("wordkiln-demo"),
+    workers: options.Workers = None,
+) -> None:
+    """Take a small Wikipedia dump through every stage."""
+    with _resumable(out):
+        display.show_outcome(wordkiln.demo(out, workers=workers), own_corpus_next=True)
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    inputs: Annotated[list[str], Argument(help="Files, folders or globs.", metavar="INPUT...")],
+    out: Annotated[Path, Option(help="The run folder.", metavar="RUN")],
+    until: Annotated[
+        str | None, Option(help="Stop after split, parse, contexts or train.", metavar="STAGE")
+    ] = None,
+    benchmark: options.Benchmarks = None,
+    config: Annotated[Path | None, Option(help="A TOML file of these settings.", metavar="FILE")] = None,
+    redo: Annotated[
+        bool, Option("--redo", help="Replace work made from other inputs or another parser.")
+    ] = False,
+    lang: options.Lang = None,
+    parser: options.Parser = None,
+    recipe: options.Recipe = None,
+    encoding: options.Encoding = None,
+    text_field: options.TextField = None,
+    punkt: options.Punkt = None,
+    shard_size: options.ShardSize = None,
+    model: options.Models = None,
+    dim: options.Dims = None,
+    min_count: options.MinCount = None,
+    epochs: options.Epochs = None,
+    window: options.Window = None,
+    negative: options.Negative = None,
+    sample: options.Sample = None,
+    learning_rate: options.LearningRate = None,
+    seed: options.Seed = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    dashboard: options.Dashboard = None,
+) -> None:
+    """Split, parse, count, train and evaluate. The same command, given again, resumes."""
+    with _resumable(out):
+        display.show_outcome(wordkiln.run(**_given(context)))
+
+
+@app.command()
+def resume(
+    context: typer.Context,
+    run: options.Run,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    dashboard: options.Dashboard = None,
+) -> None:
+    """Finish an interrupted run."""
+    with _resumable(run):
+        display.show_outcome(wordkiln.resume(**_given(context)))
+
+
+@app.command()
+def status(run: options.Run, as_json: options.AsJson = False) -> None:
+    """Show how far a run is, during it or after."""
+    (display.show_json if as_json else display.show_status)(wordkiln.status(run))
+
+
+@app.command()
+def export(
+    run: options.Run,
+    what: Annotated[str, Argument(help="sentences, tokens, conllu or contexts.", metavar="WHAT")],
+    out: Annotated[Path, Option(help="The file to write; for contexts, a folder.", metavar="PATH")],
+) -> None:
+    """Write a run's sentences, tokens, parses or word2vecf contexts as text."""
+    wordkiln.export(run, what, out)
+
+
+@app.command()
+def train(
+    context: typer.Context,
+    corpus: Annotated[
+        Path, Argument(help="A run, a tokenised text file, or for deps a word2vecf pairs file.")
+    ],
+    out: Annotated[Path, Option(help="A model folder, or a .txt or .vec file.", metavar="PATH")],
+    model: Annotated[str, Option(help="skipgram or deps.", metavar="NAME")] = "skipgram",
+    dim: Annotated[int, Option(help="Dimensions.", metavar="N")] = 100,
+    threads: Annotated[int | None, Option(help="Threads (default: all cores).", metavar="N")] = None,
+    min_count: options.MinCount = None,
+    epochs: options.Epochs = None,
+    window: options.Window = None,
+    negative: options.Negative = None,
+    sample: options.Sample = None,
+    learning_rate: options.LearningRate = None,
+    seed: options.Seed = None,
+) -> None:
+    """Train one model."""
+    vectors = wordkiln.train(**_given(context))
+    print(f"Saved {len(vectors):,} vectors of {dim} dimensions to {out}")
+
+
+@app.command()
+def evaluate(
+    vectors: options.AnyVectors,
+    benchmark: options.Benchmarks = None,
+    lang: options.ModelLang = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Correlate cosines with human similarity scores."""
+    scores = wordkiln.evaluate(vectors, benchmark or (), lang=lang)
+    (display.show_json if as_json else display.show_similarity)(scores)
+
+
+@app.command()
+def relations(
+    vectors: Annotated[str, Argument(help="A model folder, a word2vec or GloVe file, or spacy:NAME.")],
+    method: Annotated[
+        list[str] | None, Option(help="only-b or 3cosavg (default both).", metavar="NAME")
+    ] = None,
+    lang: options.ModelLang = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Fit WordNet's relations to vectors, and score them on held-out words."""
+    scores = wordkiln.relations(vectors, method or (), lang=lang)
+    (display.show_json if as_json else display.show_relations)(scores)
+
+
+@app.command()
+def neighbors(
+    vectors: options.AnyVectors,
+    word: Annotated[list[str], Option(help="A word to look up. Repeatable.")],
+    top: Annotated[int, Option(help="How many neighbours.", metavar="N")] = 10,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show each model's nearest words, side by side."""
+    found = wordkiln.neighbors(vectors, word, top=top)
+    if not any(nearest is not None for by_model in found.values() for nearest in by_model.values()):
+        raise wordkiln.WordkilnError(f"{', '.join(word)}: not in the vocabulary of {', '.join(vectors)}.")
+    (display.show_json if as_json else display.show_neighbors)(found)
+
+
+@app.command()
+def report(run: options.Run) -> None:
+    """Write a run's report.html again."""
+    print(wordkiln.report(run))
+
+
+@app.command()
+def fetch(
+    resources: Annotated[
+        list[str] | None, Argument(help="wordnet, punkt_tab or a spaCy pipeline (default: what a run needs).")
+    ] = None,
+    lang: Annotated[str, Option(help="The language.", metavar="CODE")] = "en",
+) -> None:
+    """Download resources into the cache ahead of a run."""
+    for name, path in wordkiln.fetch(*resources or (), lang=lang).items():
+        print(f"{name}: {path}")
+
+
+def _given(context: typer.Context) -> dict[str, Any]:
+    """The arguments that have a value. The API takes them under the same names."""
+    return {name: value for name, value in context.params.items() if value not in (None, (), [])}
+
+
+@contextmanager
+def _resumable(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        started = (folder / "run.json").exists()
+        hint = f" To go on: wordkiln resume {shlex.quote(str(folder))}" if started else ""
+        print(f"Interrupted.{hint}", file=sys.stderr)
+        raise typer.Exit(130) from None

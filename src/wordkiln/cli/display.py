@@ -1,0 +1,127 @@
+"""What the commands print on standard output."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, is_dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich.cells import cell_len
+
+if TYPE_CHECKING:
+    from wordkiln.api.inspecting import Status
+    from wordkiln.models.evaluation.similarity import SimilarityScore
+    from wordkiln.models.relations.offsets import RelationScore
+
+
+def show_json(value: Any) -> None:
+    def plain(part: Any) -> Any:
+        return asdict(part) if is_dataclass(part) and not isinstance(part, type) else str(part)
+
+    print(json.dumps(value, default=plain, indent=1))
+
+
+def show_status(status: "Status") -> None:
+    print(f"{_short(status.folder)}: {status.state}")
+    if status.error:
+        print(status.error)
+    if status.dashboard:
+        print(f"Dask dashboard: {status.dashboard}")
+    print(f"{status.documents:,} documents, {status.sentences:,} sentences, {status.tokens:,} tokens\n")
+    stages = status.stages.items()
+    _table(
+        ["stage", "done", "seconds"],
+        [[name, f"{s.done}/{s.total}" if s.total else "-", f"{s.seconds:.1f}"] for name, s in stages],
+    )
+    drops = [
+        [kind, reason, f"{count:,}"]
+        for kind, by_reason in status.dropped.items()
+        for reason, count in by_reason.items()
+    ]
+    if drops:
+        print()
+        _table(["dropped", "reason", "count"], drops, text_columns=2)
+    if status.state in ("interrupted", "failed"):
+        print(f"\nTo go on: wordkiln resume {_quoted(status.folder)}")
+
+
+def show_outcome(status: "Status", own_corpus_next: bool = False) -> None:
+    """Where a finished run's results are, and what to try next."""
+    run = _quoted(status.folder)
+    print(f"\nDone: {status.sentences:,} sentences, {status.tokens:,} tokens.")
+    places = [
+        ["Run", status.folder],
+        *(["Model", model] for model in status.models),
+        ["Report", status.report],
+    ]
+    for label, path in places:
+        if isinstance(path, Path):
+            print(f"  {label!s:<7} {_short(path)}")
+    steps = [f"status {run}"]
+    if status.models:
+        models = " ".join(map(_quoted, status.models))
+        word = "water" if own_corpus_next else "WORD"
+        steps += [f"neighbors {models} --word {word}", f"relations {_quoted(status.models[-1])}"]
+    steps.append(
+        f"export {run} {'conllu --out parses.conllu' if 'parse' in status.stages else 'tokens --out tokens.txt'}"
+    )
+    if own_corpus_next:
+        steps.append("run YOUR-CORPUS --out YOUR-RUN")
+    print("\nTry next:", *(f"  wordkiln {step}" for step in steps), sep="\n")
+
+
+def show_similarity(scores: "Sequence[SimilarityScore]") -> None:
+    _table(
+        ["model", "benchmark", "covered", "Spearman", "Pearson", "Pearson, all pairs"],
+        [
+            [s.model, s.benchmark, f"{s.covered}/{s.pairs}"]
+            + ["-" if value is None else f"{value:.3f}" for value in (s.spearman, s.pearson, s.pearson_all)]
+            for s in scores
+        ],
+        text_columns=2,
+    )
+
+
+def show_relations(scores: "Sequence[RelationScore]") -> None:
+    rows: dict[str, list[str]] = {}
+    for score in scores:
+        row = rows.setdefault(score.test, [score.test, f"{score.pairs:,}", f"{score.questions:,}"])
+        row.append("-" if score.precision is None else f"{score.precision:.1%}")
+    _table(
+        ["relation", "pairs", "questions", *dict.fromkeys(score.method for score in scores)], rows.values()
+    )
+
+
+def show_neighbors(found: dict[str, dict[str, list[tuple[str, float]] | None]]) -> None:
+    for number, (word, by_model) in enumerate(found.items()):
+        columns = [
+            ["(unknown word)"] if nearest is None else [f"{cosine:.2f} {other}" for other, cosine in nearest]
+            for nearest in by_model.values()
+        ]
+        print(f"\n{word}" if number else word)
+        _table(list(by_model), zip_longest(*columns, fillvalue=""), text_columns=len(columns))
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> None:
+    """Text to the left and numbers to the right, never wrapped or cut, so that it can be piped."""
+    # A word from someone's vectors must not be able to send the terminal a control sequence.
+    lines = [[cell if cell.isprintable() else ascii(cell)[1:-1] for cell in row] for row in [header, *rows]]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = [
+            c + gap if at < text_columns else gap + c
+            for at, (c, gap) in enumerate(zip(line, gaps, strict=True))
+        ]
+        print("  ".join(cells).rstrip())
+
+
+def _short(path: Path) -> str:
+    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+
+
+def _quoted(path: Path) -> str:
+    return shlex.quote(_short(path))

@@ -1,0 +1,54 @@
+"""The options that commands share. One left out is None, so that the API's default or the config file's holds."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+
+def _option(text: str, metavar: str, panel: str | None = None) -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
+
+
+Run = Annotated[Path, Argument(help="A run folder.", metavar="RUN")]
+AnyVectors = Annotated[
+    list[str], Argument(help="Model folders, word2vec or GloVe files, or spacy:NAME.", metavar="VECTORS...")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
+Benchmarks = Annotated[
+    list[str] | None,
+    _option("A similarity benchmark: simlex999, wordsim353 or a file. Repeatable.", "NAME|PATH"),
+]
+ModelLang = Annotated[str | None, _option("The vectors' language (default: their run's, or en).", "CODE")]
+
+Lang = Annotated[str | None, _option("The corpus's language (default en).", "CODE", "Text")]
+Encoding = Annotated[str | None, _option("The inputs' encoding (default utf-8).", "NAME", "Text")]
+TextField = Annotated[str | None, _option("The text's field in JSON Lines (default text).", "NAME", "Text")]
+Punkt = Annotated[str | None, _option("Sentence splitter: learned (default) or pretrained.", "KIND", "Text")]
+Parser = Annotated[str | None, _option("A spaCy pipeline (default: the language's sm).", "NAME|PATH", "Text")]
+Recipe = Annotated[str | None, _option("Contexts: levy-goldberg (default) or berlitz.", "NAME", "Text")]
+ShardSize = Annotated[int | None, _option("Characters of input a shard (default 1000000).", "N", "Text")]
+
+Models = Annotated[
+    list[str] | None, _option("skipgram or deps (default both). Repeatable.", "NAME", "Training")
+]
+Dims = Annotated[list[int] | None, _option("Dimensions (default 100). Repeatable.", "N", "Training")]
+MinCount = Annotated[int | None, _option("Leave out rarer words and contexts (default 5).", "N", "Training")]
+Epochs = Annotated[int | None, _option("Passes over the corpus (skipgram 5, deps 20).", "N", "Training")]
+Window = Annotated[int | None, _option("Words on each side, for skipgram (default 5).", "N", "Training")]
+Negative = Annotated[int | None, _option("Negatives for each pair (default 5).", "N", "Training")]
+Sample = Annotated[
+    float | None, _option("Subsampling, 0 for none (skipgram 1e-3, deps 1e-4).", "T", "Training")
+]
+LearningRate = Annotated[
+    float | None, _option("The starting rate (skipgram 0.025, deps 0.05).", "R", "Training")
+]
+Seed = Annotated[int | None, _option("The random seed (default 1).", "N", "Training")]
+
+Workers = Annotated[
+    int | None, _option("Local workers and training threads (default: all cores).", "N", "Cluster")
+]
+Scheduler = Annotated[str | None, _option("Use this Dask scheduler's workers instead.", "ADDRESS", "Cluster")]
+Dashboard = Annotated[
+    str | None, _option("The dashboard's address (default 127.0.0.1:8787).", "ADDRESS", "Cluster")
+]

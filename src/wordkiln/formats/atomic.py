@@ -1,0 +1,53 @@
+"""Writing files and folders so that a reader sees all of one or none of it."""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+DRAFT_PATTERN = ".*.draft"
+
+
+@contextmanager
+def published(path: Path) -> Iterator[Path]:
+    """Yield a unique name beside `path`. What is written there, file or folder, becomes `path` on success."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Unique, because a task of a killed driver may still be writing the same shard.
+    # The leading dot hides it from Parquet readers.
+    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+    try:
+        yield draft
+        for written in draft.iterdir() if draft.is_dir() else ():
+            _sync(written)
+        _sync(draft)
+        draft.replace(path)
+        _sync(path.parent)
+    finally:
+        remove(draft)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with published(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, indent=1) + "\n")
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,114 @@
+"""Where everything lives in a run folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from wordkiln.errors import RunFolderError
+from wordkiln.formats.atomic import DRAFT_PATTERN
+from wordkiln.formats.manifest import read_manifest
+
+_LOCK = "driver.lock"
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    root: Path
+
+    @classmethod
+    def open(cls, path: str | Path) -> Self:
+        folder = cls(Path(path).absolute())
+        if not folder.manifest.is_file():
+            raise RunFolderError(
+                f"{path}: not a run folder (it has no run.json). Make one with `wordkiln run`."
+            )
+        read_manifest(folder.manifest)
+        return folder
+
+    @classmethod
+    def claim(cls, path: str | Path) -> Self:
+        """An existing run, or a folder that is free to become one."""
+        folder = cls(Path(path).absolute())
+        if folder.manifest.is_file():
+            return cls.open(path)
+        if folder.root.exists() and not (folder.root.is_dir() and folder._is_empty()):
+            raise RunFolderError(f"{path}: holds files that are not a wordkiln run. Give --out a new folder.")
+        return folder
+
+    def _is_empty(self) -> bool:
+        # A driver killed before it wrote run.json leaves these two.
+        return all(entry.name == _LOCK or entry.match(DRAFT_PATTERN) for entry in self.root.iterdir())
+
+    @property
+    def manifest(self) -> Path:
+        return self.root / "run.json"
+
+    @property
+    def ledger(self) -> Path:
+        return self.root / "ledger.sqlite"
+
+    @property
+    def lock(self) -> Path:
+        return self.root / _LOCK
+
+    @property
+    def log(self) -> Path:
+        return self.root / "run.log"
+
+    @property
+    def punkt(self) -> Path:
+        return self.root / "punkt.json"
+
+    @property
+    def models(self) -> Path:
+        return self.root / "models"
+
+    @property
+    def superseded(self) -> Path:
+        return self.root / "superseded"
+
+    @property
+    def results(self) -> Path:
+        return self.root / "results.json"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    def sentences(self, shard: str) -> Path:
+        return self.root / "sentences" / f"{shard}.parquet"
+
+    def tokens(self, shard: str) -> Path:
+        return self.root / "tokens" / f"{shard}.parquet"
+
+    def parses(self, shard: str) -> Path:
+        return self.root / "parses" / f"{shard}.parquet"
+
+    def counts(self, stage: str) -> "CountsFolder":
+        return CountsFolder(self.root / stage)
+
+
+@dataclass(frozen=True)
+class CountsFolder:
+    """What a trainer reads: `vocabulary/` for window models, `contexts/` for dependency models."""
+
+    root: Path
+
+    @property
+    def words(self) -> Path:
+        return self.root / "words.parquet"
+
+    @property
+    def contexts(self) -> Path:
+        return self.root / "contexts.parquet"
+
+    @property
+    def origin(self) -> Path:
+        """The settings that these counts were made with."""
+        return self.root / "origin.json"
+
+    def ids(self, number: int) -> Path:
+        return self.root / "ids" / f"{number:06d}.npy"
+
+    def id_files(self) -> list[Path]:
+        return sorted((self.root / "ids").glob("*.npy"))

@@ -1,0 +1,89 @@
+"""Messages and progress on standard error: bars on a terminal, plain lines elsewhere."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+_SECONDS_BETWEEN_LINES = 10
+_console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+class _ConsoleHandler(logging.Handler):
+    """Prints through rich, which keeps a message clear of a live bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        _console.print(record.getMessage())
+
+
+log = logging.getLogger("wordkiln")
+log.addHandler(_ConsoleHandler(logging.INFO))
+log.propagate = False
+if log.level == logging.NOTSET:
+    log.setLevel(logging.DEBUG)
+
+
+@contextmanager
+def logging_to(path: Path) -> Iterator[None]:
+    handler = logging.FileHandler(path, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        handler.close()
+
+
+class Meter:
+    """Follows one piece of work: its steps give the time left, and the units done give the rate."""
+
+    def __init__(self, label: str, total: int, unit: str, done: int, bar: Progress) -> None:
+        self._label, self._unit, self._bar = label, unit, bar
+        self._done_before = done
+        self._units = 0
+        self._started = self._last_line = time.monotonic()
+        self._task = bar.add_task(label, total=total, completed=done, pace="")
+
+    def update(self, done: int, total: int, more_units: int) -> None:
+        self._units += more_units
+        now = time.monotonic()
+        total = max(total, done, 1)
+        left = (now - self._started) * (total - done) / max(done - self._done_before, 1)
+        pace = f"{self._rate()}{timedelta(seconds=round(left))} left"
+        self._bar.update(self._task, total=total, completed=done, pace=pace)
+        if now - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = now
+            level = logging.INFO if self._bar.disable else logging.DEBUG
+            log.log(level, "%s: %d%%, %s", self._label, 100 * done // total, pace)
+
+    def summary(self) -> str:
+        return f"{self._label}: done, {self._rate()}{time.monotonic() - self._started:.1f} s"
+
+    def _rate(self) -> str:
+        rate = self._units / max(time.monotonic() - self._started, 1e-9)
+        scale, prefix = (1e6, "M") if rate >= 1e6 else (1e3, "k")
+        return f"{rate / scale:.1f}{prefix} {self._unit}/s, " if self._units else ""
+
+
+@contextmanager
+def meter(label: str, total: int, done: int = 0, unit: str = "tokens") -> Iterator[Meter]:
+    bar = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TextColumn("{task.fields[pace]}", markup=False),
+        console=_console,
+        transient=True,
+        refresh_per_second=4,
+        disable=not (_console.is_terminal and log.isEnabledFor(logging.INFO)),
+    )
+    progress = Meter(label, total, unit, done, bar)
+    with bar:
+        yield progress
+    log.info(progress.summary())

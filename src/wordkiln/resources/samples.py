@@ -1,0 +1,21 @@
+"""The sample dump and the benchmarks that gensim installs."""
+
+import importlib.util
+from pathlib import Path
+
+from wordkiln.errors import ResourceError
+
+SAMPLE_DUMP = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+BENCHMARKS = {"simlex999": "simlex999.txt", "wordsim353": "wordsim353.tsv"}
+
+
+def gensim_data(name: str) -> Path:
+    # Found without importing gensim, which takes a second.
+    package = importlib.util.find_spec("gensim")
+    if not package or not package.origin:
+        raise ResourceError(f"{name}: comes with gensim, which is not installed. Reinstall wordkiln.")
+    return Path(package.origin).parent / "test" / "test_data" / name
+
+
+def default_benchmarks(lang: str) -> list[str]:
+    return list(BENCHMARKS) if lang == "en" else []

@@ -1,0 +1,139 @@
+"""What a user can set, with the defaults."""
+
+import codecs
+import difflib
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from wordkiln.errors import SettingsError
+
+Model = Literal["skipgram", "deps"]
+Recipe = Literal["levy-goldberg", "berlitz"]
+Until = Literal["split", "parse", "contexts", "train"]
+
+# docs/benchmarks.md gives the measurements behind the values for `deps`.
+_MODEL_DEFAULTS: dict[Model, dict[str, float]] = {
+    "skipgram": {"epochs": 5, "sample": 1e-3, "learning_rate": 0.025},
+    "deps": {"epochs": 20, "sample": 1e-4, "learning_rate": 0.05},
+}
+
+
+def language_code(name: str) -> str:
+    """`pt-BR`, `pt_PT` and `PT` all mean `pt`."""
+    return re.split("[-_]", name.strip().lower())[0]
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError as error:
+        raise ValueError(str(error)) from error
+
+
+def _as_list(value: Any) -> Any:
+    return list(dict.fromkeys(value)) if isinstance(value, list | tuple) else [value]
+
+
+Count = Annotated[int, Field(ge=1)]
+Dimension = Annotated[int, Field(ge=1, le=10_000)]
+OneOrMore = BeforeValidator(_as_list)
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        """Build from a user's values, in which None stands for the default."""
+        try:
+            return cls(**{name: value for name, value in values.items() if value is not None})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0])
+            if problem["type"] != "extra_forbidden":
+                raise SettingsError(f"{name} = {problem['input']!r}: {problem['msg']}.") from None
+            closest = difflib.get_close_matches(name, cls.model_fields, n=1, cutoff=0)[0]
+            raise SettingsError(f"There is no setting {name!r}. Did you mean {closest!r}?") from None
+
+
+class TrainingOptions(Settings):
+    """Options that apply to every model. Where one is None, each model has its own default."""
+
+    min_count: Count = 5
+    epochs: Count | None = None
+    window: Annotated[int, Field(ge=1, le=100)] = 5
+    negative: Annotated[int, Field(ge=1, le=100)] = 5
+    sample: Annotated[float, Field(ge=0)] | None = None
+    learning_rate: Annotated[float, Field(gt=0)] | None = None
+    seed: Annotated[int, Field(ge=0)] = 1
+
+    def for_model(self, model: Model, dim: int) -> "Training":
+        given = self.model_dump(include=set(TrainingOptions.model_fields), exclude_none=True)
+        if model not in get_args(Model):
+            raise SettingsError(f"There is no model {model!r}. Choose from {', '.join(get_args(Model))}.")
+        return Training.checked({"model": model, "dim": dim} | _MODEL_DEFAULTS[model] | given)
+
+
+class Training(TrainingOptions):
+    """Everything that decides one model."""
+
+    model: Model
+    dim: Dimension
+    epochs: Count
+    sample: float
+    learning_rate: float
+
+    @property
+    def name(self) -> str:
+        return f"{self.model}-{self.dim}"
+
+
+class Reading(Settings):
+    """How inputs become sentences."""
+
+    lang: Annotated[str, AfterValidator(language_code)] = "en"
+    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
+    text_field: str = "text"
+    punkt: Literal["learned", "pretrained"] = "learned"
+    # Characters of input in a shard: about two seconds of parsing, or fifteen through spaCy itself.
+    shard_size: Annotated[int, Field(ge=1_000, le=10_000_000)] = 1_000_000
+
+
+class RunSettings(Reading, TrainingOptions):
+    parser: str | None = None
+    recipe: Recipe = "levy-goldberg"
+    model: Annotated[list[Model], OneOrMore, Field(min_length=1)] = ["skipgram", "deps"]
+    dim: Annotated[list[Dimension], OneOrMore, Field(min_length=1)] = [100]
+    benchmark: Annotated[list[str], OneOrMore] = []
+    until: Until | None = None
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(**self.model_dump(include=set(Reading.model_fields)))
+
+    @property
+    def trainings(self) -> list[Training]:
+        return [self.for_model(model, dim) for model in self.model for dim in self.dim]
+
+    @property
+    def stages(self) -> list[str]:
+        """The stages that this run goes through, in order."""
+        stages = ["split", "vocabulary", "parse", "contexts", "train", "evaluate"]
+        if "deps" not in self.model and self.until not in ("parse", "contexts"):
+            stages = [stage for stage in stages if stage not in ("parse", "contexts")]
+        last = "vocabulary" if self.until == "split" else self.until or "evaluate"
+        return stages[: stages.index(last) + 1]
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """The settings of a TOML file, under the names of the options."""
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise SettingsError(f"{path}: cannot read this as a UTF-8 TOML file: {error}") from error
+    return {name.replace("-", "_"): value for name, value in values.items()}

@@ -1,0 +1,1 @@
+"""All that touches Dask: the cluster, the tasks, and the ledger that checkpoints them."""

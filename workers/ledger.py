@@ -1,0 +1,135 @@
+"""The SQLite checkpoint of a run. Only the driver writes it; `status` may read it at any time."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+import sqlalchemy as sql
+from sqlalchemy.dialects.sqlite import insert
+
+_BUSY_SECONDS = 60
+_schema = sql.MetaData()
+_shards = sql.Table(
+    "shards",
+    _schema,
+    sql.Column("stage", sql.String, primary_key=True),
+    sql.Column("name", sql.String, primary_key=True),
+    sql.Column("state", sql.String, nullable=False),
+    sql.Column("attempts", sql.Integer, nullable=False),
+    sql.Column("fingerprint", sql.String),
+    sql.Column("seconds", sql.Float),
+    sql.Column("counts", sql.JSON),
+    sql.Column("files", sql.JSON),
+)
+_stages = sql.Table(
+    "stages",
+    _schema,
+    sql.Column("name", sql.String, primary_key=True),
+    sql.Column("done", sql.Integer, nullable=False),
+    sql.Column("total", sql.Integer, nullable=False),
+    sql.Column("seconds", sql.Float, nullable=False),
+    sql.Column("complete", sql.Boolean, nullable=False),
+)
+_facts = sql.Table(
+    "facts", _schema, sql.Column("name", sql.String, primary_key=True), sql.Column("value", sql.JSON)
+)
+
+
+@dataclass(frozen=True)
+class Record:
+    """A finished shard."""
+
+    name: str
+    fingerprint: str
+    seconds: float
+    counts: dict[str, int]
+    # The checksum of each file that it wrote, by its path in the run folder.
+    files: dict[str, str]
+
+
+@dataclass
+class StageProgress:
+    done: int = 0
+    total: int = 0
+    seconds: float = 0.0
+    complete: bool = False
+
+
+class Ledger:
+    def __init__(self, path: Path) -> None:
+        # The default rollback journal stays: write-ahead logging fails on network filesystems.
+        url = sql.URL.create("sqlite", database=str(path))
+        self._engine = sql.create_engine(url, connect_args={"timeout": _BUSY_SECONDS})
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self._engine.dispose()
+
+    def create(self) -> None:
+        _schema.create_all(self._engine)
+
+    def begin_attempt(self, stage: str, name: str) -> int:
+        """Mark a shard as running and return the number of this attempt."""
+        statement = insert(_shards).values(stage=stage, name=name, state="running", attempts=1)
+        again = {"state": "running", "attempts": _shards.c.attempts + 1}
+        statement = statement.on_conflict_do_update(index_elements=["stage", "name"], set_=again)
+        with self._engine.begin() as connection:
+            connection.execute(statement)
+            return int(connection.scalar(sql.select(_shards.c.attempts).where(_is_shard(stage, name))))
+
+    def commit(self, stage: str, record: Record, progress: StageProgress) -> None:
+        finished = (
+            _shards.update().where(_is_shard(stage, record.name)).values(state="done", **asdict(record))
+        )
+        self._write(finished, _replace(_stages, name=stage, **asdict(progress)))
+
+    def forget(self, stage: str, names: Iterable[str]) -> None:
+        self._write(*(_shards.delete().where(_is_shard(stage, name)) for name in names))
+
+    def records(self, stage: str) -> list[Record]:
+        columns = [_shards.c[field.name] for field in fields(Record)]
+        query = sql.select(*columns).where(_shards.c.stage == stage, _shards.c.state == "done")
+        return [Record(*row) for row in self._read(_shards, query.order_by(_shards.c.name))]
+
+    def counts(self, stage: str) -> Counter[str]:
+        return sum((Counter(record.counts) for record in self.records(stage)), Counter())
+
+    def set_progress(self, stage: str, progress: StageProgress) -> None:
+        self._write(_replace(_stages, name=stage, **asdict(progress)))
+
+    def reopen(self, stages: Iterable[str]) -> None:
+        """Mark stages as out of date, because what they read is about to change."""
+        self._write(_stages.update().where(_stages.c.name.in_(stages)).values(complete=False, done=0))
+
+    def progress(self, stage: str) -> StageProgress:
+        rows = self._read(_stages, sql.select(_stages).where(_stages.c.name == stage))
+        return StageProgress(*rows[0][1:]) if rows else StageProgress()
+
+    def note(self, **facts: object) -> None:
+        self._write(*(_replace(_facts, name=name, value=value) for name, value in facts.items()))
+
+    def facts(self) -> dict[str, Any]:
+        return dict(self._read(_facts, sql.select(_facts)))
+
+    def _write(self, *statements: sql.Executable) -> None:
+        with self._engine.begin() as connection:
+            for statement in statements:
+                connection.execute(statement)
+
+    def _read(self, table: sql.Table, query: sql.Executable) -> list[Any]:
+        with self._engine.connect() as connection:
+            # A reader may come before the driver has made the tables.
+            return list(connection.execute(query)) if sql.inspect(connection).has_table(table.name) else []
+
+
+def _is_shard(stage: str, name: str) -> sql.ColumnElement[bool]:
+    return sql.and_(_shards.c.stage == stage, _shards.c.name == name)
+
+
+def _replace(table: sql.Table, **values: object) -> sql.Executable:
+    return sql.insert(table).prefix_with("OR REPLACE").values(**values)
