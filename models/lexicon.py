@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from wordkiln.arrays import Ints
 from wordkiln.errors import ResourceError
-from wordkiln.formats.shards import Ids, read_table, write_table
+from wordkiln.formats.shards import read_table, write_table
 from wordkiln.progress import log
 from wordkiln.resources.download import cache_folder
 from wordkiln.resources.nltk_data import find_nltk_data
@@ -41,7 +42,7 @@ class Lexicon:
     description: str
     words: list[str]
     # For each relation, its distinct (source, target) pairs of different words, as indices into `words`.
-    pairs: dict[str, Ids]
+    pairs: dict[str, Ints]
 
 
 def lexicon_file(lang: str) -> Path:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wordkiln.compiled import Floats, Ints
+from wordkiln.arrays import Floats, Ints
 from wordkiln.normalization import normalize
 
 UNKNOWN = -1

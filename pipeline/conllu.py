@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from wordkiln.arrays import starts_of
 from wordkiln.errors import InputError
-from wordkiln.formats.shards import Strings, Tokens, Trees, starts_of
+from wordkiln.formats.shards import Strings, Tokens, Trees
 from wordkiln.pipeline.blocks import Block, Format
 
 _KEPT_COLUMNS = {"lemma": 2, "upos": 3, "xpos": 4, "feats": 5}

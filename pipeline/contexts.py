@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordkiln.formats.shards import Ids, Strings, Trees
+from wordkiln.arrays import Flags, Ints
+from wordkiln.formats.shards import Strings, Trees
 from wordkiln.normalization import is_punctuation, normalize
 from wordkiln.settings import Recipe
 
@@ -35,15 +35,15 @@ _PORTUGUESE_CONTRACTIONS = {
 class Triples(NamedTuple):
     """Token `words[i]` has the context `relations[i]` + `_` + token `others[i]`."""
 
-    words: Ids
+    words: Ints
     relations: Strings
-    others: Ids
+    others: Ints
 
 
 class _Arcs(NamedTuple):
     """For each token: its head's position in the shard or `_NO_HEAD`, and the arc's label."""
 
-    heads: Ids
+    heads: Ints
     labels: Strings
 
 
@@ -105,9 +105,9 @@ def _collapse_prepositions(arcs: _Arcs, forms: Strings, lang: str) -> _Arcs:
     return _Arcs(heads, Strings(labels.table + names, label_ids))
 
 
-def _is_one_of(strings: Strings, *wanted: str) -> NDArray[np.bool_]:
+def _is_one_of(strings: Strings, *wanted: str) -> Flags:
     return np.array([string in wanted for string in strings.table], np.bool_)[strings.ids]
 
 
-def _interleave(even: Ids, odd: Ids) -> Ids:
+def _interleave(even: Ints, odd: Ints) -> Ints:
     return np.column_stack([even, odd]).ravel()

@@ -14,9 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from wordkiln.arrays import Flags, Ints
 from wordkiln.formats.atomic import published
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary
-from wordkiln.formats.shards import Ids, Strings, Tokens, Trees, read_table, write_table
+from wordkiln.formats.shards import Strings, Tokens, Trees, read_table, write_table
 from wordkiln.normalization import normalize
 from wordkiln.pipeline.contexts import extract_triples
 from wordkiln.settings import Recipe
@@ -31,7 +32,7 @@ class WordIds:
     def __init__(self, path: Path) -> None:
         self._ids = {word: number for number, word in enumerate(Vocabulary.read(path).names)}
 
-    def __call__(self, forms: Strings) -> Ids:
+    def __call__(self, forms: Strings) -> Ints:
         return np.array([self._ids.get(normalize(form), _UNKNOWN) for form in forms.table], np.int32)[
             forms.ids
         ]
@@ -44,14 +45,14 @@ class ContextKeys:
         self._word_ids, self._recipe, self._lang = word_ids, recipe, lang
         self.relations: dict[str, int] = {}
 
-    def __call__(self, trees: Trees) -> tuple[Ids, Ids]:
+    def __call__(self, trees: Trees) -> tuple[Ints, Ints]:
         triples = extract_triples(trees, self._recipe, self._lang)
         ids = self._word_ids(trees.tokens.forms)
         words, others = ids[triples.words], ids[triples.others]
         known = (words != _UNKNOWN) & (others != _UNKNOWN)
         return words[known], self.pack(triples.relations, others)[known]
 
-    def pack(self, relations: Strings, word_ids: Ids) -> Ids:
+    def pack(self, relations: Strings, word_ids: Ints) -> Ints:
         numbers = [self.relations.setdefault(name, len(self.relations)) for name in relations.table]
         return np.array(numbers, np.int64)[relations.ids] << _WORD_BITS | word_ids
 
@@ -67,17 +68,18 @@ class PairEncoder:
         # The sentinel gives every search a place to land.
         self._sorted = np.append(kept[self._ids], np.iinfo(np.int64).max)
 
-    def __call__(self, trees: Trees) -> Ids:
+    def __call__(self, trees: Trees) -> Ints:
         words, keys = self._keys(trees)
         places = np.searchsorted(self._sorted, keys)
         found = self._sorted[places] == keys
         return np.column_stack([words[found], self._ids[places[found]]]).astype(np.int32)
 
 
-def encode_tokens(tokens: Tokens, word_ids: WordIds) -> Ids:
+def encode_tokens(tokens: Tokens, word_ids: WordIds) -> Ints:
     ids = word_ids(tokens.forms)
     ends = tokens.starts[1:]
-    return np.insert(ids, ends, SENTENCE_END)[np.insert(ids != _UNKNOWN, ends, True)]
+    kept: Flags = np.insert(ids != _UNKNOWN, ends, True)
+    return np.insert(ids, ends, SENTENCE_END)[kept]
 
 
 def count_words(shards: Iterable[Tokens], partitions: int, path: Path) -> int:
@@ -120,7 +122,7 @@ def merge_partitions(partitions: Sequence[Path], path: Path) -> int:
     return len(table)
 
 
-def _write_partitions(table: pa.Table, hashes: Ids, partitions: int, path: Path) -> None:
+def _write_partitions(table: pa.Table, hashes: Ints, partitions: int, path: Path) -> None:
     partition_of_row = hashes % partitions
     with published(path) as draft, pq.ParquetWriter(draft, table.schema, write_statistics=False) as writer:
         for partition in range(partitions):

@@ -66,7 +66,7 @@ def _read_wikiextractor(block: Block, tally: Counter[str]) -> Iterator[Document]
     # Not XML: titles hold raw quotes and ampersands.
     continued, *bodies = _DOC_OPENING.split(_DOC_CLOSING.sub("", block.text))
     if continued.strip():
-        yield Document(block.path.name, _EXTRACTOR_LEFTOVERS.sub("", continued))
+        yield Document(block.path.name, _without_leftovers(continued, tally))
     for opening, body in zip(_DOC_OPENING.findall(block.text), bodies, strict=True):
         tally["documents"] += 1
         title = _DOC_TITLE.search(opening)
@@ -101,7 +101,13 @@ def _extracted_article(title: str, text: str, tally: Counter[str]) -> Iterator[D
     if html.unescape(first_line.strip()) == title:
         tally["dropped.lines.heading"] += 1
         text = rest
-    return _unless_empty(title, _EXTRACTOR_LEFTOVERS.sub("", text), tally)
+    return _unless_empty(title, _without_leftovers(text, tally), tally)
+
+
+def _without_leftovers(text: str, tally: Counter[str]) -> str:
+    text, leftovers = _EXTRACTOR_LEFTOVERS.subn("", text)
+    tally["dropped.spans.placeholder"] += leftovers
+    return text
 
 
 def _unless_empty(title: str, text: str, tally: Counter[str]) -> Iterator[Document]:

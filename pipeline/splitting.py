@@ -12,8 +12,9 @@ import spacy
 from nltk.tokenize.punkt import PunktSentenceTokenizer
 from spacy.language import Language
 
+from wordkiln.arrays import starts_of
 from wordkiln.errors import InputError, SettingsError
-from wordkiln.formats.shards import Strings, Tokens, starts_of
+from wordkiln.formats.shards import Strings, Tokens
 from wordkiln.pipeline.blocks import Block, Format, file_blocks
 from wordkiln.pipeline.cleaning import clean_paragraphs, standardize
 from wordkiln.pipeline.readers import read_documents

@@ -15,7 +15,8 @@ from spacy.strings import get_string_id
 from spacy.tokenizer import Tokenizer
 from spacy.vocab import Vocab
 
-from wordkiln.formats.shards import Ids, Strings, Tokens, starts_of
+from wordkiln.arrays import Flags, Ints, ranges, starts_of
+from wordkiln.formats.shards import Strings, Tokens
 
 Keys = NDArray[np.uint64]
 FindInfixes = Callable[[str], Iterator[re.Match[str]]]
@@ -28,10 +29,10 @@ _SEPARATOR = "\n"
 @dataclass(frozen=True)
 class Tokenized:
     tokens: Tokens
-    space_after: NDArray[np.bool_]
+    space_after: Flags
     # spaCy's key for each attribute that was asked for: token i has the keys `attributes[row_of_token[i]]`.
     attributes: Keys
-    row_of_token: Ids
+    row_of_token: Ints
 
 
 class CachedTokenizer:
@@ -55,12 +56,12 @@ class CachedTokenizer:
         forms = Strings([strings[key] for key in spellings.tolist()], form_of_row[row_of_token])
         return Tokenized(Tokens(forms, starts), space_after, rows[:, 1:], row_of_token)
 
-    def _by_sentence(self, sentences: Sequence[str]) -> tuple[Keys, Ids, NDArray[np.bool_], Ids]:
+    def _by_sentence(self, sentences: Sequence[str]) -> tuple[Keys, Ints, Flags, Ints]:
         tables = [self._tokenizer(sentence).to_array([*self._columns, "SPACY"]) for sentence in sentences]
         rows = np.concatenate([np.empty((0, len(self._columns) + 1), np.uint64), *tables])
         return rows[:, :-1], np.arange(len(rows)), rows[:, -1] == 1, starts_of([len(t) for t in tables])
 
-    def _by_piece(self, sentences: Sequence[str]) -> tuple[Keys, Ids, NDArray[np.bool_], Ids]:
+    def _by_piece(self, sentences: Sequence[str]) -> tuple[Keys, Ints, Flags, Ints]:
         if len(self._piece_ids) > _CACHE_PIECES:
             self._reset()
         split = self._split(sentences)
@@ -69,8 +70,8 @@ class CachedTokenizer:
         cached = np.fromiter(map(self._piece_ids.__getitem__, pieces.table), np.int64, len(pieces.table))
 
         sizes = self._piece_starts[cached + 1] - self._piece_starts[cached]
-        rows = self._rows[_ranges(self._piece_starts[cached], sizes)]
-        row_of_token = _ranges(starts_of(sizes)[pieces.ids], sizes[pieces.ids])
+        rows = self._rows[ranges(self._piece_starts[cached], sizes)]
+        row_of_token = ranges(starts_of(sizes)[pieces.ids], sizes[pieces.ids])
         piece_starts = starts_of(sizes[pieces.ids])
         starts = piece_starts[split.offsets.to_numpy()]
         space_after = np.zeros(len(row_of_token), np.bool_)
@@ -92,15 +93,15 @@ class CachedTokenizer:
         ends = np.flatnonzero(is_separator) - np.arange(len(pieces))
         known = len(self._piece_ids)
         self._piece_ids.update(zip(pieces, range(known, known + len(pieces)), strict=True))
-        self._piece_starts: Ids = np.concatenate([self._piece_starts, ends + len(self._rows)])
+        self._piece_starts: Ints = np.concatenate([self._piece_starts, ends + len(self._rows)])
         self._rows: Keys = np.concatenate([self._rows, rows[~is_separator]])
 
     def _reset(self) -> None:
         source: Any = self._nlp.tokenizer
         # A vocabulary that computes only the attributes in use makes a new word several times cheaper.
         wanted = {IDS[name] for name in self._columns}
-        getters = {key: get for key, get in self._nlp.vocab.lex_attr_getters.items() if key in wanted}
-        vocab = Vocab(lex_attr_getters=getters, lookups=self._nlp.vocab.lookups)
+        getters = {key: get for key, get in source.vocab.lex_attr_getters.items() if key in wanted}
+        vocab = Vocab(lex_attr_getters=getters, lookups=source.vocab.lookups)
         infixes = source.infix_finditer
         self._tokenizer = Tokenizer(
             vocab,
@@ -125,9 +126,3 @@ def _sparing_hyphens(find_infixes: FindInfixes) -> FindInfixes:
                 yield infix
 
     return find
-
-
-def _ranges(firsts: Ids, sizes: Ids) -> Ids:
-    """The concatenation of `range(first, first + size)` for each pair."""
-    offsets = starts_of(sizes)
-    return np.arange(offsets[-1]) + np.repeat(firsts - offsets[:-1], sizes)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import partial
 from typing import NamedTuple, Self
 
 from wordkiln.pipeline.cleaning import remove_elements
@@ -34,13 +35,14 @@ class Namespaces(NamedTuple):
         local = re.findall(r'<namespace key="(?:-2|6|14)"[^>]*>([^<]+)<', siteinfo)
         return cls(frozenset(name.lower() for name in [*local, "file", "image", "media", "category"]))
 
-    def link_text(self, link: re.Match[str]) -> str:
+    def link_text(self, tally: Counter[str], link: re.Match[str]) -> str:
         target, label = link.groups()
         prefix, colon, _ = target.partition(":")
         if colon and prefix:
             # Aliases such as "Imagem:" are not in the dump's header, but the file's ending gives them away.
             is_translation = not label and _LANGUAGE_PREFIX.fullmatch(prefix)
             if prefix.strip().lower() in self.hidden or _MEDIA_FILE.search(target) or is_translation:
+                tally["dropped.spans.file, category or language link"] += 1
                 return ""
         return label or target.lstrip(":")
 
@@ -56,7 +58,7 @@ def wikitext_to_text(markup: str, namespaces: Namespaces, tally: Counter[str]) -
     tally["dropped.spans.table"] += tables
     for _ in range(_LINK_DEPTH):
         if "[[" in text:
-            text = _INNERMOST_LINK.sub(namespaces.link_text, text)
+            text = _INNERMOST_LINK.sub(partial(namespaces.link_text, tally), text)
     text = _EMPHASIS_AND_SWITCHES.sub("", _EXTERNAL_LINK.sub(r"\1", text))
 
     # As MediaWiki shows it: a single line break continues the paragraph.

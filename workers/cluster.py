@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+import uuid
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -50,10 +51,19 @@ class Cluster:
 
     def __init__(self, options: ClusterOptions, stack: ExitStack, on_start: Callable[[str], None]) -> None:
         self._options, self._stack, self._on_start = options, stack, on_start
+        self._warm_ups: list[Any] = []
 
     @property
     def slots(self) -> int:
         return max(sum(self.client.nthreads().values()), 1)
+
+    def warm_up(self, prepare: Callable[[], None]) -> None:
+        """Have every worker prepare now, side by side, instead of each at its first job."""
+        for worker in self.client.nthreads():
+            key = f"start-{uuid.uuid4().hex[:8]}"
+            self._warm_ups.append(
+                self.client.submit(prepare, key=key, workers=[worker], allow_other_workers=True)
+            )
 
     @cached_property
     def client(self) -> "Client":

@@ -1,5 +1,6 @@
 """What runs on a worker. spaCy and NLTK are imported late, because the driver imports this module too."""
 
+import importlib
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -18,6 +19,10 @@ from wordkiln.workers.jobs import Outcome
 
 _Tool = TypeVar("_Tool")
 _thread = threading.local()
+
+
+def import_splitter() -> None:
+    importlib.import_module("wordkiln.pipeline.splitting")
 
 
 def prepare_punkt(folder: RunFolder, files: list[Path], reading: Reading, pretrained: Path | None) -> Outcome:

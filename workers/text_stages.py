@@ -48,8 +48,12 @@ def _prepare_punkt(driver: Driver, manifest: Manifest, pretrained: Path | None) 
         tasks.prepare_punkt, driver.folder, [Path(file.path) for file in files], reading, pretrained
     )
     with driver.stage("punkt", 1) as stage:
-        stage.run([Job("parameters", fingerprint(reading.model_dump(), _checksums(files)), work)])
-    return stage.records["parameters"].files
+        job = Job("parameters", fingerprint(reading.model_dump(), _checksums(files)), work)
+        if not stage.reuse(job.name, job.fingerprint):
+            _require_unchanged(files)
+            driver.cluster.warm_up(tasks.import_splitter)
+            stage.run([job])
+    return stage.records[job.name].files
 
 
 class _SplitPlan:
@@ -75,12 +79,7 @@ class _SplitPlan:
             if not all(reused) or (self._is_large(source) and key not in self._known_shards):
                 unfinished.append((number, source))
         for number, source in unfinished:
-            for file in source:
-                if not is_unchanged(file):
-                    raise InputError(
-                        f"{file.path}: is gone or has changed, and the run still needs it. "
-                        "Put it back, or give `wordkiln run` the new inputs with --redo."
-                    )
+            _require_unchanged(source)
             if self._is_large(source):
                 yield from self._block_jobs(number, source, stage)
             else:
@@ -108,6 +107,15 @@ class _SplitPlan:
 
     def _is_large(self, source: list[InputFile]) -> bool:
         return is_large(source[0], self._reading.shard_size)
+
+
+def _require_unchanged(files: list[InputFile]) -> None:
+    for file in files:
+        if not is_unchanged(file):
+            raise InputError(
+                f"{file.path}: is gone or has changed, and the run still needs it. "
+                "Put it back, or give `wordkiln run` the new inputs with --redo."
+            )
 
 
 def _name(source: int, block: int) -> str:

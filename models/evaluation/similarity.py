@@ -48,6 +48,6 @@ def _pearson(left: NDArray[np.float64], right: NDArray[np.float64]) -> float | N
 
 
 def _ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    from scipy.stats import rankdata
-
-    return np.asarray(rankdata(values), np.float64)
+    """Ties share their mean rank. Importing SciPy's version takes longer than a whole evaluation."""
+    _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray(np.cumsum(sizes) - (sizes - 1) / 2)[group]

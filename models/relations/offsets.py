@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from wordkiln.compiled import Floats, Ints
+from wordkiln.arrays import Floats, Ints
 from wordkiln.errors import SettingsError
 from wordkiln.models.lexicon import Lexicon
 from wordkiln.models.vectors import UNKNOWN, Vectors

@@ -11,10 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wordkiln.arrays import Ints, starts_of
 from wordkiln.errors import InputError
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary, read_pair_vocabularies
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.formats.shards import Ids, Strings, starts_of
+from wordkiln.formats.shards import Strings
 from wordkiln.formats.text import open_text, read_blocks
 from wordkiln.settings import Model
 
@@ -30,7 +31,7 @@ class IdFile(NamedTuple):
     rows: int
     columns: int
 
-    def read(self, first: int, end: int) -> Ids:
+    def read(self, first: int, end: int) -> Ints:
         row_bytes = 4 * self.columns
         with open(self.file, "rb", buffering=0, closefd=isinstance(self.file, Path)) as file:
             data = os.pread(file.fileno(), (end - first) * row_bytes, self.offset + first * row_bytes)
@@ -82,7 +83,7 @@ def read_text_corpus(path: Path, model: Model, scratch: IO[bytes]) -> Corpus:
     return Corpus(words.vocabulary(), context_vocabulary, files, normalized=False, origin={"file": path.name})
 
 
-def _token_blocks(path: Path, whole_lines: bool) -> Iterator[tuple[pa.Array, Ids]]:
+def _token_blocks(path: Path, whole_lines: bool) -> Iterator[tuple[pa.Array, Ints]]:
     """Each block's tokens, and how many stand on each of its lines. Its last line may go on in the next."""
     line = 1
     with open_text(path) as file:
@@ -108,7 +109,7 @@ class _Counter:
         self._ids: dict[str, int] = {}
         self._counts = np.zeros(0, np.int64)
 
-    def add(self, tokens: pa.Array) -> Ids:
+    def add(self, tokens: pa.Array) -> Ints:
         strings = Strings.from_arrow(tokens)
         ids = np.array([self._ids.setdefault(string, len(self._ids)) for string in strings.table], np.int32)
         self._counts = np.pad(self._counts, (0, len(self._ids) - len(self._counts)))

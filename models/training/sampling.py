@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkiln.compiled import Floats, Ints, kernel
+from wordkiln.arrays import Floats, Ints
+from wordkiln.compiled import kernel
 from wordkiln.formats.counts import SENTENCE_END
 
 # A thread's random state: one element, advanced in place.
@@ -19,10 +20,10 @@ def keep_chances(counts: Ints, sample: float, min_count: int) -> Floats:
     return np.asarray(chances * kept, np.float32)
 
 
-def noise_table(weights: NDArray[np.float64]) -> Ints:
-    """Walker's alias table for drawing in proportion to `weights ** 0.75`: rows of (threshold, alias)."""
-    powered = weights**_NOISE_POWER
-    table = np.empty((len(weights), 2), np.uint32)
+def noise_table(counts: Ints) -> Ints:
+    """Walker's alias table for drawing in proportion to `counts ** 0.75`: rows of (threshold, alias)."""
+    powered = counts**_NOISE_POWER
+    table = np.empty((len(counts), 2), np.uint32)
     _fill_alias_table(powered * (len(powered) / powered.sum()), table)
     return table
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from wordkiln.compiled import Floats, Ints, kernel
-from wordkiln.models.training.lanes import WIDTH, load, multiply_add, prefetch, splat, store, total
+from wordkiln.arrays import Floats, Ints
+from wordkiln.compiled import kernel
+from wordkiln.lanes import WIDTH, load, multiply_add, prefetch, splat, store, total
 
 # Output rows handled in one pass over the input row: a target and five negatives fit the registers.
 GROUP = 6
@@ -88,7 +89,7 @@ def train_pairs(
             g3, l3 = _slope(total(s3), r3 != target, rate, table)
             g4, l4 = _slope(total(s4), r4 != target, rate, table)
             g5, l5 = _slope(total(s5), r5 != target, rate, table)
-            loss += l0 + l1 + l2 + l3 + l4 + l5
+            loss += float(l0 + l1 + l2 + l3 + l4 + l5)
 
             for at in range(0, width, WIDTH):
                 x = moved = load(inputs, row + at)

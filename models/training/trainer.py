@@ -1,6 +1,5 @@
 """Runs the epochs: threads take jobs of chunks in a seeded order and update the shared matrices unlocked."""
 
-import os
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkiln.compiled import Floats, Ints
+from wordkiln.arrays import Floats, Ints
 from wordkiln.errors import TrainingError
 from wordkiln.formats.counts import Vocabulary
 from wordkiln.models.training import sampling
@@ -20,11 +19,13 @@ from wordkiln.settings import Training
 
 # The learning rate falls in a line to this share of its start.
 _FINAL_RATE = 0.004
-_PAIRS_A_NEGATIVE = int(os.environ.get("SHARE", 5))
-_CHUNK_ROWS = int(os.environ.get("CHUNK", 8192))
-_CHUNKS_A_JOB = int(os.environ.get("JOB", 8))
+# A negative, once drawn, serves this many pairs in a row, and so is read from memory once for all of them.
+_PAIRS_A_NEGATIVE = 5
+_CHUNK_ROWS = 8192
+# A job's dependency pairs are shuffled together, so it takes more chunks; a token makes several pairs.
+_TOKEN_CHUNKS_A_JOB, _PAIR_CHUNKS_A_JOB = 8, 32
 # A small corpus gets smaller chunks, so that it is still shuffled and shared between threads.
-_MIN_CHUNKS = 256
+_MIN_CHUNKS = 512
 
 
 class _Chunk(NamedTuple):
@@ -69,12 +70,7 @@ class _Trainer:
         self._outputs = padded_matrix(len(self._contexts.ids), training.dim)
         for rows in np.array_split(self.inputs[:, : training.dim], 1 + self.inputs.size // 2**22):
             rows[:] = (self._random.random(rows.shape, np.float32) * 2 - 1) / training.dim
-        w = self._contexts.counts.astype(np.float64)
-        if os.environ.get("NK"):
-            w = w * self._contexts.keep[self._contexts.ids]
-        if os.environ.get("NOC"):
-            self._contexts.keep = (self._contexts.keep > 0).astype(np.float32)
-        self._noise = sampling.noise_table(w)
+        self._noise = sampling.noise_table(self._contexts.counts)
         self._logistic = logistic_table()
 
         self.rows = sum(file.rows for file in corpus.files)
@@ -88,8 +84,9 @@ class _Trainer:
     def jobs(self, epoch: int) -> Iterator[_Job]:
         order = self._random.permutation(len(self._chunks))
         done = epoch * self.rows
-        for first in range(0, len(order), _CHUNKS_A_JOB):
-            chunks = [self._chunks[number] for number in order[first : first + _CHUNKS_A_JOB]]
+        size = _TOKEN_CHUNKS_A_JOB if self._from_windows else _PAIR_CHUNKS_A_JOB
+        for first in range(0, len(order), size):
+            chunks = [self._chunks[number] for number in order[first : first + size]]
             rows = sum(chunk.end - chunk.first for chunk in chunks)
             yield _Job(
                 chunks, rows, self._rate(done), self._rate(done + rows), int(self._random.integers(2**63))

@@ -4,13 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkiln.compiled import Floats, Ints, kernel
+from wordkiln.arrays import Flags, Floats, Ints
+from wordkiln.compiled import kernel
+from wordkiln.lanes import WIDTH, load, multiply_add, splat, store
 
 SHIFT, REDUCE, LEFT, RIGHT, BREAK = range(5)
 NONE = -1
 ROOT_LABEL = 0
 # The tokens that describe a state: two of the buffer, three of the stack, and three outermost children.
 SLOTS = 8
+# Classes are scored this many at a time, so the output layer is padded to a multiple.
+CLASS_BLOCK = 4 * WIDTH
 
 
 class Scorer(NamedTuple):
@@ -19,7 +23,7 @@ class Scorer(NamedTuple):
     slot_weights: Floats  # (hidden, SLOTS * pieces * hidden)
     empty_slots: Floats  # what a slot adds when no token fills it
     hidden_bias: Floats
-    output_weights: Floats  # (classes, hidden)
+    output_weights: Floats  # (hidden, classes)
     output_bias: Floats
 
 
@@ -56,6 +60,7 @@ def _decode_sentences(
     all_labels: Ints,
 ) -> None:
     hidden = np.empty(len(hidden_bias), np.float32)
+    scores = np.empty(len(output_bias), np.float32)
     slots = np.empty(SLOTS, np.int64)
     allowed = np.zeros(BREAK + 1, np.bool_)
     scratch = np.empty((8, len(slot_values)), np.int32)
@@ -87,8 +92,11 @@ def _decode_sentences(
                 # Popping the last stack token early would start a second tree.
                 allowed[REDUCE] = depth > 1
                 allowed[LEFT] = allowed[RIGHT] = True
-                _activate(values, slots, empty_slots, hidden_bias, output_weights.shape[1], hidden)
-                chosen = _best_class(hidden, output_weights, output_bias, kinds, allowed)
+                _activate(values, slots, empty_slots, hidden_bias, len(output_weights), hidden)
+                _score_classes(hidden, output_weights, output_bias, scores)
+                chosen = _best_allowed(scores, kinds, allowed)
+                if chosen == NONE:
+                    raise FloatingPointError("the parser's scores are not numbers")
                 kind = kinds[chosen]
 
             if kind == LEFT:
@@ -140,15 +148,27 @@ def _activate(
 
 
 @kernel
-def _best_class(hidden: Floats, weights: Floats, bias: Floats, kinds: Ints, allowed: Ints) -> int:
-    best, best_score = NONE, np.float32(0)
+def _score_classes(hidden: Floats, weights: Floats, bias: Floats, scores: Floats) -> None:
+    classes = len(bias)
+    for first in range(0, classes, CLASS_BLOCK):
+        a, b, c, d = first, first + WIDTH, first + 2 * WIDTH, first + 3 * WIDTH
+        sum_a, sum_b, sum_c, sum_d = load(bias, a), load(bias, b), load(bias, c), load(bias, d)
+        for unit in range(len(weights)):
+            value, row = splat(hidden[unit]), unit * classes
+            sum_a = multiply_add(value, load(weights, row + a), sum_a)
+            sum_b = multiply_add(value, load(weights, row + b), sum_b)
+            sum_c = multiply_add(value, load(weights, row + c), sum_c)
+            sum_d = multiply_add(value, load(weights, row + d), sum_d)
+        for at, lanes in ((a, sum_a), (b, sum_b), (c, sum_c), (d, sum_d)):
+            store(scores, at, lanes)
+
+
+@kernel
+def _best_allowed(scores: Floats, kinds: Ints, allowed: Flags) -> int:
+    best, best_score = NONE, np.finfo(np.float32).min
     for candidate in range(len(kinds)):
-        if allowed[kinds[candidate]]:
-            score = bias[candidate]
-            for unit in range(weights.shape[1]):
-                score += weights[candidate, unit] * hidden[unit]
-            if best == NONE or score > best_score:
-                best, best_score = candidate, score
+        if scores[candidate] > best_score and allowed[kinds[candidate]]:
+            best, best_score = candidate, scores[candidate]
     return best
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkiln.compiled import Floats, Ints, kernel
+from wordkiln.arrays import Floats, Ints
+from wordkiln.compiled import kernel
 
 TILE = 4
 POINTS = 6

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.strings import get_string_id
 from thinc.api import NumpyOps
 
-from wordkiln.compiled import Floats, Ints
+from wordkiln.arrays import Floats, Ints
 from wordkiln.formats.shards import Strings, Trees
 from wordkiln.pipeline.parsers.decoder import decode
 from wordkiln.pipeline.parsers.encoder import add_maxout_norm, encode
@@ -16,7 +16,7 @@ from wordkiln.pipeline.parsers.weights import read_weights
 from wordkiln.pipeline.tokenizing import CachedTokenizer, Keys, Tokenized
 
 # Sized so that a block's intermediate results stay in cache.
-_BLOCK_TOKENS = 400
+_BLOCK_TOKENS = 800
 _BLOCK_TYPES = 512
 
 
@@ -84,7 +84,7 @@ class CompiledParser:
 def _hashed(table: Floats, keys: Keys, seed: int) -> Floats:
     """A Bloom embedding: the sum of the four rows that each key hashes to."""
     distinct, inverse = np.unique(keys, return_inverse=True)
-    hashes: Any = NumpyOps().hash(distinct, seed)  # type: ignore[arg-type]
+    hashes: Any = NumpyOps().hash(distinct, seed)
     first, second, third, fourth = hashes.T % len(table)
     summed: Floats = table[first] + table[second] + table[third] + table[fourth]
     return summed[inverse]

@@ -6,7 +6,8 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from wordkiln.formats.shards import Strings, Tokens, Trees, starts_of
+from wordkiln.arrays import starts_of
+from wordkiln.formats.shards import Strings, Tokens, Trees
 
 _BATCH_SENTENCES = 128
 

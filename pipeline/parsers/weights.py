@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from spacy.language import Language
 
-from wordkiln.compiled import Floats, Ints
+from wordkiln.arrays import Floats, Ints
 from wordkiln.pipeline.parsers import decoder, encoder
 
 # Attributes that follow from a token's text, its tokenizer rule and the space after it.
@@ -110,14 +110,15 @@ def _read_scorer(projection: Any, lower: Any, upper: Any) -> decoder.Scorer:
     slots, _, pieces, inputs = weights.shape
     _require(slots == decoder.SLOTS, "it uses extra state tokens")
     _require(pieces > 1, "its hidden layer is not a maxout")
+    padding = (0, -upper.get_dim("nO") % decoder.CLASS_BLOCK)
     return decoder.Scorer(
         _floats(projection.get_param("W").T),
         _floats(projection.get_param("b")),
         _floats(weights.transpose(3, 0, 2, 1).reshape(inputs, -1)),
         _floats(lower.get_param("pad")[0].transpose(0, 2, 1).reshape(slots, -1)),
         _floats(lower.get_param("b").T.reshape(-1)),
-        _floats(upper.get_param("W")),
-        _floats(upper.get_param("b")),
+        _floats(np.pad(upper.get_param("W").T, [(0, 0), padding])),
+        _floats(np.pad(upper.get_param("b"), padding)),
     )
 
 

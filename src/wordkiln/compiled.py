@@ -1,14 +1,9 @@
-"""How numba kernels are declared, and the array types that they take."""
+"""How numba kernels are declared."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
-from numpy.typing import NDArray
-
-Floats = NDArray[np.float32]
-Ints = NDArray[np.integer[Any]]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

@@ -57,7 +57,7 @@ class Meter:
         left = (now - self._started) * (total - done) / max(done - self._done_before, 1)
         pace = f"{self._rate()}{timedelta(seconds=round(left))} left"
         self._bar.update(self._task, total=total, completed=done, pace=pace)
-        if now - self._last_line >= _SECONDS_BETWEEN_LINES:
+        if now - self._last_line >= _SECONDS_BETWEEN_LINES and done < total:
             self._last_line = now
             level = logging.INFO if self._bar.disable else logging.DEBUG
             log.log(level, "%s: %d%%, %s", self._label, 100 * done // total, pace)

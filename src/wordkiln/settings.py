@@ -18,8 +18,8 @@ Until = Literal["split", "parse", "contexts", "train"]
 
 # docs/benchmarks.md gives the measurements behind the values for `deps`.
 _MODEL_DEFAULTS: dict[Model, dict[str, float]] = {
-    "skipgram": {"epochs": 5, "sample": 1e-3, "learning_rate": 0.025},
-    "deps": {"epochs": 20, "sample": 1e-4, "learning_rate": 0.05},
+    "skipgram": {"epochs": 5, "learning_rate": 0.025},
+    "deps": {"epochs": 10, "learning_rate": 0.1},
 }
 
 
@@ -68,7 +68,7 @@ class TrainingOptions(Settings):
     epochs: Count | None = None
     window: Annotated[int, Field(ge=1, le=100)] = 5
     negative: Annotated[int, Field(ge=1, le=100)] = 5
-    sample: Annotated[float, Field(ge=0)] | None = None
+    sample: Annotated[float, Field(ge=0)] = 1e-3
     learning_rate: Annotated[float, Field(gt=0)] | None = None
     seed: Annotated[int, Field(ge=0)] = 1
 
@@ -85,7 +85,6 @@ class Training(TrainingOptions):
     model: Model
     dim: Dimension
     epochs: Count
-    sample: float
     learning_rate: float
 
     @property

@@ -52,22 +52,18 @@ def show_outcome(status: "Status", own_corpus_next: bool = False) -> None:
     """Where a finished run's results are, and what to try next."""
     run = _quoted(status.folder)
     print(f"\nDone: {status.sentences:,} sentences, {status.tokens:,} tokens.")
-    places = [
-        ["Run", status.folder],
-        *(["Model", model] for model in status.models),
-        ["Report", status.report],
-    ]
-    for label, path in places:
-        if isinstance(path, Path):
-            print(f"  {label!s:<7} {_short(path)}")
+    print(f"  Run     {_short(status.folder)}")
+    for model in status.models:
+        print(f"  Model   {_short(model)}")
+    if status.report:
+        print(f"  Report  {_short(status.report)}")
     steps = [f"status {run}"]
     if status.models:
         models = " ".join(map(_quoted, status.models))
         word = "water" if own_corpus_next else "WORD"
         steps += [f"neighbors {models} --word {word}", f"relations {_quoted(status.models[-1])}"]
-    steps.append(
-        f"export {run} {'conllu --out parses.conllu' if 'parse' in status.stages else 'tokens --out tokens.txt'}"
-    )
+    exported = "conllu --out parses.conllu" if "parse" in status.stages else "tokens --out tokens.txt"
+    steps.append(f"export {run} {exported}")
     if own_corpus_next:
         steps.append("run YOUR-CORPUS --out YOUR-RUN")
     print("\nTry next:", *(f"  wordkiln {step}" for step in steps), sep="\n")

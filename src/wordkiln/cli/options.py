@@ -1,4 +1,4 @@
-"""The options that commands share. One left out is None, so that the API's default or the config file's holds."""
+"""The options that commands share. One left out is None, so that its default or the config file's holds."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -34,14 +34,12 @@ Models = Annotated[
 ]
 Dims = Annotated[list[int] | None, _option("Dimensions (default 100). Repeatable.", "N", "Training")]
 MinCount = Annotated[int | None, _option("Leave out rarer words and contexts (default 5).", "N", "Training")]
-Epochs = Annotated[int | None, _option("Passes over the corpus (skipgram 5, deps 20).", "N", "Training")]
+Epochs = Annotated[int | None, _option("Passes over the corpus (skipgram 5, deps 10).", "N", "Training")]
 Window = Annotated[int | None, _option("Words on each side, for skipgram (default 5).", "N", "Training")]
 Negative = Annotated[int | None, _option("Negatives for each pair (default 5).", "N", "Training")]
-Sample = Annotated[
-    float | None, _option("Subsampling, 0 for none (skipgram 1e-3, deps 1e-4).", "T", "Training")
-]
+Sample = Annotated[float | None, _option("Subsampling, 0 for none (default 0.001).", "T", "Training")]
 LearningRate = Annotated[
-    float | None, _option("The starting rate (skipgram 0.025, deps 0.05).", "R", "Training")
+    float | None, _option("The starting rate (skipgram 0.025, deps 0.1).", "R", "Training")
 ]
 Seed = Annotated[int | None, _option("The random seed (default 1).", "N", "Training")]
 

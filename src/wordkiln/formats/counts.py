@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 import pyarrow.compute as pc
 
+from wordkiln.arrays import Ints
 from wordkiln.formats.run_folder import CountsFolder
-from wordkiln.formats.shards import Ids, read_table
+from wordkiln.formats.shards import read_table
 
 # In a file of token ids, this follows each sentence. Words under the minimum count are left out.
 SENTENCE_END = -1
@@ -17,7 +18,7 @@ SENTENCE_END = -1
 @dataclass(frozen=True)
 class Vocabulary:
     names: list[str]
-    counts: Ids
+    counts: Ints
 
     @classmethod
     def read(cls, path: Path) -> Self:

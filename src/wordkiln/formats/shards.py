@@ -9,11 +9,9 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
+from wordkiln.arrays import Flags, Ints, starts_of
 from wordkiln.formats.atomic import published
-
-Ids = NDArray[np.integer[Any]]
 
 _PARSE_COLUMNS = ("sentence", "form", "space_after", "head", "deprel")
 
@@ -23,7 +21,7 @@ class Strings:
     """A sequence of strings, as ids into a table of the distinct ones."""
 
     table: list[str]
-    ids: Ids
+    ids: Ints
 
     @classmethod
     def of(cls, values: Sequence[str]) -> Self:
@@ -49,17 +47,17 @@ class Tokens:
     """Tokenised sentences. Sentence i is `forms[starts[i]:starts[i + 1]]`."""
 
     forms: Strings
-    starts: Ids
+    starts: Ints
 
     def __len__(self) -> int:
         return len(self.forms.ids)
 
     @property
-    def lengths(self) -> Ids:
+    def lengths(self) -> Ints:
         return np.diff(self.starts)
 
     @property
-    def sentence_of_token(self) -> Ids:
+    def sentence_of_token(self) -> Ints:
         return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), self.lengths)
 
     def spans(self) -> Iterator[tuple[int, int]]:
@@ -68,18 +66,14 @@ class Tokens:
 
 @dataclass(frozen=True)
 class Trees:
-    """One dependency tree a sentence. As in CoNLL-U, heads count from 1 in their sentence and 0 is the root."""
+    """One dependency tree a sentence. As in CoNLL-U, heads count from 1 in a sentence and 0 is the root."""
 
     tokens: Tokens
-    space_after: NDArray[np.bool_]
-    heads: Ids
+    space_after: Flags
+    heads: Ints
     labels: Strings
     # What a treebank knows beyond the tree, such as lemmas, by column name.
     annotations: dict[str, Strings] = field(default_factory=dict)
-
-
-def starts_of(lengths: Sequence[int] | Ids) -> Ids:
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
 def write_table(path: Path, table: pa.Table) -> None:
@@ -143,7 +137,7 @@ def read_trees(path: Path) -> Trees:
     )
 
 
-def write_ids(path: Path, ids: Ids) -> None:
+def write_ids(path: Path, ids: Ints) -> None:
     with published(path) as draft, draft.open("wb") as file:
         np.save(file, ids.astype(np.int32, copy=False))
 

@@ -1,12 +1,13 @@
 """Opening a user's text file, plain or compressed, and cutting it into blocks."""
 
 import lzma
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from backports.zstd import ZstdError
+from isal import isal_zlib
 from xopen import xopen
 
 from wordkiln.errors import InputError
@@ -24,7 +25,7 @@ def open_text(path: Path, encoding: str = "utf-8", remedy: str = "Save it as UTF
         raise InputError(f"{path}: is not {encoding} text. {remedy}") from error
     except EOFError as error:
         raise InputError(f"{path}: the compressed file is truncated. Download or copy it again.") from error
-    except (OSError, lzma.LZMAError, zlib.error) as error:
+    except (OSError, lzma.LZMAError, isal_zlib.error, ZstdError) as error:
         raise InputError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}.") from error
 
 

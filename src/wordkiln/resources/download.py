@@ -6,7 +6,7 @@ import os
 import tarfile
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,7 +31,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("WORDKILN_CACHE") or platformdirs.user_cache_path("wordkiln")).absolute()
 
 
-def fetch_once(target: Path, remedy: str, sources: dict[str, Callable[[Path], None]]) -> Path:
+def fetch_once(target: Path, remedy: str, sources: Mapping[str, Callable[[Path], None]]) -> Path:
     """Try each source until `target` exists. A source unpacks in a scratch folder and renames from there."""
     if target.exists():
         return target
@@ -73,12 +73,15 @@ def unpack_conda_package(
     if archive.suffix == ".conda":
         extract(archive, scratch)
         return
-    with archive.open("rb") as file, _byte_meter(f"unpack {name}", archive.stat().st_size) as reached:
-        with tarfile.open(fileobj=file, mode="r:bz2") as members:
-            for member in members:
-                if member.isfile() and wanted(member.name):
-                    members.extract(member, scratch, filter="data")
-                reached(file.tell())
+    with (
+        archive.open("rb") as file,
+        tarfile.open(fileobj=file, mode="r:bz2") as members,
+        _byte_meter(f"unpack {name}", archive.stat().st_size) as reached,
+    ):
+        for member in members:
+            if member.isfile() and wanted(member.name):
+                members.extract(member, scratch, filter="data")
+            reached(file.tell())
 
 
 async def _find_package(name: str, version: str) -> Any:

@@ -21,9 +21,9 @@ def find_pipeline(name: str) -> Path:
     """The folder with the pipeline's config.cfg: a path, an installed package, or a download."""
     path = Path(name).expanduser()
     package = importlib.util.find_spec(name) if name.isidentifier() else None
-    places = [path, *(package.submodule_search_locations or [] if package else [])]
-    for place in places:
-        if folder := _data_folder(Path(place)):
+    installed = package.submodule_search_locations if package else None
+    for place in [path, *map(Path, installed or [])]:
+        if folder := _data_folder(place):
             return folder.resolve()
     if _OFFICIAL_NAME.fullmatch(name):
         return _fetched(name)

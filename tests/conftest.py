@@ -1,0 +1,49 @@
+import os
+import shutil
+
+import nltk.data
+import pytest
+from helpers import DATA, SMALL, write_corpus
+from hypothesis import settings
+
+import wordkiln
+from wordkiln.resources.pipelines import find_pipeline
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+if (DATA / "nltk_data").is_dir():
+    nltk.data.path.append(str(DATA / "nltk_data"))
+    os.environ.setdefault("NLTK_DATA", str(DATA / "nltk_data"))
+
+
+def lacking(reason):
+    (pytest.fail if os.environ.get("WORDKILN_REQUIRE_ALL") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not DATA.is_dir():
+        lacking("needs the public test data; see docs/development.md")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return shutil.which("chromium") or lacking("needs chromium on the path")
+
+
+@pytest.fixture(scope="session")
+def english_parser():
+    return find_pipeline("en_core_web_sm")
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("corpus") / "wiki.txt", characters=600_000)
+
+
+@pytest.fixture(scope="session")
+def finished_run(tmp_path_factory, corpus):
+    """An uninterrupted run through every stage. Tests that change it must copy it."""
+    return wordkiln.run(corpus, tmp_path_factory.mktemp("runs") / "whole", workers=2, **SMALL).folder

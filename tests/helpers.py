@@ -1,0 +1,66 @@
+import os
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from nltk.tokenize.punkt import PunktSentenceTokenizer
+
+from wordkiln.pipeline.blocks import Block, Format, file_blocks
+from wordkiln.pipeline.cleaning import clean_paragraphs
+from wordkiln.pipeline.conllu import read_conllu
+from wordkiln.pipeline.punkt import learn_parameters
+from wordkiln.pipeline.readers import read_documents
+from wordkiln.pipeline.splitting import Splitter, blank_language, sample_paragraphs
+from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
+from wordkiln.settings import Reading
+
+DATA = Path(os.environ.get("WORDKILN_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
+COMMAND = str(Path(sys.executable).with_name("wordkiln"))
+SMALL = {"shard_size": 15_000, "dim": 24, "min_count": 3}
+SMALL_FLAGS = [part for name, value in SMALL.items() for part in ("--" + name.replace("_", "-"), str(value))]
+
+
+def command(*arguments, **options):
+    return subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, text=True, **options)
+
+
+def paragraphs_of(path, **settings):
+    """The cleaned paragraphs of a file, and the tally of what was dropped."""
+    reading, tally = Reading(**settings), Counter()
+    blocks = file_blocks(path, reading)
+    documents = (doc for block in blocks for doc in read_documents(block, reading.text_field, tally))
+    return [paragraph for doc in documents for paragraph in clean_paragraphs(doc.text, tally)], +tally
+
+
+def split(path, **settings):
+    reading, tally = Reading(**settings), Counter()
+    parameters = learn_parameters(sample_paragraphs([path], reading), blank_language(reading.lang))
+    return Splitter(PunktSentenceTokenizer(parameters), reading)(file_blocks(path, reading), tally), +tally
+
+
+def write_corpus(path, characters):
+    """Real English: the opening of gensim's sample dump, a paragraph a line."""
+    text = "\n".join(paragraphs_of(gensim_data(SAMPLE_DUMP))[0])
+    path.write_text(text[: text.rindex("\n", 0, characters)], encoding="utf-8")
+    return path
+
+
+def conllu_of(*sentences):
+    """CoNLL-U from sentences of `form/head/label` words."""
+    rows = []
+    for sentence in sentences:
+        for number, word in enumerate(sentence.split(), 1):
+            form, head, label = word.rsplit("/", 2)
+            rows.append(f"{number}\t{form}\t_\t_\t_\t_\t{head}\t{label}\t_\t_\n")
+        rows.append("\n")
+    return "".join(rows)
+
+
+def read_conllu_text(text):
+    return read_conllu([Block(Path("sample.conllu"), Format.CONLLU, 1, text)], Counter())
+
+
+def sentences_of(tokens):
+    forms = tokens.forms.to_list()
+    return [forms[first:end] for first, end in tokens.spans()]

@@ -1,0 +1,63 @@
+import gzip
+
+import conllu
+import pytest
+from helpers import conllu_of, read_conllu_text, sentences_of
+
+from wordkiln.errors import InputError
+from wordkiln.formats.shards import read_trees, write_trees
+from wordkiln.pipeline.conllu import format_conllu
+
+SAMPLE = """# text = Gosto do mar.
+1\tGosto\tgostar\tVERB\t_\tNumber=Sing\t0\troot\t_\t_
+2-3\tdo\t_\t_\t_\t_\t_\t_\t_\t_
+2\tde\tde\tADP\t_\t_\t4\tcase\t_\t_
+3\to\to\tDET\t_\t_\t4\tdet\t_\t_
+3.1\tgosto\tgostar\tVERB\t_\t_\t_\t_\t1:conj\t_
+4\tmar\tmar\tNOUN\t_\t_\t1\tobl\t_\tSpaceAfter=No
+5\t.\t.\tPUNCT\t_\t_\t1\tpunct\t_\t_"""
+
+
+def test_multiword_tokens_stand_as_their_words_and_empty_nodes_go():
+    texts, _, trees = read_conllu_text(SAMPLE)
+    assert texts == ["Gosto do mar."]
+    assert sentences_of(trees.tokens) == [["Gosto", "de", "o", "mar", "."]]
+    assert trees.heads.tolist() == [0, 4, 4, 1, 1]
+
+
+def round_trip(text, path):
+    texts, _, trees = read_conllu_text(text)
+    write_trees(path, trees)
+    return "".join(format_conllu(read_trees(path), texts, 1))
+
+
+def test_the_export_gives_the_input_back(tmp_path):
+    expected = "".join(line + "\n" for line in SAMPLE.split("\n") if not line.startswith("3.1"))
+    assert round_trip(SAMPLE, tmp_path / "a.parquet") == f"# sent_id = 1\n{expected}\n"
+
+
+@pytest.mark.parametrize("treebank", ["en_ewt-ud-dev", "pt_bosque-ud-dev"])
+def test_real_treebanks_survive_a_round_trip(data, tmp_path, treebank):
+    def essentials(text):
+        columns = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel")
+        return [
+            [[word[column] for column in columns] for word in sentence if "." not in str(word["id"])]
+            for sentence in conllu.parse(text)
+        ]
+
+    text = gzip.decompress((data / "ud" / f"{treebank}.conllu.gz").read_bytes()).decode()
+    assert essentials(round_trip(text, tmp_path / "a.parquet")) == essentials(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1 word _ _ _ _ 0 root _ _\n", "line 1: 1 tab-separated columns"),
+        (conllu_of("a/0/root b/7/dep"), "line 2: a head points past"),
+        (conllu_of("a/_/_"), "line 1: the head is '_'"),
+        (conllu_of("a/0/root").strip() + "\n" + conllu_of("b/0/root"), "line 2: word '1' where word 2"),
+    ],
+)
+def test_broken_conllu_names_its_line(text, message):
+    with pytest.raises(InputError, match=message):
+        read_conllu_text(text)

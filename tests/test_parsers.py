@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+import spacy
+from helpers import split
+from spacy.training import Example
+from test_splitting import treebank_sentences
+
+from wordkiln.errors import ResourceError
+from wordkiln.pipeline.parsers import fast
+from wordkiln.pipeline.parsers.loading import load_parser
+from wordkiln.resources.pipelines import find_pipeline
+
+
+def arcs_of(trees):
+    return list(zip(trees.tokens.forms.to_list(), trees.heads.tolist(), trees.labels.to_list(), strict=True))
+
+
+def spacy_arcs(folder, sentences):
+    """From the whole pipeline as spaCy's documentation runs it, with each sentence held together."""
+    nlp = spacy.load(folder, exclude=["ner"])
+    documents = [nlp.make_doc(sentence) for sentence in sentences]
+    for document in documents:
+        for token in document:
+            token.is_sent_start = token.i == 0
+    return [
+        (token.text, 0 if token.head.i == token.i else token.head.i + 1, token.dep_)
+        for document in nlp.pipe(documents)
+        for token in document
+    ]
+
+
+def agreement(folder, sentences, path="the compiled path"):
+    parser = load_parser(folder)
+    assert path in parser.description
+    trees = parser.parse(sentences)
+    assert np.add.reduceat(trees.heads == 0, trees.tokens.starts[:-1]).tolist() == [1] * len(sentences)
+    return np.mean([a == b for a, b in zip(arcs_of(trees), spacy_arcs(folder, sentences), strict=True)])
+
+
+@pytest.fixture(scope="module")
+def sentences(corpus):
+    return split(corpus)[0].texts[:1000]
+
+
+def test_the_small_english_parser_agrees_with_spacy(english_parser, sentences):
+    assert agreement(english_parser, sentences) >= 0.999
+
+
+def test_the_large_english_parser_agrees_with_spacy(data):
+    web_text = [" ".join(text.split()) for text in treebank_sentences(data, "en_ewt-ud-test")]
+    assert agreement(find_pipeline("en_core_web_lg"), web_text) >= 0.999
+
+
+def test_the_portuguese_parser_agrees_with_spacy(data):
+    assert agreement(data / "parsers" / "pt_bosque", treebank_sentences(data, "pt_bosque-ud-test")) >= 0.999
+
+
+def test_lifted_arcs_are_put_back(english_parser):
+    texts = ["Which city does she come from?", "What are you talking about?"]
+    expected = spacy_arcs(english_parser, texts)
+    assert ("city", 6, "pobj") in expected
+    assert arcs_of(load_parser(english_parser).parse(texts)) == expected
+
+
+def test_no_sentences_and_one_token(english_parser):
+    parse = load_parser(english_parser).parse
+    assert arcs_of(parse([])) == []
+    assert arcs_of(parse(["Hi"])) == [("Hi", 0, "ROOT")]
+
+
+def train_pipeline(folder, **tok2vec):
+    """A small parser with its own encoder, trained just enough to have uneven weights."""
+    spacy.util.fix_random_seed(0)
+    nlp = spacy.blank("en")
+    encoder = {
+        "@architectures": "spacy.HashEmbedCNN.v2",
+        "width": 20,
+        "depth": 3,
+        "embed_size": 300,
+        **tok2vec,
+    }
+    model = {"hidden_width": 27, "maxout_pieces": 4, "tok2vec": encoder}
+    nlp.add_pipe("parser", config={"model": model, "min_action_freq": 1})
+    tree = {"heads": [1, 2, 2, 4, 2, 2], "deps": ["det", "nsubj", "ROOT", "det", "obj", "punct"]}
+    examples = [
+        Example.from_dict(nlp.make_doc(t), tree) for t in ("The cat saw a dog.", "A boy lost the key!")
+    ]
+    optimizer = nlp.initialize(lambda: examples)
+    for _ in range(15):
+        nlp.update(examples, sgd=optimizer)
+    nlp.to_disk(folder)
+    return folder
+
+
+def test_any_width_and_depth_is_compiled(tmp_path, sentences):
+    assert agreement(train_pipeline(tmp_path), sentences[:200]) >= 0.999
+
+
+def test_another_architecture_runs_through_spacy(tmp_path, sentences):
+    folder = train_pipeline(tmp_path, window_size=2)
+    assert agreement(folder, sentences[:50], path="spaCy itself, because its encoder's window") == 1
+
+
+def test_a_failed_check_runs_through_spacy(english_parser, sentences, monkeypatch):
+    monkeypatch.setattr(fast, "_hashed", lambda table, keys, seed: table[keys % len(table)])
+    assert agreement(english_parser, sentences[:50], path="failed its check") == 1
+
+
+def test_a_pipeline_without_a_parser_is_refused(tmp_path):
+    spacy.blank("en").to_disk(tmp_path)
+    with pytest.raises(ResourceError, match="no dependency parser"):
+        load_parser(tmp_path)

@@ -1,0 +1,142 @@
+import gzip
+from itertools import accumulate
+
+import pytest
+import spacy
+from helpers import sentences_of, split
+from hypothesis import given
+from hypothesis import strategies as st
+from nltk.tokenize.punkt import PunktSentenceTokenizer
+
+from wordkiln.pipeline import punkt, tokenizing
+from wordkiln.pipeline.splitting import MAX_WORDS, blank_language
+from wordkiln.pipeline.tokenizing import CachedTokenizer
+from wordkiln.resources.nltk_data import find_punkt_tab
+
+ENGLISH = spacy.blank("en")
+CACHED = CachedTokenizer(ENGLISH, ["NORM", "SHAPE"])
+
+
+def split_text(tmp_path, text, **settings):
+    (tmp_path / "a.txt").write_text(text, encoding="utf-8")
+    return split(tmp_path / "a.txt", **settings)
+
+
+def test_portuguese_keeps_abbreviations_compounds_and_case(tmp_path):
+    sentences, tally = split_text(
+        tmp_path, "O Dr. Silva perdeu o guarda-chuva. Que pena! Escreva para ana@example.pt hoje.", lang="pt"
+    )
+    assert sentences_of(sentences.tokens) == [
+        ["O", "Dr.", "Silva", "perdeu", "o", "guarda-chuva", "."],
+        ["Escreva", "para", "ana@example.pt", "hoje", "."],
+    ]
+    assert sentences.texts[0] == "O Dr. Silva perdeu o guarda-chuva."
+    assert tally["dropped.sentences.under 4 tokens"] == 1
+
+
+def test_english_keeps_compounds_too(tmp_path):
+    sentences, _ = split_text(tmp_path, "Mr. Li's well-known e-mail ran 1990-1995.")
+    assert sentences_of(sentences.tokens) == [
+        ["Mr.", "Li", "'s", "well-known", "e-mail", "ran", "1990", "-", "1995", "."]
+    ]
+
+
+def test_a_word_that_always_ends_its_sentence_is_no_abbreviation(tmp_path):
+    sentences, _ = split_text(
+        tmp_path, "The dog saw the cat. Then it was ill. " * 50 + "An ill wind blew in. " * 60
+    )
+    assert set(sentences.texts) == {"The dog saw the cat.", "Then it was ill.", "An ill wind blew in."}
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [
+        ("sw", "Mvua inanyesha sana leo hapa. Watoto wanacheza nje ya nyumba."),
+        ("zh", "今天下大雨。孩子们在外面玩。"),
+        ("hi", "आज बहुत बारिश हो रही है। बच्चे घर के बाहर खेल रहे हैं।"),
+    ],
+)
+def test_any_language_works_without_a_download(tmp_path, lang, text):
+    assert len(split_text(tmp_path, text, lang=lang)[0].texts) == 2
+
+
+def test_text_without_sentence_ends_loses_no_word(tmp_path):
+    sentences, _ = split_text(tmp_path, "word " * (2 * MAX_WORDS + 1))
+    assert len(sentences.tokens) == 2 * MAX_WORDS + 1
+    assert sentences.tokens.lengths.max() <= MAX_WORDS
+
+
+def test_an_overlong_run_is_dropped_and_counted(tmp_path):
+    sentences, tally = split_text(tmp_path, "It went on " + "!" * 50_000 + " and then stopped.")
+    assert sentences.texts == ["It went on and then stopped."]
+    assert tally["dropped.spans.over 500 characters without a space"] == 1
+
+
+PIECES = [
+    "don't",
+    "(e.g.",
+    "U.S.)",
+    ":",
+    ")",
+    "(:",
+    "a-b",
+    "5km",
+    '"Hi,"',
+    "cannot",
+    "x.org/a",
+    "é",
+    "...",
+    "'s",
+]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(PIECES) | st.text("ab.,'(-!1", min_size=1), min_size=1).map(" ".join))
+)
+def test_cached_tokens_are_spacys(sentences):
+    cached = CACHED(sentences)
+    expected = [token for sentence in sentences for piece in sentence.split() for token in ENGLISH(piece)]
+    assert cached.tokens.forms.to_list() == [token.text for token in expected]
+    assert cached.attributes[cached.row_of_token].tolist() == [
+        [token.norm, token.shape] for token in expected
+    ]
+    spaced = [
+        form + " " * int(space)
+        for form, space in zip(cached.tokens.forms.to_list(), cached.space_after, strict=True)
+    ]
+    assert ["".join(spaced[first:end]) for first, end in cached.tokens.spans()] == sentences
+
+
+def test_special_cases_with_spaces_and_a_full_cache(monkeypatch):
+    monkeypatch.setattr(tokenizing, "_CACHE_PIECES", 2)
+    spanish = spacy.blank("es")
+    tokenize = CachedTokenizer(spanish)
+    for text in ("Vive en EE. UU. desde 1990.", "¿Y tú, dónde vives?"):
+        assert tokenize([text]).tokens.forms.to_list() == [token.text for token in spanish(text)]
+
+
+def treebank_sentences(data, name):
+    with gzip.open(data / "ud" / f"{name}.conllu.gz", "rt", encoding="utf-8") as file:
+        return [line.removeprefix("# text = ").strip() for line in file if line.startswith("# text = ")]
+
+
+def boundary_f1(splitter, sentences):
+    right = found = 0
+    for first in range(0, len(sentences), 5):
+        group = sentences[first : first + 5]
+        ends = {end - 1 for end in accumulate(len(sentence) + 1 for sentence in group)}
+        predicted = {end for _, end in splitter.span_tokenize(" ".join(group))}
+        right, found = right + len(ends & predicted), found + len(predicted)
+    return 200 * right / (found + len(sentences))
+
+
+@pytest.mark.parametrize(("lang", "treebank"), [("en", "en_ewt"), ("pt", "pt_bosque")])
+def test_learned_punkt_is_within_half_a_point_of_pretrained(data, tmp_path, lang, treebank):
+    dev, test = (treebank_sentences(data, f"{treebank}-ud-{part}") for part in ("dev", "test"))
+    punkt.save_parameters(punkt.learn_parameters(dev + test, blank_language(lang)), tmp_path / "punkt.json")
+    ended = [sentence for sentence in test if sentence[-1] in ".!?"]
+    learned = boundary_f1(punkt.load_splitter(tmp_path / "punkt.json"), ended)
+    pretrained = boundary_f1(PunktSentenceTokenizer(punkt.read_punkt_tab(find_punkt_tab(lang))), ended)
+    print(f"{treebank}: learned {learned:.1f}, pretrained {pretrained:.1f}")
+    assert pretrained > 98
+    assert learned >= pretrained - 0.5
