@@ -43,6 +43,7 @@ _STANDARD_FORMS = {
     **dict.fromkeys(map(chr, [*range(9), *range(14, 32), *range(127, 160), *range(0xD800, 0xE000)]), " "),
 }
 _NOT_STANDARD = re.compile(f"[{''.join(_STANDARD_FORMS)}]")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _DOUBLED_HYPHEN = re.compile(r"---*")
 # What is left of a parenthesis once its template or markup has gone: "()" and "(; born 1950)".
 _HOLLOW_PARENTHESIS = re.compile(r" \((?:[ ,;:]*+\)|([ ]*+[,;:][ ,;:]*+))")
@@ -55,7 +56,7 @@ def clean_paragraphs(text: str, tally: Counter[str]) -> list[str]:
         text, elements = remove_elements(text, _HIDDEN_ELEMENTS)
         text, tags = _TAG.subn(_tag_replacement, text)
         tally["dropped.spans.HTML"] += elements + tags
-    text = text.replace("``", '"').replace("''", '"')
+    text = _TERMINAL_COLOUR.sub("", text).replace("``", '"').replace("''", '"')
     text = _DOUBLED_HYPHEN.sub(" - ", standardize(text))
 
     paragraphs = []

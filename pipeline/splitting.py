@@ -28,6 +28,7 @@ MAX_WORDS = 1000
 MAX_WORD_CHARACTERS = 500
 SAMPLE_CHARACTERS = 1_000_000
 _SAMPLE_FILES = 8
+_PUNKT_CHARACTERS = 50_000
 
 _OVERLONG_WORD = re.compile(rf"(?<![^ ])[^ ]{{{MAX_WORD_CHARACTERS + 1},}}")
 # Full stops that Punkt does not know, and that never mark an abbreviation.
@@ -63,7 +64,7 @@ def sample_paragraphs(files: Sequence[Path], reading: Reading) -> list[str]:
     for path in random.Random(0).sample(list(files), len(files)):
         limit = min(total + share, SAMPLE_CHARACTERS)
         for _, paragraph in _paragraphs(file_blocks(path, small_blocks), reading, Counter()):
-            sample.append(paragraph)
+            sample.append(paragraph[:share])
             total += len(paragraph)
             if total >= limit:
                 break
@@ -96,7 +97,7 @@ class Splitter:
         )
 
     def _sentences(self, paragraph: str, tally: Counter[str]) -> Iterator[str]:
-        for sentence in self._punkt.tokenize(paragraph):
+        for sentence in self._punkt_sentences(paragraph):
             if sentence.count(" ") < MAX_WORDS:
                 yield sentence
                 continue
@@ -104,6 +105,17 @@ class Splitter:
             words = sentence.split(" ")
             size = -(-len(words) // -(-len(words) // MAX_WORDS))
             yield from (" ".join(words[first : first + size]) for first in range(0, len(words), size))
+
+    def _punkt_sentences(self, paragraph: str) -> Iterator[str]:
+        """Punkt gives up after five seconds on one text, so it sees a huge paragraph a stretch at a time."""
+        start = 0
+        while start + _PUNKT_CHARACTERS < len(paragraph):
+            stretch = paragraph[start : paragraph.rindex(" ", start, start + _PUNKT_CHARACTERS)]
+            spans = list(self._punkt.span_tokenize(stretch))
+            # The last sentence may go on past the stretch, so the next stretch begins with it.
+            start += spans.pop()[0] if len(spans) > 1 else len(stretch) + 1
+            yield from (stretch[first:end] for first, end in spans)
+        yield from self._punkt.tokenize(paragraph[start:])
 
 
 def _paragraphs(blocks: Iterable[Block], reading: Reading, tally: Counter[str]) -> Iterator[tuple[str, str]]:

@@ -23,6 +23,7 @@ def clean(text):
         ("If a < b and c > d, or x<y and z>w", "If a < b and c > d, or x<y and z>w"),
         ("See ?a=1&copy=2 now", "See ?a=1&copy=2 now"),
         ("Rome [citation [3] needed] fell {in {476}}.", "Rome fell."),
+        ("\x1b[32mgreen\x1b[0m text", "green text"),
         ("glued[1]words", "glued words"),
         ("One [stray bracket keeps} the rest", "One stray bracket keeps the rest"),
         ("Kept (in parentheses) but not () or (; these)", "Kept (in parentheses) but not or (these)"),

@@ -31,7 +31,8 @@ def test_both_tree_styles_give_levy_and_goldbergs_contexts(phrase):
 
 
 def test_berlitz_gives_the_papers_figure_3():
-    sentence = "a/2/>N astronomia/3/SUBJ> é/0/FS-STA uma/3/<SC de/4/N< as/9/>N mais/8/>A antigas/9/>N ciências/5/P< ./0/PU"
+    sentence = "a/2/>N astronomia/3/SUBJ> é/0/FS-STA uma/3/<SC de/4/N< as/9/>N mais/8/>A"
+    sentence += " antigas/9/>N ciências/5/P< ./0/PU"
     assert contexts(sentence, "berlitz", "pt") == [
         "a >n_astronomia",
         "astronomia subj>_é",

@@ -58,6 +58,7 @@ def test_neighbours_are_gensims():
         "# by someone\ncão gato 7.5\n\nsol  lua  3",
         ",word1,word2,similarity\n0,cão-n,gato-n,7.5\n1,sol-n,lua-n,3\n2,,,\n",
         '\ufeffMy pairs\r\na;b;nota\r\n"cão";"gato";7,5\r\n;;\r\nsol;lua;3,0\r\n',
+        "score,word1,word2\n7.5,cão,gato\n3,sol,lua\n",
         "word1\tword2\tPOS\tconc(w1)\tSimLex999\ncão\tgato\tN\t4.1\t7.5\nsol\tlua\tN\t4.9\t3\n",
     ],
 )
@@ -77,6 +78,7 @@ def test_benchmark_layouts(tmp_path, text):
         ("<html>Not found</html>", "not a similarity benchmark"),
         ("a\tb\t1\nc\td\tn/a\n", "line 2: expected two words and a score"),
         ("c\td\t1\ne\tf\t2\ng\th\n", "line 3: expected two words and a score"),
+        ("cão\tgato\tn/a\nc\td\t1\n", "line 1: expected two words and a score"),
         ("a,b,7,5\nc,d,3,1\n", "line 1: has 2 numbers"),
     ],
 )
@@ -129,7 +131,7 @@ def test_a_model_folder_keeps_everything(tmp_path):
 def test_relation_scores_are_those_of_a_plain_refit():
     generator = np.random.default_rng(0)
     matrix = generator.normal(size=(60, 6)).astype(np.float32)
-    matrix[30:] = matrix[:30] + [2, 0, 0, 0, 0, 0]
+    matrix[30:] = matrix[:30] + np.array([2, 0, 0, 0, 0, 0])
     words = [f"w{n}" for n in range(60)]
     known = [(n, n + 30) for n in range(30)] + [(0, 5), (0, 6), (40, 2)]
     lexicon = Lexicon("", [*words, "absent"], {"shift": np.array([*known, (3, 60)])})

@@ -1,6 +1,7 @@
 """Interrupting, resuming and changing runs, with real Dask processes."""
 
 import ipaddress
+import os
 import shutil
 import signal
 import sqlite3
@@ -37,7 +38,7 @@ def attempts(run, stage):
 def caught_in(stage, corpus, run):
     """Start a run, and yield its process when the stage has finished a few shards but not all."""
     arguments = [COMMAND, "run", corpus, "--out", run, "--until", "contexts", "--workers", "2", *SMALL_FLAGS]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as driver:
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as driver:
         try:
             while not (run / "run.json").exists() or wordkiln.status(run).stages[stage].done < 3:
                 assert driver.poll() is None
@@ -66,7 +67,8 @@ def test_a_killed_run_resumes_to_the_same_bytes(finished_run, corpus, tmp_path, 
     assert exports(moved, tmp_path / "resumed") == exports(finished_run, tmp_path / "whole")
 
 
-def test_a_live_run_is_watchable_on_loopback_locked_and_stoppable(corpus, tmp_path):
+@pytest.mark.parametrize(("send", "stop"), [(os.kill, signal.SIGTERM), (os.killpg, signal.SIGINT)])
+def test_a_live_run_is_watchable_on_loopback_locked_and_stoppable(corpus, tmp_path, send, stop):
     run = tmp_path / "run"
     with caught_in("split", corpus, run) as driver:
         status = wordkiln.status(run)
@@ -84,9 +86,10 @@ def test_a_live_run_is_watchable_on_loopback_locked_and_stoppable(corpus, tmp_pa
             wordkiln.resume(run)
         driver.send_signal(signal.SIGCONT)
 
-        driver.terminate()
+        send(driver.pid, stop)
         messages = driver.communicate()[1]
     assert f"Dask dashboard: {status.dashboard}" in messages
+    assert "Traceback" not in messages
     assert messages.endswith(f"wordkiln resume {run}\n")
     assert wordkiln.status(run).state == "interrupted"
 

@@ -66,6 +66,11 @@ def test_text_without_sentence_ends_loses_no_word(tmp_path):
     assert sentences.tokens.lengths.max() <= MAX_WORDS
 
 
+def test_a_huge_paragraph_splits_as_its_lines_do(tmp_path):
+    lines = [f"Dr. Li fired pot number {number} today." for number in range(5000)]
+    assert split_text(tmp_path, " ".join(lines))[0].texts == lines
+
+
 def test_an_overlong_run_is_dropped_and_counted(tmp_path):
     sentences, tally = split_text(tmp_path, "It went on " + "!" * 50_000 + " and then stopped.")
     assert sentences.texts == ["It went on and then stopped."]

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 import uuid
 import warnings
@@ -10,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.machinery import ModuleSpec
+from multiprocessing import resource_tracker
 from typing import TYPE_CHECKING, Any
 
 from wordkiln.errors import SettingsError, WorkerError
@@ -97,7 +99,7 @@ def _local_cluster(options: ClusterOptions) -> Iterator[Any]:
     if not port.isdecimal() or int(port) > 65535:
         raise SettingsError(f"dashboard = {options.dashboard!r}: give PORT or HOST:PORT.")
     with dask.config.set(_DASK_SETTINGS), _caller_left_alone():
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _children_deaf_to_ctrl_c():
             # A busy port becomes a free one, and the real URL is printed.
             warnings.filterwarnings("ignore", "Port .* is already in use")
             cluster = LocalCluster(
@@ -112,6 +114,21 @@ def _local_cluster(options: ClusterOptions) -> Iterator[Any]:
             )
         with cluster:
             yield cluster
+
+
+@contextmanager
+def _children_deaf_to_ctrl_c() -> Iterator[None]:
+    """Ctrl-C reaches the whole process group, but stopping the workers is the driver's job.
+
+    Threads started here inherit the blocked signal, and so do the workers that they start or restart.
+    """
+    # Starting the tracker unblocks the signal, so it must not happen in those threads.
+    resource_tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager

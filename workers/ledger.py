@@ -1,7 +1,8 @@
 """The SQLite checkpoint of a run. Only the driver writes it; `status` may read it at any time."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from types import TracebackType
@@ -9,6 +10,8 @@ from typing import Any, Self
 
 import sqlalchemy as sql
 from sqlalchemy.dialects.sqlite import insert
+
+from wordkiln.errors import RunFolderError
 
 _BUSY_SECONDS = 60
 _schema = sql.MetaData()
@@ -71,14 +74,15 @@ class Ledger:
         self._engine.dispose()
 
     def create(self) -> None:
-        _schema.create_all(self._engine)
+        with self._transaction() as connection:
+            _schema.create_all(connection)
 
     def begin_attempt(self, stage: str, name: str) -> int:
         """Mark a shard as running and return the number of this attempt."""
         statement = insert(_shards).values(stage=stage, name=name, state="running", attempts=1)
         again = {"state": "running", "attempts": _shards.c.attempts + 1}
         statement = statement.on_conflict_do_update(index_elements=["stage", "name"], set_=again)
-        with self._engine.begin() as connection:
+        with self._transaction() as connection:
             connection.execute(statement)
             return int(connection.scalar(sql.select(_shards.c.attempts).where(_is_shard(stage, name))))
 
@@ -116,13 +120,23 @@ class Ledger:
     def facts(self) -> dict[str, Any]:
         return dict(self._read(_facts, sql.select(_facts)))
 
+    @contextmanager
+    def _transaction(self) -> Iterator[sql.Connection]:
+        try:
+            with self._engine.begin() as connection:
+                yield connection
+        except sql.exc.DatabaseError as error:
+            raise RunFolderError(
+                f"{self._engine.url.database}: {error.orig}. Check the disk, and for a suspended run."
+            ) from error
+
     def _write(self, *statements: sql.Executable) -> None:
-        with self._engine.begin() as connection:
+        with self._transaction() as connection:
             for statement in statements:
                 connection.execute(statement)
 
     def _read(self, table: sql.Table, query: sql.Executable) -> list[Any]:
-        with self._engine.connect() as connection:
+        with self._transaction() as connection:
             # A reader may come before the driver has made the tables.
             return list(connection.execute(query)) if sql.inspect(connection).has_table(table.name) else []
 

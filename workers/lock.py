@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from wordkiln.errors import RunFolderError
+from wordkiln.formats.atomic import write_text
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.workers.ledger import Ledger
 
 # `status` holds the lock for an instant to see whether it is free.
 _PATIENCE_SECONDS = 1
@@ -22,14 +22,12 @@ def driving(folder: RunFolder) -> Iterator[None]:
     try:
         lock.acquire(_PATIENCE_SECONDS)
     except Timeout:
-        driver = None
-        if folder.ledger.exists():
-            with Ledger(folder.ledger) as ledger:
-                driver = ledger.facts().get("driver")
+        driver = folder.driver.read_text(encoding="utf-8") if folder.driver.exists() else "another process"
         raise RunFolderError(
-            f"{folder.root}: {driver or 'another process'} is running it. Wait for that to end, or stop it."
+            f"{folder.root}: {driver} is running it. Wait for that to end, or stop it."
         ) from None
     try:
+        write_text(folder.driver, f"process {os.getpid()} on {socket.gethostname()}")
         yield
     finally:
         lock.release()
@@ -41,7 +39,3 @@ def is_driven(folder: RunFolder) -> bool:
             return False
     except Timeout:
         return True
-
-
-def this_driver() -> str:
-    return f"process {os.getpid()} on {socket.gethostname()}"

@@ -12,7 +12,8 @@ from wordkiln.resources.samples import BENCHMARKS, gensim_data
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _PART_OF_SPEECH = re.compile(r"-[nvj]$")
-_SCORE_TITLE = re.compile(r"sim|score|mean|rating|gold", re.IGNORECASE)
+_SCORE_TITLE = re.compile(r"simlex|similar|^sim$|relatedness|score|\bmean\b|rating|^nota$", re.IGNORECASE)
+_WORD_TITLE = re.compile(r"^(word|w|term|palavra)[ _-]?[12ab]$", re.IGNORECASE)
 _TITLE_ROWS = 5
 
 Row = tuple[int, list[str]]
@@ -40,20 +41,26 @@ def read_benchmark(given: str) -> Benchmark:
     start = next((at for at, row in enumerate(rows) if _is_pair(row)), None)
     if start is None or start > _TITLE_ROWS:
         raise InputError(f"{path}: not a similarity benchmark. Each row needs two words and a score.")
-    header, rows = rows[start - 1][1] if start else [], rows[start:]
-
-    word = next(at for at, cell in enumerate(rows[0][1]) if _is_word(cell))
-    score = _score_column(path, header, rows[0], word + 2)
-    width = max(len(cells) for _, cells in [(0, header), rows[0]])
+    word = _word_column(rows[start][1])
+    header = next((cells for _, cells in reversed(rows[:start]) if _is_header(cells)), [])
+    # A row above the first pair is a title, unless it has a pair's shape: then it is a damaged pair.
+    titles = [
+        row
+        for row in rows[:start]
+        if _is_header(row[1]) or not word + 2 <= len(row[1]) <= len(rows[start][1])
+    ]
+    score = _score_column(path, header, rows[start], word)
+    width, model_line = max(len(header), len(rows[start][1])), rows[start][0]
+    rows = [row for row in rows if row not in titles]
     for number, cells in rows:
         if not (
-            score < len(cells) <= width
+            max(score, word + 1) < len(cells) <= width
             and cells[word]
             and cells[word + 1]
             and _NUMBER.fullmatch(cells[score])
         ):
             raise InputError(
-                f"{path}, line {number}: expected two words and a score, as on line {rows[0][0]}."
+                f"{path}, line {number}: expected two words and a score, as on line {model_line}."
             )
     firsts, seconds = ([cells[at] for _, cells in rows] for at in (word, word + 1))
     # MEN marks every word with its part of speech.
@@ -84,18 +91,27 @@ def _is_word(cell: str) -> bool:
     return bool(cell) and not _NUMBER.fullmatch(cell)
 
 
+def _word_column(cells: list[str]) -> int:
+    return next((at for at, cell in enumerate(cells) if _is_word(cell)), len(cells))
+
+
 def _is_pair(row: Row) -> bool:
-    cells = row[1]
-    word = next((at for at, cell in enumerate(cells) if _is_word(cell)), len(cells))
-    return any(map(_NUMBER.fullmatch, cells[word + 2 :])) and _is_word(cells[word + 1])
+    cells, second = row[1], _word_column(row[1]) + 1
+    return second < len(cells) and _is_word(cells[second]) and any(map(_NUMBER.fullmatch, cells))
 
 
-def _score_column(path: Path, header: list[str], row: Row, first: int) -> int:
-    numeric = [at for at, cell in enumerate(row[1]) if at >= first and _NUMBER.fullmatch(cell)]
-    titled = [at for at in numeric if at < len(header) and _SCORE_TITLE.search(header[at])]
-    if len(numeric) > 1 and (not titled or len(header) < len(row[1])):
+def _is_header(cells: list[str]) -> bool:
+    return any(_SCORE_TITLE.search(cell) or _WORD_TITLE.search(cell) for cell in cells)
+
+
+def _score_column(path: Path, header: list[str], row: Row, word: int) -> int:
+    numeric = [at for at, cell in enumerate(row[1]) if _NUMBER.fullmatch(cell)]
+    titled = [at for at in numeric if len(header) >= len(row[1]) and _SCORE_TITLE.search(header[at])]
+    # An untitled number before the words is a row number.
+    after_words = [at for at in numeric if at > word]
+    if not titled and len(after_words) != 1:
         raise InputError(
-            f"{path}, line {row[0]}: has {len(numeric)} numbers after the words. "
+            f"{path}, line {row[0]}: has {len(after_words)} numbers after the words. "
             "Add a header row that names one column `score`."
         )
-    return (titled or numeric)[0]
+    return (titled or after_words)[0]

@@ -28,6 +28,12 @@ def language_code(name: str) -> str:
     return re.split("[-_]", name.strip().lower())[0]
 
 
+def _valid_language(name: str) -> str:
+    if not re.fullmatch("[a-z]{2,3}", language_code(name)):
+        raise ValueError("give a language code, such as en or pt")
+    return language_code(name)
+
+
 def _known_encoding(name: str) -> str:
     try:
         return codecs.lookup(name).name
@@ -56,7 +62,8 @@ class Settings(BaseModel):
             problem = error.errors()[0]
             name = str(problem["loc"][0])
             if problem["type"] != "extra_forbidden":
-                raise SettingsError(f"{name} = {problem['input']!r}: {problem['msg']}.") from None
+                reason = problem["msg"].removeprefix("Value error, ")
+                raise SettingsError(f"{name} = {problem['input']!r}: {reason}.") from None
             closest = difflib.get_close_matches(name, cls.model_fields, n=1, cutoff=0)[0]
             raise SettingsError(f"There is no setting {name!r}. Did you mean {closest!r}?") from None
 
@@ -95,7 +102,7 @@ class Training(TrainingOptions):
 class Reading(Settings):
     """How inputs become sentences."""
 
-    lang: Annotated[str, AfterValidator(language_code)] = "en"
+    lang: Annotated[str, AfterValidator(_valid_language)] = "en"
     encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
     text_field: str = "text"
     punkt: Literal["learned", "pretrained"] = "learned"

@@ -23,7 +23,7 @@ from wordkiln.settings import RunSettings, read_config
 from wordkiln.workers import count_stages, planning, text_stages
 from wordkiln.workers.cluster import DEFAULT_DASHBOARD, Cluster, ClusterOptions, usable_cores
 from wordkiln.workers.ledger import Ledger
-from wordkiln.workers.lock import driving, this_driver
+from wordkiln.workers.lock import driving
 from wordkiln.workers.stage import Driver, discard
 
 
@@ -169,7 +169,7 @@ def _run_stages(driver: Driver, manifest: Manifest, resources: _Resources, optio
 def _recorded(driver: Driver) -> Iterator[None]:
     """Keep the log, and leave in the ledger how the run ended."""
     driver.ledger.create()
-    driver.ledger.note(state="running", driver=this_driver(), dashboard=None, error=None)
+    driver.ledger.note(state="running", dashboard=None, error=None)
     for draft in list(driver.folder.root.rglob(DRAFT_PATTERN)):
         remove(draft)
     with logging_to(driver.folder.log):

@@ -1,5 +1,6 @@
 """The commands."""
 
+import io
 import shlex
 import signal
 import sys
@@ -24,6 +25,8 @@ app = typer.Typer(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="wordkiln")
     except wordkiln.WordkilnError as error:

@@ -60,7 +60,7 @@ def show_outcome(status: "Status", own_corpus_next: bool = False) -> None:
     steps = [f"status {run}"]
     if status.models:
         models = " ".join(map(_quoted, status.models))
-        word = "water" if own_corpus_next else "WORD"
+        word = "france" if own_corpus_next else "WORD"
         steps += [f"neighbors {models} --word {word}", f"relations {_quoted(status.models[-1])}"]
     exported = "conllu --out parses.conllu" if "parse" in status.stages else "tokens --out tokens.txt"
     steps.append(f"export {run} {exported}")

@@ -8,7 +8,7 @@ from wordkiln.errors import RunFolderError
 from wordkiln.formats.atomic import DRAFT_PATTERN
 from wordkiln.formats.manifest import read_manifest
 
-_LOCK = "driver.lock"
+_LOCK, _DRIVER = "driver.lock", "driver.txt"
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,10 @@ class RunFolder:
         return folder
 
     def _is_empty(self) -> bool:
-        # A driver killed before it wrote run.json leaves these two.
-        return all(entry.name == _LOCK or entry.match(DRAFT_PATTERN) for entry in self.root.iterdir())
+        # A driver killed before it wrote run.json leaves these.
+        return all(
+            entry.name in (_LOCK, _DRIVER) or entry.match(DRAFT_PATTERN) for entry in self.root.iterdir()
+        )
 
     @property
     def manifest(self) -> Path:
@@ -50,6 +52,11 @@ class RunFolder:
     @property
     def lock(self) -> Path:
         return self.root / _LOCK
+
+    @property
+    def driver(self) -> Path:
+        """Names the process that holds the lock, or last held it."""
+        return self.root / _DRIVER
 
     @property
     def log(self) -> Path:

@@ -4,15 +4,17 @@ import lzma
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from backports.zstd import ZstdError
-from isal import isal_zlib
+from isal import igzip_lib
 from xopen import xopen
 
 from wordkiln.errors import InputError
 
 MAX_RECORD_CHARACTERS = 200_000_000
+# isal declares its error class as an instance.
+_UNREADABLE: Any = (OSError, lzma.LZMAError, igzip_lib.IsalError, ZstdError)
 
 
 @contextmanager
@@ -25,7 +27,7 @@ def open_text(path: Path, encoding: str = "utf-8", remedy: str = "Save it as UTF
         raise InputError(f"{path}: is not {encoding} text. {remedy}") from error
     except EOFError as error:
         raise InputError(f"{path}: the compressed file is truncated. Download or copy it again.") from error
-    except (OSError, lzma.LZMAError, isal_zlib.error, ZstdError) as error:
+    except _UNREADABLE as error:
         raise InputError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}.") from error
 
 
