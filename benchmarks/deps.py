@@ -4,11 +4,17 @@ import argparse
 import statistics
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+from unittest import mock
 
+import numpy as np
 from measure import describe_machine
 
 import wordkiln
+from wordkiln.models.training import sampling, trainer
 
 CHANGES = [
     {"epochs": 1, "sample": 0, "learning_rate": 0.025},
@@ -37,17 +43,40 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         run = wordkiln.run(given.inputs, given.out or Path(scratch) / "run", until="contexts")
         print("Mean seconds, then Spearman on", ", ".join(Path(name).stem for name in given.benchmark))
-        for change in [{}, *(CHANGES if given.sweep else [])]:
+
+        def measure(label: str, **options: Any) -> None:
             rows = []
             for seed in range(1, given.seeds + 1):
                 started = time.perf_counter()
-                vectors = wordkiln.train(run.folder, "deps", seed=seed, **change)
+                vectors = wordkiln.train(run.folder, "deps", seed=seed, **options)
                 seconds = time.perf_counter() - started
                 rows.append(
                     [seconds, *(s.spearman or 0 for s in wordkiln.evaluate(vectors, given.benchmark))]
                 )
             seconds, *scores = map(statistics.mean, zip(*rows, strict=True))
-            print(f"{change or 'defaults'}: {seconds:.0f}", *(f"{score:.3f}" for score in scores), flush=True)
+            print(f"{label}: {seconds:.0f}", *(f"{score:.3f}" for score in scores), flush=True)
+
+        measure("defaults")
+        if given.sweep:
+            for change in CHANGES:
+                measure(str(change), **change)
+            with corpus_order():
+                measure("not shuffled")
+
+
+@contextmanager
+def corpus_order() -> Iterator[None]:
+    """Shuffling has no option, since nothing is gained without it."""
+
+    def sample_in_order(pairs: Any, keep_word: Any, keep_context: Any, state: Any) -> Any:
+        chances = np.random.default_rng(int(state[0])).random(len(pairs))
+        return pairs[chances < keep_word[pairs[:, 0]] * keep_context[pairs[:, 1]]]
+
+    with (
+        mock.patch.object(sampling, "shuffled_sample", sample_in_order),
+        mock.patch.object(trainer._Trainer, "chunk_order", lambda self: np.arange(len(self._chunks))),
+    ):
+        yield
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
-from itertools import chain, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from wordkiln.errors import InputError
@@ -12,6 +12,7 @@ from wordkiln.formats.text import open_text, read_blocks
 from wordkiln.settings import Reading
 
 _HEAD_CHARACTERS = 65_536
+_WIDEST_MARGIN = 200
 _ENCODING_REMEDY = "Give its encoding, for example --encoding cp1252."
 _CONLLU_ROW = re.compile(r"^1(-\d+)?(\t[^\t\n]+){9}$", re.MULTILINE)
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’»)]*$")
@@ -85,15 +86,18 @@ def _format_of(head: str, path: Path) -> Format:
 
 
 def _is_wrapped(head: str) -> bool:
-    """Whether, in punctuated text, many lines stop mid-sentence and go on in lower case below."""
+    """Whether many lines of prose stop mid-sentence and go on in lower case below.
+
+    Chat and titles do that too, but they have neither a common margin nor blank lines between paragraphs.
+    """
     lines = [line.strip() for line in head.split("\n")]
     neighbours = [(above, below) for above, below in pairwise(lines) if above and below]
-    continued = sum(below[0].islower() and not _SENTENCE_END.search(above) for above, below in neighbours)
-    paragraphs = [line for line, below in pairwise(chain(lines, [""])) if line and not below]
-    punctuated = any(map(_SENTENCE_END.search, paragraphs)) or ". " in head
-    return (
-        continued > 0.25 * len(neighbours)
-        and punctuated
-        and not head.islower()
-        and max(map(len, lines)) < 200
-    )
+    broken = [
+        len(above) for above, below in neighbours if below[0].islower() and not _SENTENCE_END.search(above)
+    ]
+    if len(broken) <= len(neighbours) / 4 or head.islower() or not any(map(_SENTENCE_END.search, lines)):
+        return False
+    margin = sorted(broken)[len(broken) * 9 // 10]
+    reach_margin = sum(length > 0.6 * margin for length in broken) > 0.8 * len(broken)
+    has_paragraphs = any(_SENTENCE_END.search(above) and not below for above, below in pairwise(lines[:-1]))
+    return margin < _WIDEST_MARGIN and (reach_margin or has_paragraphs)

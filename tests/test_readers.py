@@ -118,6 +118,12 @@ def test_hard_wrapped_text_is_joined_and_a_sentence_a_line_is_not(tmp_path):
     assert paragraphs_of(tmp_path / "lines")[0] == ["no stops here", "nor on this line"]
 
 
+def test_chat_lines_are_not_taken_for_wrapped_text(tmp_path):
+    lines = ["ok", "see you at the station in Porto then", "fine by me", "what time", "Noon, I think."] * 20
+    (tmp_path / "chat").write_text("\n".join(lines))
+    assert paragraphs_of(tmp_path / "chat")[0] == lines
+
+
 def test_one_long_line_is_cut_between_words(tmp_path):
     (tmp_path / "a").write_text("word " * 5000)
     blocks = [block.text for block in file_blocks(tmp_path / "a", Reading(shard_size=1003))]

@@ -107,8 +107,8 @@ def copy(finished_run, tmp_path):
     return shutil.copytree(finished_run, tmp_path / "copy")
 
 
-def test_the_same_command_again_does_nothing(copy, corpus):
-    result = command("run", corpus, "--out", copy, *SMALL_FLAGS)
+def test_the_same_command_again_does_nothing_even_if_the_input_has_moved(copy, corpus, tmp_path):
+    result = command("run", shutil.copy(corpus, tmp_path), "--out", copy, *SMALL_FLAGS)
     assert result.returncode == 0
     assert all(line.endswith(": already done") for line in result.stderr.splitlines())
 

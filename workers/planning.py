@@ -1,9 +1,10 @@
 """Settles what a run will do, given what its folder already holds."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from wordkiln.errors import RunFolderError
-from wordkiln.formats.manifest import Manifest, ParserIdentity
+from wordkiln.formats.manifest import InputFile, Manifest, ParserIdentity
 from wordkiln.pipeline.inputs import describe, group_files, is_unchanged
 from wordkiln.progress import log
 from wordkiln.settings import RunSettings
@@ -30,6 +31,23 @@ def plan_run(
         parsed_input=parsed_input,
         parser=parser,
     )
+
+
+def relocated(old: Manifest, files: list[Path]) -> Manifest:
+    """`old`, with each input that has only moved under its new path."""
+    given = set(map(str, files))
+    known = {file.path for source in old.sources for file in source}
+    if known <= given:
+        return old
+    new_paths = defaultdict(list)
+    for file in (describe(path) for path in files if str(path) not in known):
+        new_paths[file.checksum].append(file)
+
+    def current(file: InputFile) -> InputFile:
+        has_moved = file.path not in given and new_paths[file.checksum]
+        return new_paths[file.checksum].pop(0) if has_moved else file
+
+    return old.model_copy(update={"sources": [list(map(current, source)) for source in old.sources]})
 
 
 def split_changes(old: Manifest, settings: RunSettings, files: list[Path]) -> list[str]:

@@ -81,8 +81,11 @@ class _Trainer:
             for first in range(0, file.rows, size)
         ]
 
+    def chunk_order(self) -> Ints:
+        return self._random.permutation(len(self._chunks))
+
     def jobs(self, epoch: int) -> Iterator[_Job]:
-        order = self._random.permutation(len(self._chunks))
+        order = self.chunk_order()
         done = epoch * self.rows
         size = _TOKEN_CHUNKS_A_JOB if self._from_windows else _PAIR_CHUNKS_A_JOB
         for first in range(0, len(order), size):

@@ -93,7 +93,7 @@ def _set_aside(model: Path, folder: RunFolder) -> None:
         place = next(place for place in places if not place.exists())
         folder.superseded.mkdir(exist_ok=True)
         model.rename(place)
-        log.info("The earlier %s, from other text or settings, is kept as %s.", model.name, place)
+        log.info("The earlier %s is kept as %s.", model.name, place)
 
 
 def _evaluate(folder: RunFolder, names: list[str], manifest: Manifest, yardsticks: Yardsticks) -> Outcome:

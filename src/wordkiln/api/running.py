@@ -52,7 +52,7 @@ def run(
     resources = _gather_resources(chosen, parsed_input)
 
     with driving(folder), _driver(folder, options) as driver:
-        old = read_manifest(folder.manifest) if folder.manifest.exists() else None
+        old = planning.relocated(read_manifest(folder.manifest), files) if folder.manifest.exists() else None
         parser = resources.parser or (old.parser if old else None)
         if old:
             changes = {

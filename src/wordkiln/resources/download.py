@@ -79,8 +79,10 @@ def unpack_conda_package(
         _byte_meter(f"unpack {name}", archive.stat().st_size) as reached,
     ):
         for member in members:
-            if member.isfile() and wanted(member.name):
-                members.extract(member, scratch, filter="data")
+            # tarfile's own safety filter is missing from the Python 3.11 of Debian 12.
+            stays_inside = (scratch / member.name).resolve().is_relative_to(scratch.resolve())
+            if member.isfile() and stays_inside and wanted(member.name):
+                members.extract(member, scratch, set_attrs=False)
             reached(file.tell())
 
 
