@@ -14,6 +14,19 @@ from wordkiln.formats.atomic import write_json
 _WORD = re.compile(r"([^\W\d]+(?:\.[^\W\d]+)*)(\.?)")
 
 
+class _QuickPunkt(PunktSentenceTokenizer):  # type: ignore[misc]
+    """Punkt, without its analysis where that can only say yes: an ordinary word, a period and a space."""
+
+    def __init__(self, parameters: PunktParameters) -> None:
+        super().__init__(parameters)
+        self._doubtful = parameters.abbrev_types | {first for first, _ in parameters.collocations}
+
+    def text_contains_sentbreak(self, text: str) -> bool:
+        word, _, following = text.partition(". ")
+        is_plain = len(word) > 1 and word.isalpha() and word.lower() not in self._doubtful
+        return (is_plain and following[:1].isalnum()) or super().text_contains_sentbreak(text)
+
+
 def learn_parameters(paragraphs: Sequence[str], language: Language) -> PunktParameters:
     text = "\n\n".join(paragraphs)
     trainer = PunktTrainer()
@@ -63,7 +76,7 @@ def save_parameters(parameters: PunktParameters, path: Path) -> None:
 
 
 def load_splitter(path: Path) -> PunktSentenceTokenizer:
-    return PunktSentenceTokenizer(_parameters(**json.loads(path.read_text(encoding="utf-8"))))
+    return _QuickPunkt(_parameters(**json.loads(path.read_text(encoding="utf-8"))))
 
 
 def _parameters(

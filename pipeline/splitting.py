@@ -77,7 +77,7 @@ class Splitter:
     def __init__(self, punkt: PunktSentenceTokenizer, reading: Reading) -> None:
         self._punkt = punkt
         self._reading = reading
-        self._tokenizer = CachedTokenizer(blank_language(reading.lang), keep_hyphens=True)
+        self._tokenizer = CachedTokenizer(blank_language(reading.lang), whole_words=True)
 
     def __call__(self, blocks: Iterable[Block], tally: Counter[str]) -> Sentences:
         texts, documents = [], []

@@ -1,7 +1,7 @@
 """spaCy's tokenisation, paid for once per distinct space-separated piece instead of once per token."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,11 +19,11 @@ from wordkiln.arrays import Flags, Ints, ranges, starts_of
 from wordkiln.formats.shards import Strings, Tokens
 
 Keys = NDArray[np.uint64]
-FindInfixes = Callable[[str], Iterator[re.Match[str]]]
 
 # Past this many pieces the cache starts afresh, which holds it and spaCy's string table to about 250 MB.
 _CACHE_PIECES = 600_000
 _SEPARATOR = "\n"
+_PATTERNS = ("prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match")
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,15 @@ class Tokenized:
 
 
 class CachedTokenizer:
-    """Tokenises single-spaced sentences as `nlp` does, and gives the named attributes of each token."""
+    """Tokenises single-spaced sentences as `nlp` does, and gives the named attributes of each token.
 
-    def __init__(self, nlp: Language, attributes: Sequence[str] = (), keep_hyphens: bool = False) -> None:
+    With `whole_words`, which is not for a parser, only a special case such as "cannot" splits a word.
+    """
+
+    def __init__(self, nlp: Language, attributes: Sequence[str] = (), whole_words: bool = False) -> None:
         self._nlp = nlp
         self._columns = ["ORTH", *attributes]
-        self._keep_hyphens = keep_hyphens
+        self._whole_words = whole_words
         # Word segmenters, such as the Chinese and Japanese ones, need the whole sentence.
         self._rule_based = type(nlp.tokenizer) is Tokenizer
         self._tokenizer: Any = nlp.tokenizer
@@ -62,12 +65,14 @@ class CachedTokenizer:
         return rows[:, :-1], np.arange(len(rows)), rows[:, -1] == 1, starts_of([len(t) for t in tables])
 
     def _by_piece(self, sentences: Sequence[str]) -> tuple[Keys, Ints, Flags, Ints]:
-        if len(self._piece_ids) > _CACHE_PIECES:
+        # The two differ only if an error cut the last call short.
+        if len(self._piece_ids) > _CACHE_PIECES or len(self._piece_ids) != len(self._piece_starts) - 1:
             self._reset()
         split = self._split(sentences)
         pieces = Strings.from_arrow(split.flatten())
-        self._learn([piece for piece in pieces.table if piece not in self._piece_ids])
-        cached = np.fromiter(map(self._piece_ids.__getitem__, pieces.table), np.int64, len(pieces.table))
+        known, ids = len(self._piece_ids), self._piece_ids
+        cached = np.array([ids.setdefault(piece, len(ids)) for piece in pieces.table], np.int64)
+        self._learn([pieces.table[new] for new in np.flatnonzero(cached >= known).tolist()])
 
         sizes = self._piece_starts[cached + 1] - self._piece_starts[cached]
         rows = self._rows[ranges(self._piece_starts[cached], sizes)]
@@ -91,8 +96,6 @@ class CachedTokenizer:
         rows = document.to_array([*self._columns, "SPACY"]).reshape(-1, len(self._columns) + 1)[:, :-1]
         is_separator = rows[:, 0] == np.uint64(get_string_id(_SEPARATOR))
         ends = np.flatnonzero(is_separator) - np.arange(len(pieces))
-        known = len(self._piece_ids)
-        self._piece_ids.update(zip(pieces, range(known, known + len(pieces)), strict=True))
         self._piece_starts: Ints = np.concatenate([self._piece_starts, ends + len(self._rows)])
         self._rows: Keys = np.concatenate([self._rows, rows[~is_separator]])
 
@@ -102,16 +105,10 @@ class CachedTokenizer:
         wanted = {IDS[name] for name in self._columns}
         getters = {key: get for key, get in source.vocab.lex_attr_getters.items() if key in wanted}
         vocab = Vocab(lex_attr_getters=getters, lookups=source.vocab.lookups)
-        infixes = source.infix_finditer
-        self._tokenizer = Tokenizer(
-            vocab,
-            rules=source.rules,
-            prefix_search=source.prefix_search,
-            suffix_search=source.suffix_search,
-            infix_finditer=_sparing_hyphens(infixes) if self._keep_hyphens and infixes else infixes,
-            token_match=source.token_match,
-            url_match=source.url_match,
-        )
+        patterns = {name: getattr(source, name) for name in _PATTERNS}
+        if self._whole_words:
+            patterns = _sparing_words(patterns)
+        self._tokenizer = Tokenizer(vocab, rules=source.rules, **patterns)
         # Special cases such as Spanish "EE. UU." must reach the tokenizer in one piece.
         self._spaced_rules = [rule for rule in source.rules if " " in rule.strip()]
         self._piece_ids: dict[str, int] = {}
@@ -119,10 +116,18 @@ class CachedTokenizer:
         self._rows = np.empty((0, len(self._columns)), np.uint64)
 
 
-def _sparing_hyphens(find_infixes: FindInfixes) -> FindInfixes:
-    def find(piece: str) -> Iterator[re.Match[str]]:
-        for infix in find_infixes(piece):
-            if infix.group() != "-" or not piece[infix.end() : infix.end() + 1].isalpha():
-                yield infix
+def _sparing_words(patterns: dict[str, Any]) -> dict[str, Any]:
+    """Patterns that leave a hyphenated word whole, and spend no time on a run of letters."""
 
-    return find
+    def unless_letters(pattern: Callable[[str], Any]) -> Callable[[str], Any]:
+        return lambda piece: None if piece.isalpha() else pattern(piece)
+
+    def find_infixes(piece: str) -> list[re.Match[str]]:
+        infixes = [] if piece.isalpha() else patterns["infix_finditer"](piece)
+        return [cut for cut in infixes if cut[0] != "-" or not piece[cut.end() : cut.end() + 1].isalpha()]
+
+    return {
+        name: find_infixes if name == "infix_finditer" else unless_letters(pattern)
+        for name, pattern in patterns.items()
+        if pattern
+    }

@@ -120,6 +120,15 @@ def test_special_cases_with_spaces_and_a_full_cache(monkeypatch):
         assert tokenize([text]).tokens.forms.to_list() == [token.text for token in spanish(text)]
 
 
+def test_the_shortcut_splits_as_punkt_does(corpus, tmp_path):
+    paragraphs = corpus.read_text(encoding="utf-8").split("\n")
+    parameters = punkt.learn_parameters(paragraphs, ENGLISH)
+    parameters.collocations.add(("war", "the"))
+    punkt.save_parameters(parameters, tmp_path / "punkt.json")
+    quick, plain = punkt.load_splitter(tmp_path / "punkt.json"), PunktSentenceTokenizer(parameters)
+    assert list(map(quick.tokenize, paragraphs)) == list(map(plain.tokenize, paragraphs))
+
+
 def treebank_sentences(data, name):
     with gzip.open(data / "ud" / f"{name}.conllu.gz", "rt", encoding="utf-8") as file:
         return [line.removeprefix("# text = ").strip() for line in file if line.startswith("# text = ")]
