@@ -1,10 +1,13 @@
+import gzip
 import os
 import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 
+import spacy
 from nltk.tokenize.punkt import PunktSentenceTokenizer
+from spacy.training import Example
 
 from wordkiln.pipeline.blocks import Block, Format, file_blocks
 from wordkiln.pipeline.cleaning import clean_paragraphs
@@ -64,3 +67,32 @@ def read_conllu_text(text):
 def sentences_of(tokens):
     forms = tokens.forms.to_list()
     return [forms[first:end] for first, end in tokens.spans()]
+
+
+def treebank_sentences(data, name):
+    with gzip.open(data / "ud" / f"{name}.conllu.gz", "rt", encoding="utf-8") as file:
+        return [line.removeprefix("# text = ").strip() for line in file if line.startswith("# text = ")]
+
+
+def train_pipeline(folder, **tok2vec):
+    """A small parser with its own encoder, trained just enough to have uneven weights."""
+    spacy.util.fix_random_seed(0)
+    nlp = spacy.blank("en")
+    encoder = {
+        "@architectures": "spacy.HashEmbedCNN.v2",
+        "width": 20,
+        "depth": 3,
+        "embed_size": 300,
+        **tok2vec,
+    }
+    model = {"hidden_width": 27, "maxout_pieces": 4, "tok2vec": encoder}
+    nlp.add_pipe("parser", config={"model": model, "min_action_freq": 1})
+    tree = {"heads": [1, 2, 2, 4, 2, 2], "deps": ["det", "nsubj", "ROOT", "det", "obj", "punct"]}
+    examples = [
+        Example.from_dict(nlp.make_doc(t), tree) for t in ("The cat saw a dog.", "A boy lost the key!")
+    ]
+    optimizer = nlp.initialize(lambda: examples)
+    for _ in range(15):
+        nlp.update(examples, sgd=optimizer)
+    nlp.to_disk(folder)
+    return folder

@@ -1,9 +1,7 @@
 import numpy as np
 import pytest
 import spacy
-from helpers import split
-from spacy.training import Example
-from test_splitting import treebank_sentences
+from helpers import split, train_pipeline, treebank_sentences
 
 from wordkiln.errors import ResourceError
 from wordkiln.pipeline.parsers import fast
@@ -66,30 +64,6 @@ def test_no_sentences_and_one_token(english_parser):
     parse = load_parser(english_parser).parse
     assert arcs_of(parse([])) == []
     assert arcs_of(parse(["Hi"])) == [("Hi", 0, "ROOT")]
-
-
-def train_pipeline(folder, **tok2vec):
-    """A small parser with its own encoder, trained just enough to have uneven weights."""
-    spacy.util.fix_random_seed(0)
-    nlp = spacy.blank("en")
-    encoder = {
-        "@architectures": "spacy.HashEmbedCNN.v2",
-        "width": 20,
-        "depth": 3,
-        "embed_size": 300,
-        **tok2vec,
-    }
-    model = {"hidden_width": 27, "maxout_pieces": 4, "tok2vec": encoder}
-    nlp.add_pipe("parser", config={"model": model, "min_action_freq": 1})
-    tree = {"heads": [1, 2, 2, 4, 2, 2], "deps": ["det", "nsubj", "ROOT", "det", "obj", "punct"]}
-    examples = [
-        Example.from_dict(nlp.make_doc(t), tree) for t in ("The cat saw a dog.", "A boy lost the key!")
-    ]
-    optimizer = nlp.initialize(lambda: examples)
-    for _ in range(15):
-        nlp.update(examples, sgd=optimizer)
-    nlp.to_disk(folder)
-    return folder
 
 
 def test_any_width_and_depth_is_compiled(tmp_path, sentences):

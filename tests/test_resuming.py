@@ -13,8 +13,7 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 from distributed import LocalCluster
-from helpers import COMMAND, SMALL, SMALL_FLAGS, command
-from test_parsers import train_pipeline
+from helpers import COMMAND, SMALL, SMALL_FLAGS, command, train_pipeline
 
 import wordkiln
 from wordkiln.errors import RunFolderError

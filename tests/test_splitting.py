@@ -1,9 +1,8 @@
-import gzip
 from itertools import accumulate
 
 import pytest
 import spacy
-from helpers import sentences_of, split
+from helpers import sentences_of, split, treebank_sentences
 from hypothesis import given
 from hypothesis import strategies as st
 from nltk.tokenize.punkt import PunktSentenceTokenizer
@@ -127,11 +126,6 @@ def test_the_shortcut_splits_as_punkt_does(corpus, tmp_path):
     punkt.save_parameters(parameters, tmp_path / "punkt.json")
     quick, plain = punkt.load_splitter(tmp_path / "punkt.json"), PunktSentenceTokenizer(parameters)
     assert list(map(quick.tokenize, paragraphs)) == list(map(plain.tokenize, paragraphs))
-
-
-def treebank_sentences(data, name):
-    with gzip.open(data / "ud" / f"{name}.conllu.gz", "rt", encoding="utf-8") as file:
-        return [line.removeprefix("# text = ").strip() for line in file if line.startswith("# text = ")]
 
 
 def boundary_f1(splitter, sentences):

@@ -171,6 +171,10 @@ class Stage:
 
 
 def discard(driver: Driver, stage: str, records: list[Record]) -> None:
+    """Delete shards. Their stage is first marked unfinished, in case the driver is killed halfway."""
+    if not records:
+        return
+    driver.ledger.reopen([stage])
     for record in records:
         for file in record.files:
             remove(driver.folder.root / file)

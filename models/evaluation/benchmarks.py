@@ -41,17 +41,14 @@ def read_benchmark(given: str) -> Benchmark:
     start = next((at for at, row in enumerate(rows) if _is_pair(row)), None)
     if start is None or start > _TITLE_ROWS:
         raise InputError(f"{path}: not a similarity benchmark. Each row needs two words and a score.")
-    word = _word_column(rows[start][1])
-    header = next((cells for _, cells in reversed(rows[:start]) if _is_header(cells)), [])
-    # A row above the first pair is a title, unless it has a pair's shape: then it is a damaged pair.
-    titles = [
-        row
-        for row in rows[:start]
-        if _is_header(row[1]) or not word + 2 <= len(row[1]) <= len(rows[start][1])
-    ]
+    above, (model_line, model) = rows[:start], rows[start]
+    word = _word_column(model)
+    header = next((cells for _, cells in reversed(above) if _is_header(cells)), [])
     score = _score_column(path, header, rows[start], word)
-    width, model_line = max(len(header), len(rows[start][1])), rows[start][0]
-    rows = [row for row in rows if row not in titles]
+    width = max(len(header), len(model))
+    # A row above the first pair is a title, unless it has a pair's shape: then it is a damaged pair.
+    damaged = [row for row in above if not _is_header(row[1]) and word + 2 <= len(row[1]) <= len(model)]
+    rows = damaged + rows[start:]
     for number, cells in rows:
         if not (
             max(score, word + 1) < len(cells) <= width

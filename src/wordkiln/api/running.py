@@ -63,9 +63,7 @@ def run(
             if any(at_stake.values()) and not redo:
                 raise planning.refusal(folder.root, changes["split"] + changes["parse"])
             for stage, records in at_stake.items():
-                if records:
-                    driver.ledger.reopen([stage])
-                    discard(driver, stage, records)
+                discard(driver, stage, records)
             old = None if changes["split"] else old
         manifest = planning.plan_run(chosen, files, parsed_input, parser, old)
         write_manifest(folder.manifest, manifest)

@@ -79,11 +79,14 @@ def unpack_conda_package(
         _byte_meter(f"unpack {name}", archive.stat().st_size) as reached,
     ):
         for member in members:
-            # tarfile's own safety filter is missing from the Python 3.11 of Debian 12.
-            stays_inside = (scratch / member.name).resolve().is_relative_to(scratch.resolve())
-            if member.isfile() and stays_inside and wanted(member.name):
+            if member.isfile() and wanted(member.name) and _stays_inside(scratch, member.name):
                 members.extract(member, scratch, set_attrs=False)
             reached(file.tell())
+
+
+def _stays_inside(folder: Path, name: str) -> bool:
+    # tarfile's own safety filter is missing from the Python 3.11 of Debian 12.
+    return (folder / name).resolve().is_relative_to(folder.resolve())
 
 
 async def _find_package(name: str, version: str) -> Any:
