@@ -20,7 +20,7 @@ from wordkiln.formats.shards import Strings, Tokens
 
 Keys = NDArray[np.uint64]
 
-# Past this many pieces the cache starts afresh, which holds it and spaCy's string table to about 250 MB.
+# Past this many pieces the cache starts afresh, which bounds it and spaCy's string table.
 _CACHE_PIECES = 600_000
 _SEPARATOR = "\n"
 _PATTERNS = ("prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match")
@@ -101,7 +101,7 @@ class CachedTokenizer:
 
     def _reset(self) -> None:
         source: Any = self._nlp.tokenizer
-        # A vocabulary that computes only the attributes in use makes a new word several times cheaper.
+        # A vocabulary that computes only the attributes in use makes a new word cheaper.
         wanted = {IDS[name] for name in self._columns}
         getters = {key: get for key, get in source.vocab.lex_attr_getters.items() if key in wanted}
         vocab = Vocab(lex_attr_getters=getters, lookups=source.vocab.lookups)

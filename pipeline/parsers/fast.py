@@ -15,7 +15,7 @@ from wordkiln.pipeline.parsers.encoder import add_maxout_norm, encode
 from wordkiln.pipeline.parsers.weights import read_weights
 from wordkiln.pipeline.tokenizing import CachedTokenizer, Keys, Tokenized
 
-# Sized so that a block's intermediate results stay in cache.
+# Large enough for BLAS to run at full speed; larger blocks only take more memory.
 _BLOCK_TOKENS = 800
 _BLOCK_TYPES = 512
 
