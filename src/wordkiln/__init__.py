@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from wordkiln.api.exporting import export
     from wordkiln.api.fetching import fetch
     from wordkiln.api.inspecting import Status, report, status
-    from wordkiln.api.measuring import evaluate, neighbors, relations
+    from wordkiln.api.measuring import evaluate, neighbors
+    from wordkiln.api.relating import relations
     from wordkiln.api.running import demo, resume, run
     from wordkiln.api.training import train
     from wordkiln.models.storage import load_vectors, save_vectors
@@ -20,7 +21,8 @@ else:
         "api.exporting": ["export"],
         "api.fetching": ["fetch"],
         "api.inspecting": ["Status", "report", "status"],
-        "api.measuring": ["evaluate", "neighbors", "relations"],
+        "api.measuring": ["evaluate", "neighbors"],
+        "api.relating": ["relations"],
         "api.running": ["demo", "resume", "run"],
         "api.training": ["train"],
         "models.storage": ["load_vectors", "save_vectors"],

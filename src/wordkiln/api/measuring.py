@@ -1,9 +1,8 @@
-"""`evaluate`, `relations` and `neighbors`: questions to put to any vectors."""
+"""`evaluate` and `neighbors`: questions to put to any vectors."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wordkiln.errors import SettingsError
 from wordkiln.models.evaluation.benchmarks import read_benchmark
@@ -12,9 +11,6 @@ from wordkiln.models.storage import load_vectors
 from wordkiln.models.vectors import Vectors
 from wordkiln.resources.samples import default_benchmarks
 from wordkiln.settings import language_code
-
-if TYPE_CHECKING:
-    from wordkiln.models.relations.offsets import RelationScore
 
 Source = str | Path | Vectors
 
@@ -29,26 +25,14 @@ def evaluate(
     given = [benchmark] if isinstance(benchmark, str | Path) else benchmark
     benchmarks = [read_benchmark(str(name)) for name in given]
     scores = []
-    for name, model in _loaded(vectors):
-        chosen = benchmarks or list(map(read_benchmark, default_benchmarks(_language(model, lang))))
+    for name, model in loaded_models(vectors):
+        chosen = benchmarks or list(map(read_benchmark, default_benchmarks(language_of(model, lang))))
         if not chosen:
             raise SettingsError(
-                f"No benchmark is built in for {_language(model, lang)!r}. Give --benchmark FILE."
+                f"No benchmark is built in for {language_of(model, lang)!r}. Give --benchmark FILE."
             )
         scores += [score_similarity(name, model, each) for each in chosen]
     return scores
-
-
-def relations(
-    vectors: Source, method: str | Sequence[str] = (), *, lang: str | None = None
-) -> "list[RelationScore]":
-    """Fit each WordNet relation to the vectors, and score each method on held-out words."""
-    from wordkiln.models.lexicon import load_lexicon
-    from wordkiln.models.relations.offsets import METHODS, score_relations
-
-    [(_, model)] = _loaded(vectors)
-    methods = [method] if isinstance(method, str) else method or list(METHODS)
-    return score_relations(model, load_lexicon(_language(model, lang)), methods)
 
 
 def neighbors(
@@ -60,13 +44,13 @@ def neighbors(
     found: dict[str, dict[str, list[tuple[str, float]] | None]] = {
         each: {} for each in ([word] if isinstance(word, str) else word)
     }
-    for name, model in _loaded(vectors):
+    for name, model in loaded_models(vectors):
         for each, by_model in found.items():
             by_model[name] = model.nearest(each, top) if each in model else None
     return found
 
 
-def _loaded(given: Source | Sequence[Source]) -> Iterator[tuple[str, Vectors]]:
+def loaded_models(given: Source | Sequence[Source]) -> Iterator[tuple[str, Vectors]]:
     """Each model under its last name, or its whole path where two share that."""
     sources = [given] if isinstance(given, str | Path | Vectors) else given
     names = [
@@ -81,5 +65,5 @@ def _loaded(given: Source | Sequence[Source]) -> Iterator[tuple[str, Vectors]]:
         )
 
 
-def _language(model: Vectors, given: str | None) -> str:
+def language_of(model: Vectors, given: str | None) -> str:
     return language_code(given or model.provenance.get("corpus", {}).get("lang", "en"))

@@ -13,7 +13,7 @@ import typer
 from typer import Argument, Option
 
 import wordkiln
-from wordkiln.cli import display, options
+from wordkiln.cli import display, options, relations
 
 app = typer.Typer(
     help="From a raw corpus to trained, evaluated word vectors.",
@@ -147,18 +147,7 @@ def evaluate(
     (display.show_json if as_json else display.show_similarity)(scores)
 
 
-@app.command()
-def relations(
-    vectors: Annotated[str, Argument(help="A model folder, a word2vec or GloVe file, or spacy:NAME.")],
-    method: Annotated[
-        list[str] | None, Option(help="only-b or 3cosavg (default both).", metavar="NAME")
-    ] = None,
-    lang: options.ModelLang = None,
-    as_json: options.AsJson = False,
-) -> None:
-    """Fit WordNet's relations to vectors, and score them on held-out words."""
-    scores = wordkiln.relations(vectors, method or (), lang=lang)
-    (display.show_json if as_json else display.show_relations)(scores)
+app.command()(relations.relations)
 
 
 @app.command()

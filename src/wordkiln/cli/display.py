@@ -14,7 +14,6 @@ from rich.cells import cell_len
 if TYPE_CHECKING:
     from wordkiln.api.inspecting import Status
     from wordkiln.models.evaluation.similarity import SimilarityScore
-    from wordkiln.models.relations.offsets import RelationScore
 
 
 def show_json(value: Any) -> None:
@@ -32,7 +31,7 @@ def show_status(status: "Status") -> None:
         print(f"Dask dashboard: {status.dashboard}")
     print(f"{status.documents:,} documents, {status.sentences:,} sentences, {status.tokens:,} tokens\n")
     stages = status.stages.items()
-    _table(
+    show_table(
         ["stage", "done", "seconds"],
         [[name, f"{s.done}/{s.total}" if s.total else "-", f"{s.seconds:.1f}"] for name, s in stages],
     )
@@ -43,7 +42,7 @@ def show_status(status: "Status") -> None:
     ]
     if drops:
         print()
-        _table(["dropped", "reason", "count"], drops, text_columns=2)
+        show_table(["dropped", "reason", "count"], drops, text_columns=2)
     if status.state in ("interrupted", "failed"):
         print(f"\nTo go on: wordkiln resume {_quoted(status.folder)}")
 
@@ -70,7 +69,7 @@ def show_outcome(status: "Status", own_corpus_next: bool = False) -> None:
 
 
 def show_similarity(scores: "Sequence[SimilarityScore]") -> None:
-    _table(
+    show_table(
         ["model", "benchmark", "covered", "Spearman", "Pearson", "Pearson, all pairs"],
         [
             [s.model, s.benchmark, f"{s.covered}/{s.pairs}"]
@@ -81,16 +80,6 @@ def show_similarity(scores: "Sequence[SimilarityScore]") -> None:
     )
 
 
-def show_relations(scores: "Sequence[RelationScore]") -> None:
-    rows: dict[str, list[str]] = {}
-    for score in scores:
-        row = rows.setdefault(score.test, [score.test, f"{score.pairs:,}", f"{score.questions:,}"])
-        row.append("-" if score.precision is None else f"{score.precision:.1%}")
-    _table(
-        ["relation", "pairs", "questions", *dict.fromkeys(score.method for score in scores)], rows.values()
-    )
-
-
 def show_neighbors(found: dict[str, dict[str, list[tuple[str, float]] | None]]) -> None:
     for number, (word, by_model) in enumerate(found.items()):
         columns = [
@@ -98,10 +87,10 @@ def show_neighbors(found: dict[str, dict[str, list[tuple[str, float]] | None]]) 
             for nearest in by_model.values()
         ]
         print(f"\n{word}" if number else word)
-        _table(list(by_model), zip_longest(*columns, fillvalue=""), text_columns=len(columns))
+        show_table(list(by_model), zip_longest(*columns, fillvalue=""), text_columns=len(columns))
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> None:
+def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> None:
     """Text to the left and numbers to the right, never wrapped or cut, so that it can be piped."""
     # A word from someone's vectors must not be able to send the terminal a control sequence.
     lines = [[cell if cell.isprintable() else ascii(cell)[1:-1] for cell in row] for row in [header, *rows]]
