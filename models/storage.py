@@ -9,6 +9,7 @@ import numpy as np
 
 from wordkiln.errors import InputError
 from wordkiln.formats.atomic import published
+from wordkiln.formats.shards import write_array
 from wordkiln.formats.text import open_text
 from wordkiln.models.vectors import Vectors
 from wordkiln.resources.pipelines import find_pipeline
@@ -49,7 +50,7 @@ def check_free(path: Path) -> None:
 
 def _write_folder(vectors: Vectors, folder: Path) -> None:
     folder.mkdir()
-    np.save(folder / _MATRIX, vectors.matrix)
+    write_array(folder / _MATRIX, vectors.matrix)
     (folder / _WORDS).write_text(json.dumps(vectors.words, ensure_ascii=False, indent=0), encoding="utf-8")
     description = {
         "wordkiln_model": MODEL_FORMAT_VERSION,

@@ -15,6 +15,7 @@ _HEAD_CHARACTERS = 65_536
 _WIDEST_MARGIN = 200
 _ENCODING_REMEDY = "Give its encoding, for example --encoding cp1252."
 _CONLLU_ROW = re.compile(r"^1(-\d+)?(\t[^\t\n]+){9}$", re.MULTILINE)
+_VISL_ROW = re.compile(r"^\S+\s+\[\S+\][^\n@]*@[^\n]*\s#\d+->\d+(?!\S)", re.MULTILINE)
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’»)]*$")
 
 
@@ -23,15 +24,18 @@ class Format(Enum):
     WIKIEXTRACTOR = "WikiExtractor output"
     JSON_LINES = "JSON Lines"
     CONLLU = "CoNLL-U"
+    VISL = "VISL"
     LINES = "plain text"
     WRAPPED = "hard-wrapped text"
 
 
+PARSED_FORMATS = (Format.CONLLU, Format.VISL)
 _BOUNDARIES = {
     Format.DUMP: ["</page>"],
     Format.WIKIEXTRACTOR: ["\n</doc>\n", "\n"],
     Format.JSON_LINES: ["\n"],
     Format.CONLLU: ["\n\n"],
+    Format.VISL: ["\n</s>\n", "\n</>\n", "\n\n"],
     Format.LINES: ["\n", ". ", " ", "。"],
     Format.WRAPPED: ["\n\n", ".\n", "\n", " "],
 }
@@ -66,6 +70,10 @@ def file_blocks(path: Path, reading: Reading) -> Iterator[Block]:
         raise InputError(f"{path}: the dump is truncated (it has no </mediawiki>). Download it again.")
 
 
+def parsed_format(text: str) -> Format | None:
+    return Format.CONLLU if _CONLLU_ROW.search(text) else Format.VISL if _VISL_ROW.search(text) else None
+
+
 def _format_of(head: str, path: Path) -> Format:
     start = head.lstrip()
     if "\0" in head:
@@ -78,8 +86,8 @@ def _format_of(head: str, path: Path) -> Format:
         raise InputError(f"{path}: is one JSON array. Save it as JSON Lines, with one object a line.")
     if re.match(r'\{\s*"', start) or ".jsonl" in path.suffixes:
         return Format.JSON_LINES
-    if _CONLLU_ROW.search(head) or ".conllu" in path.suffixes:
-        return Format.CONLLU
+    if parsed := Format.CONLLU if ".conllu" in path.suffixes else parsed_format(head):
+        return parsed
     if tables := {".csv", ".tsv"}.intersection(path.suffixes):
         raise InputError(f"{path}: {tables.pop()} tables are not read. Save the text column as plain text.")
     return Format.WRAPPED if _is_wrapped(head) else Format.LINES

@@ -7,6 +7,7 @@ import numpy as np
 from wordkiln.arrays import Flags, Ints
 from wordkiln.formats.shards import Strings, Trees
 from wordkiln.normalization import is_punctuation, normalize
+from wordkiln.pipeline.treebank import SPLIT_LABEL
 from wordkiln.settings import Recipe
 
 INVERSE = "I"
@@ -64,9 +65,9 @@ def _content_arcs(trees: Trees) -> _Arcs:
     tokens = trees.tokens
     labels = Strings([label.lower() for label in trees.labels.table], trees.labels.ids)
     heads = np.repeat(tokens.starts[:-1], tokens.lengths) + trees.heads - 1
-    heads[trees.heads == 0] = _NO_HEAD
+    heads[(trees.heads == 0) | _is_one_of(labels, SPLIT_LABEL)] = _NO_HEAD
     punctuation = np.array([is_punctuation(form) for form in tokens.forms.table], np.bool_)[tokens.forms.ids]
-    punctuation |= _is_one_of(labels, "punct")
+    punctuation |= _is_one_of(labels, "punct", "pu")
     heads[punctuation | punctuation[heads]] = _NO_HEAD
     return _Arcs(heads, labels)
 
@@ -77,9 +78,10 @@ def _collapse_prepositions(arcs: _Arcs, forms: Strings, lang: str) -> _Arcs:
     attached = heads != _NO_HEAD
     preposition_of = np.full(len(heads), _NO_HEAD)
 
-    # English models: governor -prep-> preposition -pobj-> object.
+    # English models: governor -prep-> preposition -pobj-> object. PALAVRAS has `p<` for the object.
     governed = _is_one_of(labels, "prep", "agent", "dative") & attached
-    objects = np.flatnonzero(_is_one_of(labels, "pobj") & attached & governed[heads])
+    is_object = _is_one_of(labels, "pobj") & governed[heads] | _is_one_of(labels, "p<") & attached[heads]
+    objects = np.flatnonzero(is_object & attached)
     preposition_of[objects] = arcs.heads[objects]
     heads[objects] = arcs.heads[preposition_of[objects]]
     heads[preposition_of[objects]] = _NO_HEAD

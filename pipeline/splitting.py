@@ -14,8 +14,8 @@ from spacy.language import Language
 
 from wordkiln.arrays import starts_of
 from wordkiln.errors import InputError, SettingsError
-from wordkiln.formats.shards import Strings, Tokens
-from wordkiln.pipeline.blocks import Block, Format, file_blocks
+from wordkiln.formats.shards import Origin, Strings, Tokens
+from wordkiln.pipeline.blocks import PARSED_FORMATS, Block, file_blocks
 from wordkiln.pipeline.cleaning import clean_paragraphs, standardize
 from wordkiln.pipeline.readers import read_documents
 from wordkiln.pipeline.tokenizing import CachedTokenizer
@@ -39,7 +39,7 @@ _AFTER_OTHER_STOP = re.compile(rf"(?<=[{_OTHER_STOPS}])(?![{_OTHER_STOPS}」』�
 @dataclass(frozen=True)
 class Sentences:
     texts: list[str]
-    documents: list[str]
+    origins: list[Origin]
     tokens: Tokens
 
 
@@ -80,11 +80,12 @@ class Splitter:
         self._tokenizer = CachedTokenizer(blank_language(reading.lang), whole_words=True)
 
     def __call__(self, blocks: Iterable[Block], tally: Counter[str]) -> Sentences:
-        texts, documents = [], []
-        for title, paragraph in _paragraphs(blocks, self._reading, tally):
+        texts, origins = [], []
+        for origin, paragraph in _paragraphs(blocks, self._reading, tally):
             for sentence in self._sentences(paragraph, tally):
                 texts.append(sentence)
-                documents.append(title)
+                origins.append(origin)
+        tally["read"] += len(texts)
         tokens = self._tokenizer(texts).tokens
         long_enough = tokens.lengths >= MIN_TOKENS
         tally["dropped.sentences.under 4 tokens"] += int((~long_enough).sum())
@@ -92,7 +93,7 @@ class Splitter:
         kept = np.flatnonzero(long_enough).tolist()
         return Sentences(
             [texts[number] for number in kept],
-            [documents[number] for number in kept],
+            [origins[number] for number in kept],
             Tokens(Strings([tokens.forms.table[i] for i in used], ids), starts_of(tokens.lengths[kept])),
         )
 
@@ -118,12 +119,16 @@ class Splitter:
         yield from self._punkt.tokenize(paragraph[start:])
 
 
-def _paragraphs(blocks: Iterable[Block], reading: Reading, tally: Counter[str]) -> Iterator[tuple[str, str]]:
+def _paragraphs(
+    blocks: Iterable[Block], reading: Reading, tally: Counter[str]
+) -> Iterator[tuple[Origin, str]]:
     for block in blocks:
-        if block.format is Format.CONLLU:
-            raise InputError(f"{block.path}: is CoNLL-U, among raw text. Give each kind a run of its own.")
+        if block.format in PARSED_FORMATS:
+            raise InputError(
+                f"{block.path}: is {block.format.value}, among raw text. Give each kind a run of its own."
+            )
         for document in read_documents(block, reading.text_field, tally):
-            title = " ".join(standardize(document.title).split())
+            origin = Origin(str(block.path), " ".join(standardize(document.title).split()))
             text = document.text
             if any(stop in text for stop in _OTHER_STOPS):
                 text = _AFTER_OTHER_STOP.sub("\n", text)
@@ -132,7 +137,7 @@ def _paragraphs(blocks: Iterable[Block], reading: Reading, tally: Counter[str]) 
                     paragraph, words = _OVERLONG_WORD.subn("", paragraph)
                     paragraph = " ".join(paragraph.split())
                     tally[f"dropped.spans.over {MAX_WORD_CHARACTERS} characters without a space"] += words
-                yield title, paragraph
+                yield origin, paragraph
 
 
 def _has_overlong_word(paragraph: str) -> bool:

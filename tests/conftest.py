@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 
 import nltk.data
 import pytest
@@ -29,8 +30,19 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def chromium():
-    return shutil.which("chromium") or lacking("needs chromium on the path")
+def program():
+    return lambda name: shutil.which(name) or lacking(f"needs {name} on the path")
+
+
+@pytest.fixture(scope="session")
+def chromium(program):
+    return program("chromium")
+
+
+@pytest.fixture(scope="session")
+def root(program):
+    if subprocess.run([program("unshare"), "--mount", "--net", "true"], capture_output=True).returncode:
+        lacking("needs the right to make mount and network namespaces")
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ from spacy.training import Example
 
 from wordkiln.pipeline.blocks import Block, Format, file_blocks
 from wordkiln.pipeline.cleaning import clean_paragraphs
-from wordkiln.pipeline.conllu import read_conllu
+from wordkiln.pipeline.parsed_input import read_parsed
 from wordkiln.pipeline.punkt import learn_parameters
 from wordkiln.pipeline.readers import read_documents
 from wordkiln.pipeline.splitting import Splitter, blank_language, sample_paragraphs
@@ -26,6 +26,20 @@ SMALL_FLAGS = [part for name, value in SMALL.items() for part in ("--" + name.re
 
 def command(*arguments, **options):
     return subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, text=True, **options)
+
+
+def browse(chromium, url, tmp_path, *more_flags):
+    """The page as headless Chromium has it after its scripts have run."""
+    flags = ["--headless", "--disable-gpu", "--no-first-run", f"--user-data-dir={tmp_path / 'profile'}"]
+    flags += [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--disable-quic",
+    ]
+    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
+    arguments = [chromium, *flags, *more_flags, "--dump-dom", url]
+    return subprocess.run(arguments, capture_output=True, text=True, check=True, timeout=120).stdout
 
 
 def paragraphs_of(path, **settings):
@@ -61,7 +75,7 @@ def conllu_of(*sentences):
 
 
 def read_conllu_text(text):
-    return read_conllu([Block(Path("sample.conllu"), Format.CONLLU, 1, text)], Counter())
+    return read_parsed([Block(Path("sample.conllu"), Format.CONLLU, 1, text)], Counter())
 
 
 def sentences_of(tokens):

@@ -30,7 +30,7 @@ def spacy_arcs(folder, sentences):
 def agreement(folder, sentences, path="the compiled path"):
     parser = load_parser(folder)
     assert path in parser.description
-    trees = parser.parse(sentences)
+    trees = parser.parse(sentences, 60)
     assert np.add.reduceat(trees.heads == 0, trees.tokens.starts[:-1]).tolist() == [1] * len(sentences)
     return np.mean([a == b for a, b in zip(arcs_of(trees), spacy_arcs(folder, sentences), strict=True)])
 
@@ -57,11 +57,15 @@ def test_lifted_arcs_are_put_back(english_parser):
     texts = ["Which city does she come from?", "What are you talking about?"]
     expected = spacy_arcs(english_parser, texts)
     assert ("city", 6, "pobj") in expected
-    assert arcs_of(load_parser(english_parser).parse(texts)) == expected
+    assert arcs_of(load_parser(english_parser).parse(texts, 60)) == expected
 
 
 def test_no_sentences_and_one_token(english_parser):
-    parse = load_parser(english_parser).parse
+    parser = load_parser(english_parser)
+
+    def parse(sentences):
+        return parser.parse(sentences, 60)
+
     assert arcs_of(parse([])) == []
     assert arcs_of(parse(["Hi"])) == [("Hi", 0, "ROOT")]
 

@@ -1,11 +1,10 @@
 import json
-import os
 import shutil
-import subprocess
+
+from helpers import browse
 
 import wordkiln
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 MARKUP = '<img id="injected" src=x>'
 
 
@@ -15,16 +14,7 @@ def test_the_report_shows_the_results_and_corpus_words_stay_text(finished_run, c
     results["neighbors"][MARKUP] = {model: [[MARKUP, 0.5]] for model in results["models"]}
     (run / "results.json").write_text(json.dumps(results))
 
-    flags = [
-        "--headless",
-        "--disable-gpu",
-        "--no-first-run",
-        f"--user-data-dir={tmp_path / 'profile'}",
-        *QUIET,
-    ]
-    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
-    arguments = [chromium, *flags, "--dump-dom", wordkiln.report(run).as_uri()]
-    page = subprocess.run(arguments, capture_output=True, text=True, check=True, timeout=120).stdout
+    page = browse(chromium, wordkiln.report(run).as_uri(), tmp_path)
 
     assert "<img" not in page
     assert page.count("&lt;img") == 3

@@ -1,104 +1,14 @@
-"""Interrupting, resuming and changing runs, with real Dask processes."""
+"""Resuming and changing runs, with real Dask processes."""
 
-import ipaddress
-import os
 import shutil
-import signal
-import sqlite3
-import subprocess
-import time
-import urllib.request
-from contextlib import closing, contextmanager
 
-import psutil
 import pytest
 from distributed import LocalCluster
-from helpers import COMMAND, SMALL, SMALL_FLAGS, command, train_pipeline
+from faults import attempts, exports
+from helpers import SMALL, SMALL_FLAGS, command, train_pipeline
 
 import wordkiln
 from wordkiln.errors import RunFolderError
-
-
-def exports(run, out):
-    for what in ("sentences", "tokens", "conllu", "contexts"):
-        wordkiln.export(run, what, out / what)
-    return {str(path.relative_to(out)): path.read_bytes() for path in out.rglob("*") if path.is_file()}
-
-
-def attempts(run, stage):
-    """By name, the attempts of each finished shard."""
-    with closing(sqlite3.connect(run / "ledger.sqlite")) as ledger:
-        return dict(
-            ledger.execute("select name, attempts from shards where stage = ? and state = 'done'", [stage])
-        )
-
-
-@contextmanager
-def caught_in(stage, corpus, run):
-    """Start a run, and yield its process when the stage has finished a few shards but not all."""
-    arguments = [COMMAND, "run", corpus, "--out", run, "--until", "contexts", "--workers", "2", *SMALL_FLAGS]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as driver:
-        try:
-            while not (run / "run.json").exists() or wordkiln.status(run).stages[stage].done < 3:
-                assert driver.poll() is None
-                time.sleep(0.01)
-            yield driver
-        finally:
-            driver.kill()
-
-
-@pytest.mark.parametrize("stage", ["split", "parse"])
-def test_a_killed_run_resumes_to_the_same_bytes(finished_run, corpus, tmp_path, stage):
-    run = tmp_path / "run"
-    with caught_in(stage, corpus, run) as driver:
-        family = psutil.Process(driver.pid).children(recursive=True)
-    psutil.wait_procs(family, timeout=10)
-    assert not [process for process in family if process.is_running() and process.status() != "zombie"]
-    status = wordkiln.status(run)
-    assert status.state == "interrupted"
-    assert status.stages[stage].done < status.stages[stage].total
-    finished_before = attempts(run, stage)
-
-    moved = run.rename(tmp_path / "moved")
-    assert command("resume", moved, "--workers", 1).returncode == 0
-
-    assert {name: attempts(moved, stage)[name] for name in finished_before} == finished_before
-    assert exports(moved, tmp_path / "resumed") == exports(finished_run, tmp_path / "whole")
-
-
-@pytest.mark.parametrize(("send", "stop"), [(os.kill, signal.SIGTERM), (os.killpg, signal.SIGINT)])
-def test_a_live_run_is_watchable_on_loopback_locked_and_stoppable(corpus, tmp_path, send, stop):
-    run = tmp_path / "run"
-    with caught_in("split", corpus, run) as driver:
-        status = wordkiln.status(run)
-        assert status.state == "running"
-        with urllib.request.urlopen(status.dashboard) as page:
-            assert b"Dask" in page.read()
-        family = [psutil.Process(driver.pid), *psutil.Process(driver.pid).children(recursive=True)]
-        hosts = [c.laddr.ip for p in family for c in p.net_connections() if c.status == psutil.CONN_LISTEN]
-        assert len(hosts) > 3
-        assert all(ipaddress.ip_address(host).is_loopback for host in hosts)
-
-        # Held still, so that it cannot finish while the second driver waits for the lock.
-        driver.send_signal(signal.SIGSTOP)
-        with pytest.raises(RunFolderError, match=f"process {driver.pid} on .* is running it"):
-            wordkiln.resume(run)
-        driver.send_signal(signal.SIGCONT)
-
-        send(driver.pid, stop)
-        messages = driver.communicate()[1]
-    assert f"Dask dashboard: {status.dashboard}" in messages
-    assert "Traceback" not in messages
-    assert messages.endswith(f"wordkiln resume {run}\n")
-    assert wordkiln.status(run).state == "interrupted"
-
-
-def test_a_killed_worker_costs_nothing(finished_run, corpus, tmp_path):
-    with caught_in("parse", corpus, tmp_path / "run") as driver:
-        max(psutil.Process(driver.pid).children(), key=lambda child: child.memory_info().rss).kill()
-        driver.communicate()
-    assert driver.returncode == 0
-    assert exports(tmp_path / "run", tmp_path / "survived") == exports(finished_run, tmp_path / "whole")
 
 
 @pytest.fixture
@@ -116,12 +26,39 @@ def test_a_damaged_shard_alone_is_made_again(copy, finished_run, tmp_path):
     missing, damaged = sorted((copy / "parses").iterdir())[:2]
     missing.unlink()
     damaged.write_bytes(damaged.read_bytes()[:-1] + b"?")
+    with pytest.raises(RunFolderError, match=f"{missing.name}: is missing or damaged"):
+        wordkiln.export(copy, "conllu", tmp_path / "never")
     wordkiln.resume(copy, workers=1)
     assert [name for name, count in attempts(copy, "parse").items() if count > 1] == [
         missing.stem,
         damaged.stem,
     ]
     assert exports(copy, tmp_path / "mended") == exports(finished_run, tmp_path / "whole")
+
+
+@pytest.mark.parametrize(
+    "pattern", ["punkt.json", "sentences/*", "tokens/*", "*/words.parquet", "contexts/ids/*", "results.json"]
+)
+def test_any_stages_truncated_file_is_mended(copy, finished_run, pattern):
+    damaged = sorted(copy.glob(pattern))[-1]
+    damaged.write_bytes(damaged.read_bytes()[:50])
+    wordkiln.resume(copy, workers=1)
+    assert damaged.read_bytes() == (finished_run / damaged.relative_to(copy)).read_bytes()
+    assert set(attempts(copy, "train").values()) == {1}
+
+
+def test_resume_needs_nothing_but_the_folder(corpus, english_parser, tmp_path):
+    project = tmp_path / "project"
+    parser = shutil.copytree(english_parser, project / "parser")
+    (project / "text.txt").write_text(corpus.read_text()[:30_000])
+    (project / "pairs.tsv").write_text("state\tlaw\t3\nanarchism\tstate\t1\nsocial\tpolitical\t4\n")
+    options = {"parser": parser, "benchmark": project / "pairs.tsv", "min_count": 1, "dim": 8, "workers": 1}
+    results = wordkiln.run(project / "text.txt", tmp_path / "run", **options).folder / "results.json"
+    expected = results.read_bytes()
+    shutil.rmtree(project)
+    results.unlink()
+    wordkiln.resume((tmp_path / "run").rename(tmp_path / "moved"))
+    assert (tmp_path / "moved/results.json").read_bytes() == expected
 
 
 def test_new_training_options_reuse_the_parses_and_keep_the_old_model(copy, corpus):

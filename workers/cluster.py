@@ -1,38 +1,28 @@
-"""The Dask cluster of a run: local processes on loopback, or the user's own scheduler."""
+"""The Dask cluster of a run: local processes, or those of the user's workers that pass their checks."""
 
-import logging
-import os
-import signal
-import sys
-import uuid
-import warnings
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.machinery import ModuleSpec
-from multiprocessing import resource_tracker
 from typing import TYPE_CHECKING, Any
 
 from wordkiln.errors import SettingsError, WorkerError
+from wordkiln.formats.atomic import published
+from wordkiln.formats.run_folder import RunFolder
 from wordkiln.progress import log
+from wordkiln.workers import dashboard, preflight
+from wordkiln.workers.local_cluster import LocalWorkers, local_cluster
 
 if TYPE_CHECKING:
     from distributed import Client
 
 DEFAULT_DASHBOARD = "127.0.0.1:8787"
-_LOOPBACK = "127.0.0.1"
 # What a worker needs with the largest standard parser loaded.
 _WORKER_BYTES = 1_500_000_000
-_DASK_SETTINGS = {
-    # A parser cannot be spilled, so a worker that paused for memory would never wake.
-    "distributed.worker.memory.target": False,
-    "distributed.worker.memory.spill": False,
-    "distributed.worker.memory.pause": False,
-    # Dask's value makes malloc return each block's scratch arrays to the system, to be faulted in again.
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 256_000_000,
-    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 32_000_000,
-}
+_MIN_WORKER_BYTES = 300_000_000
+
+_SECONDS_BETWEEN_MUSTERS = 0.5
 
 
 @dataclass(frozen=True)
@@ -40,45 +30,148 @@ class ClusterOptions:
     workers: int | None = None
     scheduler: str | None = None
     dashboard: str = DEFAULT_DASHBOARD
+    worker_memory: str | None = None
+    profile: bool = False
 
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers < 1:
             raise SettingsError(f"workers = {self.workers}: give 1 or more.")
-        if self.workers and self.scheduler:
-            raise SettingsError("--workers starts local workers and --scheduler uses yours. Give only one.")
+        if self.scheduler and (self.workers or self.worker_memory):
+            raise SettingsError(
+                "--workers and --worker-memory are for local workers, not for a --scheduler's."
+            )
+        port = self.dashboard.rpartition(":")[2]
+        if not port.isdecimal() or int(port) > 65535:
+            raise SettingsError(f"dashboard = {self.dashboard!r}: give PORT or HOST:PORT.")
+        if self.worker_memory and self.worker_bytes < _MIN_WORKER_BYTES:
+            raise SettingsError(f"worker_memory = {self.worker_memory!r}: give 300MB or more, such as 4GB.")
+
+    @property
+    def worker_bytes(self) -> int:
+        from dask.utils import parse_bytes
+
+        try:
+            return parse_bytes(self.worker_memory or 0)
+        except ValueError:
+            return 0
 
 
 class Cluster:
-    """Starts when the first task needs it, so that a run with nothing left to do starts none."""
+    """Starts when the first job needs it, so that a run with nothing left to do starts none."""
 
-    def __init__(self, options: ClusterOptions, stack: ExitStack, on_start: Callable[[str], None]) -> None:
-        self._options, self._stack, self._on_start = options, stack, on_start
-        self._warm_ups: list[Any] = []
+    def __init__(
+        self,
+        options: ClusterOptions,
+        needs: preflight.Needs,
+        time_limit: float,
+        stack: ExitStack,
+        on_start: Callable[[str], None],
+    ) -> None:
+        self.options, self.needs, self.time_limit = options, needs, time_limit
+        self._stack, self._on_start = stack, on_start
+        self._local: LocalWorkers | None = None
+        self._problems: dict[str, str] = {}
+        self._roster: dict[str, int] = {}
+        self._mustered_at = 0.0
+        self._has_worked = False
 
     @property
-    def slots(self) -> int:
-        return max(sum(self.client.nthreads().values()), 1)
-
-    def warm_up(self, prepare: Callable[[], None]) -> None:
-        """Have every worker prepare now, side by side, instead of each at its first job."""
-        for worker in self.client.nthreads():
-            key = f"start-{uuid.uuid4().hex[:8]}"
-            self._warm_ups.append(
-                self.client.submit(prepare, key=key, workers=[worker], allow_other_workers=True)
-            )
+    def has_started(self) -> bool:
+        return "client" in vars(self)
 
     @cached_property
     def client(self) -> "Client":
         from distributed import Client
 
-        target = self._options.scheduler or self._stack.enter_context(_local_cluster(self._options))
+        target = self.options.scheduler or self._start_local().cluster
         try:
             client: Client = self._stack.enter_context(Client(target, set_as_default=False))
-        except (OSError, ValueError) as error:
-            raise WorkerError(f"{target}: no Dask scheduler answers there ({error}).") from error
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise WorkerError(
+                f"{target}: no Dask scheduler answers there ({error.__cause__ or error}).\n"
+                "Check the address and, for tls://, the certificates in Dask's settings."
+            ) from error
+        if self.options.scheduler:
+            preflight.check_scheduler(client)
+        dashboard.add_page(client)
+        if self.options.profile:
+            self._stack.enter_context(_profiled(client, RunFolder(self.needs.permit.parent)))
         log.info("Dask dashboard: %s", client.dashboard_link)
         self._on_start(client.dashboard_link)
         return client
+
+    def roster(self) -> dict[str, int]:
+        """The threads of each worker that may take jobs, by address. It is empty while there is none."""
+        client = self.client
+        if self._roster and time.monotonic() - self._mustered_at < _SECONDS_BETWEEN_MUSTERS:
+            return self._roster
+        if self._local:
+            self._local.keep(self._local_size)
+        try:
+            threads = client.nthreads()
+            self._roster = threads if self._local else self._checked(threads)
+        except (OSError, RuntimeError, AttributeError) as error:
+            raise WorkerError(
+                f"{self.options.scheduler}: the scheduler is gone. Resume when it is back."
+            ) from error
+        self._mustered_at = time.monotonic()
+        self._has_worked |= bool(self._roster)
+        return self._roster
+
+    @property
+    def slots(self) -> int:
+        """How many jobs run at once. Local workers count while they are still starting."""
+        threads = sum(self.roster().values())
+        return self._local_size if self._local else threads
+
+    def warm_up(self, prepare: Callable[[], None]) -> None:
+        """Have the local workers prepare as they start, side by side, instead of each at its first job."""
+        from distributed import WorkerPlugin
+
+        class WarmUp(WorkerPlugin):
+            def setup(self, worker: Any) -> None:
+                worker.executor.submit(prepare)
+
+        if not self.options.scheduler:
+            self.client.register_plugin(WarmUp())
+
+    def dismiss_workers(self) -> None:
+        """Free the local workers' memory for training. A profile is read from live workers, though."""
+        if self._local and not self.options.profile:
+            self._local.dismiss()
+            self._roster = {}
+
+    @cached_property
+    def _local_size(self) -> int:
+        from distributed.system import MEMORY_LIMIT
+
+        fitting = MEMORY_LIMIT // (self.options.worker_bytes or _WORKER_BYTES)
+        return self.options.workers or max(min(usable_cores(), fitting), 1)
+
+    def _start_local(self) -> LocalWorkers:
+        from distributed.system import MEMORY_LIMIT
+
+        host, _, port = self.options.dashboard.rpartition(":")
+        memory = self.options.worker_bytes or MEMORY_LIMIT // self._local_size
+        # Dask looks once in each such span, so it acts within two.
+        silence = self.time_limit / 2
+        self._local = self._stack.enter_context(
+            local_cluster(f"{host or '127.0.0.1'}:{port}", memory, silence)
+        )
+        return self._local
+
+    def _checked(self, threads: dict[str, int]) -> dict[str, int]:
+        """A worker that fails its check stops a run that has not begun. Later, it is only left out."""
+        new = [address for address in threads if address not in self._problems]
+        for address, problem in preflight.worker_problems(self.client, new, self.needs).items():
+            self._problems[address] = problem
+            if problem:
+                name = self.client.scheduler_info(-1)["workers"].get(address, {}).get("name", address)
+                worker = f"The worker {address}" if name == address else f"The worker {name} at {address}"
+                if not self._has_worked:
+                    raise WorkerError(f"{worker} {problem}")
+                log.warning("%s gets no jobs: it %s", worker, problem)
+        return {address: count for address, count in threads.items() if self._problems.get(address) == ""}
 
 
 def usable_cores() -> int:
@@ -89,59 +182,14 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def _local_cluster(options: ClusterOptions) -> Iterator[Any]:
-    import dask
-    from distributed import LocalCluster
-    from distributed.system import MEMORY_LIMIT
+def _profiled(client: "Client", folder: RunFolder) -> Iterator[None]:
+    from distributed import performance_report
 
-    workers = options.workers or max(min(usable_cores(), MEMORY_LIMIT // _WORKER_BYTES), 1)
-    host, _, port = options.dashboard.rpartition(":")
-    if not port.isdecimal() or int(port) > 65535:
-        raise SettingsError(f"dashboard = {options.dashboard!r}: give PORT or HOST:PORT.")
-    with dask.config.set(_DASK_SETTINGS), _caller_left_alone():
-        with warnings.catch_warnings(), _children_deaf_to_ctrl_c():
-            # A busy port becomes a free one, and the real URL is printed.
-            warnings.filterwarnings("ignore", "Port .* is already in use")
-            cluster = LocalCluster(
-                n_workers=workers,
-                threads_per_worker=1,
-                processes=True,
-                memory_limit=MEMORY_LIMIT // workers,
-                host=_LOOPBACK,
-                dashboard_address=f"{host or _LOOPBACK}:{port}",
-                worker_dashboard_address=f"{_LOOPBACK}:0",
-                silence_logs=logging.CRITICAL,
-            )
-        with cluster:
-            yield cluster
-
-
-@contextmanager
-def _children_deaf_to_ctrl_c() -> Iterator[None]:
-    """Ctrl-C reaches the whole process group, but stopping the workers is the driver's job.
-
-    Threads started here inherit the blocked signal, and so do the workers that they start or restart.
-    """
-    # Starting the tracker unblocks the signal, so it must not happen in those threads.
-    resource_tracker.ensure_running()
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
+    # Inline, so that the page opens without a network.
+    with (
+        published(folder.profile) as draft,
+        client.as_current(),
+        performance_report(str(draft), mode="inline"),
+    ):
         yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-@contextmanager
-def _caller_left_alone() -> Iterator[None]:
-    """Keep workers from running the caller's script again, and Dask's variables out of its environment."""
-    main = sys.modules["__main__"]
-    spec, environment = getattr(main, "__spec__", None), dict(os.environ)
-    # multiprocessing imports the main module in each child, unless it is named `__main__`.
-    main.__spec__ = ModuleSpec("__main__", None)
-    try:
-        yield
-    finally:
-        main.__spec__ = spec
-        for name in os.environ.keys() - environment.keys():
-            del os.environ[name]
-        os.environ.update(environment)
+    log.info("Dask's performance report: %s", folder.profile)

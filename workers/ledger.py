@@ -1,7 +1,7 @@
 """The SQLite checkpoint of a run. Only the driver writes it; `status` may read it at any time."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import Any, Self
 import sqlalchemy as sql
 from sqlalchemy.dialects.sqlite import insert
 
-from wordkiln.errors import RunFolderError
+from wordkiln.errors import DiskFullError, RunFolderError
+from wordkiln.formats.fingerprints import checksum
 
 _BUSY_SECONDS = 60
 _schema = sql.MetaData()
@@ -36,6 +37,13 @@ _stages = sql.Table(
     sql.Column("seconds", sql.Float, nullable=False),
     sql.Column("complete", sql.Boolean, nullable=False),
 )
+_quarantine = sql.Table(
+    "quarantine",
+    _schema,
+    sql.Column("shard", sql.String, primary_key=True),
+    sql.Column("sentence", sql.Integer, primary_key=True),
+    *(sql.Column(name, sql.String, nullable=False) for name in ("text", "reason", "source", "document")),
+)
 _facts = sql.Table(
     "facts", _schema, sql.Column("name", sql.String, primary_key=True), sql.Column("value", sql.JSON)
 )
@@ -51,6 +59,24 @@ class Record:
     counts: dict[str, int]
     # The checksum of each file that it wrote, by its path in the run folder.
     files: dict[str, str]
+
+    def damaged_file(self, root: Path) -> str | None:
+        files = self.files.items()
+        return next((f for f, known in files if not (root / f).exists() or checksum(root / f) != known), None)
+
+
+@dataclass(frozen=True)
+class Quarantined:
+    """A sentence that the parser fails on."""
+
+    shard: str
+    # Its row in the shard of `sentences/`.
+    sentence: int
+    text: str
+    reason: str
+    # The input file, and the article's title or the file's name.
+    source: str
+    document: str
 
 
 @dataclass
@@ -86,14 +112,28 @@ class Ledger:
             connection.execute(statement)
             return int(connection.scalar(sql.select(_shards.c.attempts).where(_is_shard(stage, name))))
 
-    def commit(self, stage: str, record: Record, progress: StageProgress) -> None:
+    def commit(
+        self, stage: str, record: Record, progress: StageProgress, quarantined: Sequence[Quarantined]
+    ) -> None:
         finished = (
             _shards.update().where(_is_shard(stage, record.name)).values(state="done", **asdict(record))
         )
-        self._write(finished, _replace(_stages, name=stage, **asdict(progress)))
+        entries = (_quarantine.insert().values(**asdict(entry)) for entry in quarantined)
+        self._write(
+            finished,
+            _replace(_stages, name=stage, **asdict(progress)),
+            *_cleared(stage, record.name),
+            *entries,
+        )
 
     def forget(self, stage: str, names: Iterable[str]) -> None:
-        self._write(*(_shards.delete().where(_is_shard(stage, name)) for name in names))
+        self._write(
+            *(
+                s
+                for name in names
+                for s in (_shards.delete().where(_is_shard(stage, name)), *_cleared(stage, name))
+            )
+        )
 
     def records(self, stage: str) -> list[Record]:
         columns = [_shards.c[field.name] for field in fields(Record)]
@@ -102,6 +142,23 @@ class Ledger:
 
     def counts(self, stage: str) -> Counter[str]:
         return sum((Counter(record.counts) for record in self.records(stage)), Counter())
+
+    def total(self, stage: str, count: str) -> int:
+        query = sql.select(sql.func.sum(_shards.c.counts[count].as_integer()))
+        rows = self._read(_shards, query.where(_shards.c.stage == stage, _shards.c.state == "done"))
+        return rows[0][0] or 0 if rows else 0
+
+    def retries(self) -> dict[str, int]:
+        """By stage, the attempts beyond each shard's first."""
+        query = sql.select(_shards.c.stage, sql.func.sum(_shards.c.attempts - 1)).group_by(_shards.c.stage)
+        return dict(self._read(_shards, query))
+
+    def quarantine(self, limit: int | None = None) -> list[Quarantined]:
+        query = sql.select(_quarantine).order_by(*_quarantine.primary_key).limit(limit)
+        return [Quarantined(*row) for row in self._read(_quarantine, query)]
+
+    def quarantine_size(self) -> int:
+        return sum(row[0] for row in self._read(_quarantine, sql.select(sql.func.count(_quarantine.c.shard))))
 
     def set_progress(self, stage: str, progress: StageProgress) -> None:
         self._write(_replace(_stages, name=stage, **asdict(progress)))
@@ -126,6 +183,8 @@ class Ledger:
             with self._engine.begin() as connection:
                 yield connection
         except sql.exc.DatabaseError as error:
+            if getattr(error.orig, "sqlite_errorname", "") == "SQLITE_FULL":
+                raise DiskFullError(f"{self._engine.url.database}: the disk is full.") from error
             raise RunFolderError(
                 f"{self._engine.url.database}: {error.orig}. Check the disk, and for a suspended run."
             ) from error
@@ -143,6 +202,10 @@ class Ledger:
 
 def _is_shard(stage: str, name: str) -> sql.ColumnElement[bool]:
     return sql.and_(_shards.c.stage == stage, _shards.c.name == name)
+
+
+def _cleared(stage: str, name: str) -> list[sql.Executable]:
+    return [_quarantine.delete().where(_quarantine.c.shard == name)] if stage == "parse" else []
 
 
 def _replace(table: sql.Table, **values: object) -> sql.Executable:

@@ -1,22 +1,23 @@
 """One driver a run folder. The operating system releases the lock however the driver ends."""
 
-import os
-import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from wordkiln.errors import RunFolderError
-from wordkiln.formats.atomic import write_text
+from wordkiln.formats.atomic import DRAFT_PATTERN, draft_beside, remove, write_text
 from wordkiln.formats.run_folder import RunFolder
+from wordkiln.workers.jobs import process_name
 
 # `status` holds the lock for an instant to see whether it is free.
 _PATIENCE_SECONDS = 1
 
 
 @contextmanager
-def driving(folder: RunFolder) -> Iterator[None]:
+def driving(folder: RunFolder) -> Iterator[Path]:
+    """Hold the folder. Jobs may write to it only while the file that this yields exists."""
     folder.root.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder.lock)
     try:
@@ -26,10 +27,16 @@ def driving(folder: RunFolder) -> Iterator[None]:
         raise RunFolderError(
             f"{folder.root}: {driver} is running it. Wait for that to end, or stop it."
         ) from None
+    permit = draft_beside(folder.lock)
     try:
-        write_text(folder.driver, f"process {os.getpid()} on {socket.gethostname()}")
-        yield
+        # Among these is the permit of a killed driver, whose jobs may still be running.
+        for draft in list(folder.root.rglob(DRAFT_PATTERN)):
+            remove(draft)
+        write_text(folder.driver, process_name())
+        permit.touch()
+        yield permit
     finally:
+        remove(permit)
         lock.release()
 
 

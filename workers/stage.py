@@ -1,22 +1,19 @@
 """Runs a stage's jobs, skips those that the ledger shows finished, and commits the rest one by one."""
 
 import time
-import uuid
-from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from itertools import chain, islice
-from typing import Any
+from collections.abc import Container, Iterable
+from contextlib import ExitStack
+from itertools import chain
+from types import TracebackType
+from typing import Any, Self
 
-from wordkiln.errors import WordkilnError, WorkerError
+from wordkiln.errors import printable
 from wordkiln.formats.atomic import remove
-from wordkiln.formats.fingerprints import checksum
-from wordkiln.formats.run_folder import RunFolder
-from wordkiln.progress import Meter, log, meter
-from wordkiln.workers.cluster import Cluster
-from wordkiln.workers.jobs import Job, perform_on_worker
-from wordkiln.workers.ledger import Ledger, Record, StageProgress
+from wordkiln.progress import Advance, Meter, log, meter
+from wordkiln.workers.dispatch import Dispatch
+from wordkiln.workers.driver import Driver, discard
+from wordkiln.workers.jobs import Job, Orders, Result, Surroundings, process_name
+from wordkiln.workers.ledger import Record, StageProgress
 
 _READERS_OF = {
     "split": ["vocabulary", "parse", "contexts", "train", "evaluate"],
@@ -25,37 +22,37 @@ _READERS_OF = {
     "contexts": ["train", "evaluate"],
     "train": ["evaluate"],
 }
-# Enough that no worker waits for the driver, and few enough that blocks of text do not pile up.
-_JOBS_A_SLOT = 2
-
-
-@dataclass(frozen=True)
-class Driver:
-    """What every stage of a run works with."""
-
-    folder: RunFolder
-    ledger: Ledger
-    cluster: Cluster
-
-    @contextmanager
-    def stage(self, name: str, total: int) -> Iterator["Stage"]:
-        with ExitStack() as stack:
-            stage = Stage(self, name, total, stack)
-            yield stage
-            stage.finish()
+_SECONDS_BETWEEN_SAVES = 10
 
 
 class Stage:
-    def __init__(self, driver: Driver, name: str, total: int, stack: ExitStack) -> None:
-        self._driver, self._name, self._stack = driver, name, stack
+    def __init__(self, driver: Driver, name: str, total: int) -> None:
+        self._driver, self._name, self._stack = driver, name, ExitStack()
         self._ledger, self._root = driver.ledger, driver.folder.root
         self._stored = {record.name: record for record in self._ledger.records(name)}
         self._progress = StageProgress(total=total, seconds=self._ledger.progress(name).seconds)
-        self._clock: float | None = None
         self._meter: Meter | None = None
+        self._clock = self._saved_at = 0.0
         self._remarks = {""}
+        # The latest word from each long job, and the units that the meter has been told of for each.
+        self._advances: dict[str, Advance] = {}
+        self._counted: dict[str, int] = {}
         # This pass's finished shards, whether reused or new.
         self.records: dict[str, Record] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self._stack.__exit__(kind, error, traceback)
+        if error:
+            return
+        if self._meter is None:
+            log.info("%s: already done", self._name)
+        self._progress.done, self._progress.complete = self._progress.total, True
+        self._ledger.set_progress(self._name, self._progress)
+        remove(self._driver.folder.unfinished(self._name))
+        self._driver.show()
 
     def reuse(self, name: str, fingerprint: str) -> bool:
         """Take a stored shard as finished, if it came from the same inputs and its files are intact."""
@@ -64,11 +61,10 @@ class Stage:
         record = self._stored.get(name)
         if record is None or record.fingerprint != fingerprint:
             return False
-        for file, expected in record.files.items():
-            if not (self._root / file).exists() or checksum(self._root / file) != expected:
-                log.debug("%s is missing or damaged, and is made again.", file)
-                del self._stored[name]
-                return False
+        if file := record.damaged_file(self._root):
+            log.debug("%s is missing or damaged, and is made again.", file)
+            del self._stored[name]
+            return False
         self.records[name] = record
         self._progress.done += 1
         return True
@@ -81,101 +77,94 @@ class Stage:
         """Correct the number of jobs, which for a compressed file is a guess until it has been read."""
         self._progress.total += more
 
-    def run(self, jobs: Iterable[Job]) -> None:
+    def run(self, jobs: Iterable[Job], is_paced: bool = False) -> None:
         """Run the unfinished jobs on the cluster. A generator is drawn from only as workers come free."""
         pending: Iterable[Job] = (job for job in jobs if not self.reuse(job.name, job.fingerprint))
         pending = iter(list(pending) if isinstance(jobs, list) else pending)
         if (first := next(pending, None)) is None:
             return
-        from distributed import as_completed
-
-        client = self._driver.cluster.client
-        self._begin()
-        if self._meter is None:
-            self._meter = self._stack.enter_context(
-                meter(self._name, self._progress.total, self._progress.done)
-            )
-        pending = chain([first], pending)
-        running: dict[Any, Job] = {}
-        finished = as_completed(loop=client.loop)
-        while True:
-            for job in islice(pending, max(_JOBS_A_SLOT * self._driver.cluster.slots - len(running), 0)):
-                attempt = self._ledger.begin_attempt(self._name, job.name)
-                # The dashboard groups by the first word. The last keeps runs that share a cluster apart.
-                key = f"{self._name}-{job.name}-a{attempt}-{uuid.uuid4().hex[:8]}"
-                future = client.submit(perform_on_worker, job, self._root, key=key)
-                running[future] = job
-                finished.add(future)
-            if not running:
-                return
-            future = next(finished)
-            record = self._commit(*self._result(future, running.pop(future)))
-            self._meter.update(self._progress.done, self._progress.total, record.counts.get("tokens", 0))
+        cluster = self._driver.cluster
+        self._begin(listens=is_paced)
+        orders = Orders(self._driver.folder, cluster.needs.permit, cluster.time_limit, process_name())
+        for result in Dispatch(self._name, cluster, self._ledger, orders, is_paced).results(
+            chain([first], pending)
+        ):
+            if result:
+                self._commit(result)
+            self._tick()
 
     def run_here(self, job: Job) -> None:
         """Run a job in the driver, unless it is finished."""
+
+        def tell(advance: Advance) -> None:
+            self._advances[job.name] = advance
+            self._tick()
+
         if not self.reuse(job.name, job.fingerprint):
-            self._begin()
+            self._begin(listens=False)
             self._ledger.begin_attempt(self._name, job.name)
-            self._commit(*job.perform(self._root))
+            self._commit(job.perform(self._root, Surroundings(self._driver.cluster.time_limit, tell)))
 
-    def prune(self) -> None:
-        """Delete the stored shards that this pass had no use for."""
-        unused = [record for name, record in self._stored.items() if name not in self.records]
-        discard(self._driver, self._name, unused)
+    def prune(self, spent: Container[str] = ()) -> None:
+        """Delete the stored shards that this pass had no use for, and those that have served their turn."""
+        known = self._stored | self.records
+        unused = [record for name, record in known.items() if name not in self.records or name in spent]
+        discard(self._driver.folder, self._ledger, self._name, unused)
 
-    def finish(self) -> None:
-        if self._clock is None:
-            log.info("%s: already done", self._name)
-        self._progress.done = self._progress.total
-        self._progress.complete = True
+    def _begin(self, listens: bool) -> None:
+        if self._meter:
+            return
+        client, topic = self._driver.cluster.client, self._driver.cluster.needs.permit.name
+        if listens:
+            client.subscribe_topic(topic, self._hear)
+        if self._progress.done:
+            log.info("%s: %d of %d already done", self._name, self._progress.done, self._progress.total)
+        self._ledger.reopen(_READERS_OF.get(self._name, []))
         self._ledger.set_progress(self._name, self._progress)
+        self._meter = self._stack.enter_context(meter(self._name, self._progress.total, self._progress.done))
+        self._clock = self._saved_at = time.monotonic()
+        self._driver.show()
 
-    def _begin(self) -> None:
-        if self._clock is None:
-            self._clock = time.monotonic()
-            if self._progress.done:
-                log.info("%s: %d of %d already done", self._name, self._progress.done, self._progress.total)
-            self._ledger.reopen(_READERS_OF.get(self._name, []))
-            self._ledger.set_progress(self._name, self._progress)
+    def _hear(self, event: tuple[float, list[Any]]) -> None:
+        name, *advance = event[1]
+        self._advances[name] = Advance(*advance)
 
-    def _commit(self, record: Record, remark: str) -> Record:
-        now = time.monotonic()
-        self._progress.seconds += now - (self._clock or now)
-        self._clock = now
+    def _commit(self, result: Result) -> None:
         self._progress.done += 1
         self._progress.total = max(self._progress.total, self._progress.done)
-        self._ledger.commit(self._name, record, self._progress)
-        self.records[record.name] = record
-        if remark not in self._remarks:
-            self._remarks.add(remark)
-            log.info("%s: %s", self._name, remark)
-        return record
+        self._wind_clock()
+        self._ledger.commit(self._name, result.record, self._progress, result.quarantined)
+        self._saved_at = self._clock
+        self.records[result.record.name] = result.record
+        self._tick({result.record.name: result.record.counts.get("tokens", 0)})
+        if result.remark not in self._remarks:
+            self._remarks.add(result.remark)
+            log.info("%s: %s", self._name, result.remark)
+        if count := len(result.quarantined):
+            first = result.quarantined[0]
+            more = f" and {count - 1} more" if count > 1 else ""
+            log.warning(printable(f"{self._name}: quarantined {first.text[:60]!r} ({first.reason}){more}"))
 
-    def _result(self, future: Any, job: Job) -> tuple[Record, str]:
-        from distributed import KilledWorker
+    def _tick(self, finished_units: dict[str, int] | None = None) -> None:
+        """Bring the meter, the dashboard and the ledger's time up to date."""
+        assert self._meter
+        advances = dict(self._advances)
+        partly = sum(advance.share for name, advance in advances.items() if name not in self.records)
+        units = {name: advance.units for name, advance in advances.items()} | (finished_units or {})
+        more = {name: count - self._counted.get(name, 0) for name, count in units.items()}
+        self._counted |= {name: units[name] for name in more if more[name] > 0}
+        resumed = sum(advance.resumed_at for advance in advances.values())
+        added = sum(count for count in more.values() if count > 0)
+        self._meter.update(self._progress.done + partly, self._progress.total, added, resumed)
+        self._driver.losses |= {name: advance.losses for name, advance in advances.items() if advance.losses}
+        self._wind_clock()
+        if self._clock - self._saved_at > _SECONDS_BETWEEN_SAVES:
+            self._ledger.set_progress(self._name, self._progress)
+            self._saved_at = self._clock
+        live = {"partly": partly, "pace": self._meter.pace, "seconds": self._progress.seconds}
+        self._driver.show({self._name: live})
 
-        try:
-            result: tuple[Record, str] = future.result()
-        except WordkilnError:
-            raise
-        except (Exception, CancelledError) as error:
-            log.debug("%s %s failed", self._name, job.name, exc_info=True)
-            died = isinstance(error, KilledWorker)
-            cause = "its workers kept dying, perhaps for lack of memory" if died else repr(error)
-            raise WorkerError(
-                f"{self._name} failed on shard {job.name}: {cause}.\n"
-                f"Finished work is kept, and {self._driver.folder.log} has the details."
-            ) from error
-        return result
-
-
-def discard(driver: Driver, stage: str, records: list[Record]) -> None:
-    """Delete shards. Their stage is first marked unfinished, in case the driver is killed halfway."""
-    if not records:
-        return
-    driver.ledger.reopen([stage])
-    for record in records:
-        for file in record.files:
-            remove(driver.folder.root / file)
-    driver.ledger.forget(stage, [record.name for record in records])
+    def _wind_clock(self) -> None:
+        now = time.monotonic()
+        self._progress.seconds += now - self._clock
+        self._clock = now

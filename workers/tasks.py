@@ -1,11 +1,10 @@
-"""What runs on a worker. spaCy and NLTK are imported late, because the driver imports this module too."""
+"""The split and counting jobs. spaCy and NLTK are imported late, because the driver imports this too."""
 
 import importlib
-import threading
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,12 +12,13 @@ from wordkiln.formats import shards
 from wordkiln.formats.run_folder import CountsFolder, RunFolder
 from wordkiln.pipeline import counting
 from wordkiln.pipeline.blocks import Block, file_blocks
-from wordkiln.pipeline.conllu import read_conllu
+from wordkiln.pipeline.parsed_input import read_parsed
 from wordkiln.settings import Reading, Recipe
-from wordkiln.workers.jobs import Outcome
+from wordkiln.workers import watchdog
+from wordkiln.workers.jobs import LOADING_SECONDS, Outcome, loaded
 
-_Tool = TypeVar("_Tool")
-_thread = threading.local()
+if TYPE_CHECKING:
+    from wordkiln.pipeline.splitting import Splitter
 
 
 def import_splitter() -> None:
@@ -26,6 +26,7 @@ def import_splitter() -> None:
 
 
 def prepare_punkt(folder: RunFolder, files: list[Path], reading: Reading, pretrained: Path | None) -> Outcome:
+    watchdog.allow(LOADING_SECONDS)
     from wordkiln.pipeline import punkt, splitting
 
     if pretrained:
@@ -40,30 +41,23 @@ def prepare_punkt(folder: RunFolder, files: list[Path], reading: Reading, pretra
 def split_text(
     folder: RunFolder, shard: str, source: Block | list[Path], reading: Reading, key: str
 ) -> Outcome:
-    from wordkiln.pipeline.punkt import load_splitter
-    from wordkiln.pipeline.splitting import Splitter
+    def load() -> "Splitter":
+        from wordkiln.pipeline.punkt import load_splitter
+        from wordkiln.pipeline.splitting import Splitter
+
+        return Splitter(load_splitter(folder.punkt), reading)
 
     tally: Counter[str] = Counter()
-    splitter = _loaded(key, lambda: Splitter(load_splitter(folder.punkt), reading))
-    sentences = splitter(_blocks(source, reading), tally)
-    return _write_split(folder, shard, sentences.texts, sentences.documents, sentences.tokens, tally)
+    sentences = loaded(key, load)(_blocks(source, reading), tally)
+    return _write_split(folder, shard, sentences.texts, sentences.origins, sentences.tokens, tally)
 
 
-def split_conllu(folder: RunFolder, shard: str, source: Block | list[Path], reading: Reading) -> Outcome:
+def split_parsed(folder: RunFolder, shard: str, source: Block | list[Path], reading: Reading) -> Outcome:
     tally: Counter[str] = Counter()
-    texts, documents, trees = read_conllu(_blocks(source, reading), tally)
+    texts, origins, trees = read_parsed(_blocks(source, reading), tally)
     shards.write_trees(folder.parses(shard), trees)
-    outcome = _write_split(folder, shard, texts, documents, trees.tokens, tally)
+    outcome = _write_split(folder, shard, texts, origins, trees.tokens, tally)
     return Outcome([*outcome.files, folder.parses(shard)], outcome.counts)
-
-
-def parse(folder: RunFolder, shard: str, pipeline: Path, key: str) -> Outcome:
-    from wordkiln.pipeline.parsers.loading import load_parser
-
-    parser = _loaded(key, lambda: load_parser(pipeline))
-    trees = parser.parse(shards.read_sentences(folder.sentences(shard)))
-    shards.write_trees(folder.parses(shard), trees)
-    return Outcome([folder.parses(shard)], _sizes(trees.tokens), f"using {parser.description}")
 
 
 def count_words(sources: list[Path], partitions: int, path: Path) -> Outcome:
@@ -81,7 +75,7 @@ def count_contexts(
     partitions: int,
     path: Path,
 ) -> Outcome:
-    keys = _loaded(f"{key} keys", lambda: counting.ContextKeys(counting.WordIds(counts.words), recipe, lang))
+    keys = loaded(f"{key} keys", lambda: counting.ContextKeys(counting.WordIds(counts.words), recipe, lang))
     counting.count_contexts(map(shards.read_trees, sources), keys, partitions, path)
     return Outcome([path])
 
@@ -96,7 +90,7 @@ def merge_partitions(partitions: list[Path], path: Path) -> Outcome:
 
 
 def encode_tokens(counts: CountsFolder, key: str, sources: list[Path], path: Path) -> Outcome:
-    word_ids = _loaded(key, lambda: counting.WordIds(counts.words))
+    word_ids = loaded(key, lambda: counting.WordIds(counts.words))
     encoded = [counting.encode_tokens(shards.read_tokens(source), word_ids) for source in sources]
     shards.write_ids(path, np.concatenate(encoded))
     return Outcome([path])
@@ -109,20 +103,10 @@ def encode_pairs(
         keys = counting.ContextKeys(counting.WordIds(counts.words), recipe, lang)
         return counting.PairEncoder(keys, counts.contexts)
 
-    encode = _loaded(f"{key} pairs", load)
+    encode = loaded(f"{key} pairs", load)
     pairs = np.concatenate([encode(shards.read_trees(source)) for source in sources])
     shards.write_ids(path, pairs)
     return Outcome([path], {"pairs": len(pairs)})
-
-
-def _loaded(key: str, load: Callable[[], _Tool]) -> _Tool:
-    """Keep the tool that this thread's last job used, since the next job is likely to need it too."""
-    if getattr(_thread, "key", None) != key:
-        _thread.key = _thread.tool = None
-        _thread.tool = load()
-        _thread.key = key
-    tool: _Tool = _thread.tool
-    return tool
 
 
 def _blocks(source: Block | list[Path], reading: Reading) -> Iterable[Block]:
@@ -135,14 +119,11 @@ def _write_split(
     folder: RunFolder,
     shard: str,
     texts: list[str],
-    documents: list[str],
+    origins: list[shards.Origin],
     tokens: shards.Tokens,
     tally: Counter[str],
 ) -> Outcome:
-    shards.write_sentences(folder.sentences(shard), texts, documents)
+    shards.write_sentences(folder.sentences(shard), texts, origins)
     shards.write_tokens(folder.tokens(shard), tokens)
-    return Outcome([folder.sentences(shard), folder.tokens(shard)], {**tally, **_sizes(tokens)})
-
-
-def _sizes(tokens: shards.Tokens) -> dict[str, int]:
-    return {"sentences": len(tokens.lengths), "tokens": len(tokens)}
+    counts = {**tally, "sentences": len(texts), "tokens": len(tokens)}
+    return Outcome([folder.sentences(shard), folder.tokens(shard)], counts)

@@ -1,8 +1,6 @@
 """Loads a spaCy pipeline and picks the fastest path that gives its trees."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import spacy
 from spacy.language import Language
@@ -10,6 +8,7 @@ from spacy.language import Language
 from wordkiln.errors import ResourceError
 from wordkiln.formats.shards import Trees
 from wordkiln.pipeline.parsers.fast import CompiledParser
+from wordkiln.pipeline.parsers.interface import Parser
 from wordkiln.pipeline.parsers.reference import SpacyParser
 from wordkiln.pipeline.parsers.weights import UnsupportedArchitecture
 
@@ -25,22 +24,19 @@ _CHECK_SENTENCES = (
 )
 
 
-class Parser(NamedTuple):
-    parse: Callable[[Sequence[str]], Trees]
-    # Which path runs, and why, for the log.
-    description: str
-
-
 def load_parser(folder: Path) -> Parser:
     nlp = load_pipeline(folder)
     reference = SpacyParser(nlp)
     try:
         compiled = CompiledParser(nlp)
     except UnsupportedArchitecture as difference:
-        return Parser(reference, f"spaCy itself, because {difference}")
-    if _summary(compiled(_CHECK_SENTENCES)) != _summary(reference(_CHECK_SENTENCES)):
-        return Parser(reference, "spaCy itself, because the compiled path failed its check against spaCy")
-    return Parser(compiled, "the compiled path, checked against spaCy")
+        reason = str(difference)
+    else:
+        if _summary(compiled(_CHECK_SENTENCES)) == _summary(reference(_CHECK_SENTENCES)):
+            description = "the compiled path, checked against spaCy"
+            return Parser(lambda sentences, _: compiled(sentences), description, is_quick=True)
+        reason = "the compiled path failed its check against spaCy"
+    return Parser(lambda sentences, _: reference(sentences), f"spaCy itself, because {reason}")
 
 
 def load_pipeline(folder: Path) -> Language:

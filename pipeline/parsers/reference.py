@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 
 from wordkiln.arrays import starts_of
 from wordkiln.formats.shards import Strings, Tokens, Trees
+from wordkiln.pipeline.treebank import SPLIT_LABEL
 
 _BATCH_SENTENCES = 128
 
@@ -33,7 +34,7 @@ class SpacyParser:
                     # A parser that ignores the fixed boundaries may leave more roots; they join the first.
                     is_extra_root = token.head.i == token.i != root
                     heads.append(0 if token.i == root else root + 1 if is_extra_root else token.head.i + 1)
-                    labels.append("dep" if is_extra_root else token.dep_)
+                    labels.append(SPLIT_LABEL if is_extra_root else token.dep_)
         tokens = Tokens(Strings.of(forms), starts_of(lengths))
         return Trees(tokens, np.array(spaces, np.bool_), np.array(heads, np.int32), Strings.of(labels))
 

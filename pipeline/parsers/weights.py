@@ -13,6 +13,8 @@ from wordkiln.pipeline.parsers import decoder, encoder
 _LEXICAL_ATTRIBUTES = {"ORTH", "NORM", "LOWER", "PREFIX", "SUFFIX", "SHAPE", "SPACY", "IS_SPACE"}
 _MOVES = {"S": decoder.SHIFT, "D": decoder.REDUCE, "L": decoder.LEFT, "R": decoder.RIGHT, "B": decoder.BREAK}
 
+_PLAIN_FACTORIES = ("tok2vec", "parser", "beam_parser")
+
 
 class UnsupportedArchitecture(Exception):
     """The pipeline is not a standard CNN parser; the message says what differs."""
@@ -47,6 +49,8 @@ class Weights:
 
 def read_weights(nlp: Language) -> Weights:
     _require("parser" in nlp.pipe_names, "its parser is a custom component")
+    others = [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory not in _PLAIN_FACTORIES]
+    _require(not others, f"its component {', '.join(others)} may change the trees")
     parser: Any = nlp.get_pipe("parser")
     _require(nlp.get_pipe_meta("parser").factory == "parser", "it is not the greedy dependency parser")
     _require(not parser.cfg.get("learn_tokens"), "it merges tokens")

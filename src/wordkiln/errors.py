@@ -1,5 +1,7 @@
 """Errors that a user can act on. Each message names the file, the cause and the remedy."""
 
+import errno
+
 
 class WordkilnError(Exception):
     """An expected failure; the command line shows it without a traceback."""
@@ -25,5 +27,23 @@ class WorkerError(WordkilnError):
     """The cluster could not finish a shard."""
 
 
+class ParserError(WordkilnError):
+    """The parser fails whatever it is given."""
+
+
+class DiskFullError(WordkilnError):
+    """There is no room for the run's files."""
+
+
 class TrainingError(WordkilnError):
     """Training cannot start, or went wrong."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    is_out_of_room = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return is_out_of_room or isinstance(error, DiskFullError)
+
+
+def printable(text: str) -> str:
+    """Someone's text must not be able to send the terminal a control sequence."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -2,10 +2,11 @@
 
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -21,6 +22,23 @@ class _ConsoleHandler(logging.Handler):
         _console.print(record.getMessage())
 
 
+class _LogFile(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """A full disk is reported once, by the write that it stops, and not for each line."""
+
+
+class Advance(NamedTuple):
+    """How far a long job is."""
+
+    share: float
+    # The share that earlier attempts did, and the tokens or pairs that this one has.
+    resumed_at: float
+    units: int
+    losses: Sequence[float | None] = ()
+
+
+Listener = Callable[[Advance], None]
+
 log = logging.getLogger("wordkiln")
 log.addHandler(_ConsoleHandler(logging.INFO))
 log.propagate = False
@@ -30,14 +48,15 @@ if log.level == logging.NOTSET:
 
 @contextmanager
 def logging_to(path: Path) -> Iterator[None]:
-    handler = logging.FileHandler(path, encoding="utf-8")
+    handler = _LogFile(path, encoding="utf-8")
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     log.addHandler(handler)
     try:
         yield
     finally:
         log.removeHandler(handler)
-        handler.close()
+        with suppress(OSError):
+            handler.close()
 
 
 class Meter:
@@ -49,25 +68,27 @@ class Meter:
         self._units = 0
         self._started = self._last_line = time.monotonic()
         self._task = bar.add_task(label, total=total, completed=done, pace="")
+        self.pace = ""
 
-    def update(self, done: int, total: int, more_units: int) -> None:
+    def update(self, done: float, total: int, more_units: int, resumed: float = 0) -> None:
+        """`resumed` is the part of `done` that came from checkpoints, and so says nothing of the pace."""
         self._units += more_units
         now = time.monotonic()
-        total = max(total, done, 1)
-        left = (now - self._started) * (total - done) / max(done - self._done_before, 1)
-        pace = f"{self._rate()}{timedelta(seconds=round(left))} left"
-        self._bar.update(self._task, total=total, completed=done, pace=pace)
-        if now - self._last_line >= _SECONDS_BETWEEN_LINES and done < total:
+        if (worked := done - self._done_before - resumed) > 0:
+            left = (now - self._started) * max(total - done, 0) / worked
+            self.pace = f"{self._rate()}{timedelta(seconds=round(left))} left"
+        self._bar.update(self._task, total=max(total, done, 1), completed=done, pace=self.pace)
+        if now - self._last_line >= _SECONDS_BETWEEN_LINES and done < total and self.pace:
             self._last_line = now
             level = logging.INFO if self._bar.disable else logging.DEBUG
-            log.log(level, "%s: %d%%, %s", self._label, 100 * done // total, pace)
+            log.log(level, "%s: %d%%, %s", self._label, 100 * done // total, self.pace)
 
     def summary(self) -> str:
         return f"{self._label}: done, {self._rate()}{time.monotonic() - self._started:.1f} s"
 
     def _rate(self) -> str:
         rate = self._units / max(time.monotonic() - self._started, 1e-9)
-        scale, prefix = (1e6, "M") if rate >= 1e6 else (1e3, "k")
+        scale, prefix = (1e6, "M") if rate >= 1e6 else (1e3, "k") if rate >= 1e3 else (1, "")
         return f"{rate / scale:.1f}{prefix} {self._unit}/s, " if self._units else ""
 
 

@@ -3,12 +3,21 @@
 import codecs
 import difflib
 import re
+import shlex
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from wordkiln.errors import SettingsError
 
@@ -43,6 +52,14 @@ def _known_encoding(name: str) -> str:
 
 def _as_list(value: Any) -> Any:
     return list(dict.fromkeys(value)) if isinstance(value, list | tuple) else [value]
+
+
+def _as_arguments(command: Any) -> Any:
+    if not isinstance(command, str):
+        return list(map(str, command)) if isinstance(command, list | tuple) else command
+    if operators := {"|", "<", ">"}.intersection(shlex.split(command, posix=False)):
+        raise ValueError(f"no shell runs it, so {operators.pop()} has no effect. Put the line in a script")
+    return shlex.split(command)
 
 
 Count = Annotated[int, Field(ge=1)]
@@ -112,11 +129,20 @@ class Reading(Settings):
 
 class RunSettings(Reading, TrainingOptions):
     parser: str | None = None
+    parser_command: Annotated[list[str], BeforeValidator(_as_arguments), Field(min_length=1)] | None = None
+    # Seconds after which one call of the parser, or one job of another stage, counts as hung.
+    time_limit: Annotated[float, Field(ge=1, le=1e6)] = 60
     recipe: Recipe = "levy-goldberg"
     model: Annotated[list[Model], OneOrMore, Field(min_length=1)] = ["skipgram", "deps"]
     dim: Annotated[list[Dimension], OneOrMore, Field(min_length=1)] = [100]
     benchmark: Annotated[list[str], OneOrMore] = []
     until: Until | None = None
+
+    @model_validator(mode="after")
+    def _has_one_parser(self) -> Self:
+        if self.parser and self.parser_command:
+            raise SettingsError("--parser and --parser-command each name a parser. Give only one.")
+        return self
 
     @property
     def reading(self) -> Reading:

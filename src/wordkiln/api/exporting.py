@@ -1,7 +1,9 @@
-"""`export`: a run's sentences, tokens, parses or contexts as text that other tools read."""
+"""`export`: a run's sentences, tokens, parses, contexts or quarantine as text that other tools read."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -18,14 +20,15 @@ from wordkiln.formats.manifest import read_manifest
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.normalization import normalize
 from wordkiln.pipeline.conllu import format_conllu
+from wordkiln.workers.ledger import Ledger
 
 _COMPRESSIONS = ("gz", "bz2", "xz", "zst")
 
 
 def export(run: str | Path, what: str, out: str | Path) -> Path:
-    """Write `sentences`, `tokens` or `conllu` to the file `out`, or `contexts` into the folder `out`."""
+    """Write `sentences`, `tokens`, `conllu` or `quarantine` to the file `out`, or `contexts` to a folder."""
     folder, path = RunFolder.open(run), Path(out)
-    writers = {"sentences": _sentences, "tokens": _tokens, "conllu": _conllu}
+    writers = {"sentences": _sentences, "tokens": _tokens, "conllu": _conllu, "quarantine": _quarantine}
     if what not in (*writers, "contexts"):
         raise SettingsError(f"Cannot export {what!r}. Choose from {', '.join(writers)}, contexts.")
     if path.exists() and path.is_dir() != (what == "contexts"):
@@ -56,10 +59,15 @@ def _tokens(folder: RunFolder) -> Iterator[str]:
 
 def _conllu(folder: RunFolder) -> Iterator[str]:
     number = 1
-    for shard in finished_shards(folder, "split" if read_manifest(folder.manifest).parsed_input else "parse"):
+    for shard in finished_shards(folder, read_manifest(folder.manifest).parsing_stage):
         texts = shards.read_sentences(folder.sentences(shard))
         yield "".join(format_conllu(shards.read_trees(folder.parses(shard)), texts, number))
         number += len(texts)
+
+
+def _quarantine(folder: RunFolder) -> Iterator[str]:
+    with Ledger(folder.ledger) as ledger:
+        return (json.dumps(asdict(entry), ensure_ascii=False) + "\n" for entry in ledger.quarantine())
 
 
 def _export_contexts(folder: RunFolder, out: Path) -> None:

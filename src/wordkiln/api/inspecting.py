@@ -9,8 +9,10 @@ from wordkiln.errors import RunFolderError
 from wordkiln.formats.atomic import write_text
 from wordkiln.formats.manifest import read_manifest
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.workers.ledger import Ledger, StageProgress
+from wordkiln.workers.ledger import Ledger, Quarantined, StageProgress
 from wordkiln.workers.lock import is_driven
+
+_SHOWN_QUARANTINED = 5
 
 
 @dataclass(frozen=True)
@@ -18,10 +20,14 @@ class Status:
     folder: Path
     state: Literal["complete", "running", "interrupted", "failed"]
     documents: int
+    # The sentences found, and those kept. Once parsing is complete, `sentences = parsed + quarantined`.
+    read: int
     sentences: int
     tokens: int
-    # Sentences that were set aside unparsed. A parser's error stops the run, so there are none.
+    parsed: int
     quarantined: int
+    # The first few of those; `export` gives them all.
+    quarantine: list[Quarantined]
     # By kind (documents, lines, spans, sentences), how many were dropped for each reason.
     dropped: dict[str, dict[str, int]]
     stages: dict[str, StageProgress]
@@ -42,6 +48,8 @@ def status(run: str | Path) -> Status:
             state = ledger.facts().get("state", "running").replace("running", "interrupted")
         facts, counts = ledger.facts(), ledger.counts("split")
         stages = {stage: ledger.progress(stage) for stage in manifest.stages}
+        parsed = ledger.total(manifest.parsing_stage, "sentences")
+        quarantined, quarantine = ledger.quarantine_size(), ledger.quarantine(_SHOWN_QUARANTINED)
         trained = {record.name for record in ledger.records("train")}
     dropped: dict[str, dict[str, int]] = {}
     for key, count in sorted(counts.items()):
@@ -52,9 +60,12 @@ def status(run: str | Path) -> Status:
         folder.root,
         state,
         counts["documents"],
+        counts["read"],
         counts["sentences"],
         counts["tokens"],
-        0,
+        parsed,
+        quarantined,
+        quarantine,
         dropped,
         stages,
         [
@@ -85,8 +96,14 @@ def report(run: str | Path) -> Path:
 def finished_shards(folder: RunFolder, stage: str) -> list[str]:
     """The names of a stage's shards. It is an error to ask before the stage is complete."""
     with Ledger(folder.ledger) as ledger:
-        if ledger.progress(stage).complete:
-            return [record.name for record in ledger.records(stage)]
+        is_complete, records = ledger.progress(stage).complete, ledger.records(stage)
+    if is_complete:
+        for record in records:
+            if file := record.damaged_file(folder.root):
+                raise RunFolderError(
+                    f"{folder.root / file}: is missing or damaged. `wordkiln resume` mends it."
+                )
+        return [record.name for record in records]
     planned = stage in read_manifest(folder.manifest).stages
     remedy = (
         "Finish it with `wordkiln resume`."

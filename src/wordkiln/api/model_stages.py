@@ -1,12 +1,13 @@
 """The stages of a run that the driver does itself, on all cores: training and evaluation."""
 
 import itertools
+import shutil
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
 from wordkiln.errors import ResourceError
-from wordkiln.formats.atomic import write_json
+from wordkiln.formats.atomic import published, write_json
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.manifest import Manifest
 from wordkiln.formats.run_folder import RunFolder
@@ -21,8 +22,9 @@ from wordkiln.models.vectors import Vectors
 from wordkiln.progress import log
 from wordkiln.resources.samples import default_benchmarks
 from wordkiln.settings import RunSettings, Training
+from wordkiln.workers.driver import Driver
 from wordkiln.workers.jobs import Job, Outcome
-from wordkiln.workers.stage import Driver
+from wordkiln.workers.stage import Stage
 
 _SHOWN_WORDS = 6
 _SHOWN_NEIGHBORS = 6
@@ -43,8 +45,23 @@ class Yardsticks:
     gaps: list[str]
 
 
-def gather_yardsticks(settings: RunSettings) -> Yardsticks:
-    benchmarks = [read_benchmark(name) for name in settings.benchmark or default_benchmarks(settings.lang)]
+def keep_benchmarks(settings: RunSettings, folder: RunFolder) -> None:
+    """Copy the user's benchmark files into the run, which can then resume without them."""
+    for path in map(Path, settings.benchmark):
+        if path.is_absolute() and path.is_file():
+            with published(_kept_copy(path, folder)) as draft:
+                shutil.copyfile(path, draft)
+
+
+def _kept_copy(benchmark: Path, folder: RunFolder) -> Path:
+    return folder.benchmarks / fingerprint(str(benchmark))[:8] / benchmark.name
+
+
+def gather_yardsticks(settings: RunSettings, folder: RunFolder) -> Yardsticks:
+    benchmarks = []
+    for name in settings.benchmark or default_benchmarks(settings.lang):
+        copy = _kept_copy(Path(name), folder)
+        benchmarks.append(read_benchmark(str(copy) if copy.exists() and not Path(name).exists() else name))
     gaps = []
     if not benchmarks:
         gaps.append(
@@ -62,7 +79,8 @@ def gather_yardsticks(settings: RunSettings) -> Yardsticks:
 
 def train(driver: Driver, manifest: Manifest, threads: int) -> None:
     trainings = manifest.settings.trainings
-    with driver.stage("train", len(trainings)) as stage:
+    driver.cluster.dismiss_workers()
+    with Stage(driver, "train", len(trainings)) as stage:
         for training in trainings:
             counted = driver.ledger.records(counting_stage(training.model))[-1].fingerprint
             work = partial(_train, driver.folder, training, threads)
@@ -75,7 +93,7 @@ def evaluate(driver: Driver, manifest: Manifest, yardsticks: Yardsticks) -> None
     key = fingerprint(
         [models[name] for name in names], list(map(asdict, yardsticks.benchmarks)), yardsticks.gaps
     )
-    with driver.stage("evaluate", 1) as stage:
+    with Stage(driver, "evaluate", 1) as stage:
         stage.run_here(Job("results", key, partial(_evaluate, driver.folder, names, manifest, yardsticks)))
 
 
@@ -119,7 +137,7 @@ def _evaluate(folder: RunFolder, names: list[str], manifest: Manifest, yardstick
         "gaps": yardsticks.gaps,
     }
     write_json(folder.results, results)
-    return Outcome([folder.results], remark="done")
+    return Outcome([folder.results])
 
 
 def _words_to_show(models: list[Vectors], lang: str) -> list[str]:

@@ -1,30 +1,26 @@
-"""`run`, `resume` and `demo`: take a run folder through its stages."""
+"""`run`, `resume` and `demo`: settle what a run folder is to hold, and have it made."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from wordkiln.api import model_stages
-from wordkiln.api.inspecting import Status, report, status
-from wordkiln.errors import SettingsError
-from wordkiln.formats.atomic import DRAFT_PATTERN, remove
-from wordkiln.formats.fingerprints import checksum
-from wordkiln.formats.manifest import Manifest, ParserIdentity, read_manifest, write_manifest
+from wordkiln.api.driving import holding, run_stages
+from wordkiln.api.inspecting import Status, status
+from wordkiln.api.model_stages import gather_yardsticks, keep_benchmarks
+from wordkiln.errors import InputError
+from wordkiln.formats.manifest import ParserIdentity, read_manifest, write_manifest
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.pipeline.blocks import Format, detect_format
+from wordkiln.pipeline.blocks import PARSED_FORMATS, detect_format
 from wordkiln.pipeline.inputs import find_files
-from wordkiln.progress import log, logging_to
 from wordkiln.resources.nltk_data import find_punkt_tab
-from wordkiln.resources.pipelines import default_parser, find_pipeline, pipeline_language
+from wordkiln.resources.parsers import identify_parser
 from wordkiln.resources.samples import BENCHMARKS, SAMPLE_DUMP, gensim_data
 from wordkiln.settings import RunSettings, read_config
-from wordkiln.workers import count_stages, planning, text_stages
-from wordkiln.workers.cluster import DEFAULT_DASHBOARD, Cluster, ClusterOptions, usable_cores
-from wordkiln.workers.ledger import Ledger
-from wordkiln.workers.lock import driving
-from wordkiln.workers.stage import Driver, discard
+from wordkiln.workers import planning
+from wordkiln.workers.cluster import DEFAULT_DASHBOARD, ClusterOptions
+from wordkiln.workers.driver import discard
+from wordkiln.workers.parse_stage import release_quarantine
 
 
 def run(
@@ -35,6 +31,8 @@ def run(
     workers: int | None = None,
     scheduler: str | None = None,
     dashboard: str = DEFAULT_DASHBOARD,
+    worker_memory: str | None = None,
+    profile: bool = False,
     redo: bool = False,
     **settings: Any,
 ) -> Status:
@@ -42,32 +40,44 @@ def run(
 
     `settings` are the fields of `RunSettings`, and win over those in the TOML file `config`.
     """
-    options = ClusterOptions(workers, scheduler, dashboard)
+    options = ClusterOptions(workers, scheduler, dashboard, worker_memory, profile)
     chosen = _chosen_settings(Path(config) if config else None, settings)
     folder = RunFolder.claim(out)
-    given = [inputs] if isinstance(inputs, str | Path) else inputs
-    files = find_files(map(str, given), outside=folder.root)
+    files = _input_files(inputs, folder)
     probe = next((file for file in files if file.stat().st_size), files[0])
-    parsed_input = detect_format(probe, chosen.reading) is Format.CONLLU
-    resources = _gather_resources(chosen, parsed_input)
+    parsed_input = detect_format(probe, chosen.reading) in PARSED_FORMATS
 
-    with driving(folder), _driver(folder, options) as driver:
+    # All that comes from outside is found or fetched before the folder is touched.
+    parser = read_manifest(folder.manifest).parser if folder.manifest.exists() else None
+    if "parse" in chosen.stages and not parsed_input:
+        directory = Path(config).parent if config and not settings.get("parser_command") else Path()
+        parser = identify_parser(chosen, directory.resolve(), parser)
+    if chosen.punkt == "pretrained" and not parsed_input:
+        find_punkt_tab(chosen.lang)
+    yardsticks = gather_yardsticks(chosen, folder) if "evaluate" in chosen.stages else None
+
+    with holding(folder) as (ledger, permit):
         old = planning.relocated(read_manifest(folder.manifest), files) if folder.manifest.exists() else None
-        parser = resources.parser or (old.parser if old else None)
         if old:
             changes = {
                 "split": planning.split_changes(old, chosen, files),
                 "parse": planning.parser_changes(old.parser, parser),
             }
-            at_stake = {stage: driver.ledger.records(stage) for stage in changes if changes[stage]}
-            if any(at_stake.values()) and not redo:
+            at_stake = {stage: ledger.records(stage) for stage in changes if changes[stage]}
+            has_begun = changes["parse"] and any(folder.unfinished("parse").glob("*/*.parquet"))
+            if (any(at_stake.values()) or has_begun) and not redo:
                 raise planning.refusal(folder.root, changes["split"] + changes["parse"])
             for stage, records in at_stake.items():
-                discard(driver, stage, records)
-            old = None if changes["split"] else old
-        manifest = planning.plan_run(chosen, files, parsed_input, parser, old)
+                discard(folder, ledger, stage, records)
+        extended = old if old and not changes["split"] else None
+        manifest = planning.plan_run(chosen, files, parsed_input, parser, extended)
+        if old:
+            ledger.create()
+            ledger.note(state="running")
+            ledger.reopen(["split"] if manifest.sources != old.sources else [])
         write_manifest(folder.manifest, manifest)
-        _run_stages(driver, manifest, resources, options)
+        keep_benchmarks(chosen, folder)
+        run_stages(manifest, ledger, permit, options, lambda: parser or ParserIdentity(name=""), yardsticks)
     return status(folder.root)
 
 
@@ -77,16 +87,35 @@ def resume(
     workers: int | None = None,
     scheduler: str | None = None,
     dashboard: str = DEFAULT_DASHBOARD,
+    worker_memory: str | None = None,
+    profile: bool = False,
+    time_limit: float | None = None,
+    retry_quarantined: bool = False,
 ) -> Status:
     """Finish an interrupted run with the settings that its folder holds."""
-    options = ClusterOptions(workers, scheduler, dashboard)
+    options = ClusterOptions(workers, scheduler, dashboard, worker_memory, profile)
     folder = RunFolder.open(run)
-    with driving(folder), _driver(folder, options) as driver:
+    with holding(folder) as (ledger, permit):
         manifest = read_manifest(folder.manifest)
-        resources = _gather_resources(manifest.settings, manifest.parsed_input)
-        if changes := planning.parser_changes(manifest.parser, resources.parser):
-            raise planning.refusal(folder.root, changes)
-        _run_stages(driver, manifest, resources, options)
+        if time_limit is not None:
+            manifest.settings = RunSettings.checked(
+                manifest.settings.model_dump() | {"time_limit": time_limit}
+            )
+            write_manifest(folder.manifest, manifest)
+        settings, stored = manifest.settings, manifest.parser
+
+        @cache
+        def locate_parser() -> ParserIdentity:
+            parser = identify_parser(settings, Path(stored.folder if stored else ""), stored)
+            if changes := planning.parser_changes(stored, parser):
+                raise planning.refusal(folder.root, changes)
+            return parser
+
+        yardsticks = gather_yardsticks(settings, folder) if "evaluate" in settings.stages else None
+        if retry_quarantined and "parse" in manifest.stages:
+            locate_parser()
+            release_quarantine(folder, ledger)
+        run_stages(manifest, ledger, permit, options, locate_parser, yardsticks)
     return status(folder.root)
 
 
@@ -96,14 +125,17 @@ def demo(out: str | Path = "wordkiln-demo", *, workers: int | None = None) -> St
     return run(gensim_data(SAMPLE_DUMP), out, workers=workers, epochs=30)
 
 
-@dataclass(frozen=True)
-class _Resources:
-    """What the stages need from outside the run, found or fetched before any long work starts."""
-
-    parser: ParserIdentity | None
-    pipeline: Path | None
-    punkt: Path | None
-    yardsticks: model_stages.Yardsticks | None
+def _input_files(inputs: str | Path | Sequence[str | Path], folder: RunFolder) -> list[Path]:
+    try:
+        return find_files(
+            map(str, [inputs] if isinstance(inputs, str | Path) else inputs), outside=folder.root
+        )
+    except InputError as error:
+        if not folder.manifest.exists():
+            raise
+        raise InputError(
+            f"{error}\nOnce they are split, `wordkiln resume` goes on without the inputs."
+        ) from None
 
 
 def _chosen_settings(config: Path | None, given: dict[str, Any]) -> RunSettings:
@@ -123,63 +155,6 @@ def _chosen_settings(config: Path | None, given: dict[str, Any]) -> RunSettings:
 
     from_file = anchored(read_config(config), config.parent) if config else {}
     from_caller = anchored({name: value for name, value in given.items() if value is not None}, Path())
+    if from_caller.keys() & {"parser", "parser_command"}:
+        from_file |= {"parser": None, "parser_command": None}
     return RunSettings.checked(from_file | from_caller)
-
-
-def _gather_resources(settings: RunSettings, parsed_input: bool) -> _Resources:
-    parser = pipeline = None
-    if "parse" in settings.stages and not parsed_input:
-        name = settings.parser or default_parser(settings.lang)
-        pipeline = find_pipeline(name)
-        if (lang := pipeline_language(pipeline)) not in (settings.lang, "xx"):
-            raise SettingsError(
-                f"{name}: parses {lang!r}, but the run's language is {settings.lang!r}. "
-                f"Give --lang {lang}, or another parser."
-            )
-        parser = ParserIdentity(name=name, checksum=checksum(pipeline))
-    punkt = find_punkt_tab(settings.lang) if settings.punkt == "pretrained" and not parsed_input else None
-    yardsticks = model_stages.gather_yardsticks(settings) if "evaluate" in settings.stages else None
-    return _Resources(parser, pipeline, punkt, yardsticks)
-
-
-@contextmanager
-def _driver(folder: RunFolder, options: ClusterOptions) -> Iterator[Driver]:
-    with ExitStack() as stack:
-        ledger = stack.enter_context(Ledger(folder.ledger))
-        yield Driver(folder, ledger, Cluster(options, stack, lambda url: ledger.note(dashboard=url)))
-
-
-def _run_stages(driver: Driver, manifest: Manifest, resources: _Resources, options: ClusterOptions) -> None:
-    with _recorded(driver):
-        stages = manifest.stages
-        text_stages.split(driver, manifest, resources.punkt)
-        count_stages.vocabulary(driver, manifest)
-        if resources.parser and resources.pipeline:
-            text_stages.parse(driver, resources.parser, resources.pipeline)
-        if "contexts" in stages:
-            count_stages.contexts(driver, manifest)
-        if "train" in stages:
-            model_stages.train(driver, manifest, options.workers or usable_cores())
-        if resources.yardsticks:
-            model_stages.evaluate(driver, manifest, resources.yardsticks)
-            report(driver.folder.root)
-
-
-@contextmanager
-def _recorded(driver: Driver) -> Iterator[None]:
-    """Keep the log, and leave in the ledger how the run ended."""
-    driver.ledger.create()
-    driver.ledger.note(state="running", dashboard=None, error=None)
-    for draft in list(driver.folder.root.rglob(DRAFT_PATTERN)):
-        remove(draft)
-    with logging_to(driver.folder.log):
-        try:
-            yield
-        except KeyboardInterrupt:
-            driver.ledger.note(state="interrupted")
-            raise
-        except Exception as error:
-            log.debug("The run failed: %s", error)
-            driver.ledger.note(state="failed", error=str(error))
-            raise
-    driver.ledger.note(state="complete")

@@ -37,11 +37,12 @@ def main() -> None:
 
 @app.command()
 def demo(
+    context: typer.Context,
     out: Annotated[Path, Option(help="The run folder.")] = Path("wordkiln-demo"),
     workers: options.Workers = None,
 ) -> None:
     """Take a small Wikipedia dump through every stage."""
-    with _resumable(out):
+    with _resumable(out, context):
         display.show_outcome(wordkiln.demo(out, workers=workers), own_corpus_next=True)
 
 
@@ -60,6 +61,7 @@ def run(
     ] = False,
     lang: options.Lang = None,
     parser: options.Parser = None,
+    parser_command: options.ParserCommand = None,
     recipe: options.Recipe = None,
     encoding: options.Encoding = None,
     text_field: options.TextField = None,
@@ -77,9 +79,12 @@ def run(
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     dashboard: options.Dashboard = None,
+    worker_memory: options.WorkerMemory = None,
+    time_limit: options.TimeLimit = None,
+    profile: options.Profile = False,
 ) -> None:
     """Split, parse, count, train and evaluate. The same command, given again, resumes."""
-    with _resumable(out):
+    with _resumable(out, context):
         display.show_outcome(wordkiln.run(**_given(context)))
 
 
@@ -87,12 +92,18 @@ def run(
 def resume(
     context: typer.Context,
     run: options.Run,
+    retry_quarantined: Annotated[
+        bool, Option("--retry-quarantined", help="Give the parser the quarantined sentences again.")
+    ] = False,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     dashboard: options.Dashboard = None,
+    worker_memory: options.WorkerMemory = None,
+    time_limit: options.TimeLimit = None,
+    profile: options.Profile = False,
 ) -> None:
     """Finish an interrupted run."""
-    with _resumable(run):
+    with _resumable(run, context):
         display.show_outcome(wordkiln.resume(**_given(context)))
 
 
@@ -105,10 +116,10 @@ def status(run: options.Run, as_json: options.AsJson = False) -> None:
 @app.command()
 def export(
     run: options.Run,
-    what: Annotated[str, Argument(help="sentences, tokens, conllu or contexts.", metavar="WHAT")],
+    what: Annotated[str, Argument(help="sentences, tokens, conllu, contexts or quarantine.", metavar="WHAT")],
     out: Annotated[Path, Option(help="The file to write; for contexts, a folder.", metavar="PATH")],
 ) -> None:
-    """Write a run's sentences, tokens, parses or word2vecf contexts as text."""
+    """Write a run's sentences, tokens, parses, word2vecf contexts or quarantine as text."""
     wordkiln.export(run, what, out)
 
 
@@ -188,11 +199,26 @@ def _given(context: typer.Context) -> dict[str, Any]:
 
 
 @contextmanager
-def _resumable(folder: Path) -> Iterator[None]:
+def _resumable(folder: Path, context: typer.Context) -> Iterator[None]:
+    def settings_stamp() -> int | None:
+        return manifest.stat().st_ino if manifest.exists() else None
+
+    manifest = folder / "run.json"
+    before = settings_stamp()
     try:
         yield
     except KeyboardInterrupt:
-        started = (folder / "run.json").exists()
-        hint = f" To go on: wordkiln resume {shlex.quote(str(folder))}" if started else ""
-        print(f"Interrupted.{hint}", file=sys.stderr)
+        # Until this command's settings are in the folder, only the same command can go on.
+        arguments = sys.argv[1:]
+        if context.info_name != "resume" and settings_stamp() != before:
+            kept = [
+                name
+                for name in ("workers", "scheduler", "dashboard", "worker_memory")
+                if name in _given(context)
+            ]
+            flags = (
+                part for name in kept for part in (f"--{name.replace('_', '-')}", str(context.params[name]))
+            )
+            arguments = ["resume", str(folder), *flags]
+        print(f"Interrupted. To go on: {shlex.join(['wordkiln', *arguments])}", file=sys.stderr)
         raise typer.Exit(130) from None

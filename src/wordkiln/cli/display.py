@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
+from wordkiln.errors import printable
+
 if TYPE_CHECKING:
     from wordkiln.api.inspecting import Status
     from wordkiln.models.evaluation.similarity import SimilarityScore
@@ -29,7 +31,15 @@ def show_status(status: "Status") -> None:
         print(status.error)
     if status.dashboard:
         print(f"Dask dashboard: {status.dashboard}")
-    print(f"{status.documents:,} documents, {status.sentences:,} sentences, {status.tokens:,} tokens\n")
+    print(f"{status.documents:,} documents, {status.sentences:,} sentences, {status.tokens:,} tokens")
+    if "parse" in status.stages:
+        dropped = sum(status.dropped.get("sentences", {}).values())
+        waiting = status.sentences - status.parsed - status.quarantined
+        print(
+            f"{status.read:,} sentences read = {status.parsed:,} parsed + {dropped:,} dropped + "
+            f"{status.quarantined:,} quarantined{f' + {waiting:,} to parse' if waiting > 0 else ''}"
+        )
+    print()
     stages = status.stages.items()
     show_table(
         ["stage", "done", "seconds"],
@@ -43,6 +53,11 @@ def show_status(status: "Status") -> None:
     if drops:
         print()
         show_table(["dropped", "reason", "count"], drops, text_columns=2)
+    if status.quarantine:
+        print()
+        rows = [[e.text[:60], e.reason[:80], Path(e.source).name] for e in status.quarantine]
+        show_table(["quarantined", "reason", "source"], rows, text_columns=3)
+        print(f"\nAll of them: wordkiln export {_quoted(status.folder)} quarantine --out quarantine.jsonl")
     if status.state in ("interrupted", "failed"):
         print(f"\nTo go on: wordkiln resume {_quoted(status.folder)}")
 
@@ -51,6 +66,8 @@ def show_outcome(status: "Status", own_corpus_next: bool = False) -> None:
     """Where a finished run's results are, and what to try next."""
     run = _quoted(status.folder)
     print(f"\nDone: {status.sentences:,} sentences, {status.tokens:,} tokens.")
+    if status.quarantined:
+        print(f"The parser failed on {status.quarantined:,} of the sentences; `status` shows them.")
     print(f"  Run     {_short(status.folder)}")
     for model in status.models:
         print(f"  Model   {_short(model)}")
@@ -92,8 +109,7 @@ def show_neighbors(found: dict[str, dict[str, list[tuple[str, float]] | None]]) 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> None:
     """Text to the left and numbers to the right, never wrapped or cut, so that it can be piped."""
-    # A word from someone's vectors must not be able to send the terminal a control sequence.
-    lines = [[cell if cell.isprintable() else ascii(cell)[1:-1] for cell in row] for row in [header, *rows]]
+    lines = [list(map(printable, row)) for row in [header, *rows]]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]

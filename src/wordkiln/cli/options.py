@@ -26,6 +26,10 @@ Encoding = Annotated[str | None, _option("The inputs' encoding (default utf-8)."
 TextField = Annotated[str | None, _option("The text's field in JSON Lines (default text).", "NAME", "Text")]
 Punkt = Annotated[str | None, _option("Sentence splitter: learned (default) or pretrained.", "KIND", "Text")]
 Parser = Annotated[str | None, _option("A spaCy pipeline (default: the language's sm).", "NAME|PATH", "Text")]
+ParserCommand = Annotated[
+    str | None,
+    _option("A program that reads a sentence a line and writes CoNLL-U or VISL.", "COMMAND", "Text"),
+]
 Recipe = Annotated[str | None, _option("Contexts: levy-goldberg (default) or berlitz.", "NAME", "Text")]
 ShardSize = Annotated[int | None, _option("Characters of input a shard (default 1000000).", "N", "Text")]
 
@@ -49,4 +53,15 @@ Workers = Annotated[
 Scheduler = Annotated[str | None, _option("Use this Dask scheduler's workers instead.", "ADDRESS", "Cluster")]
 Dashboard = Annotated[
     str | None, _option("The dashboard's address (default 127.0.0.1:8787).", "ADDRESS", "Cluster")
+]
+WorkerMemory = Annotated[
+    str | None,
+    _option("Each local worker's limit, such as 4GB (default: an equal share).", "SIZE", "Cluster"),
+]
+TimeLimit = Annotated[
+    float | None, _option("When a parser's call or a job counts as hung (default 60).", "SECONDS", "Cluster")
+]
+Profile = Annotated[
+    bool,
+    Option("--profile", help="Save Dask's performance report as profile.html.", rich_help_panel="Cluster"),
 ]

@@ -6,23 +6,40 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
+from wordkiln.errors import RunFolderError
+
 DRAFT_PATTERN = ".*.draft"
+# On a worker, a file that lasts as long as the driver that sent the job is the folder's latest.
+permit: ContextVar[Path | None] = ContextVar("permit", default=None)
+
+
+def require_permit() -> None:
+    """Stop a job that has outlived its driver, before it can overwrite the next driver's work."""
+    if (path := permit.get()) and not path.exists():
+        raise RunFolderError(f"{path.parent}: this job's driver has let go of the folder.")
+
+
+def draft_beside(path: Path) -> Path:
+    # Unique, because a task of a killed driver may still be writing the same shard.
+    # The leading dot hides it from Parquet readers.
+    return path.with_name(f".{uuid.uuid4().hex}.draft")
 
 
 @contextmanager
 def published(path: Path) -> Iterator[Path]:
     """Yield a unique name beside `path`. What is written there, file or folder, becomes `path` on success."""
+    require_permit()
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Unique, because a task of a killed driver may still be writing the same shard.
-    # The leading dot hides it from Parquet readers.
-    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+    draft = draft_beside(path)
     try:
         yield draft
         for written in draft.iterdir() if draft.is_dir() else ():
             _sync(written)
         _sync(draft)
+        require_permit()
         draft.replace(path)
         _sync(path.parent)
     finally:

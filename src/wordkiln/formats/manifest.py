@@ -21,7 +21,12 @@ class InputFile(BaseModel):
 
 class ParserIdentity(BaseModel):
     name: str
-    checksum: str
+    checksum: str = ""
+    # A spaCy pipeline's own folder, or the one that a command runs in.
+    folder: str = ""
+    command: list[str] = []
+    # The command's arguments whose content counts towards the checksum.
+    files: list[str] = []
 
 
 class Manifest(BaseModel):
@@ -33,6 +38,11 @@ class Manifest(BaseModel):
     sampled_sources: int
     parsed_input: bool
     parser: ParserIdentity | None
+
+    @property
+    def parsing_stage(self) -> str:
+        """The stage that writes the trees."""
+        return "split" if self.parsed_input else "parse"
 
     @property
     def stages(self) -> list[str]:

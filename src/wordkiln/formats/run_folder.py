@@ -67,6 +67,18 @@ class RunFolder:
         return self.root / "punkt.json"
 
     @property
+    def profile(self) -> Path:
+        return self.root / "profile.html"
+
+    @property
+    def benchmarks(self) -> Path:
+        return self.root / "benchmarks"
+
+    def unfinished(self, stage: str) -> Path:
+        """Holds the checkpoints within a stage's long jobs."""
+        return self.root / f"unfinished-{stage}"
+
+    @property
     def models(self) -> Path:
         return self.root / "models"
 

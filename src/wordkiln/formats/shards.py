@@ -1,19 +1,28 @@
 """Sentence, token and parse shards: arrays and a string table in memory, Parquet on disk."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Self
+from types import SimpleNamespace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from wordkiln.arrays import Flags, Ints, starts_of
 from wordkiln.formats.atomic import published
 
 _PARSE_COLUMNS = ("sentence", "form", "space_after", "head", "deprel")
+
+
+class Origin(NamedTuple):
+    """Where a sentence came from."""
+
+    source: str
+    document: str
 
 
 @dataclass(frozen=True)
@@ -66,7 +75,10 @@ class Tokens:
 
 @dataclass(frozen=True)
 class Trees:
-    """One dependency tree a sentence. As in CoNLL-U, heads count from 1 in a sentence and 0 is the root."""
+    """One dependency tree a sentence. As in CoNLL-U, heads count from 1 in a sentence and 0 is the root.
+
+    A sentence that has no tree has no tokens either, and those at the end may be left out.
+    """
 
     tokens: Tokens
     space_after: Flags
@@ -74,6 +86,12 @@ class Trees:
     labels: Strings
     # What a treebank knows beyond the tree, such as lemmas, by column name.
     annotations: dict[str, Strings] = field(default_factory=dict)
+
+    def placed(self, numbers: Sequence[int]) -> Self:
+        """The same trees, as the sentences with these ascending numbers."""
+        lengths = np.zeros(numbers[-1] + 1, np.int64)
+        lengths[numbers[: len(self.tokens.lengths)]] = self.tokens.lengths
+        return replace(self, tokens=Tokens(self.tokens.forms, starts_of(lengths)))
 
 
 def write_table(path: Path, table: pa.Table) -> None:
@@ -97,10 +115,17 @@ def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
         return file.read(columns, use_threads=False)
 
 
-def write_sentences(path: Path, texts: Sequence[str], documents: Sequence[str]) -> None:
-    write_table(
-        path, pa.table({"document": Strings.of(documents).to_arrow(), "text": pa.array(texts, pa.string())})
-    )
+def write_sentences(path: Path, texts: Sequence[str], origins: Sequence[Origin]) -> None:
+    columns = {
+        name: Strings.of([getattr(each, name) for each in origins]).to_arrow() for name in Origin._fields
+    }
+    write_table(path, pa.table(columns | {"text": pa.array(texts, pa.string())}))
+
+
+def read_origins(path: Path, numbers: Sequence[int]) -> list[Origin]:
+    return [
+        Origin(row.get("source", ""), row["document"]) for row in read_table(path).take(numbers).to_pylist()
+    ]
 
 
 def read_sentences(path: Path) -> list[str]:
@@ -118,16 +143,52 @@ def read_tokens(path: Path) -> Tokens:
 
 
 def write_trees(path: Path, trees: Trees) -> None:
+    write_table(path, _tree_table(trees))
+
+
+def read_trees(path: Path) -> Trees:
+    return _trees_of(read_table(path))
+
+
+def merge_trees(parts: Sequence[Trees]) -> Trees:
+    """One shard from parts that each hold some of its sentences. Of two trees for one, the first stays."""
+    if len(parts) == 1:
+        return parts[0]
+    if not parts:
+        nothing = Strings.of([])
+        return Trees(Tokens(nothing, starts_of([0])), np.zeros(0, np.bool_), nothing.ids, nothing)
+    taken = np.zeros(max(len(part.tokens.lengths) for part in parts), np.bool_)
+    tables = []
+    for part in parts:
+        sentences = part.tokens.sentence_of_token
+        tables.append(_tree_table(part).filter(~taken[sentences]))
+        taken[sentences] = True
+    # As plain strings, so that the result does not depend on how the shard was cut.
+    plain = [f.with_type(pa.string()) if pa.types.is_dictionary(f.type) else f for f in tables[0].schema]
+    return _trees_of(pa.concat_tables(tables).cast(pa.schema(plain)).sort_by("sentence"))
+
+
+def write_ids(path: Path, ids: Ints) -> None:
+    with published(path) as draft:
+        write_array(draft, ids.astype(np.int32, copy=False))
+
+
+def write_array(path: Path, array: NDArray[Any]) -> None:
+    with path.open("wb") as file:
+        # Given a real file, NumPy writes it from C and does not say that the disk is full.
+        np.lib.format.write_array(SimpleNamespace(write=file.write), array, allow_pickle=False)
+
+
+def _tree_table(trees: Trees) -> pa.Table:
     columns = _token_columns(trees.tokens) | {
         "space_after": trees.space_after,
         "head": trees.heads.astype(np.int32),
         "deprel": trees.labels.to_arrow(),
     }
-    write_table(path, pa.table(columns | {name: s.to_arrow() for name, s in trees.annotations.items()}))
+    return pa.table(columns | {name: strings.to_arrow() for name, strings in trees.annotations.items()})
 
 
-def read_trees(path: Path) -> Trees:
-    table = read_table(path)
+def _trees_of(table: pa.Table) -> Trees:
     return Trees(
         _tokens_of(table),
         table["space_after"].to_numpy(),
@@ -135,11 +196,6 @@ def read_trees(path: Path) -> Trees:
         Strings.from_arrow(table["deprel"]),
         {name: Strings.from_arrow(table[name]) for name in table.column_names if name not in _PARSE_COLUMNS},
     )
-
-
-def write_ids(path: Path, ids: Ints) -> None:
-    with published(path) as draft, draft.open("wb") as file:
-        np.save(file, ids.astype(np.int32, copy=False))
 
 
 def _token_columns(tokens: Tokens) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from wordkiln.formats.manifest import Manifest
+from wordkiln.formats.manifest import Manifest, ParserIdentity
 
 _LIBRARIES = ("wordkiln", "spacy", "nltk", "dask", "numba", "numpy")
 
@@ -27,10 +27,15 @@ def render_report(status: dict[str, Any], manifest: Manifest, results: dict[str,
         relations=_relation_table(results.get("relations", [])),
         settings=manifest.settings,
         # Names alone: a report gets shared, and paths tell of the machine.
-        parser=Path(manifest.parser.name).name if manifest.parser and "parse" in manifest.stages else None,
+        parser=_parser_name(manifest.parser) if manifest.parser and "parse" in manifest.stages else None,
         inputs=[Path(file.path).name for source in manifest.sources for file in source],
         versions={name: version(name) for name in _LIBRARIES},
     )
+
+
+def _parser_name(parser: ParserIdentity) -> str:
+    """A command is named by its program and files, since its other arguments may hold a key."""
+    return " ".join(Path(part).name for part in [*parser.command[:1], *parser.files] or [parser.name])
 
 
 def _relation_table(rows: list[dict[str, Any]]) -> dict[str, dict[str, dict[str, Any]]]:

@@ -1,4 +1,4 @@
-"""The stages that work on text: splitting the inputs, and parsing the sentences."""
+"""The split stage: from the inputs to shards of sentences and tokens."""
 
 import math
 from collections.abc import Iterator
@@ -7,18 +7,20 @@ from pathlib import Path
 
 from wordkiln.errors import InputError
 from wordkiln.formats.fingerprints import fingerprint
-from wordkiln.formats.manifest import InputFile, Manifest, ParserIdentity
+from wordkiln.formats.manifest import InputFile, Manifest
 from wordkiln.pipeline.blocks import Block, file_blocks
 from wordkiln.pipeline.inputs import is_large, is_unchanged, text_size
+from wordkiln.resources.nltk_data import find_punkt_tab
 from wordkiln.workers import tasks
+from wordkiln.workers.driver import Driver
 from wordkiln.workers.jobs import Job
-from wordkiln.workers.stage import Driver, Stage
+from wordkiln.workers.stage import Stage
 
 
-def split(driver: Driver, manifest: Manifest, pretrained_punkt: Path | None) -> None:
-    punkt = None if manifest.parsed_input else _prepare_punkt(driver, manifest, pretrained_punkt)
+def split(driver: Driver, manifest: Manifest) -> None:
+    punkt = None if manifest.parsed_input else _prepare_punkt(driver, manifest)
     plan = _SplitPlan(driver, manifest, fingerprint(manifest.settings.reading.model_dump(), punkt))
-    with driver.stage("split", sum(map(plan.expected_shards, manifest.sources))) as stage:
+    with Stage(driver, "split", sum(map(plan.expected_shards, manifest.sources))) as stage:
         stage.run(plan.jobs(stage))
         stage.prune()
     counts = driver.ledger.counts("split")
@@ -27,33 +29,20 @@ def split(driver: Driver, manifest: Manifest, pretrained_punkt: Path | None) -> 
         raise InputError(f"The inputs hold no sentences ({dropped or 'they are empty'}).")
 
 
-def parse(driver: Driver, parser: ParserIdentity, pipeline: Path) -> None:
-    jobs = [
-        Job(
-            shard.name,
-            fingerprint(shard.files, parser.checksum),
-            partial(tasks.parse, driver.folder, shard.name, pipeline, parser.checksum),
-        )
-        for shard in driver.ledger.records("split")
-    ]
-    with driver.stage("parse", len(jobs)) as stage:
-        stage.run(jobs)
-        stage.prune()
-
-
-def _prepare_punkt(driver: Driver, manifest: Manifest, pretrained: Path | None) -> dict[str, str]:
+def _prepare_punkt(driver: Driver, manifest: Manifest) -> dict[str, str]:
     files = [file for source in manifest.sources[: manifest.sampled_sources] for file in source]
     reading = manifest.settings.reading
-    work = partial(
-        tasks.prepare_punkt, driver.folder, [Path(file.path) for file in files], reading, pretrained
-    )
-    with driver.stage("punkt", 1) as stage:
-        job = Job("parameters", fingerprint(reading.model_dump(), _checksums(files)), work)
-        if not stage.reuse(job.name, job.fingerprint):
+    name, key = "parameters", fingerprint(reading.model_dump(), _checksums(files))
+    with Stage(driver, "punkt", 1) as stage:
+        if not stage.reuse(name, key):
             _require_unchanged(files)
+            pretrained = find_punkt_tab(reading.lang) if reading.punkt == "pretrained" else None
+            paths = [Path(file.path) for file in files]
             driver.cluster.warm_up(tasks.import_splitter)
-            stage.run([job])
-    return stage.records[job.name].files
+            stage.run(
+                [Job(name, key, partial(tasks.prepare_punkt, driver.folder, paths, reading, pretrained))]
+            )
+    return stage.records[name].files
 
 
 class _SplitPlan:
@@ -99,7 +88,7 @@ class _SplitPlan:
     def _job(self, name: str, source: list[InputFile], text: Block | list[Path]) -> Job:
         arguments = self._driver.folder, name, text, self._reading
         if self._manifest.parsed_input:
-            return Job(name, self._fingerprint(source), partial(tasks.split_conllu, *arguments))
+            return Job(name, self._fingerprint(source), partial(tasks.split_parsed, *arguments))
         return Job(name, self._fingerprint(source), partial(tasks.split_text, *arguments, self._key))
 
     def _fingerprint(self, source: list[InputFile]) -> str:

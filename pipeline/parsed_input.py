@@ -1,0 +1,30 @@
+"""Text that is already parsed: stored CoNLL-U or VISL, or what a parser command has written."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from wordkiln.errors import InputError
+from wordkiln.formats.shards import Origin, Trees
+from wordkiln.pipeline.blocks import PARSED_FORMATS, Block, Format
+from wordkiln.pipeline.conllu import read_conllu
+from wordkiln.pipeline.treebank import FORM, Sentence, to_trees
+from wordkiln.pipeline.visl import read_visl
+
+
+def read_parsed(blocks: Iterable[Block], tally: Counter[str]) -> tuple[list[str], list[Origin], Trees]:
+    """Each sentence's text and origin, and the trees."""
+    sentences: list[Sentence] = []
+    origins: list[Origin] = []
+    for block in blocks:
+        if block.format not in PARSED_FORMATS and block.text.strip():
+            raise InputError(f"{block.path}: is raw text, among parses. Give each kind a run of its own.")
+        tally["documents"] += block.first_line == 1
+        sentences += block_sentences(block, tally)
+        origins += [Origin(str(block.path), block.path.name)] * (len(sentences) - len(origins))
+    tally["read"] += len(sentences)
+    texts = [sentence.text or " ".join(word[FORM] for word in sentence.words) for sentence in sentences]
+    return texts, origins, to_trees(sentences)
+
+
+def block_sentences(block: Block, tally: Counter[str]) -> Iterator[Sentence]:
+    return read_visl(block) if block.format is Format.VISL else read_conllu(block, tally)

@@ -1,0 +1,91 @@
+"""Any program as a parser: it reads a sentence a line, and writes CoNLL-U or VISL."""
+
+import os
+import selectors
+import subprocess
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from wordkiln.errors import InputError, ResourceError, printable
+from wordkiln.formats.shards import Trees
+from wordkiln.pipeline.blocks import Block, Format, parsed_format
+from wordkiln.pipeline.parsed_input import block_sentences
+from wordkiln.pipeline.parsers.alignment import align
+from wordkiln.pipeline.parsers.interface import ParserFailure, ParserTimeout
+from wordkiln.pipeline.parsers.processes import describe_exit, guarded
+from wordkiln.pipeline.treebank import Sentence, one_tree, to_trees
+
+# A parser caught in a loop must not fill the worker's memory. Real output is 10 to 30 times the input.
+_OUTPUT_A_BYTE, _OUTPUT_ALLOWANCE = 200, 10_000_000
+_KEPT_ERROR_BYTES = 4000
+_PIPE_BYTES = 65_536
+_POLL_SECONDS = 0.1
+
+
+def parse_with_command(command: list[str], directory: str, sentences: Sequence[str], limit: float) -> Trees:
+    """The program starts anew for each batch: only the end of its input makes every parser flush."""
+    text = "".join(sentence + "\n" for sentence in sentences).encode()
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    try:
+        with guarded(command, cwd=directory, bufsize=0, **pipes) as process:
+            output = _converse(process, text, limit)
+    except (FileNotFoundError, PermissionError) as error:
+        raise ResourceError(f"{error.filename}: the parser cannot be started: {error.strerror}.") from error
+    try:
+        written = output.decode("utf-8-sig").replace("\r\n", "\n")
+        block = Block(Path("its output"), parsed_format(written) or Format.CONLLU, 1, written)
+        trees = list(block_sentences(block, Counter()))
+    except UnicodeError:
+        raise ParserFailure("its output is not UTF-8") from None
+    except InputError as error:
+        raise ParserFailure(str(error).removesuffix(".")) from None
+    matches = align(sentences, [" ".join(tree.surface()) for tree in trees])
+    return to_trees(
+        [one_tree(trees[matches[n]]) if n in matches else Sentence() for n in range(len(sentences))]
+    )
+
+
+def _converse(process: subprocess.Popen[bytes], text: bytes, limit: float) -> bytearray:
+    """As `communicate`, but with bounded output, and not waiting for a helper that keeps the pipes open."""
+    assert process.stdin and process.stdout and process.stderr
+    deadline = time.monotonic() + limit
+    unsent, output, errors = memoryview(text), bytearray(), bytearray()
+    os.set_blocking(process.stdin.fileno(), False)
+    with selectors.DefaultSelector() as selector:
+        selector.register(process.stdin, selectors.EVENT_WRITE)
+        selector.register(process.stdout, selectors.EVENT_READ, output)
+        selector.register(process.stderr, selectors.EVENT_READ, errors)
+        while True:
+            ended = process.poll() is not None
+            ready = selector.select(_POLL_SECONDS if selector.get_map() else 0.001)
+            if ended and not ready:
+                break
+            if time.monotonic() > deadline:
+                raise ParserTimeout(f"no answer in {limit:g} s")
+            for key, _ in ready:
+                if key.data is None:
+                    unsent = _send(key.fd, unsent)
+                    if not unsent:
+                        selector.unregister(key.fileobj)
+                        process.stdin.close()
+                elif chunk := os.read(key.fd, _PIPE_BYTES):
+                    key.data.extend(chunk)
+                else:
+                    selector.unregister(key.fileobj)
+            del errors[:-_KEPT_ERROR_BYTES]
+            if len(output) > _OUTPUT_ALLOWANCE + _OUTPUT_A_BYTE * len(text):
+                raise ParserFailure("its output does not end")
+    last_words = printable(errors.decode(errors="replace").strip().rpartition("\n")[2][-300:])
+    if process.returncode or (last_words and not output.strip()):
+        ending = describe_exit(process.returncode) if process.returncode else "no tree"
+        raise ParserFailure(f"{ending}: {last_words}" if last_words else ending)
+    return output
+
+
+def _send(descriptor: int, unsent: memoryview) -> memoryview:
+    try:
+        return unsent[os.write(descriptor, unsent[:_PIPE_BYTES]) :]
+    except BrokenPipeError:
+        return unsent[:0]

@@ -1,0 +1,67 @@
+"""A parser's identity: where it is, and a checksum that changes when its trees may."""
+
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from wordkiln.errors import ResourceError, SettingsError
+from wordkiln.formats.fingerprints import checksum, fingerprint
+from wordkiln.formats.manifest import ParserIdentity
+from wordkiln.resources.pipelines import default_parser, find_pipeline, pipeline_language
+from wordkiln.settings import RunSettings
+
+# A system update replaces these without changing the parser that they run.
+_INTERPRETER = re.compile(r"(python|perl|ruby|java|node|bash|dash|sh|env|docker|podman|apptainer|ssh)[\d.]*")
+
+
+def identify_parser(settings: RunSettings, directory: Path, old: ParserIdentity | None) -> ParserIdentity:
+    """Find or fetch the parser. A command runs in `directory`."""
+    if command := settings.parser_command:
+        # Files that have appeared since the first start are the program's output, not part of it.
+        files = old.files if old and old.command == command else _named_files(command, directory)
+        parser = ParserIdentity(name=shlex.join(command), folder=str(directory), command=command, files=files)
+    else:
+        name = settings.parser or default_parser(settings.lang)
+        pipeline = find_pipeline(name)
+        if (lang := pipeline_language(pipeline)) not in (settings.lang, "xx"):
+            raise SettingsError(
+                f"{name}: parses {lang!r}, but the run's language is {settings.lang!r}. "
+                f"Give --lang {lang}, or another parser."
+            )
+        parser = ParserIdentity(name=name, folder=str(pipeline))
+    return parser.model_copy(update={"checksum": _current_checksum(parser)})
+
+
+def require_unchanged(parser: ParserIdentity) -> None:
+    if _current_checksum(parser) != parser.checksum:
+        raise ResourceError(f"The parser {parser.name} is not the one that the run began with.")
+
+
+def _current_checksum(parser: ParserIdentity) -> str:
+    folder = Path(parser.folder)
+    if not folder.is_dir():
+        raise ResourceError(f"{folder}: no such folder, and the parser needs it. Put it back.")
+    if not parser.command:
+        return checksum(folder)
+    name = parser.command[0]
+    program = shutil.which(folder / name if os.sep in name else name)
+    if not program:
+        raise ResourceError(f"{name}: no such program, or it is not executable. Correct --parser-command.")
+    own = None if _INTERPRETER.fullmatch(Path(name).name) else checksum(Path(program))
+    files = [(folder / file).is_file() and checksum(folder / file) for file in parser.files]
+    return fingerprint(parser.command, own, files)
+
+
+def _named_files(command: list[str], directory: Path) -> list[str]:
+    """The scripts and models among a command's arguments."""
+    names = (argument.rpartition("=")[2] if argument[:1] == "-" else argument for argument in command[1:])
+    return [
+        name
+        for name in names
+        # Path.is_file raises for an argument that is too long to be a name, such as `python -c`'s.
+        if os.path.isfile(directory / name)  # noqa: PTH113
+        and (directory / name).stat().st_size
+        and not name.endswith(".log")
+    ]

@@ -1,0 +1,132 @@
+"""A Dask cluster of this machine's processes, on loopback, whose workers are replaced when they are lost."""
+
+import ctypes
+import logging
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.machinery import ModuleSpec
+from multiprocessing import resource_tracker
+from typing import Any
+
+from wordkiln.errors import WorkerError
+
+_LOOPBACK = "127.0.0.1"
+_PR_SET_PDEATHSIG = 1
+_START_SECONDS = 120
+_MAX_FAILED_STARTS = 10
+_DASK_SETTINGS = {
+    # A parser cannot be spilled, so a worker that paused for memory would never wake.
+    "distributed.worker.memory.target": False,
+    "distributed.worker.memory.spill": False,
+    "distributed.worker.memory.pause": False,
+    # The driver does the retrying, so that it can count and log it.
+    "distributed.scheduler.allowed-failures": 0,
+    # Dask would give up on a worker that is slow to come back.
+    "distributed.deploy.lost-worker-timeout": _START_SECONDS,
+    # Dask's value makes malloc return each block's scratch arrays to the system, to be faulted in again.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 256_000_000,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 32_000_000,
+}
+
+
+class LocalWorkers:
+    def __init__(self, cluster: Any) -> None:
+        self.cluster = cluster
+        self._failed_starts = 0
+
+    def keep(self, count: int) -> None:
+        """Start workers up to `count`. A nanny restarts its worker, unless that died while starting."""
+        nannies = dict(self.cluster.workers)
+        lost = [name for name, nanny in nannies.items() if nanny.status.name in ("closed", "failed")]
+        for name in lost:
+            self.cluster.workers.pop(name, None)
+        self._failed_starts = self._failed_starts + len(lost) if len(lost) == len(nannies) else 0
+        if self._failed_starts > _MAX_FAILED_STARTS * count:
+            raise WorkerError(
+                "Local workers die as they start. Check the free memory and the process limits."
+            )
+        if len(self.cluster.workers) < count:
+            self.cluster.scale(count)
+
+    def dismiss(self) -> None:
+        """End the workers at once. They hold nothing of value, and a busy or hung one would not obey."""
+        for nanny in list(self.cluster.workers.values()):
+            if (pid := nanny.pid) and nanny.status.name == "running":
+                nanny.close_gracefully()
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+        self.cluster.scale(0)
+
+
+@contextmanager
+def local_cluster(dashboard: str, memory_limit: int, silence_seconds: float) -> Iterator[LocalWorkers]:
+    """A scheduler with no workers yet. One that is silent for `silence_seconds` is started again."""
+    import dask
+    from distributed import LocalCluster
+
+    settings = _DASK_SETTINGS | {"distributed.scheduler.worker-ttl": silence_seconds}
+    with dask.config.set(settings), _caller_left_alone():
+        with warnings.catch_warnings(), _children_deaf_to_ctrl_c():
+            # A busy port becomes a free one, and the real URL is printed.
+            warnings.filterwarnings("ignore", "Port .* is already in use")
+            cluster = LocalCluster(
+                n_workers=0,
+                threads_per_worker=1,
+                processes=True,
+                memory_limit=memory_limit,
+                host=_LOOPBACK,
+                # Throw-away TLS keys: a server's other users reach loopback too, and a worker runs any code.
+                security=True,
+                dashboard_address=dashboard,
+                worker_dashboard_address=f"{_LOOPBACK}:0",
+                silence_logs=logging.CRITICAL,
+                death_timeout=_START_SECONDS,
+                preload=[__name__],
+            )
+        with cluster:
+            workers = LocalWorkers(cluster)
+            try:
+                yield workers
+            finally:
+                workers.dismiss()
+
+
+def dask_setup(worker: object) -> None:
+    """Dask calls this in each worker. Its own watch on the driver needs the GIL, which a hung job holds."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+@contextmanager
+def _children_deaf_to_ctrl_c() -> Iterator[None]:
+    """Ctrl-C reaches the whole process group, but stopping the workers is the driver's job.
+
+    Threads started here inherit the blocked signal, and so do the workers that they start or restart.
+    """
+    # Starting the tracker unblocks the signal, so it must not happen in those threads.
+    resource_tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _caller_left_alone() -> Iterator[None]:
+    """Keep workers from running the caller's script again, and Dask's variables out of its environment."""
+    main = sys.modules["__main__"]
+    spec, environment = getattr(main, "__spec__", None), dict(os.environ)
+    # multiprocessing imports the main module in each child, unless it is named `__main__`.
+    main.__spec__ = ModuleSpec("__main__", None)
+    try:
+        yield
+    finally:
+        main.__spec__ = spec
+        for name in os.environ.keys() - environment.keys():
+            del os.environ[name]
+        os.environ.update(environment)
