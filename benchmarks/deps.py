@@ -74,7 +74,7 @@ def corpus_order() -> Iterator[None]:
 
     with (
         mock.patch.object(sampling, "shuffled_sample", sample_in_order),
-        mock.patch.object(trainer._Trainer, "chunk_order", lambda self: np.arange(len(self._chunks))),
+        mock.patch.object(trainer._Schedule, "chunk_order", lambda self, _: np.arange(len(self._chunks))),
     ):
         yield
 

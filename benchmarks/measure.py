@@ -20,10 +20,12 @@ class Cost:
     peak_megabytes: float
 
 
-def timed(*arguments: object) -> Cost:
+def timed(*arguments: object, quiet: bool = False) -> Cost:
     """Run a command to its end, start-up included."""
     started, peak = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, arguments)), stdout=subprocess.DEVNULL)
+    process = psutil.Popen(
+        list(map(str, arguments)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL if quiet else None
+    )
     while process.poll() is None:
         try:
             peak = max(

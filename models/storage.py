@@ -1,134 +1,142 @@
-"""Vectors on disk: wordkiln's model folder, word2vec and GloVe files, and spaCy pipelines."""
+"""Loads vectors from any source, by its content, and saves them in the format asked for."""
 
-import json
+import re
 from collections.abc import Iterable
-from itertools import chain
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal, get_args
 
 import numpy as np
 
-from wordkiln.errors import InputError
+from wordkiln.errors import InputError, SettingsError
 from wordkiln.formats.atomic import published
-from wordkiln.formats.shards import write_array
-from wordkiln.formats.text import open_text
+from wordkiln.formats.text import compression_of, open_bytes, open_for_writing
+from wordkiln.models.files import fasttext
+from wordkiln.models.files.binary import read_binary, write_binary
+from wordkiln.models.files.folder import read_folder, write_folder
+from wordkiln.models.files.selection import Selection, checked
+from wordkiln.models.files.text import read_text, write_text
 from wordkiln.models.vectors import Vectors
+from wordkiln.progress import log
 from wordkiln.resources.pipelines import find_pipeline
 
-MODEL_FORMAT_VERSION = 1
-TEXT_SUFFIXES = (".txt", ".vec")
-_DESCRIPTION, _WORDS, _MATRIX = "model.json", "words.json", "vectors.npy"
+VectorFormat = Literal["folder", "word2vec", "word2vec-binary", "glove", "fasttext"]
+_OPENING_BYTES = 4096
+_BINARY_HEADER = re.compile(rb"\d{1,12} [1-9]\d{0,5} ?\r?\n")
+_TEXT_ROWS = re.compile(rb"\s*[^\n\0]*[ \t][-+.\deE]+[ \t\r]*(\n[^\0-\x08]*)?|\s*")
+_SEPARATORS = re.compile("[ \t\n\r\v\f\0]")
+_IMPOSTORS = {
+    rb"version https://git-lfs": "is a Git LFS pointer, not the vectors. Run `git lfs pull`",
+    rb"(?i)\W*<(!doctype |html>\s*<|html \w+=|\?xml )": "is a web page, not vectors. Download it again",
+    rb"\x80[\x02-\x05]": "is a pickle, which can run any code. Save it from gensim with save_word2vec_format",
+    rb"PK\x03\x04": "is a zip archive. Unpack it first",
+}
 
 
-def load_vectors(source: str | Path) -> Vectors:
-    """Open a model folder, a word2vec or GloVe text file, a word2vec `.bin`, or `spacy:NAME|PATH`."""
+def load_vectors(
+    source: str | Path, *, limit: int | None = None, words: Iterable[str] | None = None
+) -> Vectors:
+    """Open a model folder, a word2vec, GloVe or fastText file, or `spacy:NAME|PATH`.
+
+    `limit` keeps only the first rows, and `words` only those that look-ups of these words need.
+    """
+    selection = Selection.of(limit, words)
     if str(source).startswith("spacy:"):
-        return _read_spacy(str(source).removeprefix("spacy:"))
+        return _read_spacy(str(source).removeprefix("spacy:"), selection)
     path = Path(source).expanduser()
     if path.is_dir():
-        return _read_folder(path)
+        return selection.apply(read_folder(path))
     if not path.exists():
         raise InputError(f"{source}: no such model folder or vector file.")
-    vectors = _read_binary(path) if ".bin" in path.suffixes else _read_text(path)
-    if not np.isfinite(vectors.matrix).all():
-        word = vectors.words[np.flatnonzero(~np.isfinite(vectors.matrix).all(axis=1))[0]]
-        raise InputError(f"{path}: the vector of {word!r} is not finite. Remove it, or train again.")
-    return vectors
+    with open_bytes(path) as file:
+        opening = file.read(_OPENING_BYTES)
+    for pattern, verdict in _IMPOSTORS.items():
+        if re.match(pattern, opening):
+            raise InputError(f"{path}: {verdict}.")
+    with open_bytes(path) as file:
+        if opening.startswith(fasttext.MAGIC):
+            with path.open("rb") as raw:
+                return fasttext.read_fasttext(file, path, selection, raw.read(4) == fasttext.MAGIC)
+        if (header := _BINARY_HEADER.match(opening)) and not _is_text(opening[header.end() :]):
+            return read_binary(file, path, selection)
+    return read_text(path, selection)
 
 
-def save_vectors(vectors: Vectors, path: str | Path) -> None:
-    """Write word2vec text if `path` ends in .txt or .vec, and a model folder otherwise."""
-    path = Path(path)
+def save_vectors(vectors: Vectors, path: str | Path, format: VectorFormat | None = None) -> None:
+    """Write a new file or folder, by default in the format that its ending suggests."""
+    path = Path(path).expanduser()
     check_free(path)
+    format = format or _format_for(path, vectors)
+    if format not in get_args(VectorFormat):
+        raise SettingsError(
+            f"There is no format {format!r}. Choose from {', '.join(get_args(VectorFormat))}."
+        )
     with published(path) as draft:
-        (_write_text if path.suffix in TEXT_SUFFIXES else _write_folder)(vectors, draft)
+        if format == "folder":
+            write_folder(vectors, draft)
+            return
+        vectors = _with_plain_keys(vectors, path)
+        with open_for_writing(draft, compression_of(path)) as file:
+            if format == "fasttext":
+                fasttext.write_fasttext(vectors, file)
+            elif format == "word2vec-binary":
+                write_binary(vectors.words, vectors.matrix, file)
+            else:
+                write_text(vectors.words, vectors.matrix, file, header=format == "word2vec")
 
 
 def check_free(path: Path) -> None:
-    if path.exists() and (path.suffix in TEXT_SUFFIXES or not path.is_dir() or any(path.iterdir())):
-        raise InputError(f"{path}: already exists. Remove it, or give another --out.")
+    if path.exists() and (_ending(path) or not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path}: already exists. Remove it, or give another path.")
 
 
-def _write_folder(vectors: Vectors, folder: Path) -> None:
-    folder.mkdir()
-    write_array(folder / _MATRIX, vectors.matrix)
-    (folder / _WORDS).write_text(json.dumps(vectors.words, ensure_ascii=False, indent=0), encoding="utf-8")
-    description = {
-        "wordkiln_model": MODEL_FORMAT_VERSION,
-        "normalized": vectors.normalized,
-        **vectors.provenance,
-    }
-    (folder / _DESCRIPTION).write_text(json.dumps(description, indent=1) + "\n", encoding="utf-8")
+def _ending(path: Path) -> str:
+    """`.txt`, `.vec` or `.bin`, before any compression's own ending, or nothing."""
+    ending = (Path(path.stem) if compression_of(path) else path).suffix.lower()
+    return ending if ending in (".txt", ".vec", ".bin") else ".txt" if compression_of(path) else ""
 
 
-def _read_folder(folder: Path) -> Vectors:
-    if not (folder / _DESCRIPTION).is_file():
-        inside = [str(path.parent) for path in sorted(folder.glob(f"models/*/{_DESCRIPTION}"))]
-        hint = f" Give one of its models: {', '.join(inside)}." if inside else ""
-        raise InputError(f"{folder}: not a model folder (it has no {_DESCRIPTION}).{hint}")
-    try:
-        provenance = json.loads((folder / _DESCRIPTION).read_text(encoding="utf-8"))
-        if provenance.pop("wordkiln_model") > MODEL_FORMAT_VERSION:
-            raise InputError(f"{folder}: was made by a newer wordkiln. Upgrade to open it.")
-        words = json.loads((folder / _WORDS).read_text(encoding="utf-8"))
-        matrix = np.load(folder / _MATRIX, mmap_mode="r").reshape(len(words), -1)
-        return Vectors(words, matrix, provenance.pop("normalized"), provenance)
-    except (OSError, ValueError, KeyError, EOFError) as error:
-        raise InputError(f"{folder}: the model is damaged ({error}). Copy or train it again.") from error
+def _format_for(path: Path, vectors: Vectors) -> VectorFormat:
+    if _ending(path) == ".bin":
+        return "fasttext" if vectors.subwords else "word2vec-binary"
+    return "word2vec" if _ending(path) else "folder"
 
 
-def _write_text(vectors: Vectors, path: Path) -> None:
-    row_format = " %.9g" * vectors.matrix.shape[1] + "\n"
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(f"{len(vectors)} {vectors.matrix.shape[1]}\n")
-        for word, row in zip(vectors.words, vectors.matrix, strict=True):
-            file.write(word + row_format % tuple(row.tolist()))
+def _is_text(rows: bytes) -> bool:
+    """Whether what follows a header is text. Floats are full of control bytes, and do not end in digits."""
+    is_cut_short = len(rows) > _OPENING_BYTES // 2 and b"\n" not in rows.strip()
+    return bool(_TEXT_ROWS.fullmatch(rows.rpartition(b" ")[0] if is_cut_short else rows))
 
 
-def _read_text(path: Path) -> Vectors:
-    with open_text(path, remedy="A binary word2vec file needs a name that ends in .bin.") as file:
-        lines: Iterable[tuple[int, str]] = (row for row in enumerate(file, 1) if row[1].strip())
-        first = next(iter(lines), (1, ""))
-        fields = first[1].split()
-        declared = None
-        if len(fields) == 2 and all(field.isdecimal() for field in fields):
-            declared, dim = map(int, fields)
-        else:
-            dim, lines = len(fields) - 1, chain([first], lines)
-        words, rows = [], []
-        for number, line in lines:
-            # The last fields are the vector, since a word may hold spaces.
-            word, *values = line.rstrip().replace("\t", " ").rsplit(" ", max(dim, 1))
-            try:
-                rows.append(np.array(values, np.float32).reshape(max(dim, 1)))
-            except ValueError:
-                raise InputError(
-                    f"{path}, line {number}: not a word and its vector. Is this word2vec or GloVe text?"
-                ) from None
-            words.append(word.strip(" "))
-    if not words or declared not in (None, len(words)):
-        raise InputError(
-            f"{path}: has {len(words)} vectors, not {declared or 'one or more'}. Is it truncated?"
-        )
-    return Vectors(words, np.array(rows))
+def _with_plain_keys(vectors: Vectors, path: Path) -> Vectors:
+    """Other tools' readers end a word at a space, so such a word gets underscores."""
+    if all(vectors.words) and not _SEPARATORS.search("".join(vectors.words)):
+        return vectors
+    taken, words, changed = set(vectors.words), [], []
+    for word in vectors.words:
+        plain = _SEPARATORS.sub("_", word) or "_"
+        if plain != word:
+            while plain in taken:
+                plain += "_"
+            taken.add(plain)
+            changed.append((word, plain))
+        words.append(plain)
+    log.warning(
+        "%s: this format has no spaces in words. %d are respelt, such as %r as %r.",
+        path,
+        len(changed),
+        *changed[0],
+    )
+    return replace(vectors, words=words)
 
 
-def _read_binary(path: Path) -> Vectors:
-    from gensim.models import KeyedVectors
-
-    try:
-        loaded = KeyedVectors.load_word2vec_format(str(path), binary=True, unicode_errors="replace")
-    except (OSError, ValueError, EOFError) as error:
-        raise InputError(f"{path}: not a whole word2vec binary file ({error}).") from error
-    # gensim leaves a None for each repeated word.
-    rows = [row for row, word in enumerate(loaded.index_to_key) if word is not None]
-    return Vectors([loaded.index_to_key[row] for row in rows], loaded.vectors[rows])
-
-
-def _read_spacy(name: str) -> Vectors:
+def _read_spacy(name: str, selection: Selection) -> Vectors:
     from spacy.vocab import Vocab
 
     vocab = Vocab().from_disk(find_pipeline(name) / "vocab")
-    rows = vocab.vectors.key2row
-    if not rows:
+    keys = vocab.vectors.key2row
+    if not keys:
         raise InputError(f"spacy:{name}: this pipeline has no word vectors. The md and lg pipelines do.")
-    return Vectors([vocab.strings[key] for key in rows], np.asarray(vocab.vectors.data)[list(rows.values())])
+    words, rows = [vocab.strings[key] for key in keys], np.array(list(keys.values()))
+    kept = selection.rows(words)
+    return checked([words[at] for at in kept], np.asarray(vocab.vectors.data)[rows[kept]], f"spacy:{name}")

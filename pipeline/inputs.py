@@ -7,8 +7,8 @@ from pathlib import Path
 from wordkiln.errors import InputError
 from wordkiln.formats.fingerprints import checksum
 from wordkiln.formats.manifest import InputFile
+from wordkiln.formats.text import compression_of
 
-_COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
 _TYPICAL_COMPRESSION = 3.5
 
 
@@ -29,7 +29,7 @@ def find_files(inputs: Iterable[str], outside: Path) -> list[Path]:
 
 def text_size(file: InputFile) -> float:
     """A guess, without opening it, at the characters in a file."""
-    return file.size * (_TYPICAL_COMPRESSION if Path(file.path).suffix in _COMPRESSED else 1)
+    return file.size * (_TYPICAL_COMPRESSION if compression_of(Path(file.path)) else 1)
 
 
 def is_large(file: InputFile, shard_size: int) -> bool:

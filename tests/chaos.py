@@ -37,7 +37,9 @@ class Chaos:
                 blow = None
                 while stages and blow in (None, "worker") and driver.poll() is None:
                     self._wait_for(stage := stages.pop(0), run, driver)
-                    blow = self._random.choice(BLOWS if stage != "start" else ["SIGKILL", "worker"])
+                    blow = self._random.choice(BLOWS)
+                    # There is none before the cluster starts, or once training has.
+                    blow = blow if blow != "worker" or workers_of(driver) else "SIGKILL"
                     self._strike(blow, stage, driver)
                 messages = driver.communicate(timeout=300)[1]
             assert "Traceback" not in messages, messages
@@ -69,15 +71,15 @@ class Chaos:
 
         if stage != "start":
             wait_until(has_come)
-        time.sleep(pause * (4 if stage == "start" else 0.1))
+        time.sleep(1 + 3 * pause if stage == "start" else pause / 10)
 
     def _strike(self, blow, stage, driver):
         family, workers, luck = family_of(driver), workers_of(driver), self._random.random()
-        if driver.poll() is not None or (blow == "worker" and not workers):
+        if driver.poll() is not None:
             return
         self.blows.append((blow, stage))
         if blow == "worker":
-            with suppress(psutil.NoSuchProcess):
+            with suppress(psutil.NoSuchProcess, IndexError):
                 workers[int(luck * len(workers))].kill()
             return
         struck = time.monotonic()
@@ -90,7 +92,7 @@ class Chaos:
 def main(rounds, first_seed=0):
     blows, slowest_stop = [], 0
     with tempfile.TemporaryDirectory() as scratch:
-        corpus = write_corpus(Path(scratch) / "wiki.txt", characters=300_000)
+        corpus = write_corpus(Path(scratch) / "wiki.txt", characters=200_000)
         clean = exports(wordkiln.run(corpus, Path(scratch) / "clean", **SMALL).folder, Path(scratch) / "out")
         for seed in range(first_seed, first_seed + rounds):
             chaos, run = Chaos(seed), Path(scratch) / f"run-{seed}"

@@ -1,5 +1,6 @@
 """Starting runs as real processes, doing them harm, and comparing what comes out."""
 
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -46,6 +47,8 @@ def done(run, stage):
 @contextmanager
 def started(*arguments, program=COMMAND, **options):
     options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, **options}
+    # A shell starts its background jobs deaf to Ctrl-C, and these would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     line = list(map(str, [program, *arguments]))
     with subprocess.Popen(line, text=True, start_new_session=True, **options) as process:
         try:

@@ -1,9 +1,11 @@
 import gzip
 import os
+import random
 import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import get_args
 
 import spacy
 from nltk.tokenize.punkt import PunktSentenceTokenizer
@@ -16,10 +18,11 @@ from wordkiln.pipeline.punkt import learn_parameters
 from wordkiln.pipeline.readers import read_documents
 from wordkiln.pipeline.splitting import Splitter, blank_language, sample_paragraphs
 from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
-from wordkiln.settings import Reading
+from wordkiln.settings import Model, Reading
 
 DATA = Path(os.environ.get("WORDKILN_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 COMMAND = str(Path(sys.executable).with_name("wordkiln"))
+MODELS = get_args(Model)
 SMALL = {"shard_size": 15_000, "dim": 24, "min_count": 3}
 SMALL_FLAGS = [part for name, value in SMALL.items() for part in ("--" + name.replace("_", "-"), str(value))]
 
@@ -110,3 +113,16 @@ def train_pipeline(folder, **tok2vec):
         nlp.update(examples, sgd=optimizer)
     nlp.to_disk(folder)
     return folder
+
+
+def topic_corpus(path, model):
+    """Words share their contexts only with words of the same first letter."""
+    generator = random.Random(0)
+    lines = []
+    for topic in generator.choices("abcd", k=6000):
+        # GloVe learns nothing from words that never meet.
+        topics = [topic] * 7 + [generator.choice("abcd") if model == "glove" else topic]
+        words = [f"{each}{generator.randrange(8)}" for each in topics]
+        lines.append(f"{words[0]} rel_{words[1]}" if model == "deps" else " ".join(words))
+    path.write_text("\n".join(lines))
+    return path

@@ -74,7 +74,7 @@ def test_the_dockerfiles_files_and_install_command_give_a_whole_wordkiln(tmp_pat
         os.environ | ON_PATH | {"PIP_TARGET": str(site), "PIP_NO_DEPS": "1", "PYTHONPATH": str(site)}
     )
     install = next(rest for kind, rest in steps if kind == "RUN")
-    subprocess.run(install, shell=True, cwd=build, env=environment, check=True, capture_output=True)
+    subprocess.run(install, shell=True, cwd=build, env=environment, check=True)
     assert (site / "wordkiln/workers/dashboard.html").is_file()
     assert (site / "wordkiln/pipeline/parsers/command.py").is_file()
     assert b"resume" in subprocess.check_output(json.loads(dict(steps)["CMD"]), env=environment)

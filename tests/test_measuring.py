@@ -109,7 +109,7 @@ def test_vector_files_load_as_in_gensim(name, options):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("3 2\na 1 2\n", "has 1 vectors, not 3"),
+        ("3 2\na 1 2\n", "has 1 vectors, not the 3"),
         ("a 1 2\nb 1\n", "line 2"),
         ("a 1 nan\n", "'a' is not finite"),
     ],

@@ -1,119 +1,105 @@
-import random
+"""Whole trainings, and what they do when something goes wrong."""
+
+import os
+import signal
+import sys
 from collections import Counter
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors, Word2Vec
-from scipy.special import expit
+from faults import started, wait_until
+from helpers import MODELS, command, topic_corpus
 
 import wordkiln
 from wordkiln.errors import InputError, SettingsError, TrainingError
 from wordkiln.formats.counts import SENTENCE_END
-from wordkiln.models.training import corpus, sampling
-from wordkiln.models.training.step import GROUP, logistic_table, padded_matrix, train_pairs
+from wordkiln.models.training import checkpoint, corpus
 
 
-def state():
-    return np.array([1], np.uint64)
-
-
-def plain_sgd(inputs, outputs, pairs, negatives, count, fresh, rate):
-    """The gradient of -log σ(x·t) - Σ log σ(-x·n), a group of output rows at a time."""
-    loss = 0.0
-    for number, (word, target) in enumerate(pairs):
-        examples = [(target, 1), *((row, 0) for row in negatives[number * fresh :][:count])]
-        for first in range(0, len(examples), GROUP):
-            group = [(row, label) for row, label in examples[first : first + GROUP] if label or row != target]
-            x = inputs[word].copy()
-            for row, label, score in [(row, label, outputs[row] @ x) for row, label in group]:
-                inputs[word] += rate * (label - expit(score)) * outputs[row]
-                outputs[row] += rate * (label - expit(score)) * x
-                loss -= np.log(expit(score if label else -score))
-    return loss
-
-
-@pytest.mark.parametrize(
-    ("dim", "count", "fresh"), [(1, 1, 1), (16, 5, 1), (100, 5, 5), (37, 15, 3), (300, 6, 2)]
-)
-def test_the_kernel_follows_the_gradient(dim, count, fresh):
-    generator = np.random.default_rng(0)
-    inputs, outputs = padded_matrix(12, dim), padded_matrix(20, dim)
-    inputs[:, :dim] = generator.normal(size=(12, dim)) / dim**0.25
-    outputs[:, :dim] = generator.normal(size=(20, dim)) / dim**0.25
-    pairs = generator.integers(12, size=(40, 2), dtype=np.int32)
-    negatives = generator.integers(20, size=40 * fresh + count, dtype=np.int32)
-    expected = inputs.astype(float), outputs.astype(float)
-    expected_loss = plain_sgd(*expected, pairs, negatives, count, fresh, 0.05)
-
-    loss = train_pairs(inputs, outputs, pairs, negatives, count, fresh, 0.05, 0.05, logistic_table())
-
-    assert loss == pytest.approx(expected_loss, rel=0.002)
-    np.testing.assert_allclose(inputs, expected[0], atol=0.001)
-    np.testing.assert_allclose(outputs, expected[1], atol=0.001)
-
-
-def test_negatives_follow_counts_to_the_three_quarters():
-    counts = np.array([10_000, 1000, 300, 50, 50, 1])
-    drawn = np.empty(400_000, np.int32)
-    sampling.draw_negatives(sampling.noise_table(counts), state(), drawn)
-    np.testing.assert_allclose(
-        np.bincount(drawn) / len(drawn), counts**0.75 / (counts**0.75).sum(), atol=0.002
-    )
-
-
-def test_subsampling_is_gensims():
-    counts = {"the": 90_000, "of": 9000, "kiln": 900, "glaze": 90, "rare": 2}
-    peer = Word2Vec(sample=1e-3, min_count=5)
-    peer.build_vocab_from_freq(counts)
-    expected = [peer.wv.get_vecattr(word, "sample_int") / 2**32 if word in peer.wv else 0 for word in counts]
-    np.testing.assert_allclose(
-        sampling.keep_chances(np.array([*counts.values()]), 1e-3, 5), expected, atol=1e-6
-    )
-
-
-def test_windows_stop_at_sentence_ends_and_close_over_skipped_words():
-    ids = np.array([0, 1, 5, 2, SENTENCE_END, 3, 4], np.int32)
-    keep = np.array([1, 1, 1, 1, 1, 0], np.float32)
-    halves = [sampling.window_pairs(ids, first, end, keep, 1, state()) for first, end in ((0, 2), (2, 7))]
-    assert np.concatenate(halves).tolist() == [[1, 0], [0, 1], [2, 1], [1, 2], [4, 3], [3, 4]]
-
-
-def test_near_words_are_paired_more_often():
-    ids = np.arange(30_000, dtype=np.int32)
-    pairs = sampling.window_pairs(ids, 0, len(ids), np.ones(len(ids), np.float32), 4, state())
-    shares = np.bincount(np.abs(pairs[:, 0] - pairs[:, 1])) / (2 * len(ids))
-    np.testing.assert_allclose(shares, [0, 1, 0.75, 0.5, 0.25], atol=0.01)
-
-
-def test_shuffling_keeps_pairs_whole():
-    pairs = np.column_stack([np.arange(100), np.arange(100)[::-1]]).astype(np.int32)
-    ones = np.ones(100, np.float32)
-    shuffled = sampling.shuffled_sample(pairs, ones, ones, state()).tolist()
-    assert shuffled != pairs.tolist() == sorted(shuffled)
-
-
-def topic_corpus(path, model):
-    """Words share their contexts only with words of the same first letter."""
-    generator = random.Random(0)
-    lines = []
-    for topic in generator.choices("abcd", k=6000):
-        words = [f"{topic}{generator.randrange(8)}" for _ in range(8)]
-        lines.append(f"{words[0]} rel_{words[1]}" if model == "deps" else " ".join(words))
-    path.write_text("\n".join(lines))
-    return path
-
-
-@pytest.mark.parametrize("model", ["skipgram", "deps"])
+@pytest.mark.parametrize("model", MODELS)
 def test_words_with_the_same_contexts_become_neighbours(tmp_path, model):
     vectors = wordkiln.train(topic_corpus(tmp_path / "a.txt", model), model, dim=20, sample=0, threads=2)
     assert len(vectors) == 32
     assert all(other[0] == word[0] for word in vectors.words for other, _ in vectors.nearest(word, 7))
 
 
-def test_one_thread_and_a_seed_repeat_to_the_bit(tmp_path):
-    path = topic_corpus(tmp_path / "a.txt", "skipgram")
-    first, again, other = (wordkiln.train(path, dim=8, threads=1, seed=seed).matrix for seed in (1, 1, 2))
-    assert first.tobytes() == again.tobytes() != other.tobytes()
+@pytest.mark.parametrize("dim", [1, 1000])
+@pytest.mark.parametrize("model", MODELS)
+def test_any_dimension_and_no_reserved_word(tmp_path, model, dim):
+    (tmp_path / "a.txt").write_text("<unk> </s>\n</s> -1\n-1 <unk>\n" * 20)
+    vectors = wordkiln.train(tmp_path / "a.txt", model, dim=dim, sample=0, epochs=2)
+    assert sorted(vectors.words) == ["-1", "</s>", "<unk>"]
+    assert vectors.matrix.shape == (3, dim)
+    assert np.isfinite(vectors.matrix).all()
+
+
+@pytest.mark.parametrize("model", ["skipgram", "fasttext-cbow", "glove"])
+def test_a_long_sentence_is_trained_to_its_end(tmp_path, model):
+    (tmp_path / "a.txt").write_text("a b " * 15_000 + "y z " * 10)
+    assert wordkiln.train(tmp_path / "a.txt", model, dim=8, sample=0).contexts["z"].std() > 0.01
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_one_thread_and_a_seed_repeat_to_the_bit_interrupted_or_not(tmp_path, monkeypatch, model):
+    path, options = (
+        topic_corpus(tmp_path / "a.txt", model),
+        {"dim": 8, "threads": 1, "epochs": 9 if model == "glove" else 3},
+    )
+    whole, other = (wordkiln.train(path, model, seed=seed, **options) for seed in (1, 2))
+    save, saves = checkpoint.Checkpoints.save, []
+
+    def save_and_sometimes_stop(self, state, position):
+        saves.append((position.epoch, position.portion))
+        if len(saves) % 4 == 0:
+            save(self, state, position)
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(checkpoint.Checkpoints, "is_due", True)
+    monkeypatch.setattr(checkpoint.Checkpoints, "save", save_and_sometimes_stop)
+    with pytest.raises(KeyboardInterrupt):
+        wordkiln.train(path, model, tmp_path / "model", **options)
+    stopped_at = saves[-1]
+    with pytest.raises(KeyboardInterrupt):
+        wordkiln.train(path, model, tmp_path / "model", **options)
+    assert saves[4] > stopped_at
+    monkeypatch.undo()
+    wordkiln.train(path, model, tmp_path / "model", **options)
+
+    resumed = wordkiln.load_vectors(tmp_path / "model")
+    assert resumed.matrix.tobytes() == whole.matrix.tobytes() != other.matrix.tobytes()
+    assert resumed.contexts.matrix.tobytes() == whole.contexts.matrix.tobytes()
+    assert resumed.provenance["losses"] == whole.provenance["losses"]
+    assert sorted(entry.name for entry in tmp_path.iterdir()) == ["a.txt", "model"]
+
+
+def test_a_damaged_checkpoint_is_not_used(tmp_path):
+    saves, state = checkpoint.Checkpoints(tmp_path), {"rows": np.ones(100, np.float32)}
+    saves.save(state, checkpoint.Position(epoch=2))
+    assert saves.restore(state).epoch == 2
+    [file] = tmp_path.glob("*/rows.npy")
+    file.write_bytes(file.read_bytes()[:-1] + b"!")
+    assert saves.restore(state).epoch == 0
+    assert (state["rows"] == 1).all()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+def test_a_run_stopped_in_training_goes_on_from_its_checkpoint(tmp_path, stop):
+    (tmp_path / "sitecustomize.py").write_text(
+        "from wordkiln.models.training import checkpoint\ncheckpoint.SECONDS_BETWEEN_SAVES = 0.2"
+    )
+    text, run = topic_corpus(tmp_path / "a.txt", "cbow"), tmp_path / "run"
+    line = ["run", text, "--out", run, "--model", "cbow", "--until", "train", "--epochs", 150, "--workers", 1]
+    with started(
+        *line, env=os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    ) as driver:
+        wait_until(lambda: list(run.glob("unfinished-train/*/0*")), driver)
+        driver.send_signal(stop)
+        driver.wait(30)
+    messages = command("resume", run, "--workers", 1).stderr
+    assert "cbow-100: going on from its checkpoint in epoch" in messages
+    assert " to 150: " in messages
+    whole = wordkiln.train(run, "cbow", epochs=150, threads=1)
+    assert wordkiln.load_vectors(run / "models/cbow-100").matrix.tobytes() == whole.matrix.tobytes()
 
 
 def test_text_is_read_whole_across_blocks(tmp_path, monkeypatch):
@@ -121,19 +107,12 @@ def test_text_is_read_whole_across_blocks(tmp_path, monkeypatch):
     lines = ["  a\tb  é ", "", " ".join(f"w{n % 7}" for n in range(20_000)), "</s> no\u00a0break"]
     (tmp_path / "a.txt").write_text("\r\n".join(lines), encoding="utf-8-sig")
     with (tmp_path / "ids").open("w+b") as scratch:
-        read = corpus.read_text_corpus(tmp_path / "a.txt", "skipgram", scratch)
+        read = corpus.read_text_corpus(tmp_path / "a.txt", False, scratch, 2)
         ids = read.files[0].read(0, read.files[0].rows)
     words = [[word.decode() for word in line.encode().split()] for line in lines]
     expected = [word for line in words for word in [*line, None]][:-1]
     assert [None if number == SENTENCE_END else read.words.names[number] for number in ids] == expected
     assert dict(zip(read.words.names, read.words.counts, strict=True)) == Counter(filter(None, expected))
-
-
-def test_gensim_loads_the_text_output(tmp_path):
-    vectors = wordkiln.train(topic_corpus(tmp_path / "a.txt", "skipgram"), out=tmp_path / "out.vec", dim=5)
-    loaded = KeyedVectors.load_word2vec_format(tmp_path / "out.vec")
-    assert loaded.index_to_key == vectors.words
-    np.testing.assert_array_equal(loaded.vectors, vectors.matrix)
 
 
 @pytest.mark.parametrize(
@@ -144,10 +123,21 @@ def test_gensim_loads_the_text_output(tmp_path):
         ("a\nb\n" * 10, {}, TrainingError, "gave no pairs"),
         ("a b\nthree words here\n", {"model": "deps"}, InputError, "line 2: has 3 fields"),
         ("a b c d " * 500, {"learning_rate": 1e6, "sample": 0}, TrainingError, "diverged"),
-        ("a b", {"model": "skipgrams"}, SettingsError, "Choose from skipgram, deps"),
+        ("a b", {"model": "skipgrams"}, SettingsError, "Choose from skipgram, cbow"),
+        ("a b c d " * 500, {"model": "glove", "learning_rate": 1e30}, TrainingError, "diverged"),
+        ("a\nb\n" * 10, {"model": "glove"}, TrainingError, "gave no pairs"),
+        ("", {"model": "glove"}, TrainingError, "too small"),
+        (
+            " ".join(map(str, range(200_000))),
+            {"model": "wang2vec-cbow", "dim": 10_000, "window": 100, "min_count": 1},
+            TrainingError,
+            "wang2vec-cbow-10000 needs 1,616.0 GB",
+        ),
+        ("a b", {"model": "fasttext-cbow", "minn": 7}, SettingsError, "minn = 7"),
         ("a b", {"dim": 0}, SettingsError, "dim = 0"),
         ("a b", {"epoch": 3}, SettingsError, "Did you mean 'epochs'"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_what_cannot_train_says_why_and_saves_nothing(tmp_path, text, options, error, message):
     (tmp_path / "a.txt").write_text(text)

@@ -1,5 +1,6 @@
 """The Dask cluster of a run: local processes, or those of the user's workers that pass their checks."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,6 +14,7 @@ from wordkiln.formats.run_folder import RunFolder
 from wordkiln.progress import log
 from wordkiln.workers import dashboard, preflight
 from wordkiln.workers.local_cluster import LocalWorkers, local_cluster
+from wordkiln.workers.machine import usable_cores
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -135,6 +137,18 @@ class Cluster:
         if not self.options.scheduler:
             self.client.register_plugin(WarmUp())
 
+    def memory_a_job(self) -> float:
+        """What every worker has for each of its threads, beyond its own needs. It waits for one."""
+        if not self.roster():
+            log.info("Waiting for workers to join.")
+        while not (roster := self.roster()):
+            time.sleep(_SECONDS_BETWEEN_MUSTERS)
+        workers = self.client.scheduler_info(-1)["workers"]
+        limits = (
+            (workers.get(address, {}).get("memory_limit"), threads) for address, threads in roster.items()
+        )
+        return min((0.8 * (limit or math.inf) - _MIN_WORKER_BYTES) / threads for limit, threads in limits)
+
     def dismiss_workers(self) -> None:
         """Free the local workers' memory for training. A profile is read from live workers, though."""
         if self._local and not self.options.profile:
@@ -172,13 +186,6 @@ class Cluster:
                     raise WorkerError(f"{worker} {problem}")
                 log.warning("%s gets no jobs: it %s", worker, problem)
         return {address: count for address, count in threads.items() if self._problems.get(address) == ""}
-
-
-def usable_cores() -> int:
-    """The cores that affinity and container limits leave to this process."""
-    from dask.system import CPU_COUNT
-
-    return int(CPU_COUNT)
 
 
 @contextmanager

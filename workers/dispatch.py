@@ -26,6 +26,8 @@ class Dispatch:
 
         self._stage, self._cluster, self._ledger, self._orders = stage, cluster, ledger, orders
         self._is_paced = is_paced
+        # A model must not wait behind another while a worker is free.
+        self._jobs_a_slot = 1 if stage == "train" else _JOBS_A_SLOT
         self._finished = as_completed(loop=cluster.client.loop, with_results=True, raise_errors=False)
         # Each job under way, with the workers that may take it where not all may.
         self._running: dict[Any, tuple[Job, list[str] | None]] = {}
@@ -33,11 +35,11 @@ class Dispatch:
         self._failures: Counter[str] = Counter()
         self._is_waiting = False
 
-    def results(self, jobs: Iterable[Job], jobs_a_slot: int = _JOBS_A_SLOT) -> Iterator[Result | None]:
+    def results(self, jobs: Iterable[Job]) -> Iterator[Result | None]:
         """Each job's result as it comes, and None a few times a second in between."""
         fresh = iter(jobs)
         try:
-            while self._top_up(fresh, jobs_a_slot):
+            while self._top_up(fresh):
                 try:
                     future, value = self._finished.queue.get(timeout=_TICK_SECONDS)
                 except queue.Empty:
@@ -52,7 +54,7 @@ class Dispatch:
             for future in self._running:
                 future.release()
 
-    def _top_up(self, fresh: Iterator[Job], jobs_a_slot: int) -> bool:
+    def _top_up(self, fresh: Iterator[Job]) -> bool:
         """Submit what there is room for, and say whether any work is left."""
         roster, slots = self._cluster.roster(), self._cluster.slots
         for future, (stranded, allowed) in list(self._running.items()):
@@ -61,7 +63,7 @@ class Dispatch:
                 del self._running[future]
                 self._try_again(stranded, "its workers have left")
         # With no worker, one job is still drawn, to learn whether there is anything to wait for.
-        while len(self._running) < max(jobs_a_slot * slots, 1):
+        while len(self._running) < max(self._jobs_a_slot * slots, 1):
             job = self._again.popleft() if self._again else next(fresh, None)
             if job is None:
                 break

@@ -9,15 +9,16 @@ from typing import Any, Self
 
 from wordkiln.errors import printable
 from wordkiln.formats.atomic import remove
-from wordkiln.progress import Advance, Meter, log, meter
+from wordkiln.progress import Advance, LossLog, Meter, log, meter
 from wordkiln.workers.dispatch import Dispatch
 from wordkiln.workers.driver import Driver, discard
 from wordkiln.workers.jobs import Job, Orders, Result, Surroundings, process_name
 from wordkiln.workers.ledger import Record, StageProgress
 
 _READERS_OF = {
-    "split": ["vocabulary", "parse", "contexts", "train", "evaluate"],
-    "vocabulary": ["train", "evaluate"],
+    "split": ["vocabulary", "parse", "contexts", "cooccurrences", "train", "evaluate"],
+    "cooccurrences": ["train", "evaluate"],
+    "vocabulary": ["cooccurrences", "train", "evaluate"],
     "parse": ["contexts", "train", "evaluate"],
     "contexts": ["train", "evaluate"],
     "train": ["evaluate"],
@@ -33,6 +34,7 @@ class Stage:
         self._progress = StageProgress(total=total, seconds=self._ledger.progress(name).seconds)
         self._meter: Meter | None = None
         self._clock = self._saved_at = 0.0
+        self._loss_log = LossLog()
         self._remarks = {""}
         # The latest word from each long job, and the units that the meter has been told of for each.
         self._advances: dict[str, Advance] = {}
@@ -156,7 +158,10 @@ class Stage:
         resumed = sum(advance.resumed_at for advance in advances.values())
         added = sum(count for count in more.values() if count > 0)
         self._meter.update(self._progress.done + partly, self._progress.total, added, resumed)
-        self._driver.losses |= {name: advance.losses for name, advance in advances.items() if advance.losses}
+        for name, advance in advances.items():
+            if advance.losses:
+                self._driver.losses[name] = advance.losses
+                self._loss_log.update(name, advance)
         self._wind_clock()
         if self._clock - self._saved_at > _SECONDS_BETWEEN_SAVES:
             self._ledger.set_progress(self._name, self._progress)

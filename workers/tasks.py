@@ -18,6 +18,7 @@ from wordkiln.workers import watchdog
 from wordkiln.workers.jobs import LOADING_SECONDS, Outcome, loaded
 
 if TYPE_CHECKING:
+    from wordkiln.models.training.learner import Chunk
     from wordkiln.pipeline.splitting import Splitter
 
 
@@ -107,6 +108,19 @@ def encode_pairs(
     pairs = np.concatenate([encode(shards.read_trees(source)) for source in sources])
     shards.write_ids(path, pairs)
     return Outcome([path], {"pairs": len(pairs)})
+
+
+def count_cooccurrences(window: int, partitions: int, stretch: "Chunk", path: Path) -> Outcome:
+    from wordkiln.models.training.cooccurrence import count_stretch
+
+    count_stretch(stretch, None, window, partitions, path)
+    return Outcome([path], {"tokens": stretch.end - stretch.first})
+
+
+def sum_cooccurrences(maps: list[Path], partition: int, path: Path) -> Outcome:
+    from wordkiln.models.training.cooccurrence import sum_partition
+
+    return Outcome([path], {"records": sum_partition(maps, partition, path)})
 
 
 def _blocks(source: Block | list[Path], reading: Reading) -> Iterable[Block]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkiln.models.evaluation.benchmarks import Benchmark
-from wordkiln.models.vectors import UNKNOWN, Vectors
+from wordkiln.models.vectors import Vectors, to_unit_length
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,11 @@ class SimilarityScore:
 
 
 def score_similarity(model: str, vectors: Vectors, benchmark: Benchmark) -> SimilarityScore:
-    firsts, seconds = vectors.rows(benchmark.firsts), vectors.rows(benchmark.seconds)
-    known = (firsts != UNKNOWN) & (seconds != UNKNOWN)
+    (firsts, has_first), (seconds, has_second) = map(vectors.look_up, (benchmark.firsts, benchmark.seconds))
+    known = has_first & has_second
     human = np.array(benchmark.scores)
     cosines = np.zeros(len(human))
-    cosines[known] = np.einsum("ij,ij->i", vectors.unit(firsts[known]), vectors.unit(seconds[known]))
+    cosines[known] = np.einsum("ij,ij->i", to_unit_length(firsts[known]), to_unit_length(seconds[known]))
     return SimilarityScore(
         model,
         benchmark.name,

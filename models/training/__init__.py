@@ -1,1 +1,1 @@
-"""Trainers: skip-gram and DEPS, on one negative-sampling kernel."""
+"""Trainers: seven models on one negative-sampling step, and GloVe."""

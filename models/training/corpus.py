@@ -2,10 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterator
+import zlib
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -14,22 +16,27 @@ import pyarrow.compute as pc
 from wordkiln.arrays import Ints, starts_of
 from wordkiln.errors import InputError
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary, read_pair_vocabularies
-from wordkiln.formats.run_folder import RunFolder
+from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.formats.shards import Strings
 from wordkiln.formats.text import open_text, read_blocks
-from wordkiln.settings import Model
+from wordkiln.threads import in_order
 
-_BLOCK_CHARACTERS = 8_000_000
+_BLOCK_CHARACTERS = 4_000_000
 
 
 class IdFile(NamedTuple):
-    """32-bit ids from byte `offset` on: token ids with sentence ends, or (word, context) pairs."""
+    """32-bit ids from byte `offset` on: tokens with sentence ends, word-context pairs, or co-occurrences."""
 
     # A path, or the descriptor of a temporary file that has no name to leave behind.
     file: Path | int
     offset: int
     rows: int
     columns: int
+
+    @classmethod
+    def of_array(cls, path: Path) -> Self:
+        ids = np.load(path, mmap_mode="r")
+        return cls(path, ids.offset, len(ids), ids.shape[1] if ids.ndim == 2 else 1)
 
     def read(self, first: int, end: int) -> Ints:
         row_bytes = 4 * self.columns
@@ -48,58 +55,56 @@ class Corpus:
     normalized: bool
     # What a model's provenance says of its corpus.
     origin: dict[str, Any]
+    # Changes whenever the ids do.
+    key: str
 
 
-def counting_stage(model: Model) -> str:
-    return "contexts" if model == "deps" else "vocabulary"
+def read_run_corpus(folder: CountsFolder) -> Corpus:
+    files = list(map(IdFile.of_array, folder.id_files()))
+    origin = json.loads(folder.origin.read_bytes())
+    origin.pop("key", None)
+    sides = (
+        read_pair_vocabularies(folder) if folder.contexts.exists() else (Vocabulary.read(folder.words), None)
+    )
+    return Corpus(sides[0], sides[1], files, normalized=True, origin=origin, key=folder.key())
 
 
-def read_run_corpus(run: RunFolder, model: Model) -> Corpus:
-    folder = run.counts(counting_stage(model))
-    files = []
-    for path in folder.id_files():
-        ids = np.load(path, mmap_mode="r")
-        files.append(IdFile(path, ids.offset, len(ids), ids.ndim))
-    origin = json.loads(folder.origin.read_text(encoding="utf-8"))
-    if model == "deps":
-        return Corpus(*read_pair_vocabularies(folder), files, normalized=True, origin=origin)
-    return Corpus(Vocabulary.read(folder.words), None, files, normalized=True, origin=origin)
-
-
-def read_text_corpus(path: Path, model: Model, scratch: IO[bytes]) -> Corpus:
-    """Read tokenised text, or for `deps` a word2vecf pairs file. The ids are kept in the file `scratch`."""
+def read_text_corpus(path: Path, has_pairs: bool, scratch: IO[bytes], threads: int) -> Corpus:
+    """Read tokenised text, or a word2vecf pairs file. The ids are kept in the file `scratch`."""
     words, contexts = _Counter(), _Counter()
-    rows = 0
-    for tokens, lengths in _token_blocks(path, whole_lines=model == "deps"):
-        if model == "deps":
-            ids = np.column_stack([words.add(tokens[0::2]), contexts.add(tokens[1::2])])
-        else:
-            ids = np.insert(words.add(tokens), starts_of(lengths)[1:-1], SENTENCE_END)
-        scratch.write(ids.tobytes())
-        rows += len(ids)
-    scratch.flush()
-    files = [IdFile(scratch.fileno(), 0, rows, 2 if model == "deps" else 1)]
-    context_vocabulary = contexts.vocabulary() if model == "deps" else None
-    return Corpus(words.vocabulary(), context_vocabulary, files, normalized=False, origin={"file": path.name})
-
-
-def _token_blocks(path: Path, whole_lines: bool) -> Iterator[tuple[pa.Array, Ints]]:
-    """Each block's tokens, and how many stand on each of its lines. Its last line may go on in the next."""
+    rows = digest = 0
     line = 1
     with open_text(path) as file:
-        for text in read_blocks(file, _BLOCK_CHARACTERS, ["\n"] if whole_lines else ["\n", " "], path):
-            lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
-            split = pc.ascii_split_whitespace(lines)
-            tokens = split.flatten()
-            is_token = pc.binary_length(tokens).to_numpy() > 0
-            lengths = np.diff(starts_of(is_token)[split.offsets.to_numpy()])
-            if whole_lines and len(wrong := np.flatnonzero((lengths != 2) & (lengths != 0))):
-                raise InputError(
-                    f"{path}, line {line + wrong[0]}: has {lengths[wrong[0]]} fields, but `deps` trains on "
-                    "lines of `word context`. For raw text, use `wordkiln run`."
-                )
-            yield tokens if is_token.all() else tokens.filter(is_token), lengths
-            line += len(lengths) - 1
+        texts = read_blocks(file, _BLOCK_CHARACTERS, ["\n"] if has_pairs else ["\n", " "], path)
+        with closing(in_order(partial(_tokenize, has_pairs=has_pairs), texts, threads)) as blocks:
+            for columns, lengths in blocks:
+                if not has_pairs:
+                    # A block's last line may go on in the next.
+                    ids = np.insert(words.add(columns[0]), starts_of(lengths)[1:-1], SENTENCE_END)
+                elif len(wrong := np.flatnonzero((lengths != 2) & (lengths != 0))):
+                    raise InputError(
+                        f"{path}, line {line + wrong[0]}: has {lengths[wrong[0]]} fields, but `deps` trains "
+                        "on lines of `word context`. For raw text, use `wordkiln run`."
+                    )
+                else:
+                    ids = np.column_stack([words.add(columns[0]), contexts.add(columns[1])])
+                scratch.write(ids.data)
+                rows, line, digest = rows + len(ids), line + len(lengths) - 1, zlib.crc32(ids.data, digest)
+    scratch.flush()
+    files = [IdFile(scratch.fileno(), 0, rows, 2 if has_pairs else 1)]
+    sides = words.vocabulary(), contexts.vocabulary() if has_pairs else None
+    return Corpus(*sides, files, normalized=False, origin={"file": path.name}, key=f"{rows}-{digest}")
+
+
+def _tokenize(text: str, has_pairs: bool) -> tuple[list[Strings], Ints]:
+    """The tokens, or the words and the contexts, and how many stand on each line."""
+    split = pc.ascii_split_whitespace(pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten())
+    tokens = split.flatten()
+    is_token = pc.binary_length(tokens).to_numpy() > 0
+    lengths = np.diff(starts_of(is_token)[split.offsets.to_numpy()])
+    tokens = tokens if is_token.all() else tokens.filter(is_token)
+    columns = [tokens.take(np.arange(side, len(tokens), 2)) for side in (0, 1)] if has_pairs else [tokens]
+    return list(map(Strings.from_arrow, columns)), lengths
 
 
 class _Counter:
@@ -109,8 +114,7 @@ class _Counter:
         self._ids: dict[str, int] = {}
         self._counts = np.zeros(0, np.int64)
 
-    def add(self, tokens: pa.Array) -> Ints:
-        strings = Strings.from_arrow(tokens)
+    def add(self, strings: Strings) -> Ints:
         ids = np.array([self._ids.setdefault(string, len(self._ids)) for string in strings.table], np.int32)
         self._counts = np.pad(self._counts, (0, len(self._ids) - len(self._counts)))
         self._counts[ids] += np.bincount(strings.ids, minlength=len(ids))

@@ -12,6 +12,10 @@ State = NDArray[np.uint64]
 _NOISE_POWER = 0.75
 
 
+def state_of(seed: int) -> State:
+    return np.array([seed], np.uint64)
+
+
 def keep_chances(counts: Ints, sample: float, min_count: int) -> Floats:
     """word2vec's subsampling: the chance that an occurrence is trained on. It is 0 under `min_count`."""
     kept = counts >= min_count
@@ -37,31 +41,44 @@ def draw_negatives(table: Ints, state: State, negatives: Ints) -> None:
 
 
 @kernel
-def window_pairs(ids: Ints, first: int, end: int, keep: Floats, window: int, state: State) -> Ints:
-    """(neighbour, centre) pairs for the centres in `ids[first:end]`, over windows of 1 to `window` a side."""
-    kept = np.empty(len(ids), np.int32)
-    size = kept_first = kept_end = 0
-    for position in range(len(ids)):
-        word = ids[position]
-        kept[size] = word
-        size += word == SENTENCE_END or _chance(state) < keep[word]
-        if position < first:
-            kept_first = size
-        if position < end:
-            kept_end = size
+def windows(
+    ids: Ints, first: int, end: int, keep: Floats, rows: Ints, window: int, shrinks: bool, state: State
+) -> tuple[Ints, Ints]:
+    """The rows of the tokens that subsampling keeps, and (first, centre, end) among them for each window.
 
-    pairs = np.empty(((kept_end - kept_first) * 2 * window, 2), np.int32)
+    The centres are those of `ids[first:end]` that have a neighbour. If it `shrinks`, a window reaches a
+    random 1 to `window` tokens a side.
+    """
+    tokens = np.empty(len(ids) + 1, np.int32)
+    spans = np.empty((end - first + 1, 3), np.int32)
+    size = count = position = own_first = own_end = 0
+    while position < len(ids):
+        opening = size
+        while position < len(ids) and ids[position] != SENTENCE_END:
+            tokens[size] = rows[ids[position]]
+            size += _chance(state) < keep[ids[position]]
+            own_first = size if position < first else own_first
+            own_end = size if position < end else own_end
+            position += 1
+        position += 1
+        for centre in range(max(opening, own_first), own_end if size - opening > 1 else 0):
+            reach = 1 + _below(_random_bits(state), window) if shrinks else window
+            spans[count, 0], spans[count, 1] = max(centre - reach, opening), centre
+            spans[count, 2] = min(centre + reach + 1, size)
+            count += 1
+    return tokens[:size], spans[:count]
+
+
+@kernel
+def window_pairs(tokens: Ints, spans: Ints, lowest: int, highest: int) -> Ints:
+    """(neighbour, centre) pairs, for the neighbours from `lowest` to `highest` places after the centre."""
+    pairs = np.empty((len(spans) * (highest - lowest + 1) + 1, 2), np.int32)
     count = 0
-    for centre in range(kept_first, kept_end):
-        if kept[centre] == SENTENCE_END:
-            continue
-        reach = 1 + _below(_random_bits(state), window)
-        for step in (-1, 1):
-            for position in range(centre + step, centre + step * (reach + 1), step):
-                if position < 0 or position >= size or kept[position] == SENTENCE_END:
-                    break
-                pairs[count, 0], pairs[count, 1] = kept[position], kept[centre]
-                count += 1
+    for span in range(len(spans)):
+        centre = spans[span, 1]
+        for at in range(max(spans[span, 0], centre + lowest), min(spans[span, 2], centre + highest + 1)):
+            pairs[count, 0], pairs[count, 1] = tokens[at], tokens[centre]
+            count += at != centre
     return pairs[:count]
 
 
@@ -74,11 +91,16 @@ def shuffled_sample(pairs: Ints, keep_word: Floats, keep_context: Floats, state:
         word, context = pairs[pair, 0], pairs[pair, 1]
         sample[count, 0], sample[count, 1] = word, context
         count += _chance(state) < keep_word[word] * keep_context[context]
-    for last in range(count - 1, 0, -1):
-        other = _below(_random_bits(state), last + 1)
-        for side in range(2):
-            sample[last, side], sample[other, side] = sample[other, side], sample[last, side]
+    shuffle(sample[:count], state)
     return sample[:count]
+
+
+@kernel
+def shuffle(rows: Ints, state: State) -> None:
+    for last in range(len(rows) - 1, 0, -1):
+        other = _below(_random_bits(state), last + 1)
+        for column in range(rows.shape[1]):
+            rows[last, column], rows[other, column] = rows[other, column], rows[last, column]
 
 
 @kernel

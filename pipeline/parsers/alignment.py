@@ -66,12 +66,14 @@ def _end_for_length(got: list[str], first: int, length: int) -> int:
 
 def _is_respelt(sentence: str, text: str) -> bool:
     """Whether they differ only by a few letters here and there, with nothing gained or lost at either end."""
-    kept = [(0, 0, 0), *Levenshtein.editops(sentence, text).as_matching_blocks()]
+    blocks = [(b.a, b.b, b.size) for b in Levenshtein.editops(sentence, text).as_matching_blocks()]
+    # One letter in common between two changes is chance.
+    kept = [(0, 0, 0), *(b for b in blocks if b[2] != 1 or b[0] in (0, len(sentence) - 1))]
     for (ours, theirs, size), (next_ours, next_theirs, _) in pairwise(kept):
         old, new = sentence[ours + size : next_ours], text[theirs + size : next_theirs]
         is_at_an_end = ours + size == 0 or next_ours == len(sentence)
         if max(len(old), len(new)) > _RESPELT_LETTERS or any(map(str.isdigit, old + new)):
             return False
-        if is_at_an_end and bool(old) != bool(new):
+        if is_at_an_end and (bool(old), old.isalpha()) != (bool(new), new.isalpha()):
             return False
     return True

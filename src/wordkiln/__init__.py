@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from wordkiln.errors import WordkilnError
 
 if TYPE_CHECKING:
+    from wordkiln.api.converting import convert
     from wordkiln.api.exporting import export
     from wordkiln.api.fetching import fetch
     from wordkiln.api.inspecting import Status, report, status
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 else:
     # Imported on first use, so that `--help` and `status` do not wait for NumPy, numba and Dask.
     _HOMES = {
+        "api.converting": ["convert"],
         "api.exporting": ["export"],
         "api.fetching": ["fetch"],
         "api.inspecting": ["Status", "report", "status"],
@@ -43,6 +45,7 @@ __all__ = [
     "Status",
     "Vectors",
     "WordkilnError",
+    "convert",
     "demo",
     "evaluate",
     "export",

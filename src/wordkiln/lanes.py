@@ -73,6 +73,14 @@ def _multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
     return _LANES(_LANES, _LANES, _LANES), emit
 
 
+def _over_root(_: Any, dividend: Any, square: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        root = _call(builder, f"llvm.sqrt.v{WIDTH}f32", _VECTOR, [args[1]], fastmath=("fast",))
+        return builder.fdiv(args[0], root, flags=("fast",))
+
+    return _LANES(_LANES, _LANES), emit
+
+
 def _total(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         name = f"llvm.vector.reduce.fadd.v{WIDTH}f32"
@@ -86,4 +94,5 @@ store = intrinsic(_store)
 prefetch = intrinsic(_prefetch)
 splat = intrinsic(_splat)
 multiply_add = intrinsic(_multiply_add)
+over_root = intrinsic(_over_root)
 total = intrinsic(_total)

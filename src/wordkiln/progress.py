@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-_SECONDS_BETWEEN_LINES = 10
+_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_LOSSES = 10, 5
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
@@ -90,6 +90,28 @@ class Meter:
         rate = self._units / max(time.monotonic() - self._started, 1e-9)
         scale, prefix = (1e6, "M") if rate >= 1e6 else (1e3, "k") if rate >= 1e3 else (1, "")
         return f"{rate / scale:.1f}{prefix} {self._unit}/s, " if self._units else ""
+
+
+class LossLog:
+    """Logs each epoch's mean loss. Quick epochs share a line."""
+
+    def __init__(self) -> None:
+        self._shown: dict[str, int] = {}
+        self._last_line = time.monotonic()
+
+    def update(self, model: str, advance: Advance) -> None:
+        first, last = self._shown.get(model, 0) + 1, len(advance.losses)
+        if first <= last and (
+            advance.share == 1 or time.monotonic() - self._last_line > _SECONDS_BETWEEN_LOSSES
+        ):
+            losses = " ".join("-" if loss is None else f"{loss:.4g}" for loss in advance.losses[first - 1 :])
+            log.info(
+                "%s: loss in %s: %s",
+                model,
+                f"epochs {first} to {last}" if first < last else f"epoch {last}",
+                losses,
+            )
+            self._shown[model], self._last_line = last, time.monotonic()
 
 
 @contextmanager

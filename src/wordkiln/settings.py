@@ -6,6 +6,7 @@ import re
 import shlex
 import tomllib
 from collections.abc import Mapping
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -21,14 +22,31 @@ from pydantic import (
 
 from wordkiln.errors import SettingsError
 
-Model = Literal["skipgram", "deps"]
+Model = Literal[
+    "skipgram",
+    "cbow",
+    "fasttext-skipgram",
+    "fasttext-cbow",
+    "wang2vec-skipgram",
+    "wang2vec-cbow",
+    "glove",
+    "deps",
+]
 Recipe = Literal["levy-goldberg", "berlitz"]
 Until = Literal["split", "parse", "contexts", "train"]
 
-# docs/benchmarks.md gives the measurements behind the values for `deps`.
+_WORD2VEC = {"epochs": 5, "window": 5, "negative": 5, "sample": 1e-3}
+_FASTTEXT = _WORD2VEC | {"learning_rate": 0.05, "sample": 1e-4, "minn": 3, "maxn": 6, "bucket": 2_000_000}
+# The options that each model has, with its original's defaults. docs/benchmarks.md explains those of `deps`.
 _MODEL_DEFAULTS: dict[Model, dict[str, float]] = {
-    "skipgram": {"epochs": 5, "learning_rate": 0.025},
-    "deps": {"epochs": 10, "learning_rate": 0.1},
+    "skipgram": _WORD2VEC | {"learning_rate": 0.025},
+    "cbow": _WORD2VEC | {"learning_rate": 0.05},
+    "fasttext-skipgram": _FASTTEXT,
+    "fasttext-cbow": _FASTTEXT,
+    "wang2vec-skipgram": _WORD2VEC | {"learning_rate": 0.025},
+    "wang2vec-cbow": _WORD2VEC | {"learning_rate": 0.05},
+    "glove": {"epochs": 25, "learning_rate": 0.05, "window": 10, "x_max": 100},
+    "deps": {"epochs": 10, "learning_rate": 0.1, "negative": 5, "sample": 1e-3},
 }
 
 
@@ -86,25 +104,36 @@ class Settings(BaseModel):
 
 
 class TrainingOptions(Settings):
-    """Options that apply to every model. Where one is None, each model has its own default."""
+    """Where an option is None, each model has its own default. A model ignores those that it lacks."""
 
     min_count: Count = 5
     epochs: Count | None = None
-    window: Annotated[int, Field(ge=1, le=100)] = 5
-    negative: Annotated[int, Field(ge=1, le=100)] = 5
-    sample: Annotated[float, Field(ge=0)] = 1e-3
+    window: Annotated[int, Field(ge=1, le=100)] | None = None
+    negative: Annotated[int, Field(ge=1, le=100)] | None = None
+    sample: Annotated[float, Field(ge=0)] | None = None
     learning_rate: Annotated[float, Field(gt=0)] | None = None
+    minn: Annotated[int, Field(ge=0, le=100)] | None = None
+    maxn: Annotated[int, Field(ge=0, le=100)] | None = None
+    bucket: Annotated[int, Field(ge=1, le=1_000_000_000)] | None = None
+    x_max: Annotated[float, Field(gt=0, le=1e30)] | None = None
     seed: Annotated[int, Field(ge=0)] = 1
+    keep_contexts: bool = True
 
     def for_model(self, model: Model, dim: int) -> "Training":
-        given = self.model_dump(include=set(TrainingOptions.model_fields), exclude_none=True)
         if model not in get_args(Model):
             raise SettingsError(f"There is no model {model!r}. Choose from {', '.join(get_args(Model))}.")
-        return Training.checked({"model": model, "dim": dim} | _MODEL_DEFAULTS[model] | given)
+        defaults = _MODEL_DEFAULTS[model]
+        given = self.model_dump(include={"min_count", "seed", "keep_contexts", *defaults}, exclude_none=True)
+        training = Training.checked({"model": model, "dim": dim} | defaults | given)
+        if training.maxn and not 1 <= (training.minn or 0) <= training.maxn:
+            raise SettingsError(
+                f"minn = {training.minn}: give 1 to maxn ({training.maxn}), or --maxn 0 for no n-grams."
+            )
+        return training
 
 
 class Training(TrainingOptions):
-    """Everything that decides one model."""
+    """Everything that decides one model. The options that it lacks are None."""
 
     model: Model
     dim: Dimension
@@ -114,6 +143,10 @@ class Training(TrainingOptions):
     @property
     def name(self) -> str:
         return f"{self.model}-{self.dim}"
+
+    @property
+    def is_positional(self) -> bool:
+        return self.model.startswith("wang2vec")
 
 
 class Reading(Settings):
@@ -132,16 +165,18 @@ class RunSettings(Reading, TrainingOptions):
     parser_command: Annotated[list[str], BeforeValidator(_as_arguments), Field(min_length=1)] | None = None
     # Seconds after which one call of the parser, or one job of another stage, counts as hung.
     time_limit: Annotated[float, Field(ge=1, le=1e6)] = 60
-    recipe: Recipe = "levy-goldberg"
+    recipe: Annotated[list[Recipe], OneOrMore, Field(min_length=1)] = ["levy-goldberg"]
     model: Annotated[list[Model], OneOrMore, Field(min_length=1)] = ["skipgram", "deps"]
     dim: Annotated[list[Dimension], OneOrMore, Field(min_length=1)] = [100]
     benchmark: Annotated[list[str], OneOrMore] = []
     until: Until | None = None
 
     @model_validator(mode="after")
-    def _has_one_parser(self) -> Self:
+    def _is_consistent(self) -> Self:
         if self.parser and self.parser_command:
             raise SettingsError("--parser and --parser-command each name a parser. Give only one.")
+        for model in self.model:
+            self.for_model(model, self.dim[0])
         return self
 
     @property
@@ -149,15 +184,34 @@ class RunSettings(Reading, TrainingOptions):
         return Reading(**self.model_dump(include=set(Reading.model_fields)))
 
     @property
-    def trainings(self) -> list[Training]:
-        return [self.for_model(model, dim) for model in self.model for dim in self.dim]
+    def trainings(self) -> dict[str, tuple[Training, str]]:
+        """The grid of models: by its name in the run, each one's settings and the folder of its counts."""
+        grid = {}
+        for model, dim in product(self.model, self.dim):
+            folders = [self.contexts_folder(recipe) for recipe in self.recipe] if model == "deps" else []
+            for folder in folders or ["cooccurrences" if model == "glove" else "vocabulary"]:
+                variant = folder.removeprefix("contexts") if folders else ""
+                grid[f"{model}{variant}-{dim}"] = self.for_model(model, dim), folder
+        return grid
+
+    def contexts_folder(self, recipe: str | None = None) -> str:
+        """The first recipe keeps the plain name, so that adding another redoes nothing."""
+        if recipe not in (None, *self.recipe):
+            raise SettingsError(f"The run has no recipe {recipe!r}. It has: {', '.join(self.recipe)}.")
+        return "contexts" if recipe in (None, self.recipe[0]) else f"contexts-{recipe}"
 
     @property
     def stages(self) -> list[str]:
         """The stages that this run goes through, in order."""
-        stages = ["split", "vocabulary", "parse", "contexts", "train", "evaluate"]
-        if "deps" not in self.model and self.until not in ("parse", "contexts"):
-            stages = [stage for stage in stages if stage not in ("parse", "contexts")]
+        parses = "deps" in self.model or self.until in ("parse", "contexts")
+        stages = [
+            "split",
+            "vocabulary",
+            *["parse", "contexts"] * parses,
+            *["cooccurrences"] * ("glove" in self.model),
+            "train",
+            "evaluate",
+        ]
         last = "vocabulary" if self.until == "split" else self.until or "evaluate"
         return stages[: stages.index(last) + 1]
 

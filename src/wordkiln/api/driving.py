@@ -10,8 +10,8 @@ from wordkiln.errors import DiskFullError, WordkilnError, is_disk_full
 from wordkiln.formats.manifest import Manifest, ParserIdentity
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.progress import log, logging_to
-from wordkiln.workers import count_stages, parse_stage, split_stage
-from wordkiln.workers.cluster import Cluster, ClusterOptions, usable_cores
+from wordkiln.workers import count_stages, parse_stage, split_stage, train_stage
+from wordkiln.workers.cluster import Cluster, ClusterOptions
 from wordkiln.workers.driver import Driver
 from wordkiln.workers.ledger import Ledger
 from wordkiln.workers.lock import driving
@@ -58,8 +58,10 @@ def run_stages(
                 parse_stage.parse(driver, manifest.parser.checksum, locate_parser)
             if "contexts" in stages:
                 count_stages.contexts(driver, manifest)
+            if "cooccurrences" in stages:
+                count_stages.cooccurrences(driver, manifest)
             if "train" in stages:
-                model_stages.train(driver, manifest, options.workers or usable_cores())
+                train_stage.train(driver, manifest)
             if yardsticks:
                 model_stages.evaluate(driver, manifest, yardsticks)
                 report(folder.root)

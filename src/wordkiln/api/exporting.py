@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from xopen import xopen
 
 from wordkiln.api.inspecting import finished_shards
 from wordkiln.errors import SettingsError
@@ -18,14 +17,13 @@ from wordkiln.formats.atomic import published
 from wordkiln.formats.counts import Vocabulary, read_pair_vocabularies
 from wordkiln.formats.manifest import read_manifest
 from wordkiln.formats.run_folder import RunFolder
+from wordkiln.formats.text import compression_of, open_for_writing
 from wordkiln.normalization import normalize
 from wordkiln.pipeline.conllu import format_conllu
 from wordkiln.workers.ledger import Ledger
 
-_COMPRESSIONS = ("gz", "bz2", "xz", "zst")
 
-
-def export(run: str | Path, what: str, out: str | Path) -> Path:
+def export(run: str | Path, what: str, out: str | Path, *, recipe: str | None = None) -> Path:
     """Write `sentences`, `tokens`, `conllu` or `quarantine` to the file `out`, or `contexts` to a folder."""
     folder, path = RunFolder.open(run), Path(out)
     writers = {"sentences": _sentences, "tokens": _tokens, "conllu": _conllu, "quarantine": _quarantine}
@@ -39,7 +37,7 @@ def export(run: str | Path, what: str, out: str | Path) -> Path:
     if str(path.resolve()) in inputs:
         raise SettingsError(f"{path}: is an input of the run. Give another --out.")
     if what == "contexts":
-        _export_contexts(folder, path)
+        _export_contexts(folder, path, recipe)
     else:
         _write(path, writers[what](folder))
     return path
@@ -70,9 +68,9 @@ def _quarantine(folder: RunFolder) -> Iterator[str]:
         return (json.dumps(asdict(entry), ensure_ascii=False) + "\n" for entry in ledger.quarantine())
 
 
-def _export_contexts(folder: RunFolder, out: Path) -> None:
+def _export_contexts(folder: RunFolder, out: Path, recipe: str | None) -> None:
     finished_shards(folder, "contexts")
-    counts = folder.counts("contexts")
+    counts = folder.counts(read_manifest(folder.manifest).settings.contexts_folder(recipe))
     words, contexts = read_pair_vocabularies(counts)
     word_names, context_names = pa.array(words.names, pa.string()), pa.array(contexts.names, pa.string())
 
@@ -98,12 +96,11 @@ def _lines(lines: list[str]) -> str:
 
 
 def _write(path: Path, texts: Iterable[str]) -> None:
-    compression = path.suffix[1:] if path.suffix[1:] in _COMPRESSIONS else None
     with ExitStack() as stack:
         # A device or a pipe, such as /dev/stdout, must be written to and not replaced.
         target = (
             path if path.exists() and not path.is_file() else stack.enter_context(published(path.resolve()))
         )
-        file = stack.enter_context(xopen(target, "wb", format=compression, threads=0))
+        file = stack.enter_context(open_for_writing(target, compression_of(path)))
         for text in texts:
             file.write(text.encode())

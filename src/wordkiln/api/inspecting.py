@@ -68,11 +68,7 @@ def status(run: str | Path) -> Status:
         quarantine,
         dropped,
         stages,
-        [
-            folder.models / training.name
-            for training in manifest.settings.trainings
-            if training.name in trained
-        ],
+        [folder.models / name for name in manifest.settings.trainings if name in trained],
         folder.report
         if "evaluate" in stages and stages["evaluate"].complete and folder.report.exists()
         else None,

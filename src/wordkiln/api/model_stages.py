@@ -1,4 +1,4 @@
-"""The stages of a run that the driver does itself, on all cores: training and evaluation."""
+"""The evaluate stage of a run."""
 
 import itertools
 import shutil
@@ -15,13 +15,11 @@ from wordkiln.models.evaluation.benchmarks import Benchmark, read_benchmark
 from wordkiln.models.evaluation.similarity import score_similarity
 from wordkiln.models.lexicon import Lexicon, load_lexicon
 from wordkiln.models.relations.offsets import score_relations
-from wordkiln.models.storage import load_vectors, save_vectors
-from wordkiln.models.training.corpus import counting_stage, read_run_corpus
-from wordkiln.models.training.trainer import train_model
+from wordkiln.models.storage import load_vectors
 from wordkiln.models.vectors import Vectors
 from wordkiln.progress import log
 from wordkiln.resources.samples import default_benchmarks
-from wordkiln.settings import RunSettings, Training
+from wordkiln.settings import RunSettings
 from wordkiln.workers.driver import Driver
 from wordkiln.workers.jobs import Job, Outcome
 from wordkiln.workers.stage import Stage
@@ -77,41 +75,14 @@ def gather_yardsticks(settings: RunSettings, folder: RunFolder) -> Yardsticks:
     return Yardsticks(benchmarks, lexicon, gaps)
 
 
-def train(driver: Driver, manifest: Manifest, threads: int) -> None:
-    trainings = manifest.settings.trainings
-    driver.cluster.dismiss_workers()
-    with Stage(driver, "train", len(trainings)) as stage:
-        for training in trainings:
-            counted = driver.ledger.records(counting_stage(training.model))[-1].fingerprint
-            work = partial(_train, driver.folder, training, threads)
-            stage.run_here(Job(training.name, fingerprint(counted, training.model_dump()), work))
-
-
 def evaluate(driver: Driver, manifest: Manifest, yardsticks: Yardsticks) -> None:
-    names = [training.name for training in manifest.settings.trainings]
+    names = list(manifest.settings.trainings)
     models = {record.name: record.files for record in driver.ledger.records("train")}
     key = fingerprint(
         [models[name] for name in names], list(map(asdict, yardsticks.benchmarks)), yardsticks.gaps
     )
     with Stage(driver, "evaluate", 1) as stage:
         stage.run_here(Job("results", key, partial(_evaluate, driver.folder, names, manifest, yardsticks)))
-
-
-def _train(folder: RunFolder, training: Training, threads: int) -> Outcome:
-    vectors = train_model(read_run_corpus(folder, training.model), training, threads)
-    path = folder.models / training.name
-    _set_aside(path, folder)
-    save_vectors(vectors, path)
-    return Outcome([path], {"words": len(vectors)})
-
-
-def _set_aside(model: Path, folder: RunFolder) -> None:
-    if model.exists():
-        places = (folder.superseded / f"{model.name}.{number}" for number in itertools.count(1))
-        place = next(place for place in places if not place.exists())
-        folder.superseded.mkdir(exist_ok=True)
-        model.rename(place)
-        log.info("The earlier %s is kept as %s.", model.name, place)
 
 
 def _evaluate(folder: RunFolder, names: list[str], manifest: Manifest, yardsticks: Yardsticks) -> Outcome:

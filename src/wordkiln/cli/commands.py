@@ -62,7 +62,7 @@ def run(
     lang: options.Lang = None,
     parser: options.Parser = None,
     parser_command: options.ParserCommand = None,
-    recipe: options.Recipe = None,
+    recipe: options.Recipes = None,
     encoding: options.Encoding = None,
     text_field: options.TextField = None,
     punkt: options.Punkt = None,
@@ -75,7 +75,12 @@ def run(
     negative: options.Negative = None,
     sample: options.Sample = None,
     learning_rate: options.LearningRate = None,
+    minn: options.Minn = None,
+    maxn: options.Maxn = None,
+    bucket: options.Bucket = None,
+    x_max: options.XMax = None,
     seed: options.Seed = None,
+    keep_contexts: options.KeepContexts = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     dashboard: options.Dashboard = None,
@@ -118,9 +123,10 @@ def export(
     run: options.Run,
     what: Annotated[str, Argument(help="sentences, tokens, conllu, contexts or quarantine.", metavar="WHAT")],
     out: Annotated[Path, Option(help="The file to write; for contexts, a folder.", metavar="PATH")],
+    recipe: options.Recipe = None,
 ) -> None:
     """Write a run's sentences, tokens, parses, word2vecf contexts or quarantine as text."""
-    wordkiln.export(run, what, out)
+    wordkiln.export(run, what, out, recipe=recipe)
 
 
 @app.command()
@@ -129,21 +135,46 @@ def train(
     corpus: Annotated[
         Path, Argument(help="A run, a tokenised text file, or for deps a word2vecf pairs file.")
     ],
-    out: Annotated[Path, Option(help="A model folder, or a .txt or .vec file.", metavar="PATH")],
-    model: Annotated[str, Option(help="skipgram or deps.", metavar="NAME")] = "skipgram",
+    out: Annotated[Path, Option(help="A model folder, or a .txt, .vec or .bin file.", metavar="PATH")],
+    model: Annotated[str, Option(help=f"{options.MODEL_NAMES}.", metavar="NAME")] = "skipgram",
     dim: Annotated[int, Option(help="Dimensions.", metavar="N")] = 100,
     threads: Annotated[int | None, Option(help="Threads (default: all cores).", metavar="N")] = None,
+    recipe: options.Recipe = None,
     min_count: options.MinCount = None,
     epochs: options.Epochs = None,
     window: options.Window = None,
     negative: options.Negative = None,
     sample: options.Sample = None,
     learning_rate: options.LearningRate = None,
+    minn: options.Minn = None,
+    maxn: options.Maxn = None,
+    bucket: options.Bucket = None,
+    x_max: options.XMax = None,
     seed: options.Seed = None,
+    keep_contexts: options.KeepContexts = None,
 ) -> None:
-    """Train one model."""
-    vectors = wordkiln.train(**_given(context))
-    print(f"Saved {len(vectors):,} vectors of {dim} dimensions to {out}")
+    """Train one model. If it is interrupted, the same command goes on from its last checkpoint."""
+    with _resumable(out, context):
+        display.show_saved(wordkiln.train(**_given(context)), out)
+
+
+@app.command()
+def convert(
+    context: typer.Context,
+    vectors: Annotated[str, Argument(help="A model folder, a vector file, or spacy:NAME.")],
+    out: Annotated[Path, Argument(help="A new .txt, .vec or .bin file, perhaps compressed, or a folder.")],
+    format: Annotated[
+        str | None,
+        Option(
+            help="word2vec, word2vec-binary, glove, fasttext or folder (default: by OUT).", metavar="NAME"
+        ),
+    ] = None,
+    limit: options.Limit = None,
+    words: Annotated[Path | None, Option(help="Keep only these words, one a line.", metavar="FILE")] = None,
+    contexts: Annotated[bool, Option("--contexts", help="Write the context vectors instead.")] = False,
+) -> None:
+    """Write vectors in another format."""
+    display.show_saved(wordkiln.convert(**_given(context)), out)
 
 
 @app.command()
@@ -151,10 +182,11 @@ def evaluate(
     vectors: options.AnyVectors,
     benchmark: options.Benchmarks = None,
     lang: options.ModelLang = None,
+    limit: options.Limit = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Correlate cosines with human similarity scores."""
-    scores = wordkiln.evaluate(vectors, benchmark or (), lang=lang)
+    scores = wordkiln.evaluate(vectors, benchmark or (), lang=lang, limit=limit)
     (display.show_json if as_json else display.show_similarity)(scores)
 
 
@@ -166,10 +198,11 @@ def neighbors(
     vectors: options.AnyVectors,
     word: Annotated[list[str], Option(help="A word to look up. Repeatable.")],
     top: Annotated[int, Option(help="How many neighbours.", metavar="N")] = 10,
+    limit: options.Limit = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Show each model's nearest words, side by side."""
-    found = wordkiln.neighbors(vectors, word, top=top)
+    found = wordkiln.neighbors(vectors, word, top=top, limit=limit)
     if not any(nearest is not None for by_model in found.values() for nearest in by_model.values()):
         raise wordkiln.WordkilnError(f"{', '.join(word)}: not in the vocabulary of {', '.join(vectors)}.")
     (display.show_json if as_json else display.show_neighbors)(found)

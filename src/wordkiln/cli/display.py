@@ -16,6 +16,7 @@ from wordkiln.errors import printable
 if TYPE_CHECKING:
     from wordkiln.api.inspecting import Status
     from wordkiln.models.evaluation.similarity import SimilarityScore
+    from wordkiln.models.vectors import Vectors
 
 
 def show_json(value: Any) -> None:
@@ -83,6 +84,10 @@ def show_outcome(status: "Status", own_corpus_next: bool = False) -> None:
     if own_corpus_next:
         steps.append("run YOUR-CORPUS --out YOUR-RUN")
     print("\nTry next:", *(f"  wordkiln {step}" for step in steps), sep="\n")
+
+
+def show_saved(vectors: "Vectors", path: Path) -> None:
+    print(f"Saved {len(vectors):,} vectors of {vectors.matrix.shape[1]} dimensions to {path}")
 
 
 def show_similarity(scores: "Sequence[SimilarityScore]") -> None:

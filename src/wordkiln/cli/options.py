@@ -6,14 +6,15 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 
-def _option(text: str, metavar: str, panel: str | None = None) -> Any:
-    return Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
+def _option(text: str, metavar: str, panel: str | None = None, *names: str) -> Any:
+    return Option(*names, help=text, metavar=metavar or None, rich_help_panel=panel, show_default=False)
 
 
 Run = Annotated[Path, Argument(help="A run folder.", metavar="RUN")]
 AnyVectors = Annotated[
-    list[str], Argument(help="Model folders, word2vec or GloVe files, or spacy:NAME.", metavar="VECTORS...")
+    list[str], Argument(help="Model folders, vector files, or spacy:NAME.", metavar="VECTORS...")
 ]
+Limit = Annotated[int | None, _option("Read only the first rows of the vectors.", "N")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 Benchmarks = Annotated[
     list[str] | None,
@@ -30,20 +31,42 @@ ParserCommand = Annotated[
     str | None,
     _option("A program that reads a sentence a line and writes CoNLL-U or VISL.", "COMMAND", "Text"),
 ]
-Recipe = Annotated[str | None, _option("Contexts: levy-goldberg (default) or berlitz.", "NAME", "Text")]
+Recipes = Annotated[
+    list[str] | None, _option("Contexts: levy-goldberg (default) or berlitz. Repeatable.", "NAME", "Text")
+]
+Recipe = Annotated[str | None, _option("Which of the run's context recipes (default: its first).", "NAME")]
 ShardSize = Annotated[int | None, _option("Characters of input a shard (default 1000000).", "N", "Text")]
 
+MODEL_NAMES = (
+    "skipgram, cbow, fasttext-skipgram, fasttext-cbow, wang2vec-skipgram, wang2vec-cbow, glove or deps"
+)
 Models = Annotated[
-    list[str] | None, _option("skipgram or deps (default both). Repeatable.", "NAME", "Training")
+    list[str] | None, _option(f"{MODEL_NAMES} (default skipgram and deps). Repeatable.", "NAME", "Training")
 ]
 Dims = Annotated[list[int] | None, _option("Dimensions (default 100). Repeatable.", "N", "Training")]
 MinCount = Annotated[int | None, _option("Leave out rarer words and contexts (default 5).", "N", "Training")]
-Epochs = Annotated[int | None, _option("Passes over the corpus (skipgram 5, deps 10).", "N", "Training")]
-Window = Annotated[int | None, _option("Words on each side, for skipgram (default 5).", "N", "Training")]
-Negative = Annotated[int | None, _option("Negatives for each pair (default 5).", "N", "Training")]
-Sample = Annotated[float | None, _option("Subsampling, 0 for none (default 0.001).", "T", "Training")]
+Epochs = Annotated[
+    int | None,
+    _option("Passes over the corpus (default 5; deps 10, glove 25).", "N", "Training", "--epochs", "--iter"),
+]
+Window = Annotated[int | None, _option("Words on each side (default 5; glove 10).", "N", "Training")]
+Negative = Annotated[int | None, _option("Negatives for each example (default 5).", "N", "Training")]
+Sample = Annotated[
+    float | None, _option("Subsampling, 0 for none (default 0.001; fasttext 0.0001).", "T", "Training")
+]
 LearningRate = Annotated[
-    float | None, _option("The starting rate (skipgram 0.025, deps 0.1).", "R", "Training")
+    float | None,
+    _option("The starting rate (default: the model's own).", "R", "Training", "--learning-rate", "--lr"),
+]
+Minn = Annotated[int | None, _option("fastText's shortest n-gram (default 3).", "N", "Training")]
+Maxn = Annotated[int | None, _option("fastText's longest n-gram, 0 for none (default 6).", "N", "Training")]
+Bucket = Annotated[int | None, _option("fastText's hash buckets (default 2000000).", "N", "Training")]
+XMax = Annotated[
+    float | None, _option("The count at which GloVe's weight is full (default 100).", "X", "Training")
+]
+KeepContexts = Annotated[
+    bool | None,
+    _option("Save the context vectors too (default).", "", "Training", "--keep-contexts/--no-keep-contexts"),
 ]
 Seed = Annotated[int | None, _option("The random seed (default 1).", "N", "Training")]
 

@@ -29,19 +29,19 @@ def draft_beside(path: Path) -> Path:
 
 
 @contextmanager
-def published(path: Path) -> Iterator[Path]:
+def published(path: Path, durable: bool = True) -> Iterator[Path]:
     """Yield a unique name beside `path`. What is written there, file or folder, becomes `path` on success."""
     require_permit()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = draft_beside(path)
     try:
         yield draft
-        for written in draft.iterdir() if draft.is_dir() else ():
+        for written in [*(draft.iterdir() if draft.is_dir() else ()), draft] if durable else ():
             _sync(written)
-        _sync(draft)
         require_permit()
         draft.replace(path)
-        _sync(path.parent)
+        if durable:
+            _sync(path.parent)
     finally:
         remove(draft)
 

@@ -1,5 +1,6 @@
 """Where everything lives in a run folder."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -103,13 +104,13 @@ class RunFolder:
     def parses(self, shard: str) -> Path:
         return self.root / "parses" / f"{shard}.parquet"
 
-    def counts(self, stage: str) -> "CountsFolder":
-        return CountsFolder(self.root / stage)
+    def counts(self, name: str) -> "CountsFolder":
+        return CountsFolder(self.root / name)
 
 
 @dataclass(frozen=True)
 class CountsFolder:
-    """What a trainer reads: `vocabulary/` for window models, `contexts/` for dependency models."""
+    """What a trainer reads: `vocabulary/`, or `cooccurrences/` for GloVe, or `contexts/` for DEPS."""
 
     root: Path
 
@@ -123,8 +124,11 @@ class CountsFolder:
 
     @property
     def origin(self) -> Path:
-        """The settings that these counts were made with."""
+        """The settings that these counts were made with, and their fingerprint."""
         return self.root / "origin.json"
+
+    def key(self) -> str:
+        return str(json.loads(self.origin.read_bytes()).get("key"))
 
     def ids(self, number: int) -> Path:
         return self.root / "ids" / f"{number:06d}.npy"

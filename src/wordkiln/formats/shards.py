@@ -168,8 +168,8 @@ def merge_trees(parts: Sequence[Trees]) -> Trees:
     return _trees_of(pa.concat_tables(tables).cast(pa.schema(plain)).sort_by("sentence"))
 
 
-def write_ids(path: Path, ids: Ints) -> None:
-    with published(path) as draft:
+def write_ids(path: Path, ids: Ints, durable: bool = True) -> None:
+    with published(path, durable) as draft:
         write_array(draft, ids.astype(np.int32, copy=False))
 
 

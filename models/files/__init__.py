@@ -1,0 +1,1 @@
+"""Each format of vectors on disk, read and written."""

@@ -1,0 +1,68 @@
+"""A training's whole state on disk. The rate and the random numbers follow from its position."""
+
+import json
+import time
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from wordkiln.arrays import Floats
+from wordkiln.formats.atomic import published, remove
+from wordkiln.formats.fingerprints import checksum
+from wordkiln.formats.shards import write_array
+from wordkiln.progress import log
+
+SECONDS_BETWEEN_SAVES = 25.0
+# A model that is slow to write is saved less often, so that saving takes a tenth of the time at most.
+_TRAINING_A_SAVE = 9
+_POSITION = "position.json"
+
+
+@dataclass
+class Position:
+    epoch: int = 0
+    portion: int = 0
+    # The sums of the epoch under way, and the mean loss of each finished one.
+    loss: float = 0.0
+    examples: int = 0
+    losses: list[float | None] = field(default_factory=list)
+    seconds: float = 0.0
+
+
+class Checkpoints:
+    """Each is a folder named by its position and checksum. The one before goes once the next is whole."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._due_at = time.monotonic() + SECONDS_BETWEEN_SAVES
+
+    @property
+    def is_due(self) -> bool:
+        return self._folder is not None and time.monotonic() >= self._due_at
+
+    def restore(self, state: dict[str, Floats]) -> Position:
+        for saved in sorted(self._folder.glob("[0-9]*") if self._folder else [], reverse=True):
+            if saved.name.endswith(checksum(saved)):
+                for name, array in state.items():
+                    array[:] = np.load(saved / f"{name}.npy", mmap_mode="r")
+                return Position(**json.loads((saved / _POSITION).read_bytes()))
+            log.warning("%s: this checkpoint is damaged, and is not used.", saved)
+        return Position()
+
+    def save(self, state: dict[str, Floats], position: Position) -> None:
+        assert self._folder
+        started = time.monotonic()
+        remove(unnamed := self._folder / "latest")
+        with published(unnamed) as draft:
+            draft.mkdir()
+            for name, array in state.items():
+                write_array(draft / f"{name}.npy", array)
+            (draft / _POSITION).write_text(json.dumps(asdict(position)), encoding="utf-8")
+        saved = self._folder / f"{position.epoch:09d}-{position.portion:09d}-{checksum(unnamed)}"
+        remove(saved)
+        unnamed.rename(saved)
+        for older in set(self._folder.iterdir()) - {saved}:
+            remove(older)
+        now = time.monotonic()
+        self._due_at = now + max(SECONDS_BETWEEN_SAVES, _TRAINING_A_SAVE * (now - started))
