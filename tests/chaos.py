@@ -30,7 +30,7 @@ class Chaos:
         self.slowest_stop = 0
 
     def finish(self, line, run):
-        stages = sorted(self._random.choices(STAGES, k=3), key=STAGES.index)
+        stages = sorted(self._random.choices(STAGES, k=self._random.randint(1, 3)), key=STAGES.index)
         finished = {}
         while True:
             with started(*line, "--workers", self._random.randint(1, 3)) as driver:

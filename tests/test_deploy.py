@@ -9,7 +9,9 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import uuid
+import venv
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -69,15 +71,17 @@ def test_the_dockerfiles_files_and_install_command_give_a_whole_wordkiln(tmp_pat
     build.mkdir()
     for *sources, target in (rest.split() for kind, rest in steps if kind == "COPY" and " /" not in rest):
         subprocess.run(["cp", "-a", *sources, build / target], cwd=PROJECT, check=True)
+    venv.create(site)
+    packages = next(site.glob("lib/*/site-packages"))
     # The libraries are this environment's.
-    environment = (
-        os.environ | ON_PATH | {"PIP_TARGET": str(site), "PIP_NO_DEPS": "1", "PYTHONPATH": str(site)}
-    )
+    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    environment = os.environ | ON_PATH | {"PIP_PYTHON": str(site / "bin/python"), "PIP_NO_DEPS": "1"}
+    environment.pop("PYTHONPATH", None)
     install = next(rest for kind, rest in steps if kind == "RUN")
     subprocess.run(install, shell=True, cwd=build, env=environment, check=True)
-    assert (site / "wordkiln/workers/dashboard.html").is_file()
-    assert (site / "wordkiln/pipeline/parsers/command.py").is_file()
-    assert b"resume" in subprocess.check_output(json.loads(dict(steps)["CMD"]), env=environment)
+    assert (packages / "wordkiln/workers/dashboard.html").is_file()
+    assert (packages / "wordkiln/pipeline/parsers/command.py").is_file()
+    assert b"resume" in subprocess.check_output(json.loads(dict(steps)["CMD"]), env={"PATH": f"{site}/bin"})
     assert dict(steps)["USER"] != "root"
 
 

@@ -5,18 +5,20 @@ import logging
 import os
 import signal
 import sys
+import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.machinery import ModuleSpec
 from multiprocessing import resource_tracker
 from typing import Any
+from weakref import WeakSet
 
 from wordkiln.errors import WorkerError
 
 _LOOPBACK = "127.0.0.1"
 _PR_SET_PDEATHSIG = 1
-_START_SECONDS = 120
+_START_SECONDS, _DISMISSAL_SECONDS = 120, 3
 _MAX_FAILED_STARTS = 10
 _DASK_SETTINGS = {
     # A parser cannot be spilled, so a worker that paused for memory would never wake.
@@ -34,8 +36,9 @@ _DASK_SETTINGS = {
 
 
 class LocalWorkers:
-    def __init__(self, cluster: Any) -> None:
-        self.cluster = cluster
+    def __init__(self, cluster: Any, nannies: Iterable[Any]) -> None:
+        """`nannies` has those that are still starting too, which the cluster does not list."""
+        self.cluster, self._nannies = cluster, nannies
         self._failed_starts = 0
 
     def keep(self, count: int) -> None:
@@ -54,19 +57,36 @@ class LocalWorkers:
 
     def dismiss(self) -> None:
         """End the workers at once. They hold nothing of value, and a busy or hung one would not obey."""
-        for nanny in list(self.cluster.workers.values()):
-            if (pid := nanny.pid) and nanny.status.name == "running":
-                nanny.close_gracefully()
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
         self.cluster.scale(0)
+        deadline = time.monotonic() + _DISMISSAL_SECONDS
+        while time.monotonic() < deadline and self.cluster.sync(self._kill_all):
+            time.sleep(0.01)
+
+    async def _kill_all(self) -> bool:
+        """Runs on the nannies' own loop, and says whether any is still open."""
+        still_open = [nanny for nanny in self._nannies if nanny.status.name not in ("closed", "failed")]
+        for nanny in still_open:
+            if nanny.status.name == "running":
+                nanny.close_gracefully()
+            if nanny.pid:
+                with suppress(ProcessLookupError):
+                    os.kill(nanny.pid, signal.SIGKILL)
+        return bool(still_open)
 
 
 @contextmanager
 def local_cluster(dashboard: str, memory_limit: int, silence_seconds: float) -> Iterator[LocalWorkers]:
     """A scheduler with no workers yet. One that is silent for `silence_seconds` is started again."""
     import dask
-    from distributed import LocalCluster
+    from distributed import LocalCluster, Nanny
+
+    nannies: WeakSet[Nanny] = WeakSet()
+
+    class ListedNanny(Nanny):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            # A worker's own plots would have it import Bokeh, which doubles its start.
+            super().__init__(*arguments, **options | {"dashboard": False})
+            nannies.add(self)
 
     settings = _DASK_SETTINGS | {"distributed.scheduler.worker-ttl": silence_seconds}
     with dask.config.set(settings), _caller_left_alone():
@@ -77,6 +97,7 @@ def local_cluster(dashboard: str, memory_limit: int, silence_seconds: float) -> 
                 n_workers=0,
                 threads_per_worker=1,
                 processes=True,
+                worker_class=ListedNanny,
                 memory_limit=memory_limit,
                 host=_LOOPBACK,
                 # Throw-away TLS keys: a server's other users reach loopback too, and a worker runs any code.
@@ -88,7 +109,7 @@ def local_cluster(dashboard: str, memory_limit: int, silence_seconds: float) -> 
                 preload=[__name__],
             )
         with cluster:
-            workers = LocalWorkers(cluster)
+            workers = LocalWorkers(cluster, nannies)
             try:
                 yield workers
             finally:
