@@ -2,8 +2,9 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -19,14 +20,19 @@ from wordkiln.resources.download import cache_folder
 from wordkiln.resources.nltk_data import find_nltk_data
 
 RELATIONS = ("hypernym", "hyponym", "has-substance", "is-member", "has-part", "synonym", "antonym")
-# WordNet's own pointer for each relation between synsets, as NLTK names it.
+# Links that are never asked about. An ancestor is a hypernym at any height, a near one two or three steps up.
+SIDE_LINKS = ("ancestor", "near-ancestor", "instance-of", "similar", "derivation")
+# WordNet's own pointers for each link between synsets, as NLTK names them.
 _POINTERS = {
-    "hypernym": "hypernyms",
-    "hyponym": "hyponyms",
-    "has-substance": "substance_meronyms",
-    "is-member": "member_holonyms",
-    "has-part": "part_meronyms",
+    "hypernym": ["hypernyms"],
+    "hyponym": ["hyponyms"],
+    "has-substance": ["substance_meronyms"],
+    "is-member": ["member_holonyms"],
+    "has-part": ["part_meronyms"],
+    "instance-of": ["instance_hypernyms"],
+    "similar": ["similar_tos", "also_sees", "verb_groups"],
 }
+_LEMMA_POINTERS = {"antonym": ["antonyms"], "derivation": ["derivationally_related_forms", "pertainyms"]}
 _OMW_FILES = {
     "ar": "arb/arb", "bg": "bul/bul", "ca": "mcr/cat", "da": "dan/dan", "el": "ell/ell", "es": "mcr/spa",
     "eu": "mcr/eus", "fi": "fin/fin", "fr": "fra/fra", "gl": "mcr/glg", "he": "heb/heb", "hr": "hrv/hrv",
@@ -34,7 +40,7 @@ _OMW_FILES = {
     "nb": "nor/nob", "nl": "nld/nld", "nn": "nor/nno", "pl": "pol/pol", "pt": "por/por", "ro": "ron/ron",
     "sk": "slk/slk", "sl": "slv/slv", "sq": "als/als", "sv": "swe/swe", "th": "tha/tha", "zh": "cow/cmn",
 }  # fmt: skip
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,13 @@ class Lexicon:
     words: list[str]
     # For each relation, its distinct (source, target) pairs of different words, as indices into `words`.
     pairs: dict[str, Ints]
+    side_links: dict[str, Ints] = field(default_factory=dict)
+
+    def transitive(self) -> "Lexicon":
+        """With hypernyms and hyponyms at any distance."""
+        if (upward := self.side_links.get("ancestor")) is None:
+            return self
+        return replace(self, pairs=self.pairs | {"hypernym": upward, "hyponym": upward[:, ::-1]})
 
 
 def lexicon_file(lang: str) -> Path:
@@ -54,24 +67,26 @@ def lexicon_file(lang: str) -> Path:
 
 def load_lexicon(lang: str) -> Lexicon:
     table = read_table(lexicon_file(lang))
-    links = {relation: table[relation].combine_chunks() for relation in RELATIONS}
-    pairs = {
-        relation: np.column_stack([targets.value_parent_indices().to_numpy(), targets.flatten().to_numpy()])
-        for relation, targets in links.items()
-    }
+
+    def pairs(name: str) -> Ints:
+        targets = table[name].combine_chunks()
+        sources = targets.value_parent_indices().to_numpy().astype(np.int32)
+        return np.column_stack([sources, targets.flatten().to_numpy()])
+
     description = (
         "WordNet 3.1" if lang == "en" else "OMW 1.4 over WordNet 3.0, with antonyms projected from English"
     )
-    return Lexicon(description, table["word"].to_pylist(), pairs)
+    relations, side_links = ({name: pairs(name) for name in names} for names in (RELATIONS, SIDE_LINKS))
+    return Lexicon(description, table["word"].to_pylist(), relations, side_links)
 
 
 def _build_table(lang: str) -> pa.Table:
     """A row for each word, with a list of its targets in each relation."""
-    words_of = _english_words if lang == "en" else _translated_words(lang)
+    words_of = cache(_english_words if lang == "en" else _translated_words(lang))
     wordnet = _open_wordnet("corpora/wordnet31" if lang == "en" else "corpora/wordnet")
     log.info("Collecting WordNet's relations; this is done once.")
     words: set[str] = set()
-    targets: dict[str, dict[str, set[str]]] = {relation: defaultdict(set) for relation in RELATIONS}
+    targets: dict[str, dict[str, set[str]]] = {name: defaultdict(set) for name in RELATIONS + SIDE_LINKS}
 
     def link(relation: str, pairs: Iterable[tuple[str, str]]) -> None:
         for source, target in pairs:
@@ -84,14 +99,17 @@ def _build_table(lang: str) -> pa.Table:
             continue
         words.update(own)
         link("synonym", product(own, own))
-        for relation, pointer in _POINTERS.items():
-            for related in getattr(synset, pointer)():
+        for relation, pointers in _POINTERS.items():
+            for related in _follow(synset, pointers):
                 link(relation, product(own, words_of(related)))
-        for lemma in synset.lemmas():
-            for antonym in lemma.antonyms():
-                # Antonymy holds between English words; other languages take it from the two synsets.
-                exact = [(lemma.name().lower(), antonym.name().lower())]
-                link("antonym", exact if lang == "en" else product(own, words_of(antonym.synset())))
+        for steps, ancestor in _ancestors(synset):
+            for relation in ("ancestor", "near-ancestor") if steps in (2, 3) else ("ancestor",):
+                link(relation, product(own, words_of(ancestor)))
+        for lemma, (relation, pointers) in product(synset.lemmas(), _LEMMA_POINTERS.items()):
+            for other in _follow(lemma, pointers):
+                # These hold between English words; other languages take them from the two synsets.
+                exact = [(lemma.name().lower(), other.name().lower())]
+                link(relation, exact if lang == "en" else product(own, words_of(other.synset())))
 
     index = {word: number for number, word in enumerate(sorted(words))}
     columns = {
@@ -101,6 +119,19 @@ def _build_table(lang: str) -> pa.Table:
         for relation, linked in targets.items()
     }
     return pa.table({"word": list(index), **columns})
+
+
+def _follow(entry: Any, pointers: list[str]) -> list[Any]:
+    return [related for pointer in pointers for related in getattr(entry, pointer)()]
+
+
+def _ancestors(synset: Any) -> Iterator[tuple[int, Any]]:
+    """Each synset above, with the fewest steps to it. WordNet 3.0 has a cycle, so none is visited twice."""
+    seen, level, steps = {synset}, {synset}, 0
+    while level := {above for each in level for above in each.hypernyms()} - seen:
+        seen |= level
+        steps += 1
+        yield from ((steps, above) for above in level)
 
 
 def _open_wordnet(resource: str) -> Any:

@@ -7,8 +7,6 @@ import wordkiln
 from wordkiln import Vectors
 from wordkiln.errors import InputError
 from wordkiln.models.evaluation.benchmarks import read_benchmark
-from wordkiln.models.lexicon import Lexicon, load_lexicon
-from wordkiln.models.relations.offsets import score_relations
 from wordkiln.resources.samples import gensim_data
 
 LEE = gensim_data("lee_fasttext.vec")
@@ -126,53 +124,3 @@ def test_a_model_folder_keeps_everything(tmp_path):
     loaded = wordkiln.load_vectors(tmp_path / "model")
     assert (loaded.words, loaded.normalized, loaded.provenance) == (vectors.words, True, vectors.provenance)
     np.testing.assert_array_equal(loaded.matrix, vectors.matrix)
-
-
-def test_relation_scores_are_those_of_a_plain_refit():
-    generator = np.random.default_rng(0)
-    matrix = generator.normal(size=(60, 6)).astype(np.float32)
-    matrix[30:] = matrix[:30] + np.array([2, 0, 0, 0, 0, 0])
-    words = [f"w{n}" for n in range(60)]
-    known = [(n, n + 30) for n in range(30)] + [(0, 5), (0, 6), (40, 2)]
-    lexicon = Lexicon("", [*words, "absent"], {"shift": np.array([*known, (3, 60)])})
-    unit = matrix / np.linalg.norm(matrix, axis=1, keepdims=True)
-
-    def correct(weight):
-        for question in {source for source, _ in known}:
-            offset = np.mean([unit[t] - unit[s] for s, t in known if s != question], axis=0)
-            ranking = np.argsort(-unit @ (unit[question] + weight * offset))
-            yield (question, ranking[ranking != question][0]) in known
-
-    only_b, average = score_relations(Vectors(words, matrix), lexicon)
-    assert (only_b.method, only_b.pairs, only_b.questions, only_b.correct) == (
-        "only-b",
-        33,
-        31,
-        sum(correct(0)),
-    )
-    assert average.correct == sum(correct(1)) > only_b.correct
-
-
-def test_wordnet_has_the_pairs_that_kafe_used():
-    lexicon = load_lexicon("en")
-    assert len(lexicon.words) == 147_478
-    assert {relation: len(pairs) for relation, pairs in lexicon.pairs.items()} == {
-        "hypernym": 319_752,
-        "hyponym": 319_752,
-        "has-substance": 2656,
-        "is-member": 60_157,
-        "has-part": 38_782,
-        "synonym": 305_222,
-        # WordNet has 7,110 with kern/kern, which is not a pair of different words.
-        "antonym": 7109,
-    }
-
-
-def test_portuguese_relations_come_from_omw():
-    lexicon = load_lexicon("pt")
-    for relation, source, target in [
-        ("hypernym", "maçã", "fruta"),
-        ("synonym", "carro", "automóvel"),
-        ("antonym", "bom", "mau"),
-    ]:
-        assert [lexicon.words.index(source), lexicon.words.index(target)] in lexicon.pairs[relation].tolist()

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from wordkiln.api.fetching import fetch
     from wordkiln.api.inspecting import Status, report, status
     from wordkiln.api.measuring import evaluate, neighbors
-    from wordkiln.api.relating import relations
+    from wordkiln.api.relating import draw_relations, fit_relations, load_relations, relations
     from wordkiln.api.running import demo, resume, run
     from wordkiln.api.training import train
     from wordkiln.models.storage import load_vectors, save_vectors
@@ -22,7 +22,7 @@ else:
         "api.fetching": ["fetch"],
         "api.inspecting": ["Status", "report", "status"],
         "api.measuring": ["evaluate", "neighbors"],
-        "api.relating": ["relations"],
+        "api.relating": ["draw_relations", "fit_relations", "load_relations", "relations"],
         "api.running": ["demo", "resume", "run"],
         "api.training": ["train"],
         "models.storage": ["load_vectors", "save_vectors"],
@@ -44,9 +44,12 @@ __all__ = [
     "Vectors",
     "WordkilnError",
     "demo",
+    "draw_relations",
     "evaluate",
     "export",
     "fetch",
+    "fit_relations",
+    "load_relations",
     "load_vectors",
     "neighbors",
     "relations",

@@ -13,7 +13,7 @@ from wordkiln.formats.run_folder import RunFolder
 from wordkiln.models.evaluation.benchmarks import Benchmark, read_benchmark
 from wordkiln.models.evaluation.similarity import score_similarity
 from wordkiln.models.lexicon import Lexicon, load_lexicon
-from wordkiln.models.relations.offsets import score_relations
+from wordkiln.models.relations.scoring import score_relations
 from wordkiln.models.storage import load_vectors, save_vectors
 from wordkiln.models.training.corpus import counting_stage, read_run_corpus
 from wordkiln.models.training.trainer import train_model

@@ -1,35 +1,201 @@
-"""The `relations` command and its table."""
+"""The `relations` command and its tables."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from itertools import zip_longest
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import wordkiln
 from wordkiln.cli import display, options
+from wordkiln.errors import SettingsError
 
 if TYPE_CHECKING:
-    from wordkiln.models.relations.offsets import RelationScore
+    from wordkiln.models.relations.fit import RelationFit
+    from wordkiln.models.relations.results import RelationScore
+
+_TESTING, _FITTING, _USING = "Testing", "Fitting", "Using the fit"
+_FOR_FITTING = ("lang", "pairs", "relation", "transitive", "candidates", "like_vecto", "seed")
+_FOR_TESTING = ("questions", "train", "sample")
+_METHODS = "only-b, 3cosavg, 3cosweight[:W,...], lrcos, lrcos-random or ranker (default: all but ranker)."
+
+
+def _value(text: str, metavar: str, panel: str | None = None) -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
+
+
+def _flag(name: str, text: str, panel: str) -> Any:
+    return Option(name, help=text, rich_help_panel=panel)
 
 
 def relations(
+    context: Context,
     vectors: Annotated[str, Argument(help="A model folder, a word2vec or GloVe file, or spacy:NAME.")],
-    method: Annotated[
-        list[str] | None, Option(help="only-b or 3cosavg (default both).", metavar="NAME")
+    method: Annotated[list[str] | None, _value(f"{_METHODS} Repeatable.", "NAME")] = None,
+    relation: Annotated[
+        list[str] | None, _value("Only this one, such as hypernym. Repeatable.", "NAME")
     ] = None,
+    top: Annotated[int, _value("Answers to list, and the k of precision at k (default 10).", "K")] = 10,
     lang: options.ModelLang = None,
     as_json: options.AsJson = False,
+    questions: Annotated[
+        list[str] | None,
+        _value("A BATS file or folder (default: drawn from WordNet). Repeatable.", "PATH", _TESTING),
+    ] = None,
+    train: Annotated[
+        str | None, _value("auto (default), or questions to learn from each file itself.", "SOURCE", _TESTING)
+    ] = None,
+    sample: Annotated[
+        int | None, _value("Questions drawn from a relation (default 500).", "N", _TESTING)
+    ] = None,
+    details: Annotated[bool, _flag("--details", "Show intervals, precision at k and MRR.", _TESTING)] = False,
+    answers: Annotated[bool, _flag("--answers", "Show each question's answers.", _TESTING)] = False,
+    pairs: Annotated[
+        list[str] | None, _value("Your own two-column pairs, as a relation. Repeatable.", "PATH", _FITTING)
+    ] = None,
+    transitive: Annotated[
+        bool, _flag("--transitive", "Hypernyms and hyponyms at any distance.", _FITTING)
+    ] = False,
+    candidates: Annotated[
+        str | None, _value("wordnet (default), or all for the whole vocabulary.", "WORDS", _FITTING)
+    ] = None,
+    like_vecto: Annotated[
+        bool, _flag("--like-vecto", "LRCos also learns from pairs with one unknown word.", _FITTING)
+    ] = False,
+    seed: Annotated[int | None, _value("The random seed (default 0).", "N", _FITTING)] = None,
+    word: Annotated[
+        list[str] | None, _value("List this word's likeliest targets. Repeatable.", "WORD", _USING)
+    ] = None,
+    save: Annotated[Path | None, _value("Save the fit in this new folder.", "DIR", _USING)] = None,
+    fit: Annotated[Path | None, _value("Answer --word from this saved fit.", "DIR", _USING)] = None,
+    figures: Annotated[Path | None, _value("Draw the PCA figures in this new folder.", "DIR", _USING)] = None,
 ) -> None:
-    """Fit WordNet's relations to vectors, and score them on held-out words."""
-    scores = wordkiln.relations(vectors, method or (), lang=lang)
-    (display.show_json if as_json else _show_scores)(scores)
+    """Fit WordNet's relations to vectors: score them on held-out words, or ask, save and draw the fit."""
+
+    def given(*names: str) -> dict[str, Any]:
+        values = {name: context.params[name] for name in names}
+        return {
+            name: value for name, value in values.items() if value is not False and value not in (None, ())
+        }
+
+    if fit and (not word or save or figures or given(*_FOR_FITTING, *_FOR_TESTING).keys() - {"relation"}):
+        raise SettingsError("--fit answers --word. With it, give only --relation, --method, --top or --json.")
+    testing = not (word or save or figures)
+    unused = [] if testing else list(given("details", "answers", *([] if figures else _FOR_TESTING)))
+    if unused:
+        raise SettingsError(
+            f"--{unused[0]} is for testing. Test in a command without --word, --save or --figures."
+        )
+    if testing:
+        scores = wordkiln.relations(
+            vectors, method or (), **given(*_FOR_FITTING, *_FOR_TESTING, "top", "answers")
+        )
+        show = _show_answers if answers else _show_details if details else _show_precision
+        (display.show_json if as_json else show)(scores)
+        return
+
+    model = wordkiln.load_vectors(vectors)
+    if missing := [each for each in word or () if each not in model]:
+        raise SettingsError(
+            f"{', '.join(missing)}: not in the vocabulary of {vectors}. Ask about other words."
+        )
+    written = []
+    if figures:
+        drawn = wordkiln.draw_relations(model, figures, **given(*_FOR_FITTING, *_FOR_TESTING))
+        written += [figures / f"{name}.svg" for name in drawn]
+    if word or save:
+        if fit:
+            fitted = wordkiln.load_relations(model, fit)
+        else:
+            fitted = wordkiln.fit_relations(model, method or (), save=save, **given(*_FOR_FITTING))
+        written += [save] if save else []
+    if word:
+        found = _ask(fitted, word, relation, method, top)
+        (display.show_json if as_json else _show_targets)(found)
+    elif as_json:
+        display.show_json(written)
+    else:
+        print(*written, sep="\n")
 
 
-def _show_scores(scores: "Sequence[RelationScore]") -> None:
+def _ask(
+    fit: "RelationFit", words: list[str], relations: list[str] | None, methods: list[str] | None, top: int
+) -> list[dict[str, Any]]:
+    from wordkiln.models.relations.options import method_names
+
+    return [
+        {"word": word, "method": method, "relation": name, "targets": fit.targets(word, name, method, top)}
+        for word in words
+        for method in method_names(methods or fit.methods[:1])
+        for name in relations or fit.relations
+    ]
+
+
+def _show_targets(found: list[dict[str, Any]]) -> None:
+    tables: dict[str, dict[str, list[str]]] = {}
+    for row in found:
+        column = [f"{score:.2f} {target}" for target, score in row["targets"]]
+        tables.setdefault(f"{row['word']}, by {row['method']}", {})[row["relation"]] = column
+    for number, (title, columns) in enumerate(tables.items()):
+        print(f"\n{title}" if number else title)
+        display.show_table(list(columns), zip_longest(*columns.values(), fillvalue=""), len(columns))
+
+
+def _show_precision(scores: "Sequence[RelationScore]") -> None:
     rows: dict[str, list[str]] = {}
+    columns: dict[str, dict[str, float | None]] = {}
     for score in scores:
-        row = rows.setdefault(score.test, [score.test, f"{score.pairs:,}", f"{score.questions:,}"])
-        row.append("-" if score.precision is None else f"{score.precision:.1%}")
-    display.show_table(
-        ["relation", "pairs", "questions", *dict.fromkeys(score.method for score in scores)], rows.values()
+        rows[score.test] = [score.test, f"{score.pairs:,}", f"{score.covered:,}/{score.questions:,}"]
+        columns.setdefault(score.method.replace("3cosweight:", "w="), {})[score.test] = score.precision
+    table = [row + [_percent(column.get(test)) for column in columns.values()] for test, row in rows.items()]
+    if len(table) > 1:
+        shares = ([share for share in column.values() if share is not None] for column in columns.values())
+        table.append(["mean", "", "", *(_percent(fmean(each) if each else None) for each in shares)])
+    display.show_table(["test", "pairs", "covered", *columns], table)
+    weights = "; w is 3CosWeight's weight" if any(name.startswith("w=") for name in columns) else ""
+    print(f"\nPrecision at 1 in percent, with uncovered questions as wrong{weights}.")
+    _show_origins(scores)
+
+
+def _show_details(scores: "Sequence[RelationScore]") -> None:
+    def row(s: "RelationScore") -> list[str]:
+        interval = "-".join(map(_percent, s.interval)) if s.interval else "-"
+        mrr = "-" if s.mrr is None else f"{s.mrr:.3f}"
+        shares = [_percent(s.precision), interval, _percent(s.precision_at_k), mrr]
+        return [s.test, s.method, f"{s.covered:,}/{s.questions:,}", f"{s.correct:,}", *shares]
+
+    header = ["test", "method", "covered", "correct", "P@1", "95% interval", f"P@{scores[0].k}", "MRR"]
+    display.show_table(header, map(row, scores), text_columns=2)
+    print()
+    _show_origins(scores)
+
+
+def _show_answers(scores: "Sequence[RelationScore]") -> None:
+    rows = [
+        [
+            score.test,
+            score.method,
+            each.question,
+            str(each.rank or "-"),
+            " ".join(each.answers) or "(unknown word)",
+        ]
+        for score in scores
+        for each in score.answers or ()
+    ]
+    display.show_table(["test", "method", "question", "rank", "answers"], rows, text_columns=5)
+
+
+def _show_origins(scores: "Sequence[RelationScore]") -> None:
+    tests: dict[str, set[str]] = {}
+    for score in scores:
+        tests.setdefault(score.trained_on, set()).add(score.test)
+    counted = (
+        f"{origin} (for {len(names)})" if len(tests) > 1 else origin for origin, names in tests.items()
     )
+    print(f"Training pairs: {'; '.join(counted)}.")
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{100 * share:.1f}"

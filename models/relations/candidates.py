@@ -1,0 +1,69 @@
+"""The words that may be answers, and word pairs as links between them."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from wordkiln.arrays import Floats, Ints
+from wordkiln.models.vectors import UNKNOWN, Vectors
+
+# A square matrix over the candidates, with a 1 from each source to each of its targets.
+Links = sparse.csr_array
+
+
+class Candidates:
+    """Some of the vectors' words, numbered in the vectors' order, which is commonly that of frequency."""
+
+    def __init__(self, vectors: Vectors, rows: Ints) -> None:
+        self.vectors = vectors
+        self.rows: Ints = np.unique(rows[rows != UNKNOWN])
+        self.units: Floats = vectors.unit(self.rows)
+        # The extra last element answers for UNKNOWN.
+        self._number_of_row = np.full(len(vectors) + 1, UNKNOWN)
+        self._number_of_row[self.rows] = np.arange(len(self.rows))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [self.vectors.words[row] for row in self.rows]
+
+    def at_rows(self, rows: Ints) -> Ints:
+        """The number of the candidate at each row of the vectors, or UNKNOWN."""
+        return self._number_of_row[rows]
+
+    def numbers(self, words: Iterable[str]) -> Ints:
+        return self.at_rows(self.vectors.rows(words))
+
+    def links(self, pairs: Ints) -> Links:
+        """The pairs of two different known words."""
+        pairs = pairs[(pairs != UNKNOWN).all(axis=1) & (pairs[:, 0] != pairs[:, 1])]
+        links = Links((np.ones(len(pairs), np.float32), tuple(pairs.T)), shape=(len(self), len(self)))
+        # Normalisation can make two pairs one.
+        links.data[:] = 1
+        return links
+
+
+def whole_vocabulary(vectors: Vectors) -> Ints:
+    """One row for each word whatever its case, so that `Dog` is not an answer to `dog`."""
+    rows: dict[str, int] = {}
+    for row, word in enumerate(vectors.words):
+        lower = word.lower()
+        if lower not in rows:
+            rows[lower] = row if (found := vectors.row(lower)) == UNKNOWN else found
+    return np.array(list(rows.values()))
+
+
+def sources_of(links: Links) -> Ints:
+    return np.flatnonzero(np.diff(links.indptr))
+
+
+def best_first(scores: Floats, count: int) -> Ints:
+    """The columns of each row's highest scores."""
+    count = min(count, scores.shape[1])
+    best = np.sort(np.argpartition(scores, -count, axis=1)[:, -count:], axis=1)
+    order = np.argsort(-np.take_along_axis(scores, best, axis=1), axis=1, kind="stable")
+    return np.take_along_axis(best, order, axis=1)

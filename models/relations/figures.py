@@ -1,0 +1,103 @@
+"""Draws the principal-component figures as SVG, in which words stay text."""
+
+import io
+import warnings
+from collections.abc import Sequence
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.text import Annotation
+from matplotlib.transforms import Bbox
+
+from wordkiln.models.lexicon import Lexicon
+from wordkiln.models.relations.material import Material
+from wordkiln.models.relations.options import Options
+from wordkiln.models.relations.pair_files import PairSet
+from wordkiln.models.relations.projections import Projection, projections
+from wordkiln.models.relations.questions import drawn_tests, file_tests
+from wordkiln.models.vectors import Vectors
+
+_STYLE = {"svg.fonttype": "none", "text.parse_math": False, "text.usetex": False, "font.size": 9}
+# Where a label may go, in points from its word, best first.
+_PLACES = [(side * 4, height) for height in (3, -10, 13, -20, 23, -30) for side in (1, -1)]
+
+
+def draw_figures(
+    vectors: Vectors,
+    lexicon: Lexicon,
+    lang: str = "en",
+    questions: Sequence[PairSet] = (),
+    pairs: Sequence[PairSet] = (),
+    options: Options | None = None,
+) -> dict[str, str]:
+    """`analogies`, `relation-pairs` and `relation-vectors`, each an `<svg>` element for a file or a page."""
+    material = Material(vectors, lexicon, options or Options(), pairs, questions)
+    tests = file_tests(material, questions) if questions else drawn_tests(material)
+    return {name: _svg(name, figure) for name, figure in projections(material, tests, lang).items()}
+
+
+def _svg(name: str, projection: Projection) -> str:
+    groups = dict.fromkeys(arrow.group for arrow in projection.arrows)
+    colours = {group: f"C{number}" for number, group in enumerate(groups)}
+    panels = len(projection.explained) // 2
+    # A fixed salt gives the same ids, and so the same file, every time.
+    with matplotlib.rc_context({**_STYLE, "svg.hashsalt": name}), warnings.catch_warnings():  # type: ignore[dict-item]
+        # The viewer's fonts draw the words, so it does not matter that matplotlib's lack some.
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        figure = Figure(figsize=(1 + 5 * panels, 5.4), layout="constrained")
+        figure.suptitle(projection.title)
+        labels = [
+            label
+            for at, axes in enumerate(figure.subplots(1, panels, squeeze=False)[0])
+            for label in _draw_panel(axes, projection, 2 * at, colours)
+        ]
+        if all(arrow.labels[0] for arrow in projection.arrows):
+            lines = [Line2D([], [], color=colour) for colour in colours.values()]
+            figure.legend(lines, map(_printable, colours), loc="outside lower center", ncols=4, frameon=False)
+        figure.draw_without_rendering()
+        _spread(labels)
+        text = io.StringIO()
+        figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    return "<svg" + text.getvalue().partition("<svg")[2]
+
+
+def _draw_panel(axes: Axes, projection: Projection, first: int, colours: dict[str, str]) -> list[Annotation]:
+    labels = []
+    for arrow in projection.arrows:
+        points, colour = arrow.points[:, first : first + 2], colours[arrow.group]
+        axes.plot(*points.T, "o", color=colour, markersize=3)
+        axes.annotate("", points[1], points[0], arrowprops={"arrowstyle": "->", "color": colour})
+        for word, point in zip(arrow.labels, points, strict=True):
+            if word:
+                style = {"color": colour, "in_layout": False}
+                labels.append(
+                    axes.annotate(_printable(word), point, (0, 0), textcoords="offset points", **style)
+                )
+    for label, at in ((axes.set_xlabel, first), (axes.set_ylabel, first + 1)):
+        label(f"PC{at + 1} ({projection.explained[at]:.1%} of variance)")
+    axes.margins(0.16)
+    # Equal scales keep parallel offsets of equal length looking so.
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.spines[["top", "right"]].set_visible(False)
+    return labels
+
+
+def _spread(labels: list[Annotation]) -> None:
+    """Move each label to the first place that covers the fewest earlier ones."""
+    taken: list[Bbox] = []
+
+    def move(label: Annotation, place: tuple[int, int]) -> Bbox:
+        label.set(position=place, horizontalalignment="left" if place[0] > 0 else "right")
+        return label.get_window_extent()
+
+    for label in labels:
+        overlaps = [move(label, place).count_overlaps(taken) for place in _PLACES]
+        taken.append(move(label, _PLACES[np.argmin(overlaps)]))
+
+
+def _printable(text: str) -> str:
+    """XML has no way to write a control character."""
+    return text if text.isprintable() else ascii(text)[1:-1]

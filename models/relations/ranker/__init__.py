@@ -1,0 +1,1 @@
+"""A learned scorer of (source, candidate) pairs, one model for all relations."""

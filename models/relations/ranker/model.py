@@ -1,0 +1,67 @@
+"""The trained ranker."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordkiln.arrays import Floats, Ints
+from wordkiln.models.relations.candidates import Candidates, Links
+from wordkiln.models.relations.ranker.features import Describer, Shortlists
+from wordkiln.models.relations.ranker.network import Inputs, Pass, Weights
+
+
+@dataclass(frozen=True, eq=False)
+class Ranker:
+    describer: Describer
+    relations: list[str]
+    # Networks that differ in their seed alone, and whose chances are averaged.
+    networks: list[Weights]
+
+    def scores(self, rows: Ints, relation: str) -> Floats:
+        """For the words at these rows of the vectors, each candidate's chance; -inf off the shortlist."""
+        shortlists = self.describer(rows)
+        inputs, at = network_inputs(self.describer, rows, shortlists), self.relations.index(relation)
+        chances = np.mean([Pass(weights, inputs).chances[..., at] for weights in self.networks], axis=0)
+        scores = np.full((len(rows), len(self.describer.candidates)), -np.inf, np.float32)
+        np.put_along_axis(scores, shortlists.chosen, chances, axis=1)
+        return scores
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        links = self.describer.links
+        return {
+            "relations": np.array(self.relations),
+            "link_starts": links.indptr,
+            "link_targets": links.indices,
+            "axes": self.describer.axes,
+            **{
+                f"network_{name}": np.stack([each[name] for each in self.networks])
+                for name in self.networks[0]
+            },
+        }
+
+    @classmethod
+    def from_arrays(cls, candidates: Candidates, arrays: dict[str, NDArray[Any]]) -> "Ranker":
+        starts, targets = arrays["link_starts"], arrays["link_targets"]
+        links = Links(
+            (np.ones(len(targets), np.float32), targets, starts), (len(starts) - 1, len(candidates))
+        )
+        # The kernels do not check their indices.
+        links.check_format()
+        stacks = {key.removeprefix("network_"): stack for key, stack in arrays.items() if "network_" in key}
+        networks = [dict(zip(stacks, each, strict=True)) for each in zip(*stacks.values(), strict=True)]
+        return cls(Describer(candidates, links, arrays["axes"]), arrays["relations"].tolist(), networks)
+
+
+def network_inputs(
+    describer: Describer, rows: Ints, shortlists: Shortlists, kept: Floats | float = 1.0
+) -> Inputs:
+    """`kept` scales each axis of each question and of its candidates alike, for dropout."""
+    points = describer.points[shortlists.chosen]
+    # Coordinates then spread half as much as a standardised feature, whatever their number.
+    scales = np.full((len(rows), points.shape[2]), points.shape[2] ** 0.5 / 2, np.float32) * kept
+    points *= scales[:, None]
+    return Inputs(
+        describer.project(rows) * scales, points, shortlists.features.astype(np.float32, copy=False)
+    )

@@ -1,0 +1,48 @@
+"""What words' spellings share, as in happy and unhappy, careful and careless, or boat and sailboat."""
+
+from bisect import bisect_left
+
+import numpy as np
+from rapidfuzz import distance, process
+
+from wordkiln.arrays import Floats, Ints
+
+_SHORTEST_STEM = 3
+_LONGEST_ENDING = 4
+
+
+class Spellings:
+    def __init__(self, words: list[str]) -> None:
+        self._words = np.array(words, object)
+        self._numbers = {word: number for number, word in enumerate(words)}
+        self._forwards, self._backwards = _Sorted(words), _Sorted([word[::-1] for word in words])
+
+    def relatives(self, word: str) -> Ints:
+        """The words that start like this one, that end with it, or that it ends with."""
+        if len(word) < _SHORTEST_STEM:
+            return np.empty(0, np.int64)
+        tails = (word[start:] for start in range(1, len(word) - _SHORTEST_STEM + 1))
+        stem = word[: max(len(word) - _LONGEST_ENDING, _SHORTEST_STEM + 1)]
+        inside = np.array([self._numbers[tail] for tail in tails if tail in self._numbers], np.int64)
+        return np.unique(np.r_[inside, self._forwards.starting(stem), self._backwards.starting(word[::-1])])
+
+    def shared(self, words: list[str], chosen: Ints) -> Floats:
+        """For each word and each chosen one: the edit similarity, and how much of each end is common."""
+        sides = np.repeat(np.array(words, object), chosen.shape[1]), self._words[chosen.ravel()]
+        lengths = [np.fromiter(map(len, side), np.int64).clip(1) for side in sides]
+        shared = [process.cpdist(*sides, scorer=distance.Levenshtein.normalized_similarity)]
+        for end in (distance.Prefix, distance.Postfix):
+            common = process.cpdist(*sides, scorer=end.similarity)
+            shared.append(np.minimum(common, 8))
+            for length in lengths:
+                shared += [common / length, common == length, (common > 2) & (length - common <= 3)]
+        return np.stack(shared, axis=1, dtype=np.float32).reshape(*chosen.shape, -1)
+
+
+class _Sorted:
+    def __init__(self, words: list[str]) -> None:
+        self._order = np.array(sorted(range(len(words)), key=words.__getitem__), np.int64)
+        self._words = [words[number] for number in self._order]
+
+    def starting(self, prefix: str) -> Ints:
+        return self._order[bisect_left(self._words, prefix) : bisect_left(self._words, prefix + "\U0010ffff")]

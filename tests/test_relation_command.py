@@ -1,0 +1,139 @@
+import json
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from helpers import command
+from sklearn.decomposition import PCA
+
+import wordkiln
+from wordkiln import Vectors, WordkilnError
+from wordkiln.models.lexicon import RELATIONS, load_lexicon
+from wordkiln.resources.samples import gensim_data
+
+LEE = gensim_data("lee_fasttext.vec")
+COLOURS = "sky\tblue\ngrass\tgreen/lime\nblood\tred\nzorp\tblack\n"
+
+
+@pytest.fixture
+def vectors():
+    """Each colour is its thing plus one offset. WordNet lacks `blurple`, which is nearest to `Sky`."""
+    words = ["sky", "grass", "blood", "blue", "green", "red", "blurple", "Sky"]
+    things = np.eye(3, 4)
+    matrix = np.vstack([things, things + np.eye(4)[3], [1, 0, 0, 0.2], [1, 0, 0, 0]])
+    return Vectors(words, matrix.astype(np.float32))
+
+
+@pytest.fixture
+def colours(tmp_path):
+    (tmp_path / "colours.txt").write_text(COLOURS)
+    return tmp_path / "colours.txt"
+
+
+def test_the_table_shows_what_the_json_holds():
+    rows = json.loads(command("relations", LEE, "--json").stdout)
+    methods = ["only-b", "3cosavg", *(f"3cosweight:{w}" for w in range(-2, 6)), "lrcos", "lrcos-random"]
+    assert [(row["test"], row["method"]) for row in rows] == [(r, m) for r in RELATIONS for m in methods]
+    hypernyms = command("relations", LEE).stdout.splitlines()[1].split()
+    assert hypernyms[3:] == [f"{100 * row['correct'] / row['questions']:.1f}" for row in rows[:12]]
+
+
+def test_a_file_with_no_wordnet_relation_trains_itself(vectors, colours):
+    [score] = wordkiln.relations(vectors, "3cosavg", questions=colours)
+    assert (score.trained_on, score.questions, score.covered, score.correct) == ("the question file", 4, 3, 3)
+    [score] = wordkiln.relations(vectors, "3cosavg", questions=colours, relation="antonym")
+    assert (score.relation, score.trained_on) == ("antonym", "WordNet 3.1")
+    with pytest.raises(WordkilnError, match="colours: ranker cannot learn from a question file alone"):
+        wordkiln.relations(vectors, "ranker", questions=colours)
+
+
+@pytest.mark.parametrize(("candidates", "answer"), [("wordnet", "blue"), ("all", "blurple")])
+def test_candidates(vectors, colours, candidates, answer):
+    [score] = wordkiln.relations(vectors, "only-b", questions=colours, candidates=candidates, answers=True)
+    assert score.answers[0].answers[0] == answer
+
+
+def test_own_pairs_need_no_wordnet(vectors, colours):
+    own = {"pairs": colours, "lang": "tlh", "candidates": "all"}
+    fit = wordkiln.fit_relations(vectors, **own)
+    assert [fit.targets("grass", "colours", method)[0][0] for method in ("lrcos", "3cosweight:2")] == [
+        "green"
+    ] * 2
+    scores = wordkiln.relations(vectors, ["only-b", "ranker"], sample=1, **own)
+    assert [(score.test, score.pairs, score.questions) for score in scores] == [("colours", 3, 1)] * 2
+
+
+def test_portuguese_results_say_that_antonyms_are_projected(data):
+    matrix = np.array([[1, 0], [1, 0.1], [0, 1]], np.float32)
+    vectors = Vectors(["capaz", "incapaz", "mesa"], matrix, True, {"corpus": {"lang": "pt"}})
+    gradable = wordkiln.relations(vectors, "lrcos", questions=data / "benchmarks" / "BATS-PT")[8]
+    assert (gradable.relation, gradable.covered, gradable.correct) == ("antonym", 1, 1)
+    assert "antonyms projected from English" in gradable.trained_on
+
+
+def test_a_saved_fit_answers_for_a_word_that_wordnet_lacks(tmp_path, vectors):
+    folder, lee, lexicon = tmp_path / "fit", wordkiln.load_vectors(LEE), load_lexicon("en")
+    fit = wordkiln.fit_relations(LEE, save=folder)
+    asked = command("relations", LEE, "--fit", folder, "--word", "their", "--relation", "hypernym", "--json")
+    [row] = json.loads(asked.stdout)
+    assert "their" not in lexicon.words
+    assert (row["method"], len(row["targets"])) == ("lrcos", 10)
+    assert list(map(tuple, row["targets"])) == fit.targets("their", "hypernym")
+
+    pairs = lee.rows(lexicon.words)[lexicon.pairs["has-part"]]
+    sources, targets = pairs[(pairs >= 0).all(axis=1)].T
+    saved = KeyedVectors.load_word2vec_format(folder / "relations.vec")
+    np.testing.assert_allclose(
+        saved["has-part"], (lee.unit(targets) - lee.unit(sources)).mean(axis=0), atol=1e-6
+    )
+
+    with pytest.raises(WordkilnError, match="already exists"):
+        wordkiln.fit_relations(LEE, save=folder)
+    with pytest.raises(WordkilnError, match="fitted to other vectors"):
+        wordkiln.load_relations(vectors, folder)
+    (folder / "fits.npz").write_bytes((folder / "fits.npz").read_bytes()[:200])
+    with pytest.raises(WordkilnError, match="the fit is damaged"):
+        wordkiln.load_relations(lee, folder)
+
+
+def texts_of(svg):
+    return [element.text for element in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
+
+
+def test_figures_state_scikit_learns_explained_variance(tmp_path):
+    lee = wordkiln.load_vectors(LEE)
+    drawn = wordkiln.draw_relations(lee, tmp_path / "figures")
+    rows = np.unique(lee.rows(load_lexicon("en").words))[1:]
+    offsets = wordkiln.fit_relations(lee, "3cosavg").offsets.matrix
+    for name, points, count in [
+        ("analogies", lee.unit(rows), 4),
+        ("relation-pairs", lee.unit(rows), 4),
+        ("relation-vectors", offsets[[0, 1, *range(2 + (not offsets[2].any()), 7)]], 2),
+    ]:
+        shares = PCA(count).fit(points).explained_variance_ratio_
+        assert {f"PC{n} ({s:.1%} of variance)" for n, s in enumerate(shares, 1)} <= set(texts_of(drawn[name]))
+        assert (tmp_path / "figures" / f"{name}.svg").read_text() == drawn[name]
+
+
+def test_words_stay_text_in_figures(tmp_path):
+    words = ["<script>", "$\\frac$", "犬", "a&b"]
+    (tmp_path / "_odd.txt").write_text("{}\t{}\n{}\t{}\n".format(*words), encoding="utf-8")
+    vectors = Vectors(words, np.eye(4, dtype=np.float32))
+    drawn = wordkiln.draw_relations(vectors, questions=tmp_path / "_odd.txt")
+    assert set(words) <= set(texts_of(drawn["analogies"]))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--method", "3cosweight:x"], "'x' is not a weight"),
+        (["--relation", "cousin"], "no relation 'cousin'"),
+        (["--word", "zzzz"], "zzzz: not in the vocabulary"),
+        (["--fit", "folder"], "--fit answers --word"),
+    ],
+)
+def test_a_mistake_is_one_line(arguments, message):
+    done = command("relations", LEE, *arguments)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert message in done.stderr
