@@ -19,7 +19,6 @@ from wordkiln.models.relations.scoring import score_relations
 @pytest.fixture(scope="module", autouse=True)
 def brief_training():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(training, "_NETWORKS", 2)
         patch.setattr(training, "_FEWEST_STEPS", 60)
         patch.setattr(training, "_WORDS_A_STEP", 8)
         patch.setattr(training, "_EPOCHS", 1)

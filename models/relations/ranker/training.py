@@ -16,7 +16,7 @@ _WORDS_A_RELATION = 6000
 # A word's chance of being trained on falls with its frequency rank plus this.
 _COMMON_WORDS = 3000
 _NEAR_MISS_CREDIT = 0.3
-_NETWORKS = 3
+_NETWORKS = 2
 _EPOCHS = 3
 _FEWEST_STEPS = 100
 _WARM_UP_STEPS = 30
