@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from wordkiln.api.fetching import fetch
     from wordkiln.api.inspecting import Status, report, status
     from wordkiln.api.measuring import evaluate, neighbors
-    from wordkiln.api.relating import relations
+    from wordkiln.api.relating import draw_relations, fit_relations, load_relations, relations
     from wordkiln.api.running import demo, resume, run
     from wordkiln.api.training import train
     from wordkiln.models.storage import load_vectors, save_vectors
@@ -24,7 +24,7 @@ else:
         "api.fetching": ["fetch"],
         "api.inspecting": ["Status", "report", "status"],
         "api.measuring": ["evaluate", "neighbors"],
-        "api.relating": ["relations"],
+        "api.relating": ["draw_relations", "fit_relations", "load_relations", "relations"],
         "api.running": ["demo", "resume", "run"],
         "api.training": ["train"],
         "models.storage": ["load_vectors", "save_vectors"],
@@ -47,9 +47,12 @@ __all__ = [
     "WordkilnError",
     "convert",
     "demo",
+    "draw_relations",
     "evaluate",
     "export",
     "fetch",
+    "fit_relations",
+    "load_relations",
     "load_vectors",
     "neighbors",
     "relations",
