@@ -83,7 +83,7 @@ def load_lexicon(lang: str) -> Lexicon:
 def _build_table(lang: str) -> pa.Table:
     """A row for each word, with a list of its targets in each relation."""
     words_of = cache(_english_words if lang == "en" else _translated_words(lang))
-    wordnet = _open_wordnet("corpora/wordnet31" if lang == "en" else "corpora/wordnet")
+    wordnet = open_wordnet("corpora/wordnet31" if lang == "en" else "corpora/wordnet")
     log.info("Collecting WordNet's relations; this is done once.")
     words: set[str] = set()
     targets: dict[str, dict[str, set[str]]] = {name: defaultdict(set) for name in RELATIONS + SIDE_LINKS}
@@ -134,7 +134,7 @@ def _ancestors(synset: Any) -> Iterator[tuple[int, Any]]:
         yield from ((steps, above) for above in level)
 
 
-def _open_wordnet(resource: str) -> Any:
+def open_wordnet(resource: str) -> Any:
     from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
     class Reader(WordNetCorpusReader):  # type: ignore[misc]
@@ -151,6 +151,12 @@ def _english_words(synset: Any) -> list[str]:
 
 
 def _translated_words(lang: str) -> Callable[[Any], list[str]]:
+    words = omw_lemmas(lang)
+    return lambda synset: words.get(f"{synset.offset():08d}-{synset.pos().replace('s', 'a')}", [])
+
+
+def omw_lemmas(lang: str) -> dict[str, list[str]]:
+    """By synset, such as `02084071-n`, its lower-cased words in the language."""
     if lang not in _OMW_FILES:
         raise ResourceError(f"The Open Multilingual Wordnet has no {lang!r}. It has: {' '.join(_OMW_FILES)}.")
     folder, code = _OMW_FILES[lang].split("/")
@@ -165,4 +171,4 @@ def _translated_words(lang: str) -> Callable[[Any], list[str]]:
     for row in rows:
         if len(row) == 3 and row[1].endswith("lemma"):
             words[row[0].replace("-s", "-a")].append("_".join(row[2].lower().split()))
-    return lambda synset: words.get(f"{synset.offset():08d}-{synset.pos().replace('s', 'a')}", [])
+    return words

@@ -32,6 +32,13 @@ class WordIds:
     def __init__(self, path: Path) -> None:
         self._ids = {word: number for number, word in enumerate(Vocabulary.read(path).names)}
 
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def of_word(self, word: str) -> int:
+        """Of a word that is already normalised."""
+        return self._ids.get(word, _UNKNOWN)
+
     def __call__(self, forms: Strings) -> Ints:
         return np.array([self._ids.get(normalize(form), _UNKNOWN) for form in forms.table], np.int32)[
             forms.ids
@@ -45,12 +52,13 @@ class ContextKeys:
         self._word_ids, self._recipe, self._lang = word_ids, recipe, lang
         self.relations: dict[str, int] = {}
 
-    def __call__(self, trees: Trees) -> tuple[Ints, Ints]:
+    def __call__(self, trees: Trees) -> tuple[Ints, Ints, Ints]:
+        """The words, their keys, and the tokens that they are."""
         triples = extract_triples(trees, self._recipe, self._lang)
         ids = self._word_ids(trees.tokens.forms)
         words, others = ids[triples.words], ids[triples.others]
         known = (words != _UNKNOWN) & (others != _UNKNOWN)
-        return words[known], self.pack(triples.relations, others)[known]
+        return words[known], self.pack(triples.relations, others)[known], triples.words[known]
 
     def pack(self, relations: Strings, word_ids: Ints) -> Ints:
         numbers = [self.relations.setdefault(name, len(self.relations)) for name in relations.table]
@@ -69,10 +77,14 @@ class PairEncoder:
         self._sorted = np.append(kept[self._ids], np.iinfo(np.int64).max)
 
     def __call__(self, trees: Trees) -> Ints:
-        words, keys = self._keys(trees)
+        return self.located(trees)[0]
+
+    def located(self, trees: Trees) -> tuple[Ints, Ints]:
+        """The pairs, and the token of each one's word."""
+        words, keys, tokens = self._keys(trees)
         places = np.searchsorted(self._sorted, keys)
         found = self._sorted[places] == keys
-        return np.column_stack([words[found], self._ids[places[found]]]).astype(np.int32)
+        return np.column_stack([words[found], self._ids[places[found]]]).astype(np.int32), tokens[found]
 
 
 def encode_tokens(tokens: Tokens, word_ids: WordIds) -> Ints:

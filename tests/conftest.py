@@ -13,6 +13,9 @@ from wordkiln.resources.pipelines import find_pipeline
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
+# No test reaches for the publishers' benchmarks: nothing listens here.
+os.environ["WORDKILN_MIRROR"] = "http://127.0.0.1:9"
+
 if (DATA / "nltk_data").is_dir():
     nltk.data.path.append(str(DATA / "nltk_data"))
     os.environ.setdefault("NLTK_DATA", str(DATA / "nltk_data"))

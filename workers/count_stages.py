@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from wordkiln.formats.atomic import published, remove, write_json
+from wordkiln.formats.counts import SHARDS_AN_ID_FILE
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.manifest import Manifest
 from wordkiln.formats.run_folder import CountsFolder
@@ -16,7 +17,6 @@ from wordkiln.workers.driver import Driver
 from wordkiln.workers.jobs import Job, Outcome
 from wordkiln.workers.stage import Stage
 
-_SHARDS_A_MAP = 8
 _MAPS_A_PARTITION = 4
 _MAX_PARTITIONS = 256
 
@@ -86,7 +86,7 @@ def _finish(counts: CountsFolder, id_files: list[Path], origin: dict[str, Any], 
 class _MapReduce:
     def __init__(self, shards: list[Path], counts: CountsFolder, key: str, origin: dict[str, Any]) -> None:
         self._groups = [
-            shards[first : first + _SHARDS_A_MAP] for first in range(0, len(shards), _SHARDS_A_MAP)
+            shards[first : first + SHARDS_AN_ID_FILE] for first in range(0, len(shards), SHARDS_AN_ID_FILE)
         ]
         self._partitions = min(math.ceil(len(self._groups) / _MAPS_A_PARTITION), _MAX_PARTITIONS)
         self.counts, self.key, self._origin = counts, key, origin

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from wordkiln.errors import InputError
 from wordkiln.formats.text import open_text
-from wordkiln.resources.samples import BENCHMARKS, gensim_data
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _PART_OF_SPEECH = re.compile(r"-[nvj]$")
@@ -27,11 +26,7 @@ class Benchmark:
     scores: list[float]
 
 
-def read_benchmark(given: str) -> Benchmark:
-    """Read a benchmark that ships with gensim by its name, or any by its path."""
-    path = gensim_data(BENCHMARKS[given]) if given in BENCHMARKS else Path(given).expanduser()
-    if not path.is_file():
-        raise InputError(f"{given}: no such benchmark. Give a file, or one of {', '.join(BENCHMARKS)}.")
+def read_benchmark(path: Path) -> Benchmark:
     with open_text(path) as file:
         lines = unicodedata.normalize("NFC", file.read()).split("\n")
     numbered = [
@@ -63,8 +58,7 @@ def read_benchmark(given: str) -> Benchmark:
     # MEN marks every word with its part of speech.
     if all(map(_PART_OF_SPEECH.search, firsts + seconds)):
         firsts, seconds = [first[:-2] for first in firsts], [second[:-2] for second in seconds]
-    name = given if given in BENCHMARKS else path.stem
-    return Benchmark(name, firsts, seconds, [float(cells[score].replace(",", ".")) for _, cells in rows])
+    return Benchmark(path.stem, firsts, seconds, [float(cells[score].replace(",", ".")) for _, cells in rows])
 
 
 def _split(lines: list[tuple[int, str]], delimiter: str) -> list[Row]:

@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import matplotlib
 import numpy as np
@@ -12,6 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
 
+from wordkiln.errors import printable
 from wordkiln.models.lexicon import Lexicon
 from wordkiln.models.relations.material import Material
 from wordkiln.models.relations.options import Options
@@ -43,10 +45,7 @@ def _svg(name: str, projection: Projection) -> str:
     groups = dict.fromkeys(arrow.group for arrow in projection.arrows)
     colours = {group: f"C{number}" for number, group in enumerate(groups)}
     panels = len(projection.explained) // 2
-    # A fixed salt gives the same ids, and so the same file, every time.
-    with matplotlib.rc_context({**_STYLE, "svg.hashsalt": name}), warnings.catch_warnings():  # type: ignore[dict-item]
-        # The viewer's fonts draw the words, so it does not matter that matplotlib's lack some.
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+    with svg_style(name):
         figure = Figure(figsize=(1 + 5 * panels, 5.4), layout="constrained")
         figure.suptitle(projection.title)
         labels = [
@@ -56,11 +55,24 @@ def _svg(name: str, projection: Projection) -> str:
         ]
         if all(arrow.labels[0] for arrow in projection.arrows):
             lines = [Line2D([], [], color=colour) for colour in colours.values()]
-            figure.legend(lines, map(_printable, colours), loc="outside lower center", ncols=4, frameon=False)
+            figure.legend(lines, map(printable, colours), loc="outside lower center", ncols=4, frameon=False)
         figure.draw_without_rendering()
         _spread(labels)
-        text = io.StringIO()
-        figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+        return svg_of(figure)
+
+
+@contextmanager
+def svg_style(name: str) -> Iterator[None]:
+    # A fixed salt gives the same ids, and so the same file, every time.
+    with matplotlib.rc_context({**_STYLE, "svg.hashsalt": name}), warnings.catch_warnings():  # type: ignore[dict-item]
+        # The viewer's fonts draw the words, so it does not matter that matplotlib's lack some.
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        yield
+
+
+def svg_of(figure: Figure) -> str:
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     return "<svg" + text.getvalue().partition("<svg")[2]
 
 
@@ -74,7 +86,7 @@ def _draw_panel(axes: Axes, projection: Projection, first: int, colours: dict[st
             if word:
                 style = {"color": colour, "in_layout": False}
                 labels.append(
-                    axes.annotate(_printable(word), point, (0, 0), textcoords="offset points", **style)
+                    axes.annotate(printable(word), point, (0, 0), textcoords="offset points", **style)
                 )
     for label, at in ((axes.set_xlabel, first), (axes.set_ylabel, first + 1)):
         label(f"PC{at + 1} ({projection.explained[at]:.1%} of variance)")
@@ -96,8 +108,3 @@ def _spread(labels: list[Annotation]) -> None:
     for label in labels:
         overlaps = [move(label, place).count_overlaps(taken) for place in _PLACES]
         taken.append(move(label, _PLACES[np.argmin(overlaps)]))
-
-
-def _printable(text: str) -> str:
-    """XML has no way to write a control character."""
-    return text if text.isprintable() else ascii(text)[1:-1]

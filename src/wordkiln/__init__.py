@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from wordkiln.api.exporting import export
     from wordkiln.api.fetching import fetch
     from wordkiln.api.inspecting import Status, report, status
-    from wordkiln.api.measuring import evaluate, neighbors
+    from wordkiln.api.measuring import evaluate
+    from wordkiln.api.neighboring import neighbors
     from wordkiln.api.relating import draw_relations, fit_relations, load_relations, relations
     from wordkiln.api.running import demo, resume, run
     from wordkiln.api.training import train
@@ -23,7 +24,8 @@ else:
         "api.exporting": ["export"],
         "api.fetching": ["fetch"],
         "api.inspecting": ["Status", "report", "status"],
-        "api.measuring": ["evaluate", "neighbors"],
+        "api.measuring": ["evaluate"],
+        "api.neighboring": ["neighbors"],
         "api.relating": ["draw_relations", "fit_relations", "load_relations", "relations"],
         "api.running": ["demo", "resume", "run"],
         "api.training": ["train"],

@@ -169,6 +169,11 @@ class RunSettings(Reading, TrainingOptions):
     model: Annotated[list[Model], OneOrMore, Field(min_length=1)] = ["skipgram", "deps"]
     dim: Annotated[list[Dimension], OneOrMore, Field(min_length=1)] = [100]
     benchmark: Annotated[list[str], OneOrMore] = []
+    baseline: Annotated[list[Literal["wordnet:path", "wordnet:wup"]], OneOrMore] = []
+    skip_shared_synsets: bool = False
+    # For fitting relations.
+    questions: Annotated[list[str], OneOrMore] = []
+    method: Annotated[list[str], OneOrMore] = []
     until: Until | None = None
 
     @model_validator(mode="after")

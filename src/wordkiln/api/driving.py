@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from wordkiln.api import model_stages
 from wordkiln.api.inspecting import report
 from wordkiln.errors import DiskFullError, WordkilnError, is_disk_full
 from wordkiln.formats.manifest import Manifest, ParserIdentity
 from wordkiln.formats.run_folder import RunFolder
+from wordkiln.models.evaluation.suite import Suite
 from wordkiln.progress import log, logging_to
-from wordkiln.workers import count_stages, parse_stage, split_stage, train_stage
+from wordkiln.workers import count_stages, evaluate_stage, parse_stage, split_stage, train_stage
 from wordkiln.workers.cluster import Cluster, ClusterOptions
 from wordkiln.workers.driver import Driver
 from wordkiln.workers.ledger import Ledger
@@ -41,7 +41,7 @@ def run_stages(
     permit: Path,
     options: ClusterOptions,
     locate_parser: Callable[[], ParserIdentity],
-    yardsticks: model_stages.Yardsticks | None,
+    suite: Suite | None,
 ) -> None:
     folder, stages = RunFolder(permit.parent), manifest.stages
     with ExitStack() as stack:
@@ -62,9 +62,14 @@ def run_stages(
                 count_stages.cooccurrences(driver, manifest)
             if "train" in stages:
                 train_stage.train(driver, manifest)
-            if yardsticks:
-                model_stages.evaluate(driver, manifest, yardsticks)
-                report(folder.root)
+            if suite:
+                evaluate_stage.evaluate(driver, manifest, suite)
+                if _is_stale(folder.report, folder.results):
+                    report(folder.root)
+
+
+def _is_stale(made: Path, source: Path) -> bool:
+    return not made.exists() or made.stat().st_mtime_ns < source.stat().st_mtime_ns
 
 
 def _needs(

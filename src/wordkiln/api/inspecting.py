@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from wordkiln.errors import RunFolderError
-from wordkiln.formats.atomic import write_text
 from wordkiln.formats.manifest import read_manifest
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.workers.ledger import Ledger, Quarantined, StageProgress
@@ -78,23 +77,28 @@ def status(run: str | Path) -> Status:
 
 
 def report(run: str | Path) -> Path:
-    """Write the run's report.html from what it has finished, and return its path."""
-    from wordkiln.reporting.page import render_report
+    """Write the run's report.html and tables from what it has finished, and return its path."""
+    from wordkiln.reporting.files import ReportFiles
+    from wordkiln.reporting.page import shareable_settings
 
     folder = RunFolder.open(run)
     current = status(run)
     evaluated = current.stages.get("evaluate", StageProgress()).complete
     results: dict[str, Any] = json.loads(folder.results.read_text(encoding="utf-8")) if evaluated else {}
-    write_text(folder.report, render_report(asdict(current), read_manifest(folder.manifest), results))
+    manifest = read_manifest(folder.manifest)
+    inputs = [Path(file.path).name for source in manifest.sources for file in source]
+    ReportFiles(folder.report, folder.root).write(
+        results, shareable_settings(manifest), asdict(current) | {"inputs": inputs}
+    )
     return folder.report
 
 
-def finished_shards(folder: RunFolder, stage: str) -> list[str]:
+def finished_shards(folder: RunFolder, stage: str, verify: bool = True) -> list[str]:
     """The names of a stage's shards. It is an error to ask before the stage is complete."""
     with Ledger(folder.ledger) as ledger:
         is_complete, records = ledger.progress(stage).complete, ledger.records(stage)
     if is_complete:
-        for record in records:
+        for record in records if verify else ():
             if file := record.damaged_file(folder.root):
                 raise RunFolderError(
                     f"{folder.root / file}: is missing or damaged. `wordkiln resume` mends it."

@@ -1,19 +1,16 @@
-"""`evaluate` and `neighbors`: questions to put to any vectors."""
+"""`evaluate`: any models against any benchmarks."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from wordkiln.api.sources import Source, language_of, named, opened
 from wordkiln.errors import SettingsError
-from wordkiln.models.evaluation.benchmarks import read_benchmark
-from wordkiln.models.evaluation.similarity import SimilarityScore, score_similarity
-from wordkiln.models.files.selection import Selection
-from wordkiln.models.storage import load_vectors
+from wordkiln.models.evaluation.results import Evaluation, compare, measure, words_to_show
+from wordkiln.models.evaluation.suite import Suite
+from wordkiln.models.evaluation.wordnet_similarity import PREFIX, WordNetModel
+from wordkiln.models.relations.analogies import ANALOGY_METHODS
 from wordkiln.models.vectors import Vectors
-from wordkiln.resources.samples import default_benchmarks
-from wordkiln.settings import language_code
-
-Source = str | Path | Vectors
+from wordkiln.resources.benchmarks import default_benchmarks
 
 
 def evaluate(
@@ -21,60 +18,56 @@ def evaluate(
     benchmark: str | Path | Sequence[str | Path] = (),
     *,
     lang: str | None = None,
+    method: str | Sequence[str] = (),
     limit: int | None = None,
-) -> list[SimilarityScore]:
-    """Score each model on each similarity benchmark. With none given, the language's built-in ones."""
-    given = [benchmark] if isinstance(benchmark, str | Path) else benchmark
-    benchmarks = [read_benchmark(str(name)) for name in given]
-    scores = []
-    # A file, unlike a model folder, has no language of its own, so it is asked for no other words.
-    for_files = benchmarks or map(read_benchmark, default_benchmarks(language_code(lang or "en")))
-    needed = {word for each in for_files for word in each.firsts + each.seconds}
-    for name, model in loaded_models(vectors, limit, needed):
-        chosen = benchmarks or list(map(read_benchmark, default_benchmarks(language_of(model, lang))))
-        if not chosen:
-            raise SettingsError(
-                f"No benchmark is built in for {language_of(model, lang)!r}. Give --benchmark FILE."
-            )
-        scores += [score_similarity(name, model, each) for each in chosen]
-    return scores
+    skip_shared_synsets: bool = False,
+    report: str | Path | None = None,
+) -> Evaluation:
+    """Score each model on each similarity or analogy benchmark; with none given, on the language's own.
 
-
-def neighbors(
-    vectors: Source | Sequence[Source], word: str | Sequence[str], *, top: int = 10, limit: int | None = None
-) -> dict[str, dict[str, list[tuple[str, float]] | None]]:
-    """For each word, by model, its nearest words and their cosines; None where the model lacks the word."""
-    if top < 1:
-        raise SettingsError(f"top = {top}: give 1 or more.")
-    found: dict[str, dict[str, list[tuple[str, float]] | None]] = {
-        each: {} for each in ([word] if isinstance(word, str) else word)
-    }
-    for name, model in loaded_models(vectors, limit):
-        for each, by_model in found.items():
-            by_model[name] = model.nearest(each, top) if each in model else None
-    return found
-
-
-def loaded_models(
-    given: Source | Sequence[Source], limit: int | None = None, needed: Iterable[str] | None = None
-) -> Iterator[tuple[str, Vectors]]:
-    """Each model under its last name, or its whole path where two share that.
-
-    Of a file, only the `needed` words are loaded. A model folder is mapped, and so costs little whole.
+    `method` chooses among the analogy methods. `report` is an .html file or a folder to write a report to.
     """
-    sources = [given] if isinstance(given, str | Path | Vectors) else given
-    names = [
-        f"vectors {n}" if isinstance(s, Vectors) else Path(s).absolute().name
-        for n, s in enumerate(sources, 1)
-    ]
-    uses = Counter(names)
-    for name, source in zip(names, sources, strict=True):
-        if isinstance(source, Vectors):
-            model = Selection.of(limit, None).apply(source)
-        else:
-            model = load_vectors(source, limit=limit, words=None if Path(source).is_dir() else needed)
-        yield name if uses[name] == 1 else str(source), model
+    sources = named(vectors)
+    given = [benchmark] if isinstance(benchmark, str | Path) else benchmark
+    methods = [name.lower() for name in ([method] if isinstance(method, str) else method or ANALOGY_METHODS)]
+    if unknown := [name for name in methods if name not in ANALOGY_METHODS]:
+        raise SettingsError(f"There is no method {unknown[0]!r}. Choose from {', '.join(ANALOGY_METHODS)}.")
+    wordnets = {
+        name for name, source in sources.items() if isinstance(source, str) and source.startswith(PREFIX)
+    }
+    needs_language = not given or wordnets or report
+    suite = Suite(language_of(sources.values(), lang) if needs_language else "")
+    suite.add_benchmarks(
+        given or default_benchmarks(suite.lang, analogies=bool(report)), must_fetch=bool(given)
+    )
+    if not (suite.similarity or suite.analogies or report):
+        raise SettingsError(f"No benchmark for {suite.lang!r} is at hand. Give --benchmark FILE.")
+    if wordnets == sources.keys() and not suite.similarity:
+        raise SettingsError("WordNet scores pairs of words, and cannot answer analogies.")
+    if report:
+        from wordkiln.reporting.files import ReportFiles
 
+        files = ReportFiles.claim(Path(report).expanduser())
+        suite.add_relations()
 
-def language_of(model: Vectors, given: str | None) -> str:
-    return language_code(given or model.provenance.get("corpus", {}).get("lang", "en"))
+    is_whole = suite.analogies or report
+    needed = None if is_whole else {word for each in suite.similarity for word in each.firsts + each.seconds}
+    by_model, words = {}, list[str]()
+    for name, source in sources.items():
+        model = (
+            WordNetModel(name, suite.lang, skip_shared_synsets)
+            if name in wordnets
+            else opened(source, limit, needed)
+        )
+        if report and not words and isinstance(model, Vectors):
+            words = words_to_show(model, suite.lang)
+        by_model[name] = measure(name, model, suite, words, methods)
+        del model
+    evaluation = compare(suite, by_model)
+    if report:
+        from wordkiln.models.evaluation.summary import summarize
+
+        results = summarize(suite, by_model, evaluation, lambda name: opened(sources[name], limit))
+        options = {"limit": limit, "skip-shared-synsets": skip_shared_synsets or None}
+        files.write(results, {"lang": suite.lang, "benchmark": list(results["benchmarks"]), **options})
+    return evaluation

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wordkiln.api.measuring import Source, language_of, loaded_models
+from wordkiln.api.sources import Source, language_of, opened
 from wordkiln.errors import InputError, SettingsError
 from wordkiln.formats.atomic import published, write_text
 from wordkiln.models.lexicon import Lexicon, load_lexicon
@@ -17,6 +17,7 @@ from wordkiln.models.relations.pair_files import PairSet, read_pair_sets
 from wordkiln.models.relations.results import RelationScore
 from wordkiln.models.relations.scoring import score_relations
 from wordkiln.models.vectors import Vectors
+from wordkiln.resources.benchmarks import benchmark_path
 
 Names = str | Sequence[str]
 Paths = str | Path | Sequence[str | Path]
@@ -51,7 +52,7 @@ def fit_relations(
 
 def load_relations(vectors: Source, fit: str | Path) -> RelationFit:
     """Open a saved fit, with the vectors that it was fitted to."""
-    return load_fit(Path(fit).expanduser(), _loaded(vectors))
+    return load_fit(Path(fit).expanduser(), opened(vectors))
 
 
 def draw_relations(
@@ -97,18 +98,13 @@ def _gather(
     if unknown := rest.keys() - Options.__dataclass_fields__.keys():
         raise SettingsError(f"There is no option {min(unknown)!r}. See `wordkiln relations --help`.")
     options = Options(**{"relations": tuple(_listed(relation)), **rest})
-    asked, own = read_pair_sets(_listed(questions)), read_pair_sets(_listed(pairs))
-    model = _loaded(vectors)
-    lang = language_of(model, lang)
+    asked, own = read_pair_sets(map(benchmark_path, _listed(questions))), read_pair_sets(_listed(pairs))
+    model = opened(vectors)
+    lang = language_of([model], lang)
     # This is how a language that has no wordnet is fitted.
     self_sufficient = options.candidates == "all" and (own or options.train == "questions")
     lexicon = Lexicon("", [], {}) if self_sufficient else load_lexicon(lang)
     return _Inputs(model, lang, lexicon, asked, own, options)
-
-
-def _loaded(vectors: Source) -> Vectors:
-    [(_, model)] = loaded_models(vectors)
-    return model
 
 
 def _listed(given: Any) -> list[Any]:

@@ -7,19 +7,20 @@ from typing import Any
 
 from wordkiln.api.driving import holding, run_stages
 from wordkiln.api.inspecting import Status, status
-from wordkiln.api.model_stages import gather_yardsticks, keep_benchmarks
 from wordkiln.errors import InputError
 from wordkiln.formats.manifest import ParserIdentity, read_manifest, write_manifest
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.pipeline.blocks import PARSED_FORMATS, detect_format
 from wordkiln.pipeline.inputs import find_files
+from wordkiln.resources.benchmarks import CATALOGUE
 from wordkiln.resources.nltk_data import find_punkt_tab
 from wordkiln.resources.parsers import identify_parser
-from wordkiln.resources.samples import BENCHMARKS, SAMPLE_DUMP, gensim_data
+from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
 from wordkiln.settings import RunSettings, read_config
 from wordkiln.workers import planning
 from wordkiln.workers.cluster import DEFAULT_DASHBOARD, ClusterOptions
 from wordkiln.workers.driver import discard
+from wordkiln.workers.evaluate_stage import gather_suite, keep_benchmarks
 from wordkiln.workers.parse_stage import release_quarantine
 
 
@@ -54,7 +55,7 @@ def run(
         parser = identify_parser(chosen, directory.resolve(), parser)
     if chosen.punkt == "pretrained" and not parsed_input:
         find_punkt_tab(chosen.lang)
-    yardsticks = gather_yardsticks(chosen, folder) if "evaluate" in chosen.stages else None
+    suite = gather_suite(chosen, folder) if "evaluate" in chosen.stages else None
 
     with holding(folder) as (ledger, permit):
         old = planning.relocated(read_manifest(folder.manifest), files) if folder.manifest.exists() else None
@@ -77,7 +78,7 @@ def run(
             ledger.reopen(["split"] if manifest.sources != old.sources else [])
         write_manifest(folder.manifest, manifest)
         keep_benchmarks(chosen, folder)
-        run_stages(manifest, ledger, permit, options, lambda: parser or ParserIdentity(name=""), yardsticks)
+        run_stages(manifest, ledger, permit, options, lambda: parser or ParserIdentity(name=""), suite)
     return status(folder.root)
 
 
@@ -111,11 +112,11 @@ def resume(
                 raise planning.refusal(folder.root, changes)
             return parser
 
-        yardsticks = gather_yardsticks(settings, folder) if "evaluate" in settings.stages else None
+        suite = gather_suite(settings, folder) if "evaluate" in settings.stages else None
         if retry_quarantined and "parse" in manifest.stages:
             locate_parser()
             release_quarantine(folder, ledger)
-        run_stages(manifest, ledger, permit, options, locate_parser, yardsticks)
+        run_stages(manifest, ledger, permit, options, locate_parser, suite)
     return status(folder.root)
 
 
@@ -143,12 +144,12 @@ def _chosen_settings(config: Path | None, given: dict[str, Any]) -> RunSettings:
 
     def anchored(values: dict[str, Any], base: Path) -> dict[str, Any]:
         def anchor(name: Any) -> Any:
-            if not isinstance(name, str | Path) or name in BENCHMARKS:
+            if not isinstance(name, str | Path) or name in CATALOGUE:
                 return name
             path = base / Path(name).expanduser()
             return str(path.resolve()) if path.exists() else str(name)
 
-        for key in {"parser", "benchmark"} & values.keys():
+        for key in {"parser", "benchmark", "questions"} & values.keys():
             value = values[key]
             values[key] = list(map(anchor, value)) if isinstance(value, list | tuple) else anchor(value)
         return values

@@ -7,13 +7,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 import wordkiln
-from wordkiln.cli import display, options, relations
+from wordkiln.cli import display, measuring, options, relations
 
 app = typer.Typer(
     help="From a raw corpus to trained, evaluated word vectors.",
@@ -55,6 +55,16 @@ def run(
         str | None, Option(help="Stop after split, parse, contexts or train.", metavar="STAGE")
     ] = None,
     benchmark: options.Benchmarks = None,
+    baseline: Annotated[
+        list[str] | None, Option(help="Also score wordnet:path or wordnet:wup. Repeatable.", metavar="NAME")
+    ] = None,
+    skip_shared_synsets: options.SkipSharedSynsets = None,
+    questions: Annotated[
+        list[str] | None, Option(help="Relation questions (default: from WordNet).", metavar="NAME|PATH")
+    ] = None,
+    method: Annotated[
+        list[str] | None, Option(help="Relation methods (default only-b and 3cosavg).", metavar="NAME")
+    ] = None,
     config: Annotated[Path | None, Option(help="A TOML file of these settings.", metavar="FILE")] = None,
     redo: Annotated[
         bool, Option("--redo", help="Replace work made from other inputs or another parser.")
@@ -90,7 +100,7 @@ def run(
 ) -> None:
     """Split, parse, count, train and evaluate. The same command, given again, resumes."""
     with _resumable(out, context):
-        display.show_outcome(wordkiln.run(**_given(context)))
+        display.show_outcome(wordkiln.run(**options.given(context)))
 
 
 @app.command()
@@ -109,7 +119,7 @@ def resume(
 ) -> None:
     """Finish an interrupted run."""
     with _resumable(run, context):
-        display.show_outcome(wordkiln.resume(**_given(context)))
+        display.show_outcome(wordkiln.resume(**options.given(context)))
 
 
 @app.command()
@@ -155,7 +165,7 @@ def train(
 ) -> None:
     """Train one model. If it is interrupted, the same command goes on from its last checkpoint."""
     with _resumable(out, context):
-        display.show_saved(wordkiln.train(**_given(context)), out)
+        display.show_saved(wordkiln.train(**options.given(context)), out)
 
 
 @app.command()
@@ -174,38 +184,11 @@ def convert(
     contexts: Annotated[bool, Option("--contexts", help="Write the context vectors instead.")] = False,
 ) -> None:
     """Write vectors in another format."""
-    display.show_saved(wordkiln.convert(**_given(context)), out)
+    display.show_saved(wordkiln.convert(**options.given(context)), out)
 
 
-@app.command()
-def evaluate(
-    vectors: options.AnyVectors,
-    benchmark: options.Benchmarks = None,
-    lang: options.ModelLang = None,
-    limit: options.Limit = None,
-    as_json: options.AsJson = False,
-) -> None:
-    """Correlate cosines with human similarity scores."""
-    scores = wordkiln.evaluate(vectors, benchmark or (), lang=lang, limit=limit)
-    (display.show_json if as_json else display.show_similarity)(scores)
-
-
-app.command()(relations.relations)
-
-
-@app.command()
-def neighbors(
-    vectors: options.AnyVectors,
-    word: Annotated[list[str], Option(help="A word to look up. Repeatable.")],
-    top: Annotated[int, Option(help="How many neighbours.", metavar="N")] = 10,
-    limit: options.Limit = None,
-    as_json: options.AsJson = False,
-) -> None:
-    """Show each model's nearest words, side by side."""
-    found = wordkiln.neighbors(vectors, word, top=top, limit=limit)
-    if not any(nearest is not None for by_model in found.values() for nearest in by_model.values()):
-        raise wordkiln.WordkilnError(f"{', '.join(word)}: not in the vocabulary of {', '.join(vectors)}.")
-    (display.show_json if as_json else display.show_neighbors)(found)
+for command in (measuring.evaluate, relations.relations, measuring.neighbors):
+    app.command()(command)
 
 
 @app.command()
@@ -217,18 +200,14 @@ def report(run: options.Run) -> None:
 @app.command()
 def fetch(
     resources: Annotated[
-        list[str] | None, Argument(help="wordnet, punkt_tab or a spaCy pipeline (default: what a run needs).")
+        list[str] | None,
+        Argument(help="wordnet, punkt_tab, a benchmark or a parser (default: what a run needs)."),
     ] = None,
     lang: Annotated[str, Option(help="The language.", metavar="CODE")] = "en",
 ) -> None:
     """Download resources into the cache ahead of a run."""
     for name, path in wordkiln.fetch(*resources or (), lang=lang).items():
         print(f"{name}: {path}")
-
-
-def _given(context: typer.Context) -> dict[str, Any]:
-    """The arguments that have a value. The API takes them under the same names."""
-    return {name: value for name, value in context.params.items() if value not in (None, (), [])}
 
 
 @contextmanager
@@ -247,7 +226,7 @@ def _resumable(folder: Path, context: typer.Context) -> Iterator[None]:
             kept = [
                 name
                 for name in ("workers", "scheduler", "dashboard", "worker_memory")
-                if name in _given(context)
+                if name in options.given(context)
             ]
             flags = (
                 part for name in kept for part in (f"--{name.replace('_', '-')}", str(context.params[name]))

@@ -5,7 +5,6 @@ import os
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, is_dataclass
-from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +14,6 @@ from wordkiln.errors import printable
 
 if TYPE_CHECKING:
     from wordkiln.api.inspecting import Status
-    from wordkiln.models.evaluation.similarity import SimilarityScore
     from wordkiln.models.vectors import Vectors
 
 
@@ -88,28 +86,6 @@ def show_outcome(status: "Status", own_corpus_next: bool = False) -> None:
 
 def show_saved(vectors: "Vectors", path: Path) -> None:
     print(f"Saved {len(vectors):,} vectors of {vectors.matrix.shape[1]} dimensions to {path}")
-
-
-def show_similarity(scores: "Sequence[SimilarityScore]") -> None:
-    show_table(
-        ["model", "benchmark", "covered", "Spearman", "Pearson", "Pearson, all pairs"],
-        [
-            [s.model, s.benchmark, f"{s.covered}/{s.pairs}"]
-            + ["-" if value is None else f"{value:.3f}" for value in (s.spearman, s.pearson, s.pearson_all)]
-            for s in scores
-        ],
-        text_columns=2,
-    )
-
-
-def show_neighbors(found: dict[str, dict[str, list[tuple[str, float]] | None]]) -> None:
-    for number, (word, by_model) in enumerate(found.items()):
-        columns = [
-            ["(unknown word)"] if nearest is None else [f"{cosine:.2f} {other}" for other, cosine in nearest]
-            for nearest in by_model.values()
-        ]
-        print(f"\n{word}" if number else word)
-        show_table(list(by_model), zip_longest(*columns, fillvalue=""), text_columns=len(columns))
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 
 def _option(text: str, metavar: str, panel: str | None = None, *names: str) -> Any:
@@ -18,7 +18,9 @@ Limit = Annotated[int | None, _option("Read only the first rows of the vectors."
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 Benchmarks = Annotated[
     list[str] | None,
-    _option("A similarity benchmark: simlex999, wordsim353 or a file. Repeatable.", "NAME|PATH"),
+    _option(
+        "A similarity or analogy benchmark, such as simlex999, men, bats or pt65. Repeatable.", "NAME|PATH"
+    ),
 ]
 ModelLang = Annotated[str | None, _option("The vectors' language (default: their run's, or en).", "CODE")]
 
@@ -88,3 +90,21 @@ Profile = Annotated[
     bool,
     Option("--profile", help="Save Dask's performance report as profile.html.", rich_help_panel="Cluster"),
 ]
+SkipSharedSynsets = Annotated[
+    bool | None,
+    _option(
+        "For WordNet: ignore a synset that both words have, as Berlitz et al. did.",
+        "",
+        None,
+        "--skip-shared-synsets",
+    ),
+]
+
+
+def given(context: Context) -> dict[str, Any]:
+    """The arguments that have a value. The API takes them under the same names."""
+    return {
+        name: value
+        for name, value in context.params.items()
+        if value not in (None, (), []) and name != "as_json"
+    }

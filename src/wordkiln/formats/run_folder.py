@@ -75,6 +75,10 @@ class RunFolder:
     def benchmarks(self) -> Path:
         return self.root / "benchmarks"
 
+    @property
+    def measurements(self) -> Path:
+        return self.root / "measurements"
+
     def unfinished(self, stage: str) -> Path:
         """Holds the checkpoints within a stage's long jobs."""
         return self.root / f"unfinished-{stage}"

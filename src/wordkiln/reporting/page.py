@@ -1,47 +1,64 @@
 """Renders report.html: one file that needs no network and runs no script."""
 
-from importlib.metadata import version
+import json
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from wordkiln.formats.manifest import Manifest, ParserIdentity
+from wordkiln.formats.manifest import Manifest
+from wordkiln.models.evaluation.similarity import SIGNIFICANCE
+from wordkiln.models.relations.analogies import TOTAL
+from wordkiln.reporting.findings import Row, findings, grouped, headline, p_text
 
-_LIBRARIES = ("wordkiln", "spacy", "nltk", "dask", "numba", "numpy")
 
-
-def render_report(status: dict[str, Any], manifest: Manifest, results: dict[str, Any]) -> str:
+def render_report(title: str, results: Row, settings: Row, run: Row | None) -> str:
+    """`results` is empty for a run that has not been evaluated, and `run` is None for vectors alone."""
     environment = Environment(
-        loader=PackageLoader("wordkiln.reporting", "."),
+        loader=PackageLoader("wordkiln.reporting", "templates"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["thousands"] = "{:,}".format
-    environment.filters["correlation"] = lambda value: "–" if value is None else f"{value:.3f}"
-    return environment.get_template("report.html").render(
-        run=status,
-        results=results,
-        relations=_relation_table(results.get("relations", [])),
-        settings=manifest.settings,
-        # Names alone: a report gets shared, and paths tell of the machine.
-        parser=_parser_name(manifest.parser) if manifest.parser and "parse" in manifest.stages else None,
-        inputs=[Path(file.path).name for source in manifest.sources for file in source],
-        versions={name: version(name) for name in _LIBRARIES},
+    environment.filters |= {
+        "thousands": "{:,}".format,
+        "correlation": lambda value: "–" if value is None else f"{value:.3f}",
+        "percent": lambda value: "–" if value is None else f"{100 * value:.1f}",
+        "grouped": grouped,
+        "p": p_text,
+    }
+    toml = "\n".join(
+        f"{name.replace('_', '-')} = {json.dumps(value, ensure_ascii=False)}"
+        for name, value in settings.items()
+        if value not in (None, [])
     )
+    context = {
+        "title": title,
+        "results": results,
+        "run": run,
+        "toml": toml,
+        "total": TOTAL,
+        "alpha": SIGNIFICANCE,
+    }
+    if results:
+        from wordkiln.reporting.charts import Charts
+
+        found = findings(results)
+        context |= {
+            "findings": found,
+            "headline": headline(found, len(results["models"])),
+            "charts": Charts(results),
+        }
+    return environment.get_template("report.html").render(context)
 
 
-def _parser_name(parser: ParserIdentity) -> str:
-    """A command is named by its program and files, since its other arguments may hold a key."""
-    return " ".join(Path(part).name for part in [*parser.command[:1], *parser.files] or [parser.name])
-
-
-def _relation_table(rows: list[dict[str, Any]]) -> dict[str, dict[str, dict[str, Any]]]:
-    """By relation and then model: the number of questions, and each method's precision in percent."""
-    table: dict[str, dict[str, dict[str, Any]]] = {}
-    for row in rows:
-        cell = table.setdefault(row["test"], {}).setdefault(row["model"], {"questions": row["questions"]})
-        cell[row["method"]] = 100 * row["correct"] / row["questions"] if row["questions"] else None
-    return table
+def shareable_settings(manifest: Manifest) -> dict[str, Any]:
+    """With names in place of paths, which tell of the machine. A command's other arguments may hold a key."""
+    settings, parser = manifest.settings.model_dump(), manifest.parser
+    for name in ("benchmark", "questions"):
+        settings[name] = [Path(each).name for each in settings[name]]
+    if parser and "parse" in manifest.stages:
+        names = [Path(part).name for part in [*parser.command[:1], *parser.files] or [parser.name]]
+        return settings | {"parser_command" if parser.command else "parser": " ".join(names)}
+    return settings | {"parser": None, "parser_command": None}

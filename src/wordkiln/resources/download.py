@@ -5,10 +5,12 @@ import hashlib
 import os
 import tarfile
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from logging import DEBUG, INFO
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,9 @@ from wordkiln.progress import log, meter
 CONDA_CHANNEL = "conda-forge"
 _CONNECT_AND_READ_SECONDS = (10, 60)
 _CHUNK_BYTES = 1 << 20
+# Behind a firewall each try waits for its timeout, so one failure answers for the next few files.
+_SECONDS_BETWEEN_TRIES = 5
+_unreachable_until: dict[str, float] = {}
 
 
 class Unavailable(Exception):
@@ -31,7 +36,9 @@ def cache_folder() -> Path:
     return Path(os.environ.get("WORDKILN_CACHE") or platformdirs.user_cache_path("wordkiln")).absolute()
 
 
-def fetch_once(target: Path, remedy: str, sources: Mapping[str, Callable[[Path], None]]) -> Path:
+def fetch_once(
+    target: Path, remedy: str, sources: Mapping[str, Callable[[Path], None]], announce: bool = True
+) -> Path:
     """Try each source until `target` exists. A source unpacks in a scratch folder and renames from there."""
     if target.exists():
         return target
@@ -41,7 +48,7 @@ def fetch_once(target: Path, remedy: str, sources: Mapping[str, Callable[[Path],
         for origin, fetch in sources.items():
             if target.exists():
                 break
-            log.info("Fetching %s from %s.", target.name, origin)
+            log.log(INFO if announce else DEBUG, "Fetching %s from %s.", target.name, origin)
             with tempfile.TemporaryDirectory(dir=target.parent, prefix=".fetch-") as scratch:
                 try:
                     fetch(Path(scratch))
@@ -54,7 +61,7 @@ def fetch_once(target: Path, remedy: str, sources: Mapping[str, Callable[[Path],
 
 def unpack_zip(url: str, scratch: Path) -> None:
     try:
-        with zipfile.ZipFile(_download(url, scratch)) as archive:
+        with zipfile.ZipFile(download(url, scratch / "download.zip")) as archive:
             archive.extractall(scratch)
     except zipfile.BadZipFile as error:
         raise Unavailable("the download is damaged") from error
@@ -69,7 +76,7 @@ def unpack_conda_package(
     # On a thread of its own, because a notebook already runs an event loop.
     with ThreadPoolExecutor(1) as thread:
         package = thread.submit(asyncio.run, _find_package(name, version)).result()
-    archive = _download(str(package.url), scratch, package.sha256.hex())
+    archive = download(str(package.url), scratch / package.file_name, package.sha256.hex())
     if archive.suffix == ".conda":
         extract(archive, scratch)
         return
@@ -105,11 +112,12 @@ async def _find_package(name: str, version: str) -> Any:
     return max(packages, key=lambda package: (package.version, package.build_number))
 
 
-def _download(url: str, scratch: Path, sha256: str | None = None) -> Path:
+def download(url: str, path: Path, sha256: str | None = None) -> Path:
     import requests
 
-    path = scratch / url.rpartition("/")[2]
-    digest = hashlib.sha256()
+    digest, host = hashlib.sha256(), url.split("/")[2]
+    if time.monotonic() < _unreachable_until.get(host, 0):
+        raise Unavailable("cannot be reached")
     try:
         with requests.get(url, stream=True, timeout=_CONNECT_AND_READ_SECONDS) as response:
             if not response.ok:
@@ -121,6 +129,7 @@ def _download(url: str, scratch: Path, sha256: str | None = None) -> Path:
                     file.write(chunk)
                     reached(file.tell())
     except requests.RequestException as error:
+        _unreachable_until[host] = time.monotonic() + _SECONDS_BETWEEN_TRIES
         raise Unavailable("cannot be reached") from error
     if sha256 and digest.hexdigest() != sha256:
         raise Unavailable("the download is damaged")
@@ -136,5 +145,8 @@ def _byte_meter(label: str, size: int) -> Iterator[Callable[[int], None]]:
         progress.update(now, size, now - position)
         position = now
 
+    if 0 < size < _CHUNK_BYTES:
+        yield lambda _: None
+        return
     with meter(label, size, unit="bytes") as progress:
         yield reached

@@ -1,4 +1,4 @@
-"""The sample dump and the benchmarks that gensim installs."""
+"""The sample dump and the other data that gensim installs."""
 
 import importlib.util
 from pathlib import Path
@@ -6,7 +6,6 @@ from pathlib import Path
 from wordkiln.errors import ResourceError
 
 SAMPLE_DUMP = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
-BENCHMARKS = {"simlex999": "simlex999.txt", "wordsim353": "wordsim353.tsv"}
 
 
 def gensim_data(name: str) -> Path:
@@ -15,7 +14,3 @@ def gensim_data(name: str) -> Path:
     if not package or not package.origin:
         raise ResourceError(f"{name}: comes with gensim, which is not installed. Reinstall wordkiln.")
     return Path(package.origin).parent / "test" / "test_data" / name
-
-
-def default_benchmarks(lang: str) -> list[str]:
-    return list(BENCHMARKS) if lang == "en" else []

@@ -1,0 +1,101 @@
+"""Measures one model at a time, so that only one is in memory, and then compares them all."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from wordkiln.models.evaluation.retrieval import HALVES, Curve, precision_recall
+from wordkiln.models.evaluation.similarity import SimilarityScore, compare_similarity, cosines
+from wordkiln.models.evaluation.suite import Suite
+from wordkiln.models.evaluation.wordnet_similarity import WordNetModel
+from wordkiln.models.relations.analogies import ANALOGY_METHODS, AnalogyScore, score_analogies
+from wordkiln.models.vectors import Vectors
+
+_SHOWN_WORDS = _SHOWN_NEIGHBORS = 5
+# Berlitz et al.'s Table 3 for Portuguese; any that a model lacks give way to its own frequent words.
+_TELLING_WORDS = {
+    "en": ["king", "france", "water", "running", "large"],
+    "pt": ["longe", "guarda-chuva", "correr", "inglês", "faculdade"],
+}
+
+
+@dataclass
+class Measurements:
+    """All that one model contributes, as plain JSON values."""
+
+    about: dict[str, Any] = field(default_factory=dict)
+    # By benchmark, its score for each pair, or None for one that it does not know.
+    pairs: dict[str, list[float | None]] = field(default_factory=dict)
+    analogies: list[dict[str, Any]] = field(default_factory=list)
+    relations: list[dict[str, Any]] = field(default_factory=list)
+    neighbors: dict[str, list[tuple[str, float]] | None] = field(default_factory=dict)
+
+
+class Evaluation(list[SimilarityScore | AnalogyScore]):
+    """The scores, by benchmark and then model."""
+
+    # With both halves of WordSim-353, each model's precision and recall.
+    curves: list[Curve]
+
+
+def measure(
+    name: str,
+    model: Vectors | WordNetModel,
+    suite: Suite,
+    words: Sequence[str] = (),
+    analogy_methods: Sequence[str] = ANALOGY_METHODS,
+    relation_methods: Sequence[str] = (),
+) -> Measurements:
+    scores = {
+        b.name: cosines(model, b) if isinstance(model, Vectors) else model.scores(b) for b in suite.similarity
+    }
+    found = Measurements(
+        pairs={b: [None if s != s else s for s in each.tolist()] for b, each in scores.items()}
+    )
+    if isinstance(model, Vectors):
+        found.about = {"words": len(model), "dim": model.matrix.shape[1], **model.provenance}
+        found.analogies = [
+            asdict(score)
+            for each in suite.analogies
+            for score in score_analogies(name, model, each, analogy_methods)
+        ]
+        found.neighbors = {
+            word: model.nearest(word, _SHOWN_NEIGHBORS) if word in model else None for word in words
+        }
+        if suite.lexicon:
+            from wordkiln.models.relations.scoring import QUICK_METHODS, score_relations
+
+            rows = score_relations(model, suite.lexicon, relation_methods or QUICK_METHODS, suite.questions)
+            found.relations = [{"model": name, **asdict(row)} for row in rows]
+    return found
+
+
+def compare(suite: Suite, by_model: Mapping[str, Measurements]) -> Evaluation:
+    def pairs(benchmark: str) -> dict[str, Any]:
+        return {model: np.array(found.pairs[benchmark], np.float64) for model, found in by_model.items()}
+
+    evaluation = Evaluation(
+        s for each in suite.similarity for s in compare_similarity(each, pairs(each.name))
+    )
+    rows = [AnalogyScore(**row) for found in by_model.values() for row in found.analogies]
+    evaluation += [row for each in suite.analogies for row in rows if row.benchmark == each.name]
+    halves = [each for name in HALVES for each in suite.similarity if each.name.lower() == name][:2]
+    sides = [pairs(half.name) for half in halves]
+    both = {model: [side[model] for side in sides] for model in by_model}
+    evaluation.curves = precision_recall(halves, both) if len(halves) == len(HALVES) else []
+    return evaluation
+
+
+def words_to_show(vectors: Vectors, lang: str) -> list[str]:
+    # The very commonest words are function words, which tell little.
+    frequent = (word for word in vectors.words[len(vectors) // 50 :] if word.isalpha() and len(word) > 3)
+    shown: dict[str, None] = {}
+    for word in itertools.chain(_TELLING_WORDS.get(lang, []), frequent):
+        if vectors.row(word) >= 0 and len(shown) < _SHOWN_WORDS:
+            shown[word] = None
+        if len(shown) == _SHOWN_WORDS:
+            break
+    return list(shown)

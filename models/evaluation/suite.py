@@ -1,0 +1,68 @@
+"""What models are measured against, read before any model is."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from wordkiln.errors import InputError, ResourceError
+from wordkiln.models.evaluation.benchmarks import Benchmark, read_benchmark
+from wordkiln.models.lexicon import Lexicon, load_lexicon
+from wordkiln.models.relations.analogy_files import AnalogySet, is_analogy_set, read_analogies
+from wordkiln.models.relations.pair_files import PairSet, read_pair_sets
+from wordkiln.progress import log
+from wordkiln.resources.benchmarks import CATALOGUE, benchmark_path, listed_name
+
+
+@dataclass
+class Suite:
+    lang: str
+    similarity: list[Benchmark] = field(default_factory=list)
+    analogies: list[AnalogySet] = field(default_factory=list)
+    # With a lexicon, relations are fitted too: on the question files, or else on questions drawn from it.
+    lexicon: Lexicon | None = None
+    questions: list[PairSet] = field(default_factory=list)
+    # What could not be measured, and how to add it.
+    gaps: list[str] = field(default_factory=list)
+
+    def add_benchmarks(self, given: Iterable[str | Path], must_fetch: bool) -> None:
+        """Unless it `must_fetch`, a name that cannot be downloaded becomes a gap."""
+        for each, path in self._located(given, must_fetch):
+            name = listed_name(each) if not Path(each).exists() or each in CATALOGUE else None
+            read = read_analogies(path) if is_analogy_set(path) else read_benchmark(path)
+            name = name or read.name
+            if name in (other.name for other in self.similarity + self.analogies):
+                name = f"{path.parent.name}/{path.name}"
+            if isinstance(read, Benchmark):
+                self.similarity.append(replace(read, name=name))
+            else:
+                self.analogies.append(replace(read, name=name))
+
+    def add_relations(self, questions: Iterable[str | Path] = ()) -> None:
+        self.questions = read_pair_sets(path for _, path in self._located(questions, must_fetch=False))
+        try:
+            self.lexicon = load_lexicon(self.lang)
+        except ResourceError as error:
+            self.note_gap(f"WordNet is left out, and its relations are not fitted. {error}")
+
+    def note_gap(self, gap: str) -> None:
+        self.gaps.append(gap)
+        log.warning(gap)
+
+    def _located(self, given: Iterable[str | Path], must_fetch: bool) -> list[tuple[str | Path, Path]]:
+        found, missing = [], []
+        for each in dict.fromkeys(given):
+            try:
+                found.append((each, benchmark_path(each)))
+            except ResourceError:
+                if must_fetch:
+                    raise
+                missing.append(str(each))
+        if missing:
+            self.note_gap(
+                f"Not available, since they could not be downloaded: {', '.join(missing)}. When online, give "
+                "the same command again; or give their files with --benchmark."
+            )
+        for each, path in found:
+            if not path.exists():
+                raise InputError(f"{each}: no such benchmark. Give a file, or one of {', '.join(CATALOGUE)}.")
+        return found

@@ -1,0 +1,51 @@
+"""results.json: everything that a report shows of a set of models."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+from wordkiln.models.evaluation.results import Evaluation, Measurements
+from wordkiln.models.evaluation.similarity import SimilarityScore
+from wordkiln.models.evaluation.suite import Suite
+from wordkiln.models.vectors import Vectors
+from wordkiln.resources.benchmarks import CATALOGUE, listed_name
+
+_LIBRARIES = ("wordkiln", "spacy", "nltk", "dask", "numba", "numpy")
+
+
+def summarize(
+    suite: Suite, by_model: Mapping[str, Measurements], evaluation: Evaluation, load: Callable[[str], Vectors]
+) -> dict[str, Any]:
+    """`load` gives a model by name, for the figures of the one that does best on relations."""
+    names = {each.name: listed_name(each.name) for each in suite.similarity + suite.analogies}
+    words = dict.fromkeys(word for found in by_model.values() for word in found.neighbors)
+    fitted = {name: sum(row["correct"] for row in m.relations) for name, m in by_model.items() if m.relations}
+    drawn = max(fitted, key=lambda name: fitted[name], default=None)
+    figures = {}
+    if drawn and suite.lexicon:
+        from wordkiln.models.relations.figures import draw_figures
+
+        figures = draw_figures(load(drawn), suite.lexicon, suite.lang, suite.questions)
+    return {
+        "lang": suite.lang,
+        "models": {name: found.about for name, found in by_model.items()},
+        "benchmarks": {
+            name: {"measures": CATALOGUE[listed].measures, "citation": CATALOGUE[listed].citation}
+            if listed
+            else {}
+            for name, listed in names.items()
+        },
+        "similarity": [asdict(row) for row in evaluation if isinstance(row, SimilarityScore)],
+        "curves": list(map(asdict, evaluation.curves)),
+        "analogies": [asdict(row) for row in evaluation if not isinstance(row, SimilarityScore)],
+        "lexicon": suite.lexicon and suite.lexicon.description,
+        "relations": [row for found in by_model.values() for row in found.relations],
+        "figures": {"model": drawn, "svg": figures},
+        "neighbors": {
+            word: {name: found.neighbors.get(word) for name, found in by_model.items() if found.about}
+            for word in words
+        },
+        "gaps": suite.gaps,
+        "versions": {name: version(name) for name in _LIBRARIES},
+    }

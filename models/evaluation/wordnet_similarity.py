@@ -1,0 +1,63 @@
+"""WordNet as a model of word similarity: the best score over two words' synsets."""
+
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from wordkiln.errors import SettingsError
+from wordkiln.models.evaluation.benchmarks import Benchmark
+from wordkiln.models.evaluation.correlation import Doubles
+from wordkiln.models.lexicon import omw_lemmas, open_wordnet
+
+PREFIX = "wordnet:"
+_MEASURES = {"path": "path_similarity", "wup": "wup_similarity"}
+
+
+class WordNetModel:
+    """On WordNet 3.0, which the Open Multilingual Wordnet follows."""
+
+    def __init__(self, name: str, lang: str, skip_shared_synsets: bool) -> None:
+        if name.removeprefix(PREFIX) not in _MEASURES:
+            raise SettingsError(f"There is no model {name!r}. Choose wordnet:path or wordnet:wup.")
+        self._measure = _MEASURES[name.removeprefix(PREFIX)]
+        self._lang, self._skips = lang, skip_shared_synsets
+
+    def scores(self, benchmark: Benchmark) -> Doubles:
+        """NaN for a pair with an unknown word."""
+        return np.array(list(map(self._score, benchmark.firsts, benchmark.seconds)))
+
+    def _score(self, first: str, second: str) -> float:
+        words = ["_".join(word.lower().split()) for word in (first, second)]
+        senses = [_synsets(word, self._lang) for word in words]
+        if not all(senses):
+            return np.nan
+        skips = self._skips and words[0] != words[1]
+        pairs = (pair for pair in product(*senses) if not (skips and pair[0] == pair[1]))
+        return max((getattr(one, self._measure)(other) or 0.0 for one, other in pairs), default=0.0)
+
+
+def _synsets(word: str, lang: str) -> list[Any]:
+    if lang == "en":
+        return list(_wordnet().synsets(word))
+    return [
+        _wordnet().synset_from_pos_and_offset(key[-1], int(key[:8])) for key in _senses(lang).get(word, [])
+    ]
+
+
+@cache
+def _wordnet() -> Any:
+    wordnet = open_wordnet("corpora/wordnet")
+    # NLTK reads its version from a file at every comparison.
+    wordnet.get_version = cache(wordnet.get_version)
+    return wordnet
+
+
+@cache
+def _senses(lang: str) -> dict[str, list[str]]:
+    senses: dict[str, list[str]] = {}
+    for synset, words in omw_lemmas(lang).items():
+        for word in words:
+            senses.setdefault(word, []).append(synset)
+    return senses

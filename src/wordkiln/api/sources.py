@@ -1,0 +1,59 @@
+"""The models that a command is given, each under a short name."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from wordkiln.errors import SettingsError
+from wordkiln.models.files.folder import read_provenance
+from wordkiln.models.files.selection import Selection
+from wordkiln.models.storage import load_vectors
+from wordkiln.models.vectors import Vectors
+from wordkiln.settings import language_code
+
+Source = str | Path | Vectors
+
+
+def named(given: Source | Sequence[Source]) -> dict[str, Source]:
+    """Each under its last name, or its whole path where two share that."""
+    sources = [given] if isinstance(given, str | Path | Vectors) else given
+    if not sources:
+        raise SettingsError("Give at least one model.")
+    names = [
+        f"vectors {number}" if isinstance(source, Vectors) else Path(source).absolute().name
+        for number, source in enumerate(sources, 1)
+    ]
+    uses = Counter(names)
+    return {
+        name if uses[name] == 1 else str(source): source for name, source in zip(names, sources, strict=True)
+    }
+
+
+def opened(source: Source, limit: int | None = None, needed: Iterable[str] | None = None) -> Vectors:
+    """Of a file, only the `needed` words are loaded. A model folder is mapped, and so costs little whole."""
+    if isinstance(source, Vectors):
+        return Selection.of(limit, None).apply(source)
+    return load_vectors(source, limit=limit, words=None if Path(source).expanduser().is_dir() else needed)
+
+
+def language_of(sources: Iterable[Source], given: str | None) -> str:
+    """The language that is given, or else that of the models' runs, or else English."""
+    if given:
+        return language_code(given)
+    described = (
+        s.provenance if isinstance(s, Vectors) else _provenance(Path(s).expanduser()) for s in sources
+    )
+    languages = {lang for each in described if (lang := each.get("corpus", {}).get("lang"))}
+    if len(languages) > 1:
+        raise SettingsError(
+            f"The models are of several languages ({', '.join(sorted(languages))}). Give --lang."
+        )
+    return language_code(languages.pop() if languages else "en")
+
+
+def _provenance(path: Path) -> dict[str, dict[str, str]]:
+    try:
+        return read_provenance(path)
+    except (OSError, ValueError):
+        # It is no model folder, or a damaged one, which loading it will say.
+        return {}

@@ -1,0 +1,129 @@
+"""The report's charts, as inline SVG. Each is narrow enough for a phone, and the page sets them in a grid."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from wordkiln.errors import printable
+from wordkiln.models.relations.figures import svg_of, svg_style
+from wordkiln.reporting.findings import Row, grouped
+
+# Okabe and Ito's, which colour-blind readers can tell apart.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c6d31", "#999999")
+
+
+class Chart(NamedTuple):
+    title: str
+    svg: str
+
+
+class Charts:
+    """A family is the models that differ only in their dimensions. Each has one colour throughout."""
+
+    def __init__(self, results: Row) -> None:
+        self._results, self._models = results, results["models"]
+        self.family = {
+            name: name.removesuffix(f"-{about.get('dim')}") for name, about in self._models.items()
+        }
+        self.colours = dict(zip(dict.fromkeys(self.family.values()), cycle(_COLOURS)))
+        self.dims = sorted({about["dim"] for about in self._models.values() if about})
+        # Whether some family has several sizes, and so a line to draw.
+        self.is_sweep = len(self.colours) < len(self.family)
+
+    def similarity(self) -> list[Chart]:
+        charts: list[Chart] = []
+        for name, rows in grouped(self._results["similarity"], "benchmark").items():
+            if scored := [row for row in rows if row["spearman"] is not None]:
+                height = 2.7 if self.is_sweep else 0.65 + 0.3 * len(scored)
+                with _chart(charts, name, height) as axes:
+                    (self._by_dimension if self.is_sweep else self._by_model)(axes, scored)
+        return charts
+
+    def curves(self) -> list[Chart]:
+        """In a sweep, each family's best."""
+        curves = sorted(self._results["curves"], key=lambda curve: curve["average_precision"])
+        charts: list[Chart] = []
+        if curves:
+            with _chart(charts, "", 2.9) as axes:
+                for family, curve in {self.family[curve["model"]]: curve for curve in curves}.items():
+                    axes.step(curve["recall"], curve["precision"], color=self.colours[family], linewidth=1.3)
+                chance = curves[0]["similar"] / (curves[0]["similar"] + curves[0]["related"])
+                axes.axhline(chance, color="#999", linestyle=":", linewidth=1)
+                axes.annotate("chance", (0.02, chance), (0, 3), textcoords="offset points", color="#666")
+                axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1))
+        return charts
+
+    def losses(self) -> list[Chart]:
+        """Apart, because each kind of model has a loss of its own."""
+        charts: list[Chart] = []
+        for family, colour in self.colours.items():
+            members = [self._models[name] for name in self._models if self.family[name] == family]
+            if trained := sorted((m for m in members if m.get("losses")), key=lambda about: about["dim"]):
+                with _chart(charts, family, 1.9) as axes:
+                    for number, about in enumerate(trained, 1):
+                        style = {
+                            "color": colour,
+                            "alpha": 0.2 + 0.8 * number / len(trained),
+                            "markersize": 2.5,
+                        }
+                        epochs = range(1, len(about["losses"]) + 1)
+                        axes.plot(
+                            epochs,
+                            about["losses"],
+                            "o-" if len(epochs) < 40 else "-",
+                            label=about["dim"],
+                            **style,
+                        )
+                    if trained[1:]:
+                        axes.legend(frameon=False, labelspacing=0.1, fontsize=7)
+                    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+                    axes.set(xlabel="Epoch", ylabel="Mean loss")
+        return charts
+
+    def _by_model(self, axes: Axes, rows: list[Row]) -> None:
+        for place, row in enumerate(rows):
+            colour = self.colours[self.family[row["model"]]]
+            axes.plot(row["spearman_interval"], [place] * 2, color=colour, linewidth=1.5)
+            axes.plot(row["spearman"], place, "o", color=colour, markersize=5)
+        axes.set_yticks(range(len(rows)), [_short(row["model"]) for row in rows])
+        axes.set(xlabel="Spearman", ylim=(len(rows) - 0.4, -0.6))
+
+    def _by_dimension(self, axes: Axes, rows: list[Row]) -> None:
+        for number, (family, colour) in enumerate(self.colours.items()):
+            own = [row for row in rows if self.family[row["model"]] == family]
+            if own and not self._models[own[0]["model"]]:
+                axes.axhline(own[0]["spearman"], color=colour, linestyle="--", linewidth=1)
+                continue
+            # Each family stands a little to one side, so that its intervals show.
+            shift = 0.5 * ((number + 0.5) / len(self.colours) - 0.5)
+            points = sorted(
+                ((self.dims.index(self._models[r["model"]]["dim"]) + shift, r) for r in own),
+                key=lambda p: p[0],
+            )
+            for place, row in points:
+                axes.plot([place] * 2, row["spearman_interval"], color=colour, linewidth=1, alpha=0.45)
+            axes.plot(
+                [p for p, _ in points], [r["spearman"] for _, r in points], "o-", color=colour, markersize=3
+            )
+        axes.set_xticks(range(len(self.dims)), map(str, self.dims))
+        axes.set(xlabel="Dimensions", ylabel="Spearman")
+
+
+@contextmanager
+def _chart(charts: list[Chart], title: str, height: float) -> Iterator[Any]:
+    with svg_style(f"{title} {height}"):
+        figure = Figure(figsize=(3.7, height), layout="constrained")
+        axes = figure.subplots()
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(color="#eee", linewidth=0.6)
+        yield axes
+        charts.append(Chart(title, svg_of(figure)))
+
+
+def _short(name: str) -> str:
+    return printable(name if len(name) <= 22 else f"…{name[-21:]}")
