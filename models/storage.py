@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Literal, get_args
 
 import numpy as np
@@ -16,6 +17,7 @@ from wordkiln.models.files.binary import read_binary, write_binary
 from wordkiln.models.files.folder import read_folder, write_folder
 from wordkiln.models.files.selection import Selection, checked
 from wordkiln.models.files.text import read_text, write_text
+from wordkiln.models.subwords import Hashing, Subwords
 from wordkiln.models.vectors import Vectors
 from wordkiln.progress import log
 from wordkiln.resources.pipelines import find_pipeline
@@ -25,20 +27,26 @@ _OPENING_BYTES = 4096
 _BINARY_HEADER = re.compile(rb"\d{1,12} [1-9]\d{0,5} ?\r?\n")
 _TEXT_ROWS = re.compile(rb"\s*[^\n\0]*[ \t][-+.\deE]+[ \t\r]*(\n[^\0-\x08]*)?|\s*")
 _SEPARATORS = re.compile("[ \t\n\r\v\f\0]")
+_PICKLE = rb"\x80[\x02-\x05]"
 _IMPOSTORS = {
     rb"version https://git-lfs": "is a Git LFS pointer, not the vectors. Run `git lfs pull`",
     rb"(?i)\W*<(!doctype |html>\s*<|html \w+=|\?xml )": "is a web page, not vectors. Download it again",
-    rb"\x80[\x02-\x05]": "is a pickle, which can run any code. Save it from gensim with save_word2vec_format",
+    _PICKLE: "is a pickle, which can run any code. If you trust it, `wordkiln convert --trust-pickle` it",
     rb"PK\x03\x04": "is a zip archive. Unpack it first",
 }
 
 
 def load_vectors(
-    source: str | Path, *, limit: int | None = None, words: Iterable[str] | None = None
+    source: str | Path,
+    *,
+    limit: int | None = None,
+    words: Iterable[str] | None = None,
+    trust_pickle: bool = False,
 ) -> Vectors:
     """Open a model folder, a word2vec, GloVe or fastText file, or `spacy:NAME|PATH`.
 
-    `limit` keeps only the first rows, and `words` only those that look-ups of these words need.
+    `limit` keeps only the first rows, and `words` only those that look-ups of these words need. A pickled
+    gensim model can run any code as it loads, and so needs `trust_pickle`.
     """
     selection = Selection.of(limit, words)
     if str(source).startswith("spacy:"):
@@ -50,6 +58,8 @@ def load_vectors(
         raise InputError(f"{source}: no such model folder or vector file.")
     with open_bytes(path) as file:
         opening = file.read(_OPENING_BYTES)
+    if trust_pickle and re.match(_PICKLE, opening):
+        return selection.apply(_read_gensim(path))
     for pattern, verdict in _IMPOSTORS.items():
         if re.match(pattern, opening):
             raise InputError(f"{path}: {verdict}.")
@@ -128,6 +138,21 @@ def _with_plain_keys(vectors: Vectors, path: Path) -> Vectors:
         *changed[0],
     )
     return replace(vectors, words=words)
+
+
+def _read_gensim(path: Path) -> Vectors:
+    from gensim.utils import SaveLoad
+
+    try:
+        model = SaveLoad.load(str(path))
+        keyed = getattr(model, "wv", model)
+        vectors = checked(list(map(str, keyed.index_to_key)), np.asarray(keyed.vectors, np.float32), path)
+    except (OSError, EOFError, AttributeError, ImportError, ValueError, UnpicklingError) as error:
+        raise InputError(f"{path}: is not a whole gensim 4 model ({error}).") from error
+    if not getattr(keyed, "bucket", 0):
+        return vectors
+    hashing = Hashing(keyed.min_n, keyed.max_n, keyed.bucket)
+    return replace(vectors, subwords=Subwords(hashing, np.arange(keyed.bucket), keyed.vectors_ngrams))
 
 
 def _read_spacy(name: str, selection: Selection) -> Vectors:

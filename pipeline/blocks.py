@@ -1,19 +1,17 @@
-"""Recognises an input file's format and cuts it into blocks of whole records."""
+"""The formats of input, how each is recognised, and the blocks that files are cut into."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from wordkiln.errors import InputError
-from wordkiln.formats.text import open_text, read_blocks
-from wordkiln.settings import Reading
+from wordkiln.formats.text import Skipped
 
-_HEAD_CHARACTERS = 65_536
 _WIDEST_MARGIN = 200
-_ENCODING_REMEDY = "Give its encoding, for example --encoding cp1252."
 _CONLLU_ROW = re.compile(r"^1(-\d+)?(\t[^\t\n]+){9}$", re.MULTILINE)
 _VISL_ROW = re.compile(r"^\S+\s+\[\S+\][^\n@]*@[^\n]*\s#\d+->\d+(?!\S)", re.MULTILINE)
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’»)]*$")
@@ -23,6 +21,10 @@ class Format(Enum):
     DUMP = "MediaWiki dump"
     WIKIEXTRACTOR = "WikiExtractor output"
     JSON_LINES = "JSON Lines"
+    CSV = "CSV"
+    PARQUET = "Parquet"
+    # What a block of those three holds, once they have been read.
+    RECORDS = "records"
     CONLLU = "CoNLL-U"
     VISL = "VISL"
     LINES = "plain text"
@@ -30,66 +32,63 @@ class Format(Enum):
 
 
 PARSED_FORMATS = (Format.CONLLU, Format.VISL)
-_BOUNDARIES = {
-    Format.DUMP: ["</page>"],
-    Format.WIKIEXTRACTOR: ["\n</doc>\n", "\n"],
-    Format.JSON_LINES: ["\n"],
-    Format.CONLLU: ["\n\n"],
-    Format.VISL: ["\n</s>\n", "\n</>\n", "\n\n"],
-    Format.LINES: ["\n", ". ", " ", "。"],
-    Format.WRAPPED: ["\n\n", ".\n", "\n", " "],
-}
+
+
+class Record(NamedTuple):
+    """A row of a table, or a line of JSON."""
+
+    line: int | None
+    title: str
+    text: str | None
+    # Whether it is an article as WikiExtractor writes them.
+    is_extracted: bool
+    # Whether this is a later part of a record that was cut.
+    goes_on: bool = False
 
 
 @dataclass(frozen=True)
 class Block:
     path: Path
     format: Format
-    first_line: int
+    first_line: int | None
     text: str
     # A dump's <siteinfo>, which names its namespaces.
     header: str = ""
+    records: Sequence[Record] = ()
+    # In place of text, a record that is over the limit.
+    skipped: Skipped | None = None
+    # A long first line gives many blocks that all start on it.
+    is_first: bool = True
 
 
-def detect_format(path: Path, reading: Reading) -> Format:
-    with open_text(path, reading.encoding, _ENCODING_REMEDY) as file:
-        return _format_of(file.read(_HEAD_CHARACTERS), path)
-
-
-def file_blocks(path: Path, reading: Reading) -> Iterator[Block]:
-    with open_text(path, reading.encoding, _ENCODING_REMEDY) as file:
-        head = file.read(_HEAD_CHARACTERS)
-        form = _format_of(head, path)
-        header = head.partition("</siteinfo>")[0] if form is Format.DUMP else ""
-        line, ending = 1, ""
-        for text in read_blocks(file, reading.shard_size, _BOUNDARIES[form], path, head):
-            yield Block(path, form, line, text, header)
-            line += text.count("\n")
-            ending = text[-1000:].strip() or ending
-    if form is Format.DUMP and not ending.endswith("</mediawiki>"):
-        raise InputError(f"{path}: the dump is truncated (it has no </mediawiki>). Download it again.")
+def truncated_dump(path: Path) -> InputError:
+    return InputError(f"{path}: the dump is truncated (it has no </mediawiki>). Download it again.")
 
 
 def parsed_format(text: str) -> Format | None:
     return Format.CONLLU if _CONLLU_ROW.search(text) else Format.VISL if _VISL_ROW.search(text) else None
 
 
-def _format_of(head: str, path: Path) -> Format:
-    start = head.lstrip()
+def format_of(head: str, path: Path) -> Format:
+    start, endings = head.lstrip(), {ending.lower() for ending in path.suffixes}
     if "\0" in head:
         raise InputError(f"{path}: is not text. Unpack archives first; for UTF-16, give --encoding utf-16.")
+    if start.startswith("version https://git-lfs"):
+        raise InputError(f"{path}: is a Git LFS pointer, not the corpus. Run `git lfs pull`.")
+    if endings & {".xml"} and re.match(r"(?i)<(!doctype html|html)", start):
+        raise InputError(f"{path}: is a web page, not a dump. Download it again.")
     if re.match(r"(<\?xml[^>]*>\s*)?(<!DOCTYPE.*?>\s*)?<mediawiki\b", start, re.DOTALL):
         return Format.DUMP
     if start.startswith("<doc "):
         return Format.WIKIEXTRACTOR
     if re.match(r'\[\s*\{\s*"', start):
         raise InputError(f"{path}: is one JSON array. Save it as JSON Lines, with one object a line.")
-    if re.match(r'\{\s*"', start) or ".jsonl" in path.suffixes:
+    if re.match(r'\{\s*"', start) or endings & {".jsonl", ".ndjson"}:
         return Format.JSON_LINES
-    if parsed := Format.CONLLU if ".conllu" in path.suffixes else parsed_format(head):
+    if parsed := Format.CONLLU if ".conllu" in endings else parsed_format(head):
         return parsed
-    if tables := {".csv", ".tsv"}.intersection(path.suffixes):
-        raise InputError(f"{path}: {tables.pop()} tables are not read. Save the text column as plain text.")
+    if endings & {".csv", ".tsv"}:
+        return Format.CSV
     return Format.WRAPPED if _is_wrapped(head) else Format.LINES
 
 

@@ -43,6 +43,8 @@ _STANDARD_FORMS = {
     **dict.fromkeys(map(chr, [*range(9), *range(14, 32), *range(127, 160), *range(0xD800, 0xE000)]), " "),
 }
 _NOT_STANDARD = re.compile(f"[{''.join(_STANDARD_FORMS)}]")
+# Joiners are part of the spelling in Persian, Indic scripts and emoji, which all lie past U+052F.
+_IDLE_JOINER = re.compile("(?<![^\0-\u052f])[\u200c\u200d]+")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _DOUBLED_HYPHEN = re.compile(r"---*")
 # What is left of a parenthesis once its template or markup has gone: "()" and "(; born 1950)".
@@ -73,6 +75,8 @@ def clean_paragraphs(text: str, tally: Counter[str]) -> list[str]:
 
 def standardize(text: str) -> str:
     """Plain quotes and dashes, composed accents, and no invisible or control characters."""
+    if "\u200c" in text or "\u200d" in text:
+        text = _IDLE_JOINER.sub("", text)
     return unicodedata.normalize("NFC", _NOT_STANDARD.sub(lambda char: _STANDARD_FORMS[char[0]], text))
 
 

@@ -48,7 +48,7 @@ def read_conllu(block: Block, tally: Counter[str]) -> Iterator[Sentence]:
     def fail(number: int, problem: str) -> InputError:
         return InputError(f"{block.path}, line {number}: {problem}. It is not valid CoNLL-U.")
 
-    for number, line in enumerate([*block.text.split("\n"), ""], block.first_line):
+    for number, line in enumerate([*block.text.split("\n"), ""], block.first_line or 1):
         if not line.strip():
             if sentence.words:
                 if max(int(word[HEAD]) for word in sentence.words) > len(sentence.words):

@@ -85,7 +85,7 @@ def _occurrences(counts: CountsFolder, words: list[int], size: int) -> Ints:
 def _examples(
     run: RunFolder, names: Sequence[str], encoder: PairEncoder, seen: Ints, wanted: set[tuple[int, int]]
 ) -> dict[tuple[int, int], str]:
-    """Reads first the shard that seems to hold the most of what is missing, and takes its shortest sentences."""
+    """Reads first the shard that seems to hold most of what is missing, and takes short sentences."""
     likely = defaultdict(set)
     for word, context, shard in seen[np.isin(seen[:, 1], [context for _, context in wanted])].tolist():
         if (word, context) in wanted:

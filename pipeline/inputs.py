@@ -1,6 +1,7 @@
 """Finds the input files and groups them into sources, the units that shards are cut from."""
 
 import glob
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,15 +11,22 @@ from wordkiln.formats.manifest import InputFile
 from wordkiln.formats.text import compression_of
 
 _TYPICAL_COMPRESSION = 3.5
+# What systems, editors and downloads leave beside a corpus.
+_STRAY = re.compile(
+    r"\..*|~\$.*|.*~|thumbs\.db|desktop\.ini|__macosx|icon\r|_success|.*:zone\.identifier"
+    r"|.*multistream-index.*|.*(md5|sha1|sha256)sums(\.txt)?",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def find_files(inputs: Iterable[str], outside: Path) -> list[Path]:
-    """Each file once, in the order given. Folders give their files in name order, less hidden ones."""
+    """Each file once, in the order given. Folders give their files in name order, less stray ones."""
     found: dict[Path, None] = {}
     for given in inputs:
         path = Path(given).expanduser()
         matches = [path] if path.exists() else map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
-        files = [file.resolve() for match in matches for file in _files_under(match)]
+        wanted = (match for match in matches if match == path or not _STRAY.fullmatch(match.name))
+        files = [file.resolve() for match in wanted for file in _files_under(match)]
         files = [file for file in files if not file.is_relative_to(outside.resolve())]
         if not files:
             problem = "holds no regular files" if path.exists() else "no such file, folder or match"
@@ -29,7 +37,8 @@ def find_files(inputs: Iterable[str], outside: Path) -> list[Path]:
 
 def text_size(file: InputFile) -> float:
     """A guess, without opening it, at the characters in a file."""
-    return file.size * (_TYPICAL_COMPRESSION if compression_of(Path(file.path)) else 1)
+    path = Path(file.path)
+    return file.size * (_TYPICAL_COMPRESSION if compression_of(path) or path.suffix == ".parquet" else 1)
 
 
 def is_large(file: InputFile, shard_size: int) -> bool:
@@ -68,5 +77,5 @@ def _files_under(path: Path) -> Iterator[Path]:
         yield path
     elif path.is_dir():
         for entry in sorted(path.iterdir()):
-            if not entry.name.startswith("."):
+            if not _STRAY.fullmatch(entry.name):
                 yield from _files_under(entry)

@@ -1,14 +1,24 @@
 """Removes nested spans, such as brackets and templates, in linear time."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+
+# Bounds the copying when spans that keep their text are nested deep.
+_MAX_REWRITTEN_PARTS, _MAX_REWRITTEN_CHARACTERS = 200, 5000
+_SEAM = "\0"
 
 
-def remove_nested(text: str, marks: re.Pattern[str], opener_of: Mapping[str, str]) -> tuple[str, int]:
+def remove_nested(
+    text: str,
+    marks: re.Pattern[str],
+    opener_of: Mapping[str, str],
+    rewrite: Callable[[str], str] | None = None,
+) -> tuple[str, int]:
     """The text without its balanced spans, and how many outermost ones went.
 
     `marks` finds openers and closers; `opener_of` maps each closer to its opener. A mark without a
-    partner goes alone, so that one stray bracket cannot swallow the text after it.
+    partner goes alone, so that one stray bracket cannot swallow the text after it. `rewrite` gives
+    the text that stands in for a span.
     """
     kept: list[str] = []
     opened: list[tuple[str, int, int]] = []
@@ -26,8 +36,14 @@ def remove_nested(text: str, marks: re.Pattern[str], opener_of: Mapping[str, str
             while opener != opener_of[mark]:
                 opener, length, removed = opened.pop()
                 open_count[opener] -= 1
+            inside = kept[length:] if rewrite and len(kept) - length <= _MAX_REWRITTEN_PARTS else []
             del kept[length:]
-            removed += 1
+            is_short = inside and sum(map(len, inside)) <= _MAX_REWRITTEN_CHARACTERS
+            if rewrite and is_short and (words := rewrite("".join(inside).replace(_SEAM, ""))):
+                # Joined to its neighbours as it stands, since nothing was cut there.
+                kept += [_SEAM, words, _SEAM]
+            else:
+                removed += 1
     kept.append(text[position:])
     return _joined(kept), removed
 
@@ -41,4 +57,4 @@ def _joined(parts: list[str]) -> str:
         elif joined and part[0] in ".,;:!?)":
             joined[-1] = joined[-1].rstrip(" ")
         joined.append(part)
-    return "".join(joined)
+    return "".join(joined).replace(_SEAM, "")

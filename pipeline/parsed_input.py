@@ -7,18 +7,21 @@ from wordkiln.errors import InputError
 from wordkiln.formats.shards import Origin, Trees
 from wordkiln.pipeline.blocks import PARSED_FORMATS, Block, Format
 from wordkiln.pipeline.conllu import read_conllu
+from wordkiln.pipeline.readers import drop_if_skipped
+from wordkiln.pipeline.tally import Tally
 from wordkiln.pipeline.treebank import FORM, Sentence, to_trees
 from wordkiln.pipeline.visl import read_visl
 
 
-def read_parsed(blocks: Iterable[Block], tally: Counter[str]) -> tuple[list[str], list[Origin], Trees]:
+def read_parsed(blocks: Iterable[Block], tally: Tally) -> tuple[list[str], list[Origin], Trees]:
     """Each sentence's text and origin, and the trees."""
     sentences: list[Sentence] = []
     origins: list[Origin] = []
     for block in blocks:
-        if block.format not in PARSED_FORMATS and block.text.strip():
+        if block.format not in PARSED_FORMATS and (block.text.strip() or block.records):
             raise InputError(f"{block.path}: is raw text, among parses. Give each kind a run of its own.")
-        tally["documents"] += block.first_line == 1
+        tally["documents"] += block.is_first
+        tally["read"] += drop_if_skipped(block, "sentences", tally)
         sentences += block_sentences(block, tally)
         origins += [Origin(str(block.path), block.path.name)] * (len(sentences) - len(origins))
     tally["read"] += len(sentences)

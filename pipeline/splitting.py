@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import spacy
@@ -15,13 +16,16 @@ from spacy.language import Language
 from wordkiln.arrays import starts_of
 from wordkiln.errors import InputError, SettingsError
 from wordkiln.formats.shards import Origin, Strings, Tokens
-from wordkiln.pipeline.blocks import PARSED_FORMATS, Block, file_blocks
+from wordkiln.pipeline.blocks import PARSED_FORMATS, Block
 from wordkiln.pipeline.cleaning import clean_paragraphs, standardize
+from wordkiln.pipeline.cutting import file_blocks
+from wordkiln.pipeline.leftovers import close_holes
 from wordkiln.pipeline.readers import read_documents
+from wordkiln.pipeline.tally import Overlong, Tally
 from wordkiln.pipeline.tokenizing import CachedTokenizer
 from wordkiln.settings import Reading
 
-MIN_TOKENS = 4
+MIN_TOKENS, MAX_TOKENS = 4, 5000
 # Text with no sentence ends, such as text8, is cut into sentences of this many words.
 MAX_WORDS = 1000
 # spaCy's tokenizer is quadratic in the length of an unbroken run.
@@ -29,8 +33,11 @@ MAX_WORD_CHARACTERS = 500
 SAMPLE_CHARACTERS = 1_000_000
 _SAMPLE_FILES = 8
 _PUNKT_CHARACTERS = 50_000
+_MENDED_CHARACTERS = 1000
+_SEARCHED_CHARACTERS = 60
 
 _OVERLONG_WORD = re.compile(rf"(?<![^ ])[^ ]{{{MAX_WORD_CHARACTERS + 1},}}")
+_EXCLAIMED = re.compile(r"[!?][\"')]*$")
 # Full stops that Punkt does not know, and that never mark an abbreviation.
 _OTHER_STOPS = "。！？।؟۔።"
 _AFTER_OTHER_STOP = re.compile(rf"(?<=[{_OTHER_STOPS}])(?![{_OTHER_STOPS}」』）\"')]) ?")
@@ -63,7 +70,7 @@ def sample_paragraphs(files: Sequence[Path], reading: Reading) -> list[str]:
     total = 0
     for path in random.Random(0).sample(list(files), len(files)):
         limit = min(total + share, SAMPLE_CHARACTERS)
-        for _, paragraph in _paragraphs(file_blocks(path, small_blocks), reading, Counter()):
+        for paragraph, *_ in _paragraphs(file_blocks(path, small_blocks), reading, Tally()):
             sample.append(paragraph[:share])
             total += len(paragraph)
             if total >= limit:
@@ -79,26 +86,30 @@ class Splitter:
         self._reading = reading
         self._tokenizer = CachedTokenizer(blank_language(reading.lang), whole_words=True)
 
-    def __call__(self, blocks: Iterable[Block], tally: Counter[str]) -> Sentences:
-        texts, origins = [], []
-        for origin, paragraph in _paragraphs(blocks, self._reading, tally):
-            for sentence in self._sentences(paragraph, tally):
+    def __call__(self, blocks: Iterable[Block], tally: Tally) -> Sentences:
+        texts, paragraphs = [], []
+        for paragraph in _paragraphs(blocks, self._reading, tally):
+            for sentence in self._sentences(paragraph.text, tally):
                 texts.append(sentence)
-                origins.append(origin)
+                paragraphs.append(paragraph)
         tally["read"] += len(texts)
         tokens = self._tokenizer(texts).tokens
-        long_enough = tokens.lengths >= MIN_TOKENS
-        tally["dropped.sentences.under 4 tokens"] += int((~long_enough).sum())
-        used, ids = np.unique(tokens.forms.ids[np.repeat(long_enough, tokens.lengths)], return_inverse=True)
-        kept = np.flatnonzero(long_enough).tolist()
+        tally[f"dropped.sentences.under {MIN_TOKENS} tokens"] += int((tokens.lengths < MIN_TOKENS).sum())
+        for number in np.flatnonzero(tokens.lengths > MAX_TOKENS).tolist():
+            tally.drop_overlong(
+                "sentences", paragraphs[number].overlong(texts[number], f"over {MAX_TOKENS:,} tokens")
+            )
+        is_kept = (tokens.lengths >= MIN_TOKENS) & (tokens.lengths <= MAX_TOKENS)
+        used, ids = np.unique(tokens.forms.ids[np.repeat(is_kept, tokens.lengths)], return_inverse=True)
+        kept = np.flatnonzero(is_kept).tolist()
         return Sentences(
             [texts[number] for number in kept],
-            [origins[number] for number in kept],
+            [paragraphs[number].origin for number in kept],
             Tokens(Strings([tokens.forms.table[i] for i in used], ids), starts_of(tokens.lengths[kept])),
         )
 
     def _sentences(self, paragraph: str, tally: Counter[str]) -> Iterator[str]:
-        for sentence in self._punkt_sentences(paragraph):
+        for sentence in _mended(self._punkt_sentences(paragraph)):
             if sentence.count(" ") < MAX_WORDS:
                 yield sentence
                 continue
@@ -119,9 +130,21 @@ class Splitter:
         yield from self._punkt.tokenize(paragraph[start:])
 
 
-def _paragraphs(
-    blocks: Iterable[Block], reading: Reading, tally: Counter[str]
-) -> Iterator[tuple[Origin, str]]:
+class _Paragraph(NamedTuple):
+    text: str
+    origin: Origin
+    block: Block
+    line: int | None
+
+    def overlong(self, text: str, reason: str) -> Overlong:
+        """Cleaning loses the line of most text, so this looks for it again."""
+        block, line = self.block, self.line
+        if line is None and block.first_line and (at := block.text.find(text[:_SEARCHED_CHARACTERS])) >= 0:
+            line = block.first_line + block.text.count("\n", 0, at)
+        return Overlong(self.origin.source, line, self.origin.document, reason, text)
+
+
+def _paragraphs(blocks: Iterable[Block], reading: Reading, tally: Tally) -> Iterator[_Paragraph]:
     for block in blocks:
         if block.format in PARSED_FORMATS:
             raise InputError(
@@ -132,12 +155,37 @@ def _paragraphs(
             text = document.text
             if any(stop in text for stop in _OTHER_STOPS):
                 text = _AFTER_OTHER_STOP.sub("\n", text)
-            for paragraph in clean_paragraphs(text, tally):
-                if len(paragraph) > MAX_WORD_CHARACTERS and _has_overlong_word(paragraph):
-                    paragraph, words = _OVERLONG_WORD.subn("", paragraph)
-                    paragraph = " ".join(paragraph.split())
-                    tally[f"dropped.spans.over {MAX_WORD_CHARACTERS} characters without a space"] += words
-                yield origin, paragraph
+            for cleaned in clean_paragraphs(text, tally):
+                paragraph = _Paragraph(
+                    close_holes(cleaned) if document.has_holes else cleaned, origin, block, document.line
+                )
+                if len(cleaned) > MAX_WORD_CHARACTERS and _has_overlong_word(paragraph.text):
+                    reason = f"over {MAX_WORD_CHARACTERS} characters without a space"
+                    for word in _OVERLONG_WORD.findall(paragraph.text):
+                        tally.drop_overlong("spans", paragraph.overlong(word, reason))
+                    paragraph = paragraph._replace(
+                        text=" ".join(_OVERLONG_WORD.sub("", paragraph.text).split())
+                    )
+                yield paragraph
+
+
+def _mended(sentences: Iterable[str]) -> Iterator[str]:
+    """Punkt ends a sentence at any "!" or "?", though in `"Help!" was a hit` the text goes on."""
+    held = ""
+    for sentence in sentences:
+        if (
+            sentence[0].islower()
+            and len(held) < _MENDED_CHARACTERS
+            and _EXCLAIMED.search(held[-4:])
+            and not held.islower()
+        ):
+            held += " " + sentence
+            continue
+        if held:
+            yield held
+        held = sentence
+    if held:
+        yield held
 
 
 def _has_overlong_word(paragraph: str) -> bool:

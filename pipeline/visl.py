@@ -17,7 +17,7 @@ _PUNCTUATION_MARK = re.compile(r"^\\?\$(?=.)")
 def read_visl(block: Block) -> Iterator[Sentence]:
     """A sentence ends at a line such as `</s>`, at a blank one, or where the numbering starts again."""
     words: list[list[str]] = []
-    for number, line in enumerate([*map(str.strip, block.text.split("\n")), ""], block.first_line):
+    for number, line in enumerate([*map(str.strip, block.text.split("\n")), ""], block.first_line or 1):
         arc = _ARC.search(line)
         if words and (not line or (int(arc[1]) <= int(words[-1][ID]) if arc else line.startswith("</"))):
             yield _sentence(words, f"{block.path}, line {number - 1}")

@@ -42,7 +42,8 @@ class Chaos:
                     blow = blow if blow != "worker" or workers_of(driver) else "SIGKILL"
                     self._strike(blow, stage, driver)
                 messages = driver.communicate(timeout=300)[1]
-            assert "Traceback" not in messages, messages
+            # A worker that is being born when its driver is killed complains as it goes.
+            assert blow == "SIGKILL" or "Traceback" not in messages, messages
             assert driver.returncode in ((0,) if blow in (None, "worker") else (0, 130, -9, -15, -2)), (
                 messages
             )

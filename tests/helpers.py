@@ -3,20 +3,22 @@ import os
 import random
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 from typing import get_args
+from xml.sax.saxutils import escape
 
 import spacy
 from nltk.tokenize.punkt import PunktSentenceTokenizer
 from spacy.training import Example
 
-from wordkiln.pipeline.blocks import Block, Format, file_blocks
+from wordkiln.pipeline.blocks import Block, Format
 from wordkiln.pipeline.cleaning import clean_paragraphs
+from wordkiln.pipeline.cutting import file_blocks
 from wordkiln.pipeline.parsed_input import read_parsed
 from wordkiln.pipeline.punkt import learn_parameters
 from wordkiln.pipeline.readers import read_documents
 from wordkiln.pipeline.splitting import Splitter, blank_language, sample_paragraphs
+from wordkiln.pipeline.tally import Tally
 from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
 from wordkiln.settings import Model, Reading
 
@@ -47,16 +49,20 @@ def browse(chromium, url, tmp_path, *more_flags):
 
 def paragraphs_of(path, **settings):
     """The cleaned paragraphs of a file, and the tally of what was dropped."""
-    reading, tally = Reading(**settings), Counter()
+    reading, tally = Reading(**settings), Tally()
     blocks = file_blocks(path, reading)
     documents = (doc for block in blocks for doc in read_documents(block, reading.text_field, tally))
-    return [paragraph for doc in documents for paragraph in clean_paragraphs(doc.text, tally)], +tally
+    return [paragraph for doc in documents for paragraph in clean_paragraphs(doc.text, tally)], {
+        key: count for key, count in tally.items() if count
+    }
 
 
 def split(path, **settings):
-    reading, tally = Reading(**settings), Counter()
+    reading, tally = Reading(**settings), Tally()
     parameters = learn_parameters(sample_paragraphs([path], reading), blank_language(reading.lang))
-    return Splitter(PunktSentenceTokenizer(parameters), reading)(file_blocks(path, reading), tally), +tally
+    return Splitter(PunktSentenceTokenizer(parameters), reading)(file_blocks(path, reading), tally), {
+        key: count for key, count in tally.items() if count
+    }
 
 
 def write_corpus(path, characters):
@@ -78,7 +84,7 @@ def conllu_of(*sentences):
 
 
 def read_conllu_text(text):
-    return read_parsed([Block(Path("sample.conllu"), Format.CONLLU, 1, text)], Counter())
+    return read_parsed([Block(Path("sample.conllu"), Format.CONLLU, 1, text)], Tally())
 
 
 def sentences_of(tokens):
@@ -126,3 +132,14 @@ def topic_corpus(path, model):
         lines.append(f"{words[0]} rel_{words[1]}" if model == "deps" else " ".join(words))
     path.write_text("\n".join(lines))
     return path
+
+
+def page(title, text, ns=0, extra=""):
+    body = f"<text>{escape(text)}</text>" if text else "<text/>"
+    return f"<page><title>{escape(title)}</title><ns>{ns}</ns>{extra}<revision>{body}</revision></page>\n"
+
+
+def dump(*pages):
+    namespaces = '<namespace key="6">Ficheiro</namespace><namespace key="14">Categoria</namespace>'
+    opening = '<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">'
+    return f"{opening}\n<siteinfo>{namespaces}</siteinfo>\n{''.join(pages)}</mediawiki>\n"

@@ -62,7 +62,7 @@ def test_neighbours_are_gensims():
 )
 def test_benchmark_layouts(tmp_path, text):
     (tmp_path / "a.csv").write_text(text, encoding="utf-8")
-    benchmark = read_benchmark(str(tmp_path / "a.csv"))
+    benchmark = read_benchmark(tmp_path / "a.csv")
     assert (benchmark.firsts, benchmark.seconds, benchmark.scores) == (
         ["cão", "sol"],
         ["gato", "lua"],
@@ -83,14 +83,14 @@ def test_benchmark_layouts(tmp_path, text):
 def test_an_unclear_benchmark_is_refused(tmp_path, text, message):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(InputError, match=message):
-        read_benchmark(str(tmp_path / "a.csv"))
+        read_benchmark(tmp_path / "a.csv")
 
 
 @pytest.mark.parametrize(
     ("name", "pairs"), [("PT65.tsv", 65), ("men.csv", 3000), ("rw.csv", 2034), ("wordsim353-sim.csv", 203)]
 )
 def test_published_benchmarks_have_their_published_size(data, name, pairs):
-    assert len(read_benchmark(str(data / "benchmarks" / name)).scores) == pairs
+    assert len(read_benchmark(data / "benchmarks" / name).scores) == pairs
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,13 @@
 import bz2
 import gzip
 import json
-from xml.sax.saxutils import escape
 
 import pytest
-from helpers import paragraphs_of
+from helpers import dump, page, paragraphs_of
 from xopen import xopen
 
 from wordkiln.errors import InputError
-from wordkiln.pipeline.blocks import file_blocks
+from wordkiln.pipeline.cutting import file_blocks
 from wordkiln.pipeline.inputs import find_files
 from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
 from wordkiln.settings import Reading
@@ -18,17 +17,6 @@ PARAGRAPHS = [
     "Água mole em pedra dura tanto bate até que fura.",
 ]
 TEXT = "\n".join(PARAGRAPHS)
-
-
-def page(title, text, ns=0, extra=""):
-    body = f"<text>{escape(text)}</text>" if text else "<text/>"
-    return f"<page><title>{escape(title)}</title><ns>{ns}</ns>{extra}<revision>{body}</revision></page>\n"
-
-
-def dump(*pages):
-    namespaces = '<namespace key="6">Ficheiro</namespace><namespace key="14">Categoria</namespace>'
-    opening = '<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">'
-    return f"{opening}\n<siteinfo>{namespaces}</siteinfo>\n{''.join(pages)}</mediawiki>\n"
 
 
 FORMATS = {

@@ -130,7 +130,7 @@ def test_the_commands_on_a_model(finished_run):
             "language is 'pt'",
         ),
         (["run", "a.txt", "--out", "new", "--benchmark", "nope"], "nope: no such benchmark"),
-        (["run", "a.txt", "--out", "new", "--config", "a.txt"], "a.txt: cannot read this as"),
+        (["run", "a.txt", "--out", "new", "--config", "a.txt"], "a.txt: cannot read this as TOML"),
         (["status", "."], "not a run folder"),
         (["neighbors", ".", "--word", "a"], "not a model folder"),
     ],

@@ -8,7 +8,7 @@ from pathlib import Path
 from wordkiln.errors import InputError
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.manifest import InputFile, Manifest
-from wordkiln.pipeline.blocks import Block, file_blocks
+from wordkiln.pipeline.cutting import pieces
 from wordkiln.pipeline.inputs import is_large, is_unchanged, text_size
 from wordkiln.resources.nltk_data import find_punkt_tab
 from wordkiln.workers import tasks
@@ -76,7 +76,7 @@ class _SplitPlan:
 
     def _block_jobs(self, number: int, source: list[InputFile], stage: Stage) -> Iterator[Job]:
         expected, count = self.expected_shards(source), 0
-        for count, block in enumerate(file_blocks(Path(source[0].path), self._reading), 1):
+        for count, block in enumerate(pieces(Path(source[0].path), self._reading), 1):
             if count > expected:
                 expected += 1
                 stage.expect(1)
@@ -85,7 +85,7 @@ class _SplitPlan:
         self._known_shards[self._fingerprint(source)] = count
         self._driver.ledger.note(**{"shards of large files": self._known_shards})
 
-    def _job(self, name: str, source: list[InputFile], text: Block | list[Path]) -> Job:
+    def _job(self, name: str, source: list[InputFile], text: tasks.Source) -> Job:
         arguments = self._driver.folder, name, text, self._reading
         if self._manifest.parsed_input:
             return Job(name, self._fingerprint(source), partial(tasks.split_parsed, *arguments))

@@ -1,7 +1,7 @@
 """The split and counting jobs. spaCy and NLTK are imported late, because the driver imports this too."""
 
 import importlib
-from collections import Counter
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,10 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkiln.formats import shards
+from wordkiln.formats.atomic import write_text
 from wordkiln.formats.run_folder import CountsFolder, RunFolder
 from wordkiln.pipeline import counting
-from wordkiln.pipeline.blocks import Block, file_blocks
+from wordkiln.pipeline.blocks import Block
+from wordkiln.pipeline.cutting import file_blocks
+from wordkiln.pipeline.multistream import Stretch
 from wordkiln.pipeline.parsed_input import read_parsed
+from wordkiln.pipeline.tally import Tally
 from wordkiln.settings import Reading, Recipe
 from wordkiln.workers import watchdog
 from wordkiln.workers.jobs import LOADING_SECONDS, Outcome, loaded
@@ -20,6 +24,8 @@ from wordkiln.workers.jobs import LOADING_SECONDS, Outcome, loaded
 if TYPE_CHECKING:
     from wordkiln.models.training.learner import Chunk
     from wordkiln.pipeline.splitting import Splitter
+
+Source = Block | Stretch | list[Path]
 
 
 def import_splitter() -> None:
@@ -39,22 +45,20 @@ def prepare_punkt(folder: RunFolder, files: list[Path], reading: Reading, pretra
     return Outcome([folder.punkt])
 
 
-def split_text(
-    folder: RunFolder, shard: str, source: Block | list[Path], reading: Reading, key: str
-) -> Outcome:
+def split_text(folder: RunFolder, shard: str, source: Source, reading: Reading, key: str) -> Outcome:
     def load() -> "Splitter":
         from wordkiln.pipeline.punkt import load_splitter
         from wordkiln.pipeline.splitting import Splitter
 
         return Splitter(load_splitter(folder.punkt), reading)
 
-    tally: Counter[str] = Counter()
+    tally = Tally()
     sentences = loaded(key, load)(_blocks(source, reading), tally)
     return _write_split(folder, shard, sentences.texts, sentences.origins, sentences.tokens, tally)
 
 
-def split_parsed(folder: RunFolder, shard: str, source: Block | list[Path], reading: Reading) -> Outcome:
-    tally: Counter[str] = Counter()
+def split_parsed(folder: RunFolder, shard: str, source: Source, reading: Reading) -> Outcome:
+    tally = Tally()
     texts, origins, trees = read_parsed(_blocks(source, reading), tally)
     shards.write_trees(folder.parses(shard), trees)
     outcome = _write_split(folder, shard, texts, origins, trees.tokens, tally)
@@ -123,7 +127,9 @@ def sum_cooccurrences(maps: list[Path], partition: int, path: Path) -> Outcome:
     return Outcome([path], {"records": sum_partition(maps, partition, path)})
 
 
-def _blocks(source: Block | list[Path], reading: Reading) -> Iterable[Block]:
+def _blocks(source: Source, reading: Reading) -> Iterable[Block]:
+    if isinstance(source, Stretch):
+        return [source.read(reading.encoding)]
     return (
         [source] if isinstance(source, Block) else (b for path in source for b in file_blocks(path, reading))
     )
@@ -135,9 +141,16 @@ def _write_split(
     texts: list[str],
     origins: list[shards.Origin],
     tokens: shards.Tokens,
-    tally: Counter[str],
+    tally: Tally,
 ) -> Outcome:
     shards.write_sentences(folder.sentences(shard), texts, origins)
     shards.write_tokens(folder.tokens(shard), tokens)
     counts = {**tally, "sentences": len(texts), "tokens": len(tokens)}
-    return Outcome([folder.sentences(shard), folder.tokens(shard)], counts)
+    if tally.overlong:
+        write_text(
+            folder.dropped(shard), "".join(json.dumps(each._asdict()) + "\n" for each in tally.overlong)
+        )
+    return Outcome(
+        [folder.sentences(shard), folder.tokens(shard), *[folder.dropped(shard)] * bool(tally.overlong)],
+        counts,
+    )

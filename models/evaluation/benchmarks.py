@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordkiln.errors import InputError
-from wordkiln.formats.text import open_text
+from wordkiln.formats.text import read_small_text
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _PART_OF_SPEECH = re.compile(r"-[nvj]$")
 _SCORE_TITLE = re.compile(r"simlex|similar|^sim$|relatedness|score|\bmean\b|rating|^nota$", re.IGNORECASE)
 _WORD_TITLE = re.compile(r"^(word|w|term|palavra)[ _-]?[12ab]$", re.IGNORECASE)
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+# What stands where a score is missing, or was mistyped. Any other word there is a column's title.
+_NO_SCORE = re.compile(r"\W*(n/?a|nan|null|none|\S*\d\S*)?\W*|#.*", re.IGNORECASE)
 _TITLE_ROWS = 5
 
 Row = tuple[int, list[str]]
@@ -27,8 +30,7 @@ class Benchmark:
 
 
 def read_benchmark(path: Path) -> Benchmark:
-    with open_text(path) as file:
-        lines = unicodedata.normalize("NFC", file.read()).split("\n")
+    lines = _INVISIBLE.sub("", unicodedata.normalize("NFC", read_small_text(path))).split("\n")
     numbered = [
         (number, line) for number, line in enumerate(lines, 1) if not line.lstrip('" ').startswith("#")
     ]
@@ -42,7 +44,8 @@ def read_benchmark(path: Path) -> Benchmark:
     score = _score_column(path, header, rows[start], word)
     width = max(len(header), len(model))
     # A row above the first pair is a title, unless it has a pair's shape: then it is a damaged pair.
-    damaged = [row for row in above if not _is_header(row[1]) and word + 2 <= len(row[1]) <= len(model)]
+    shaped = [row for row in above if not _is_header(row[1]) and word + 2 <= len(row[1]) <= len(model)]
+    damaged = [row for row in shaped if _NO_SCORE.fullmatch("".join(row[1][score : score + 1]))]
     rows = damaged + rows[start:]
     for number, cells in rows:
         if not (

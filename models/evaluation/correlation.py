@@ -65,5 +65,5 @@ def _ranks(values: Doubles, weights: Doubles) -> Doubles:
     order = np.argsort(values)
     below = np.zeros((len(weights), len(values) + 1))
     np.cumsum(weights.take(order, axis=1), axis=1, out=below[:, 1:])
-    first, end = (np.searchsorted(values[order], values, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    first, end = (np.searchsorted(values[order], values, side) for side in ("left", "right"))
     return np.asarray((below.take(first, axis=1) + below.take(end, axis=1)) / 2)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from wordkiln.arrays import Floats
 from wordkiln.errors import InputError
-from wordkiln.formats.text import open_text, read_blocks
+from wordkiln.formats.text import open_text, whole_blocks
 from wordkiln.models.files.selection import Selection, checked
 from wordkiln.models.vectors import Vectors
 from wordkiln.threads import in_order
@@ -48,7 +48,7 @@ def read_text(path: Path, selection: Selection) -> Vectors:
         opening = [file.readline(_BLOCK_CHARACTERS) for _ in range(_SAMPLE_LINES)]
         declared, dim = _shape(opening, path)
         header = 0 if declared is None else 1 + next(at for at, line in enumerate(opening) if line.strip())
-        texts = read_blocks(file, _BLOCK_CHARACTERS, ["\n"], path, "".join(opening[header:]))
+        texts = whole_blocks(file, _BLOCK_CHARACTERS, ["\n"], path, "".join(opening[header:]))
         parse = partial(_parse, dim=dim, selection=selection, path=path)
         words: list[str] = []
         # One buffer that grows in place, so that the matrix is never held twice.

@@ -18,7 +18,7 @@ from wordkiln.errors import InputError
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary, read_pair_vocabularies
 from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.formats.shards import Strings
-from wordkiln.formats.text import open_text, read_blocks
+from wordkiln.formats.text import open_text, whole_blocks
 from wordkiln.threads import in_order
 
 _BLOCK_CHARACTERS = 4_000_000
@@ -75,7 +75,7 @@ def read_text_corpus(path: Path, has_pairs: bool, scratch: IO[bytes], threads: i
     rows = digest = 0
     line = 1
     with open_text(path) as file:
-        texts = read_blocks(file, _BLOCK_CHARACTERS, ["\n"] if has_pairs else ["\n", " "], path)
+        texts = whole_blocks(file, _BLOCK_CHARACTERS, ["\n"] if has_pairs else ["\n", " "], path)
         with closing(in_order(partial(_tokenize, has_pairs=has_pairs), texts, threads)) as blocks:
             for columns, lengths in blocks:
                 if not has_pairs:

@@ -4,10 +4,8 @@ import codecs
 import difflib
 import re
 import shlex
-import tomllib
 from collections.abc import Mapping
 from itertools import product
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
@@ -51,8 +49,9 @@ _MODEL_DEFAULTS: dict[Model, dict[str, float]] = {
 
 
 def language_code(name: str) -> str:
-    """`pt-BR`, `pt_PT` and `PT` all mean `pt`."""
-    return re.split("[-_]", name.strip().lower())[0]
+    """`pt-BR`, `pt_PT`, `PT` and `por` all mean `pt`."""
+    code = re.split("[-_]", name.strip().lower())[0]
+    return {"eng": "en", "por": "pt"}.get(code, code)
 
 
 def _valid_language(name: str) -> str:
@@ -98,7 +97,10 @@ class Settings(BaseModel):
             name = str(problem["loc"][0])
             if problem["type"] != "extra_forbidden":
                 reason = problem["msg"].removeprefix("Value error, ")
-                raise SettingsError(f"{name} = {problem['input']!r}: {reason}.") from None
+                choices = re.findall("'(.*?)'", reason) if problem["type"] == "literal_error" else []
+                close = difflib.get_close_matches(str(problem["input"]).lower(), choices, n=1)
+                hint = f" Did you mean {close[0]!r}?" if close else ""
+                raise SettingsError(f"{name} = {problem['input']!r}: {reason}.{hint}") from None
             closest = difflib.get_close_matches(name, cls.model_fields, n=1, cutoff=0)[0]
             raise SettingsError(f"There is no setting {name!r}. Did you mean {closest!r}?") from None
 
@@ -219,12 +221,3 @@ class RunSettings(Reading, TrainingOptions):
         ]
         last = "vocabulary" if self.until == "split" else self.until or "evaluate"
         return stages[: stages.index(last) + 1]
-
-
-def read_config(path: Path) -> dict[str, Any]:
-    """The settings of a TOML file, under the names of the options."""
-    try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise SettingsError(f"{path}: cannot read this as a UTF-8 TOML file: {error}") from error
-    return {name.replace("-", "_"): value for name, value in values.items()}

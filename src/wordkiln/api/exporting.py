@@ -24,9 +24,15 @@ from wordkiln.workers.ledger import Ledger
 
 
 def export(run: str | Path, what: str, out: str | Path, *, recipe: str | None = None) -> Path:
-    """Write `sentences`, `tokens`, `conllu` or `quarantine` to the file `out`, or `contexts` to a folder."""
+    """Write `sentences`, `tokens`, `conllu`, `quarantine` or `dropped`, or the folder of `contexts`."""
     folder, path = RunFolder.open(run), Path(out)
-    writers = {"sentences": _sentences, "tokens": _tokens, "conllu": _conllu, "quarantine": _quarantine}
+    writers = {
+        "sentences": _sentences,
+        "tokens": _tokens,
+        "conllu": _conllu,
+        "quarantine": _quarantine,
+        "dropped": _dropped,
+    }
     if what not in (*writers, "contexts"):
         raise SettingsError(f"Cannot export {what!r}. Choose from {', '.join(writers)}, contexts.")
     if path.exists() and path.is_dir() != (what == "contexts"):
@@ -61,6 +67,11 @@ def _conllu(folder: RunFolder) -> Iterator[str]:
         texts = shards.read_sentences(folder.sentences(shard))
         yield "".join(format_conllu(shards.read_trees(folder.parses(shard)), texts, number))
         number += len(texts)
+
+
+def _dropped(folder: RunFolder) -> Iterator[str]:
+    paths = map(folder.dropped, finished_shards(folder, "split"))
+    return (path.read_text(encoding="utf-8") for path in paths if path.exists())
 
 
 def _quarantine(folder: RunFolder) -> Iterator[str]:

@@ -8,20 +8,25 @@ from typing import Any
 from wordkiln.api.driving import holding, run_stages
 from wordkiln.api.inspecting import Status, status
 from wordkiln.errors import InputError
+from wordkiln.formats.config import read_config
 from wordkiln.formats.manifest import ParserIdentity, read_manifest, write_manifest
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.pipeline.blocks import PARSED_FORMATS, detect_format
+from wordkiln.pipeline.blocks import PARSED_FORMATS
+from wordkiln.pipeline.cutting import detect_format
 from wordkiln.pipeline.inputs import find_files
 from wordkiln.resources.benchmarks import CATALOGUE
 from wordkiln.resources.nltk_data import find_punkt_tab
 from wordkiln.resources.parsers import identify_parser
 from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
-from wordkiln.settings import RunSettings, read_config
+from wordkiln.settings import RunSettings
 from wordkiln.workers import planning
 from wordkiln.workers.cluster import DEFAULT_DASHBOARD, ClusterOptions
 from wordkiln.workers.driver import discard
 from wordkiln.workers.evaluate_stage import gather_suite, keep_benchmarks
 from wordkiln.workers.parse_stage import release_quarantine
+
+# A look at this many finds a wrong encoding before the work starts. Splitting finds the rest.
+_PROBED_FILES = 8
 
 
 def run(
@@ -45,8 +50,9 @@ def run(
     chosen = _chosen_settings(Path(config) if config else None, settings)
     folder = RunFolder.claim(out)
     files = _input_files(inputs, folder)
-    probe = next((file for file in files if file.stat().st_size), files[0])
-    parsed_input = detect_format(probe, chosen.reading) in PARSED_FORMATS
+    filled = [file for file in files if file.stat().st_size] or files
+    formats = [detect_format(file, chosen.reading) for file in filled[:: -(-len(filled) // _PROBED_FILES)]]
+    parsed_input = formats[0] in PARSED_FORMATS
 
     # All that comes from outside is found or fetched before the folder is touched.
     parser = read_manifest(folder.manifest).parser if folder.manifest.exists() else None

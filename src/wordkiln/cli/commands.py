@@ -131,11 +131,13 @@ def status(run: options.Run, as_json: options.AsJson = False) -> None:
 @app.command()
 def export(
     run: options.Run,
-    what: Annotated[str, Argument(help="sentences, tokens, conllu, contexts or quarantine.", metavar="WHAT")],
+    what: Annotated[
+        str, Argument(help="sentences, tokens, conllu, contexts, quarantine or dropped.", metavar="WHAT")
+    ],
     out: Annotated[Path, Option(help="The file to write; for contexts, a folder.", metavar="PATH")],
     recipe: options.Recipe = None,
 ) -> None:
-    """Write a run's sentences, tokens, parses, word2vecf contexts or quarantine as text."""
+    """Write a run's text, parses or word2vecf contexts, or what it had to leave out."""
     wordkiln.export(run, what, out, recipe=recipe)
 
 
@@ -182,6 +184,9 @@ def convert(
     limit: options.Limit = None,
     words: Annotated[Path | None, Option(help="Keep only these words, one a line.", metavar="FILE")] = None,
     contexts: Annotated[bool, Option("--contexts", help="Write the context vectors instead.")] = False,
+    trust_pickle: Annotated[
+        bool, Option("--trust-pickle", help="Open a pickled gensim model, which can run any code.")
+    ] = False,
 ) -> None:
     """Write vectors in another format."""
     display.show_saved(wordkiln.convert(**options.given(context)), out)

@@ -26,7 +26,9 @@ ModelLang = Annotated[str | None, _option("The vectors' language (default: their
 
 Lang = Annotated[str | None, _option("The corpus's language (default en).", "CODE", "Text")]
 Encoding = Annotated[str | None, _option("The inputs' encoding (default utf-8).", "NAME", "Text")]
-TextField = Annotated[str | None, _option("The text's field in JSON Lines (default text).", "NAME", "Text")]
+TextField = Annotated[
+    str | None, _option("The field in JSON Lines, CSV or Parquet (default text).", "NAME", "Text")
+]
 Punkt = Annotated[str | None, _option("Sentence splitter: learned (default) or pretrained.", "KIND", "Text")]
 Parser = Annotated[str | None, _option("A spaCy pipeline (default: the language's sm).", "NAME|PATH", "Text")]
 ParserCommand = Annotated[

@@ -105,6 +105,10 @@ class RunFolder:
     def tokens(self, shard: str) -> Path:
         return self.root / "tokens" / f"{shard}.parquet"
 
+    def dropped(self, shard: str) -> Path:
+        """Lists the records that were past a limit, if the shard had any."""
+        return self.root / "dropped" / f"{shard}.jsonl"
+
     def parses(self, shard: str) -> Path:
         return self.root / "parses" / f"{shard}.parquet"
 

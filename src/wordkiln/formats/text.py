@@ -2,8 +2,9 @@
 
 import io
 import lzma
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TextIO
 
@@ -14,6 +15,8 @@ from xopen import xopen
 from wordkiln.errors import InputError, is_disk_full
 
 MAX_RECORD_CHARACTERS = 200_000_000
+MAX_TABLE_BYTES = 200_000_000
+_SKIPPED_OPENING = 1000
 _COMPRESSIONS = ("gz", "bz2", "xz", "zst")
 # isal declares its error class as an instance.
 _UNREADABLE: Any = (OSError, lzma.LZMAError, igzip_lib.IsalError, ZstdError)
@@ -42,7 +45,9 @@ def open_text(path: Path, encoding: str = "utf-8", remedy: str = "Save it as UTF
         ):
             yield text
     except UnicodeError as error:
-        raise InputError(f"{path}: is not {encoding} text. {remedy}") from error
+        raise InputError(
+            f"{path}{_first_bad_line(path, encoding)}: is not {encoding} text. {remedy}"
+        ) from error
 
 
 def compression_of(path: Path) -> str | None:
@@ -53,25 +58,84 @@ def open_for_writing(path: Path, compression: str | None) -> IO[bytes]:
     return xopen(path, "wb", format=compression, threads=0)
 
 
+def read_small_text(path: Path) -> str:
+    """A table or settings, as a spreadsheet or an editor saves it: UTF-8, UTF-16 or Windows-1252."""
+    from bs4.dammit import UnicodeDammit
+
+    with open_bytes(path) as file:
+        data = file.read(MAX_TABLE_BYTES + 1)
+    if len(data) > MAX_TABLE_BYTES:
+        raise InputError(f"{path}: is over {MAX_TABLE_BYTES // 10**6} MB, the limit for such a file.")
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    if decoded.unicode_markup is None or "\0" in decoded.unicode_markup:
+        raise InputError(f"{path}: is not text. Save it as UTF-8 text; from a spreadsheet, as CSV.")
+    return io.StringIO(decoded.unicode_markup, newline=None).read()
+
+
+class Skipped(str):
+    """The opening of a record that is over the limit."""
+
+    limit = 0
+    # The line breaks in the whole of it.
+    lines = 0
+
+
 def read_blocks(
-    file: TextIO, size: int, boundaries: Sequence[str], path: Path, already_read: str = ""
+    file: TextIO, size: int, boundaries: Sequence[str], limit: int, already_read: str = ""
 ) -> Iterator[str]:
     """Blocks of up to `size` characters, each ending at the most preferred of `boundaries` that it holds.
 
-    A block is longer only where one record is.
+    A block is longer only where one record is. One of over `limit` characters comes as `Skipped`.
     """
-    pending, limit = already_read, size
+    pending, reach = already_read, size
     while True:
-        pending += file.read(max(limit + 1 - len(pending), 0))
-        if len(pending) <= limit:
+        pending += file.read(max(reach + 1 - len(pending), 0))
+        if len(pending) <= reach:
             break
-        end = next((at + len(mark) for mark in boundaries if (at := pending.rfind(mark, 0, limit)) >= 0), 0)
+        end = next((at + len(mark) for mark in boundaries if (at := pending.rfind(mark, 0, reach)) >= 0), 0)
         if end:
             yield pending[:end]
-            pending, limit = pending[end:], size
-        elif limit < MAX_RECORD_CHARACTERS:
-            limit = min(2 * limit, MAX_RECORD_CHARACTERS)
+            pending, reach = pending[end:], size
+        elif reach < limit:
+            reach = min(2 * reach, limit)
         else:
-            raise InputError(f"{path}: has a record of over {MAX_RECORD_CHARACTERS:,} characters. Split it.")
+            skipped = Skipped(pending[:_SKIPPED_OPENING])
+            skipped.limit, reach = limit, size
+            skipped.lines, pending = _skip(file, pending, boundaries)
+            yield skipped
     if pending:
         yield pending
+
+
+def whole_blocks(
+    file: TextIO, size: int, boundaries: Sequence[str], path: Path, opening: str = ""
+) -> Iterator[str]:
+    """As `read_blocks`, for a file of which nothing may be left out."""
+    for text in read_blocks(file, size, boundaries, MAX_RECORD_CHARACTERS, opening):
+        if isinstance(text, Skipped):
+            raise InputError(f"{path}: has a record of over {MAX_RECORD_CHARACTERS:,} characters. Split it.")
+        yield text
+
+
+def _skip(file: TextIO, text: str, boundaries: Sequence[str]) -> tuple[int, str]:
+    """The lines up to the next boundary, and what has been read after it."""
+    lines, overlap = 0, max(map(len, boundaries))
+    while not (ends := [at + len(mark) for mark in boundaries if (at := text.find(mark)) >= 0]):
+        if not (more := file.read(1 << 20)):
+            return lines, ""
+        lines, text = lines + text.count("\n", 0, -overlap), text[-overlap:] + more
+    return lines + text.count("\n", 0, min(ends)), text[min(ends) :]
+
+
+def _first_bad_line(path: Path, encoding: str) -> str:
+    line = 1
+    with (
+        suppress(UnicodeError),
+        open_bytes(path) as raw,
+        io.TextIOWrapper(raw, encoding, "surrogateescape") as file,
+    ):
+        while text := file.read(1 << 20):
+            if bad := re.search("[\udc80-\udcff]", text):
+                return f", line {line + text.count(chr(10), 0, bad.start())}"
+            line += text.count("\n")
+    return ""

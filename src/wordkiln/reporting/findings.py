@@ -60,7 +60,8 @@ def headline(found: list[Finding], models: int) -> str:
         )
     leads = [finding.best for finding in found]
     first = max(leads, key=leads.count)
-    return f"No model is clearly best. {first} leads on {leads.count(first)} of {len(leads)} tests, within chance."
+    share = f"{leads.count(first)} of {len(leads)}"
+    return f"No model is clearly best. {first} leads on {share} tests, but by no more than chance allows."
 
 
 def grouped(rows: list[Row], key: str) -> dict[Any, list[Row]]:

@@ -33,7 +33,7 @@ def render_report(title: str, results: Row, settings: Row, run: Row | None) -> s
         for name, value in settings.items()
         if value not in (None, [])
     )
-    context = {
+    context: Row = {
         "title": title,
         "results": results,
         "run": run,

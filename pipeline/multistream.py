@@ -1,0 +1,86 @@
+"""A dump of many bz2 streams, which workers can each enter in the middle."""
+
+import bz2
+import mmap
+import os
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from wordkiln.errors import InputError
+from wordkiln.pipeline.blocks import Block, Format, truncated_dump
+
+# What follows "BZh" and a digit at the start of each stream.
+_BLOCK_MAGIC = b"1AY&SY"
+_MAX_STREAM_BYTES = 30_000_000
+_TYPICAL_COMPRESSION = 4
+_READ_BYTES = 1 << 16
+_PAGE, _PAGE_END, _DUMP_END = b"<page>", b"</page>", b"</mediawiki>"
+
+
+class Stretch(NamedTuple):
+    """Whole streams. It owns the pages that begin in them."""
+
+    path: Path
+    first: int
+    end: int
+    header: str
+
+    def read(self, encoding: str) -> Block:
+        with self.path.open("rb") as file:
+            own = b"".join(_inflate(file, self.first, self.end, self.path))
+            text = bytearray(own)
+            # Wikimedia ends a stream with a page. Other tools end it anywhere, so the last may go on.
+            if not own.rstrip().endswith(_PAGE_END):
+                for more in _inflate(file, self.end, os.fstat(file.fileno()).st_size, self.path):
+                    text += more
+                    if (
+                        next_page := text.find(_PAGE, max(len(own), len(text) - len(more) - len(_PAGE)))
+                    ) >= 0:
+                        del text[next_page:]
+                        break
+        try:
+            pages = text[text.find(_PAGE) : text.rfind(_PAGE_END) + len(_PAGE_END)] if _PAGE in text else b""
+            return Block(
+                self.path, Format.DUMP, None, pages.decode(encoding).replace("\r\n", "\n"), self.header
+            )
+        except UnicodeError as error:
+            raise InputError(f"{self.path}: is not {encoding} text after byte {self.first}.") from error
+
+
+def stretches(path: Path, header: str, size: int) -> list[Stretch]:
+    """Of about `size` characters each, or none if the file is not made of small streams."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        if data[:3] != b"BZh":
+            return []
+        starts, at = [0], 4
+        while (at := data.find(_BLOCK_MAGIC, at + 1, starts[-1] + _MAX_STREAM_BYTES)) >= 0:
+            if data[at - 4 : at - 1] == b"BZh":
+                starts.append(at - 4)
+        if len(starts) < 3 or len(data) - starts[-1] > _MAX_STREAM_BYTES:
+            return []
+        # Now, and not after hours of work.
+        if not b"".join(_inflate(file, starts[-2], len(data), path)).rstrip().endswith(_DUMP_END):
+            raise truncated_dump(path)
+        cuts = [0]
+        for start in starts:
+            if (start - cuts[-1]) * _TYPICAL_COMPRESSION >= size:
+                cuts.append(start)
+        return [Stretch(path, first, end, header) for first, end in pairwise([*cuts, len(data)])]
+
+
+def _inflate(file: IO[bytes], first: int, end: int, path: Path) -> Iterator[bytes]:
+    file.seek(first)
+    decompressor, is_inside = bz2.BZ2Decompressor(), False
+    while data := file.read(min(_READ_BYTES, end - file.tell())):
+        while data:
+            try:
+                yield decompressor.decompress(data)
+            except OSError as error:
+                raise InputError(f"{path}: is damaged near byte {file.tell()}. Download it again.") from error
+            data, is_inside = decompressor.unused_data, not decompressor.eof
+            if decompressor.eof:
+                decompressor = bz2.BZ2Decompressor()
+    if is_inside:
+        raise truncated_dump(path)

@@ -1,0 +1,29 @@
+"""What a split job has read and dropped."""
+
+from collections import Counter
+from typing import NamedTuple
+
+_OPENING_CHARACTERS = 200
+
+
+class Overlong(NamedTuple):
+    """A record that is past a limit, and where to find it."""
+
+    source: str
+    # None in a Parquet file or a multistream dump.
+    line: int | None
+    document: str
+    reason: str
+    opening: str
+
+
+class Tally(Counter[str]):
+    """Counts, among which each drop has the key `dropped.<kind>.<reason>`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.overlong: list[Overlong] = []
+
+    def drop_overlong(self, kind: str, record: Overlong) -> None:
+        self[f"dropped.{kind}.{record.reason}"] += 1
+        self.overlong.append(record._replace(opening=record.opening[:_OPENING_CHARACTERS]))
