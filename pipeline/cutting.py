@@ -13,7 +13,9 @@ from wordkiln.pipeline.blocks import Block, Format, Record, format_of, truncated
 from wordkiln.settings import Reading
 
 _HEAD_CHARACTERS = 65_536
-_ENCODING_REMEDY = "Give its encoding, for example --encoding cp1252."
+_ENCODING_REMEDY = "Give its encoding, for example --encoding cp1252 or --encoding utf-16."
+# XML says so itself.
+_XML_IN_UTF_16 = (b"\xff\xfe<\0", b"\xfe\xff\0<")
 _PROSE = ["\n", ". ", " ", "。"]
 _BOUNDARIES = {
     Format.DUMP: ["</page>"],
@@ -35,18 +37,18 @@ def detect_format(path: Path, reading: Reading) -> Format:
 
 def pieces(path: Path, reading: Reading) -> Iterable[Block | multistream.Stretch]:
     """The blocks, or where workers can decompress them for themselves, their places."""
-    form, head = _opening(path, reading)
-    is_enterable = form is Format.DUMP and not reading.encoding.startswith(("utf-16", "utf-32"))
+    form, head, encoding = _opening(path, reading)
+    is_enterable = form is Format.DUMP and not encoding.startswith(("utf-16", "utf-32"))
     places = multistream.stretches(path, _siteinfo(head), reading.shard_size) if is_enterable else []
     return places or file_blocks(path, reading)
 
 
 def file_blocks(path: Path, reading: Reading) -> Iterator[Block]:
-    form, head = _opening(path, reading)
+    form, head, encoding = _opening(path, reading)
     if form is Format.PARQUET:
         yield from _record_blocks(tables.parquet_records(path, reading.text_field), path, reading.shard_size)
         return
-    with open_text(path, reading.encoding, _ENCODING_REMEDY) as file:
+    with open_text(path, encoding, _ENCODING_REMEDY) as file:
         if form is Format.CSV:
             yield from _record_blocks(
                 tables.csv_records(file, path, reading.text_field), path, reading.shard_size
@@ -74,21 +76,23 @@ def file_blocks(path: Path, reading: Reading) -> Iterator[Block]:
         raise truncated_dump(path)
 
 
-def _opening(path: Path, reading: Reading) -> tuple[Format, str]:
+def _opening(path: Path, reading: Reading) -> tuple[Format, str, str]:
+    """The format, the first characters, and the encoding."""
     with open_bytes(path) as raw:
         start = raw.read(_HEAD_CHARACTERS)
     if start.startswith(b"PAR1") and b"\0" in start:
-        return Format.PARQUET, ""
-    if not reading.encoding.startswith("utf") and not (whole := start.rpartition(b" ")[0] or start).isascii():
+        return Format.PARQUET, "", ""
+    encoding = "utf-16" if start.startswith(_XML_IN_UTF_16) else reading.encoding
+    if not encoding.startswith("utf") and not (whole := start.rpartition(b" ")[0] or start).isascii():
         # Other encodings take any bytes, and would make mojibake of these.
         with suppress(UnicodeError):
             whole.decode()
             raise InputError(
                 f"{path}: is UTF-8, not {reading.encoding}. Leave out --encoding, or convert it."
             )
-    with open_text(path, reading.encoding, _ENCODING_REMEDY) as file:
+    with open_text(path, encoding, _ENCODING_REMEDY) as file:
         head = file.read(_HEAD_CHARACTERS)
-    return format_of(head, path), head
+    return format_of(head, path), head, encoding
 
 
 def _siteinfo(head: str) -> str:

@@ -61,7 +61,8 @@ def stretches(path: Path, header: str, size: int) -> list[Stretch]:
         if len(starts) < 3 or len(data) - starts[-1] > _MAX_STREAM_BYTES:
             return []
         # Now, and not after hours of work.
-        if not b"".join(_inflate(file, starts[-2], len(data), path)).rstrip().endswith(_DUMP_END):
+        ending = next((start for start in reversed(starts) if len(data) - start > 1000), 0)
+        if not b"".join(_inflate(file, ending, len(data), path)).rstrip().endswith(_DUMP_END):
             raise truncated_dump(path)
         cuts = [0]
         for start in starts:

@@ -3,6 +3,7 @@
 import bz2
 import csv
 import json
+import re
 import textwrap
 import unicodedata
 
@@ -135,6 +136,8 @@ def test_wikiextractors_leftovers(tmp_path, raw, sentences):
 def test_wrapped_decomposed_and_invisible_text_gives_the_same_sentences(data, tmp_path):
     novel = max((data / "pt-text/machado").iterdir(), key=lambda path: path.stat().st_size)
     paragraphs = [text for text in paragraphs_of(novel, encoding="cp1252")[0] if len(text) > 100][:300]
+    # A line that ends in a hyphen goes on without a space, so a typist's "contá- la" would be mended.
+    paragraphs = [re.sub(r"(?<=\w)- ", "-", text) for text in paragraphs]
     (tmp_path / "clean").write_text("\n".join(paragraphs))
     wrapped = "\n\n".join(textwrap.fill(text, 70, break_long_words=False) for text in paragraphs)
     odd = wrapped.replace("ci", "c\u00adi").replace(" a ", "\u00a0a ").replace("ti", "t\u200c\u200bi")
