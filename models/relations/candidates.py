@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +11,7 @@ from wordkiln.arrays import Floats, Ints
 from wordkiln.models.vectors import UNKNOWN, Vectors
 
 # A square matrix over the candidates, with a 1 from each source to each of its targets.
-Links = sparse.csr_array
+Links: TypeAlias = sparse.csr_array
 
 
 class Candidates:

@@ -72,13 +72,12 @@ def _draw_panel(axes: Axes, projection: Projection, first: int, colours: dict[st
         axes.annotate("", points[1], points[0], arrowprops={"arrowstyle": "->", "color": colour})
         for word, point in zip(arrow.labels, points, strict=True):
             if word:
-                style = {"color": colour, "in_layout": False}
-                labels.append(
-                    axes.annotate(_printable(word), point, (0, 0), textcoords="offset points", **style)
-                )
-    for label, at in ((axes.set_xlabel, first), (axes.set_ylabel, first + 1)):
-        label(f"PC{at + 1} ({projection.explained[at]:.1%} of variance)")
-    axes.margins(0.16)
+                label = axes.annotate(_printable(word), point, (0, 0), textcoords="offset points")
+                label.set(color=colour, in_layout=False)
+                labels.append(label)
+    for name_axis, at in ((axes.set_xlabel, first), (axes.set_ylabel, first + 1)):
+        name_axis(f"PC{at + 1} ({projection.explained[at]:.1%} of variance)")
+    axes.margins(0.22)
     # Equal scales keep parallel offsets of equal length looking so.
     axes.set_aspect("equal", adjustable="datalim")
     axes.spines[["top", "right"]].set_visible(False)

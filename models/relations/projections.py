@@ -61,7 +61,7 @@ class Components:
         self.explained = np.pad(variances[:count] / (variances.sum() or 1), missing).astype(np.float32)
 
     def __call__(self, points: Floats) -> Floats:
-        return (points - self._centre) @ self._axes
+        return np.asarray((points - self._centre) @ self._axes, np.float32)
 
 
 def projections(material: Material, tests: Sequence[Test], lang: str) -> dict[str, Projection]:

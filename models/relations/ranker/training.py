@@ -1,5 +1,7 @@
 """Trains the ranker by asking it about known words as if they were new."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -75,7 +77,7 @@ def _describe(describer: Describer, rows: Ints) -> Shortlists:
     first = describer(rows[:1])
     chosen = np.empty((len(rows), *first.chosen.shape[1:]), np.int32)
     # Half precision, since these are most of the ranker's memory.
-    features = np.empty((len(rows), *first.features.shape[1:]), np.float16)
+    features: Any = np.empty((len(rows), *first.features.shape[1:]), np.float16)
     with meter("describe words for ranker", len(rows), unit="words") as progress:
         for start in range(0, len(rows), _WORDS_A_BLOCK):
             block = slice(start, start + _WORDS_A_BLOCK)
@@ -122,7 +124,7 @@ def _train(
     with meter("train ranker", steps, unit="words") as progress:
         for step, batch in enumerate(order[: steps * size].reshape(steps, size), 1):
             listed = Shortlists(shortlists.chosen[batch], shortlists.features[batch])
-            kept = (generator.random((size, dim)) > _DROPOUT) / np.float32(1 - _DROPOUT)
+            kept = np.asarray((generator.random((size, dim)) > _DROPOUT) / (1 - _DROPOUT), np.float32)
             inputs = network_inputs(describer, rows[batch], listed, kept)
             for weights, optimizer in zip(networks, optimizers, strict=True):
                 forward = Pass(weights, inputs)

@@ -109,7 +109,7 @@ def relations(
         if fit:
             fitted = wordkiln.load_relations(model, fit)
         else:
-            fitted = wordkiln.fit_relations(model, method or (), save=save, **given(*_FOR_FITTING))
+            fitted = wordkiln.fit_relations(model, method or (), save=save, top=top, **given(*_FOR_FITTING))
         written += [save] if save else []
     if word:
         found = _ask(fitted, word, relation, method, top)
