@@ -21,6 +21,7 @@ CLEAN = "cão\tanimal/ser_vivo\npingente_de_gelo\tgelo\n"
         '# mine\nsource,target\n"cão","animal/ser vivo"\n,\npingente de gelo,gelo',
         "My pairs\nword;answers\ncão;animal / ser vivo\npingente de gelo;gelo\n",
         ",source,target\n0,cão,animal/ser_vivo\n1,pingente_de_gelo,gelo\n",
+        "targets,source\nanimal/ser_vivo,cão\ngelo,pingente_de_gelo\n",
         "cão  animal/ser_vivo\npingente_de_gelo gelo\n",
     ],
 )
@@ -36,6 +37,7 @@ def test_files_as_people_save_them(tmp_path, text):
         (b"a\tb\nc\td\te\n", "line 2: has 3 columns"),
         (b"a\tb\n\tc\nd\te\n", "line 2: has no source word"),
         (b"dog\ncat\n", "has no pairs"),
+        (b"b/c\ta\n", "targets in the first column"),
         (b"", "has no pairs"),
         (CLEAN.encode("cp1252"), "not utf-8 text"),
     ],

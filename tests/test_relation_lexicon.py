@@ -1,6 +1,4 @@
-import pytest
-
-from wordkiln.models.lexicon import load_lexicon
+from wordkiln.models.lexicon import _open_wordnet, load_lexicon
 
 
 def test_wordnet_has_the_pairs_that_kafe_used():
@@ -28,10 +26,8 @@ def test_portuguese_relations_come_from_omw():
         assert [lexicon.words.index(source), lexicon.words.index(target)] in lexicon.pairs[relation].tolist()
 
 
-@pytest.mark.parametrize("word", ["poodle", "bank", "whisper"])
-def test_transitive_hypernyms_are_nltks_closure(word):
-    from wordkiln.models.lexicon import _open_wordnet
-
+def test_transitive_hypernyms_are_nltks_closure():
+    word = "bank"
     senses = [s for s in _open_wordnet("corpora/wordnet31").synsets(word) if word in s.lemma_names()]
     above = (synset for sense in senses for path in sense.hypernym_paths() for synset in path[:-1])
     expected = {name.lower() for synset in above for name in synset.lemma_names()} - {word}

@@ -16,6 +16,7 @@ Line = tuple[int, str]
 Row = tuple[int, list[str]]
 
 _FILE_NAME = re.compile(r"(?!readme|licen[sc]e)(.+)\.(txt|tsv|csv)(\.(gz|bz2|xz|zst))?", re.IGNORECASE)
+_REMEDY = "Write a source, a tab, and its targets parted by /."
 _TITLE = re.compile(
     r"(source|target|question|answer|word|term|palavra|pergunta|resposta|w|col|column)s?_?[12ab]?"
     r"|(hyper|hypo|mero|holo|syn|ant)o?nyms?"
@@ -109,21 +110,18 @@ def _read_targets(path: Path) -> dict[str, list[str]]:
         raise InputError(f"{path}: is not a table of pairs ({error}).") from error
     targets: dict[str, dict[str, None]] = {}
     skipped = []
-    for number, cells in rows:
+    for number, cells in _below_header(rows, path):
         if len(cells) > 2 or not (cells and cells[0]):
             found = f"{len(cells)} columns" if len(cells) > 2 else "no source word"
-            raise InputError(
-                f"{path}, line {number}: has {found}. Write a source, a tab, and its targets parted by /."
-            )
-        words = [word for cell in cells[1:] for part in cell.split("/") if (word := as_word(part))]
-        if not targets and len(cells) == 2 and all(_TITLE.fullmatch(as_word(cell)) for cell in cells):
-            log.info("%s, line %d: is read as a header.", path, number)
-        elif words:
+            raise InputError(f"{path}, line {number}: has {found}. {_REMEDY}")
+        if words := [word for cell in cells[1:] for part in cell.split("/") if (word := as_word(part))]:
             targets.setdefault(as_word(cells[0]), {}).update(dict.fromkeys(words))
         else:
             skipped.append(number)
     if not targets:
-        raise InputError(f"{path}: has no pairs. Write a source, a tab, and its targets parted by /.")
+        raise InputError(f"{path}: has no pairs. {_REMEDY}")
+    if 2 * sum("/" in source for source in targets) > len(targets):
+        raise InputError(f"{path}: has its lists of targets in the first column. {_REMEDY}")
     if skipped:
         more = f", with {len(skipped) - 1} more like it" if skipped[1:] else ""
         log.warning("%s, line %d: has no second column, so it is left out%s.", path, skipped[0], more)
@@ -135,3 +133,14 @@ def _without_row_labels(rows: list[Row]) -> list[Row]:
     full = [cells for _, cells in rows if len(cells) > 1]
     labelled = any(len(cells) > 2 for cells in full) and all(c[0] == "" or c[0].isdecimal() for c in full)
     return [(number, cells[1:] or cells) for number, cells in rows] if labelled else rows
+
+
+def _below_header(rows: list[Row], path: Path) -> list[Row]:
+    """The rows without a header, and with the source first where a header puts it second."""
+    number, cells = next((row for row in rows if len(row[1]) > 1), (0, []))
+    titles = list(map(as_word, cells))
+    if len(titles) != 2 or not all(map(_TITLE.fullmatch, titles)):
+        return rows
+    log.info("%s, line %d: is read as a header.", path, number)
+    order = -1 if titles[1].startswith(("source", "question", "pergunta")) else 1
+    return [(line, cells[::order]) for line, cells in rows if line > number]
