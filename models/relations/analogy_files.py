@@ -3,11 +3,11 @@
 import csv
 import re
 from dataclasses import dataclass
-from itertools import islice, permutations
+from itertools import permutations
 from pathlib import Path
 
 from wordkiln.errors import InputError
-from wordkiln.formats.text import open_text
+from wordkiln.formats.text import read_small_text
 from wordkiln.models.relations.pair_files import (
     Row,
     name_of,
@@ -63,8 +63,7 @@ def _words_a_row(path: Path) -> int:
 
 
 def _rows(path: Path, most: int | None = None) -> list[Row]:
-    with open_text(path) as file:
-        lines = numbered_lines(islice(file, most))
+    lines = numbered_lines(read_small_text(path).split("\n")[:most])
     try:
         return split_rows(lines)
     except csv.Error as error:
