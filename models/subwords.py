@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from wordkiln.arrays import Floats, Ints, starts_of
 
 _WORDS_A_BATCH = 20_000
+_FNV_BASIS, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 
 class Hashing(NamedTuple):
@@ -19,15 +19,34 @@ class Hashing(NamedTuple):
 
     def buckets_of(self, words: Sequence[str]) -> tuple[Ints, Ints]:
         """The buckets of all the words' n-grams, and how many each word has."""
-        from gensim.models.fasttext import ft_ngram_hashes
+        batches = [
+            self._hash(words[at : at + _WORDS_A_BATCH]) for at in range(0, len(words) + 1, _WORDS_A_BATCH)
+        ]
+        return np.concatenate([buckets for buckets, _ in batches]), np.concatenate(
+            [sizes for _, sizes in batches]
+        )
 
-        buckets = [np.zeros(0, np.int32)]
-        sizes: list[int] = []
-        for first in range(0, len(words), _WORDS_A_BATCH):
-            hashes = [ft_ngram_hashes(word, *self) for word in words[first : first + _WORDS_A_BATCH]]
-            buckets.append(np.fromiter(chain.from_iterable(hashes), np.int32))
-            sizes += map(len, hashes)
-        return np.concatenate(buckets), np.array(sizes, np.int64)
+    def _hash(self, words: Sequence[str]) -> tuple[Ints, Ints]:
+        """FNV-1a over signed UTF-8 bytes. gensim has this too, but takes a second to import."""
+        text = np.frombuffer("".join(f"<{word}>" for word in words).encode(errors="replace"), np.int8)
+        firsts = np.flatnonzero(text & np.int8(-64) != -128)
+        widths, starts = np.diff(firsts, append=len(text)), starts_of([len(word) + 2 for word in words])
+        lengths = np.arange(1, self.maxn + 1)
+        # A row for each character, and a column for each length of n-gram that could start at it.
+        hashes, running = np.empty((len(firsts), self.maxn), np.uint32), np.full(len(firsts), _FNV_BASIS)
+        for column in range(min(self.maxn, len(firsts))):
+            for byte in range(widths.max()):
+                rows = np.flatnonzero(widths[column:] > byte)
+                running[rows] = (
+                    running[rows] ^ text[firsts[rows + column] + byte].astype(np.uint32)
+                ) * _FNV_PRIME
+            hashes[:, column] = running
+        room = np.repeat(starts[1:], np.diff(starts)) - np.arange(len(firsts))
+        is_ngram = (lengths >= self.minn) & (lengths <= room[:, None])
+        is_ngram[starts[:-1], 0] = is_ngram[starts[1:] - 1, 0] = False
+        return (hashes[is_ngram] % self.bucket).astype(np.int32), np.diff(
+            starts_of(is_ngram.sum(axis=1))[starts]
+        )
 
 
 @dataclass(frozen=True, eq=False)

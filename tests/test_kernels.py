@@ -5,12 +5,16 @@ from collections import Counter
 import numpy as np
 import pytest
 from gensim.models import Word2Vec
+from gensim.models.fasttext import ft_ngram_hashes
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.special import expit
 
 import wordkiln
 from wordkiln.arrays import starts_of
 from wordkiln.formats.counts import SENTENCE_END
 from wordkiln.formats.shards import write_ids
+from wordkiln.models.subwords import Hashing
 from wordkiln.models.training import bags, cooccurrence, glove, sampling
 from wordkiln.models.training.corpus import Corpus, IdFile
 from wordkiln.models.training.step import GROUP, logistic_table, padded_matrix, train_pairs
@@ -99,6 +103,18 @@ def test_shuffling_keeps_pairs_whole():
     ones = np.ones(100, np.float32)
     shuffled = sampling.shuffled_sample(pairs, ones, ones, state()).tolist()
     assert shuffled != pairs.tolist() == sorted(shuffled)
+
+
+@given(
+    st.lists(st.text(st.characters(exclude_categories=["Cs"]), max_size=9)),
+    st.integers(1, 4),
+    st.integers(0, 3),
+)
+def test_ngrams_fall_in_gensims_buckets(words, minn, more):
+    expected = [ft_ngram_hashes(word, minn, minn + more, 2_000_000) for word in words]
+    buckets, sizes = Hashing(minn, minn + more, 2_000_000).buckets_of(words)
+    assert sizes.tolist() == list(map(len, expected))
+    assert buckets.tolist() == [bucket for each in expected for bucket in each]
 
 
 def random_rows(generator, rows, dim):

@@ -39,7 +39,7 @@ def test_files_as_people_save_them(tmp_path, text):
         (b"dog\ncat\n", "has no pairs"),
         (b"b/c\ta\n", "targets in the first column"),
         (b"", "has no pairs"),
-        (CLEAN.encode("cp1252"), "not utf-8 text"),
+        (b"PK\x03\x04\0\0", "is not text"),
     ],
 )
 def test_an_unclear_file_is_refused(tmp_path, content, message):

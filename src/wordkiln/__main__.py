@@ -1,3 +1,3 @@
-from wordkiln.cli.commands import main
+from wordkiln.cli.main import main
 
 main()

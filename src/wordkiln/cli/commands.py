@@ -1,8 +1,5 @@
 """The commands."""
 
-import io
-import shlex
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +11,7 @@ from typer import Argument, Option
 
 import wordkiln
 from wordkiln.cli import display, measuring, options, relations
+from wordkiln.cli.main import exit_interrupted
 
 app = typer.Typer(
     help="From a raw corpus to trained, evaluated word vectors.",
@@ -21,18 +19,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-
-
-def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        app(prog_name="wordkiln")
-    except wordkiln.WordkilnError as error:
-        sys.exit(f"error: {error}")
-    except OSError as error:
-        sys.exit(f"error: {f'{error.filename}: {error.strerror}.' if error.filename else error}")
 
 
 @app.command()
@@ -237,5 +223,4 @@ def _resumable(folder: Path, context: typer.Context) -> Iterator[None]:
                 part for name in kept for part in (f"--{name.replace('_', '-')}", str(context.params[name]))
             )
             arguments = ["resume", str(folder), *flags]
-        print(f"Interrupted. To go on: {shlex.join(['wordkiln', *arguments])}", file=sys.stderr)
-        raise typer.Exit(130) from None
+        exit_interrupted(arguments)
