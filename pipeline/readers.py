@@ -18,7 +18,7 @@ _DOC_TITLE = re.compile(r'title="(.*)">')
 _DOC_CLOSING = re.compile(r"^</doc>[ \t]*$", re.MULTILINE)
 # In any language: #REDIRECT, #REDIRECIONAMENTO.
 _REDIRECT = re.compile(r"\s*#(?:(?i:redirect)|[^\W\da-z]{4,}\s*:?\s*\[\[)")
-_BREAK_AT_HYPHEN = re.compile(r"[-\u00ad](?<=\w.)[^\S\n]*+\n[^\S\n]*+(?=\w)")
+_BREAK_AT_HYPHEN = re.compile(r"[-\u00ad](?<=[^\s-].)[^\S\n]*+\n[^\S\n]*+(?=\w)")
 _BLANK_LINES = re.compile(r"\n[^\S\n]*+\n\s*+")
 
 

@@ -4,7 +4,7 @@ import csv
 import json
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -19,6 +19,7 @@ _TITLE = "title"
 # WikiExtractor's JSON has these, and so do the Wikipedia tables made from it.
 _EXTRACTOR_FIELDS = {"id", "url", _TITLE}
 _ROWS_A_BATCH = 256
+_TITLE_ROWS = 8
 
 
 def json_records(text: str, first_line: int, path: Path, field: str) -> Iterator[Record]:
@@ -53,17 +54,25 @@ def parquet_records(path: Path, field: str) -> Iterator[Record]:
 
 
 def csv_records(file: TextIO, path: Path, field: str) -> Iterator[Record]:
-    """The first row names the columns. Its delimiter is the one that parts it most."""
+    """The header is the first row, under any titles, that has the field. Its delimiter parts it most."""
     lines = enumerate(iter(lambda: file.readline(MAX_RECORD_CHARACTERS), ""), 1)
     filled = (
         (n, line) for n, line in lines if line.strip('\t;," \n') and not line.lower().startswith("sep=")
     )
-    if (first := next(filled, None)) is None:
+    first = None
+    for number, line in islice(filled, _TITLE_ROWS + 1):
+        delimiter = max("\t,;" if ".tsv" in map(str.lower, path.suffixes) else ",;\t", key=line.count)
+        names = [name.strip('" \n') for name in line.split(delimiter)]
+        first = first or (number, names)
+        if _plain(field) in map(_plain, names):
+            break
+    else:
+        if first:
+            _column(first[1], field, f"{path}, line {first[0]}")
         return
-    delimiter = max("\t,;" if ".tsv" in map(str.lower, path.suffixes) else ",;\t", key=first[1].count)
-    rows = _rows(chain([first], lines), delimiter, path)
+    rows = _rows(chain([(number, line)], lines), delimiter, path)
     _, names = next(rows)
-    column = _column(names, field, f"{path}, line {first[0]}")
+    column = _column(names, field, f"{path}, line {number}")
     title = names.index(_TITLE) if _TITLE in names else None
     for number, cells in rows:
         if not any(map(str.strip, cells)) or cells == names:
@@ -105,14 +114,15 @@ def _rows(lines: Iterable[tuple[int, str]], delimiter: str, path: Path) -> Itera
 
 
 def _column(names: Sequence[str], field: str, where: str) -> int:
-    def plain(name: str) -> str:
-        return unicodedata.normalize("NFC", name).strip().lower()
-
     found = [at for at, name in enumerate(names) if name == field]
-    found = found or [at for at, name in enumerate(names) if plain(name) == plain(field)]
+    found = found or [at for at, name in enumerate(names) if _plain(name) == _plain(field)]
     if len(found) > 1:
         raise InputError(f"{where}: has {len(found)} fields named {field!r}. Rename all but one.")
     if not found:
         fields = ", ".join(name[:40] for name in names[:30]) or "none"
         raise InputError(f"{where}: no field {field!r} (its fields: {fields}). Choose with --text-field.")
     return found[0]
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().lower()

@@ -77,6 +77,8 @@ def test_benchmark_layouts(tmp_path, text):
         ("a\tb\t1\nc\td\tn/a\n", "line 2: expected two words and a score"),
         ("c\td\t1\ne\tf\t2\ng\th\n", "line 3: expected two words and a score"),
         ("cão\tgato\tn/a\nc\td\t1\n", "line 1: expected two words and a score"),
+        ("cão,gato,about 7\nc,d,1\n", "line 1: expected two words and a score"),
+        ('"cão\nvelho",gato,7\nc,d,1\n', "line 1: a quoted cell does not end"),
         ("a,b,7,5\nc,d,3,1\n", "line 1: has 2 numbers"),
     ],
 )

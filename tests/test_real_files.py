@@ -3,7 +3,6 @@
 import bz2
 import csv
 import json
-import re
 import textwrap
 import unicodedata
 
@@ -136,8 +135,6 @@ def test_wikiextractors_leftovers(tmp_path, raw, sentences):
 def test_wrapped_decomposed_and_invisible_text_gives_the_same_sentences(data, tmp_path):
     novel = max((data / "pt-text/machado").iterdir(), key=lambda path: path.stat().st_size)
     paragraphs = [text for text in paragraphs_of(novel, encoding="cp1252")[0] if len(text) > 100][:300]
-    # A line that ends in a hyphen goes on without a space, so a typist's "contá- la" would be mended.
-    paragraphs = [re.sub(r"(?<=\w)- ", "-", text) for text in paragraphs]
     (tmp_path / "clean").write_text("\n".join(paragraphs))
     wrapped = "\n\n".join(textwrap.fill(text, 70, break_long_words=False) for text in paragraphs)
     odd = wrapped.replace("ci", "c\u00adi").replace(" a ", "\u00a0a ").replace("ti", "t\u200c\u200bi")
@@ -184,6 +181,11 @@ def test_tables_take_a_field_count_nulls_and_name_a_missing_one(tmp_path, form):
     assert paragraphs_of(path, text_field="corpo") == (CLEAN, {"documents": 3, "dropped.documents.null": 1})
     with pytest.raises(InputError, match=r"no field 'text' \(its fields: n, Corpo\)"):
         paragraphs_of(path)
+
+
+def test_titles_above_a_header_are_passed_over(tmp_path):
+    (tmp_path / "a.csv").write_text("# Exported today\nMy corpus;;\n\nn;text;x\n1;Kept, whole.;\n")
+    assert paragraphs_of(tmp_path / "a.csv")[0] == ["Kept, whole."]
 
 
 def test_a_tsv_that_quotes_nothing(tmp_path):

@@ -2,20 +2,19 @@
 
 import csv
 import re
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 from wordkiln.errors import InputError
-from wordkiln.formats.text import read_small_text
+from wordkiln.formats.text import table_lines
+from wordkiln.progress import log
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _PART_OF_SPEECH = re.compile(r"-[nvj]$")
 _SCORE_TITLE = re.compile(r"simlex|similar|^sim$|relatedness|score|\bmean\b|rating|^nota$", re.IGNORECASE)
 _WORD_TITLE = re.compile(r"^(word|w|term|palavra)[ _-]?[12ab]$", re.IGNORECASE)
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 # What stands where a score is missing, or was mistyped. Any other word there is a column's title.
-_NO_SCORE = re.compile(r"\W*(n/?a|nan|null|none|\S*\d\S*)?\W*|#.*", re.IGNORECASE)
+_NO_SCORE = re.compile(r"\W*(n/?a|nan|null|none|inf\w*)?\W*|.*\d.*|#.*", re.IGNORECASE)
 _TITLE_ROWS = 5
 
 Row = tuple[int, list[str]]
@@ -30,7 +29,7 @@ class Benchmark:
 
 
 def read_benchmark(path: Path) -> Benchmark:
-    lines = _INVISIBLE.sub("", unicodedata.normalize("NFC", read_small_text(path))).split("\n")
+    lines = table_lines(path)
     numbered = [
         (number, line) for number, line in enumerate(lines, 1) if not line.lstrip('" ').startswith("#")
     ]
@@ -45,7 +44,9 @@ def read_benchmark(path: Path) -> Benchmark:
     width = max(len(header), len(model))
     # A row above the first pair is a title, unless it has a pair's shape: then it is a damaged pair.
     shaped = [row for row in above if not _is_header(row[1]) and word + 2 <= len(row[1]) <= len(model)]
-    damaged = [row for row in shaped if _NO_SCORE.fullmatch("".join(row[1][score : score + 1]))]
+    damaged = [row for row in shaped if header or _NO_SCORE.fullmatch("".join(row[1][score : score + 1]))]
+    if shaped and not damaged:
+        log.info("%s, line %d: is read as a header.", path, shaped[-1][0])
     rows = damaged + rows[start:]
     for number, cells in rows:
         if not (

@@ -7,7 +7,7 @@ from itertools import permutations
 from pathlib import Path
 
 from wordkiln.errors import InputError
-from wordkiln.formats.text import read_small_text
+from wordkiln.formats.text import table_lines
 from wordkiln.models.relations.pair_files import (
     Row,
     name_of,
@@ -63,7 +63,7 @@ def _words_a_row(path: Path) -> int:
 
 
 def _rows(path: Path, most: int | None = None) -> list[Row]:
-    lines = numbered_lines(read_small_text(path).split("\n")[:most])
+    lines = numbered_lines(table_lines(path)[:most])
     try:
         return split_rows(lines)
     except csv.Error as error:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordkiln.errors import InputError
-from wordkiln.formats.text import read_small_text
+from wordkiln.formats.text import table_lines
 from wordkiln.progress import log
 
 Line = tuple[int, str]
@@ -75,7 +75,7 @@ def name_of(path: Path) -> str:
 def numbered_lines(lines: Iterable[str]) -> list[Line]:
     """The lines that are neither blank nor comments."""
     return [
-        (number, unicodedata.normalize("NFC", line.rstrip("\n")))
+        (number, line)
         for number, line in enumerate(lines, 1)
         if line.strip().strip('\t;," ') and not line.lstrip('" ').startswith("#")
     ]
@@ -102,7 +102,7 @@ def as_word(cell: str) -> str:
 
 
 def _read_targets(path: Path) -> dict[str, list[str]]:
-    lines = numbered_lines(read_small_text(path).split("\n"))
+    lines = numbered_lines(table_lines(path))
     try:
         rows = _without_row_labels(split_rows(lines))
     except csv.Error as error:
