@@ -105,5 +105,6 @@ def _spread(labels: list[Annotation]) -> None:
         return label.get_window_extent()
 
     for label in labels:
-        overlaps = [move(label, place).count_overlaps(taken) for place in _PLACES]
+        boxes, edge = [move(label, place) for place in _PLACES], label.figure.bbox.x1
+        overlaps = [box.count_overlaps(taken) + len(labels) * (box.x1 > edge) for box in boxes]
         taken.append(move(label, _PLACES[np.argmin(overlaps)]))

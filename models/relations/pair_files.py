@@ -119,7 +119,9 @@ def _read_targets(path: Path) -> dict[str, list[str]]:
             skipped.append(number)
     if not targets:
         raise InputError(f"{path}: has no pairs. {_REMEDY}")
-    if 2 * sum("/" in source for source in targets) > len(targets):
+    # A stray one, such as "24/7", is a word.
+    lists = sum("/" in source for source in targets)
+    if 10 * lists > len(targets) and not any("/" in cell for _, cells in rows for cell in cells[1:]):
         raise InputError(f"{path}: has its lists of targets in the first column. {_REMEDY}")
     if skipped:
         more = f", with {len(skipped) - 1} more like it" if skipped[1:] else ""

@@ -38,7 +38,7 @@ class Finding(NamedTuple):
 def findings(results: Row) -> list[Finding]:
     analogies = [row for row in results["analogies"] if row["section"] == TOTAL]
     shares = [(name, "analogies", rows) for name, rows in grouped(analogies, "benchmark").items()] + [
-        ("WordNet relations", "lexical relations", results["relations"])
+        ("WordNet relations", "", results["relations"])
     ]
     return [*_similarity(results), *(found for each in shares for found in _by_share(*each))]
 
@@ -48,16 +48,19 @@ def headline(found: list[Finding], models: int) -> str:
         return "The models know too few of the benchmarks' words to be scored."
     if models == 1:
         return f"{found[0].best} scores {found[0].score} on {found[0].test}."
-    clear: dict[str, dict[str, None]] = defaultdict(dict)
+    clear: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for finding in found:
         if finding.is_clear:
-            clear[finding.best][
-                f"{finding.purpose} ({finding.test})" if finding.purpose else finding.test
-            ] = None
+            clear[finding.best][finding.purpose].append(finding.test)
     if clear:
-        return " ".join(
-            f"{model} is clearly best for {_listed(list(uses))}." for model, uses in clear.items()
-        )
+        uses = {
+            model: [
+                f"{purpose} ({', '.join(tests)})" if purpose else _listed(tests)
+                for purpose, tests in won.items()
+            ]
+            for model, won in clear.items()
+        }
+        return " ".join(f"{model} is clearly best for {_listed(each)}." for model, each in uses.items())
     leads = [finding.best for finding in found]
     first = max(leads, key=leads.count)
     share = f"{leads.count(first)} of {len(leads)}"
