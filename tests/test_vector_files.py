@@ -164,12 +164,13 @@ def test_a_binary_key_cut_inside_a_character(tmp_path):
         (b"2 2\na 1 2 3\nb 1 2 3\n", "header says 2 dimensions, but the rows have 3"),
         (b"1 2\na 1 2\nb 1 2\n", "has 2 vectors, not the 1"),
         (b"a 1 2\nb 1 2\n\nc 1 x\n", "line 4: not a word and its vector"),
+        (b"a 1 2\nb 1 2\nc 1 2\nd -0.25 1 2\n", "line 4: not a word and its vector"),
         (b"a 1,5 2,5\n", "line 1: not a word and its vector"),
         (b"3 2\na " + bytes(8) + b"b " + bytes(3), "has 1 vectors, not the 3"),
         (gzip.compress(b"a 1 2\n" * 9999)[:-9], "truncated"),
         (gensim_data("crime-and-punishment.bin").read_bytes()[:9000], "truncated or damaged"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_what_is_not_vectors_is_named(tmp_path, content, message):
     (tmp_path / "a.vec").write_bytes(content)

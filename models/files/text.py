@@ -21,6 +21,8 @@ from wordkiln.threads import in_order
 NUMBER = re.compile(
     r"[-+]?(\d+\.?\d*(e[-+]?\d+)?|\.\d+(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE | re.ASCII
 )
+# A word may end in " 66" or " 0.000", but one that ends like this is a row with a number too many.
+_SURPLUS = re.compile(r" (-\d+\.\d+|\d+\.(?=\d*[1-9])\d{4,})(e[-+]?\d+)?$")
 _BLOCK_CHARACTERS, _BLOCK_NUMBERS = 2_000_000, 200_000
 _SAMPLE_LINES = 20
 _THREADS = min(pa.cpu_count(), 8)
@@ -76,12 +78,12 @@ def _shape(opening: list[str], path: Path) -> tuple[int | None, int]:
     first = list(filter(None, rows[0]))
     usual = max(widths[1:] or widths, key=widths[1:].count)
     is_header = len(first) == 2 and all(map(str.isdecimal, first)) and (usual != 1 or first[1] == "1")
-    dim = int(first[1]) if is_header else min(max(widths, key=widths.count), widths[0] or usual)
+    dim = int(first[1]) if is_header else usual
     if is_header and len(rows) > 1 and usual != dim and dim not in widths[1:]:
         raise InputError(f"{path}, line 1: the header says {dim} dimensions, but the rows have {usual}.")
     if not dim:
         raise InputError(f"{path}, line 1: not a word and its vector. Is this word2vec or GloVe text?")
-    return int(first[0]) if is_header else None, dim if is_header else max(dim, usual)
+    return int(first[0]) if is_header else None, dim
 
 
 def _numbered(texts: Iterator[str], line: int, limit: int | None) -> Iterator[tuple[int, str]]:
@@ -106,6 +108,11 @@ def _parse(
     lines = [line.rstrip(" ") for line in text.replace("\t", " ").split("\n")]
     rows = list(filter(None, lines))
     count = len(rows)
+
+    def fault(row: str) -> InputError:
+        where = f"{path}, line {first_line + lines.index(row)}"
+        return InputError(f"{where}: not a word and its vector of {dim} numbers.")
+
     if selection.words is not None:
         heads = selection.first_fields
         rows = [row for row in rows if row[: row.find(" ")] in heads]
@@ -117,9 +124,11 @@ def _parse(
         for row, line in zip(tidy, rows, strict=True):
             fields = row.rsplit(" ", dim)[1:]
             if len(fields) < dim or not all(map(NUMBER.fullmatch, fields)):
-                where = f"{path}, line {first_line + lines.index(line)}"
-                raise InputError(f"{where}: not a word and its vector of {dim} numbers.") from None
+                raise fault(line) from None
         words, matrix = _split([row.replace(" +", " ") for row in tidy], dim)
+    for row, word in zip(rows, words, strict=True):
+        if " " in word and _SURPLUS.search(word):
+            raise fault(row)
     kept = [row for row, word in enumerate(words) if selection.wants(word)]
     return (
         (words, matrix, count) if len(kept) == len(words) else ([words[r] for r in kept], matrix[kept], count)
