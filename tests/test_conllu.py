@@ -3,6 +3,8 @@ import gzip
 import conllu
 import pytest
 from helpers import conllu_of, read_conllu_text, sentences_of
+from hypothesis import given
+from hypothesis import strategies as st
 
 from wordkiln.errors import InputError
 from wordkiln.formats.shards import read_trees, write_trees
@@ -61,3 +63,37 @@ def test_real_treebanks_survive_a_round_trip(data, tmp_path, treebank):
 def test_broken_conllu_names_its_line(text, message):
     with pytest.raises(InputError, match=message):
         read_conllu_text(text)
+
+
+_FORMS = st.text(st.characters(exclude_categories=["Cs", "Cc", "Z"]), min_size=1, max_size=5)
+
+
+@given(
+    st.lists(st.lists(st.tuples(_FORMS, st.integers(0, 99)), min_size=1, max_size=6), min_size=1, max_size=4)
+)
+def test_any_trees_come_back_from_their_export(sentences):
+    rows = [[(form, head % (len(words) + 1)) for form, head in words] for words in sentences]
+    texts, _, trees = read_conllu_text(
+        conllu_of(*(" ".join(f"{f}/{h}/dep" for f, h in words) for words in rows))
+    )
+    again = read_conllu_text("".join(format_conllu(trees, texts, 1)))[2]
+    assert list(zip(again.tokens.forms.to_list(), again.heads, strict=True)) == [
+        w for words in rows for w in words
+    ]
+    assert again.tokens.lengths.tolist() == list(map(len, rows))
+
+
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from(["1", "2", "0", "1-2", "1.1", "_", "²", "-", "#", " "]), min_size=9, max_size=10
+        )
+    )
+)
+def test_any_rows_give_trees_or_name_their_line(rows):
+    try:
+        trees = read_conllu_text("\n".join(map("\t".join, rows)))[2]
+    except InputError as error:
+        assert "sample.conllu, line" in str(error)
+    else:
+        assert (trees.heads <= trees.tokens.lengths.repeat(trees.tokens.lengths)).all()

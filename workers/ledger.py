@@ -1,12 +1,12 @@
 """The SQLite checkpoint of a run. Only the driver writes it; `status` may read it at any time."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import sqlalchemy as sql
 from sqlalchemy.dialects.sqlite import insert
@@ -14,6 +14,7 @@ from sqlalchemy.dialects.sqlite import insert
 from wordkiln.errors import DiskFullError, RunFolderError
 from wordkiln.formats.fingerprints import checksum
 
+_Result = TypeVar("_Result")
 _BUSY_SECONDS = 60
 _schema = sql.MetaData()
 _shards = sql.Table(
@@ -92,25 +93,26 @@ class Ledger:
         # The default rollback journal stays: write-ahead logging fails on network filesystems.
         url = sql.URL.create("sqlite", database=str(path))
         self._engine = sql.create_engine(url, connect_args={"timeout": _BUSY_SECONDS})
+        # Ctrl-C lands on the main thread, and in the middle of a query there it would leave SQLite locked.
+        self._thread = ThreadPoolExecutor(1)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self._thread.shutdown()
         self._engine.dispose()
 
     def create(self) -> None:
-        with self._transaction() as connection:
-            _schema.create_all(connection)
+        self._transact(_schema.create_all)
 
     def begin_attempt(self, stage: str, name: str) -> int:
         """Mark a shard as running and return the number of this attempt."""
         statement = insert(_shards).values(stage=stage, name=name, state="running", attempts=1)
         again = {"state": "running", "attempts": _shards.c.attempts + 1}
         statement = statement.on_conflict_do_update(index_elements=["stage", "name"], set_=again)
-        with self._transaction() as connection:
-            connection.execute(statement)
-            return int(connection.scalar(sql.select(_shards.c.attempts).where(_is_shard(stage, name))))
+        self._write(statement)
+        return int(self._read(_shards, sql.select(_shards.c.attempts).where(_is_shard(stage, name)))[0][0])
 
     def commit(
         self, stage: str, record: Record, progress: StageProgress, quarantined: Sequence[Quarantined]
@@ -177,11 +179,13 @@ class Ledger:
     def facts(self) -> dict[str, Any]:
         return dict(self._read(_facts, sql.select(_facts)))
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sql.Connection]:
-        try:
+    def _transact(self, work: Callable[[sql.Connection], _Result]) -> _Result:
+        def transaction() -> _Result:
             with self._engine.begin() as connection:
-                yield connection
+                return work(connection)
+
+        try:
+            return self._thread.submit(transaction).result()
         except sql.exc.DatabaseError as error:
             if getattr(error.orig, "sqlite_errorname", "") == "SQLITE_FULL":
                 raise DiskFullError(f"{self._engine.url.database}: the disk is full.") from error
@@ -190,14 +194,14 @@ class Ledger:
             ) from error
 
     def _write(self, *statements: sql.Executable) -> None:
-        with self._transaction() as connection:
-            for statement in statements:
-                connection.execute(statement)
+        self._transact(lambda connection: [connection.execute(each).rowcount for each in statements])
 
     def _read(self, table: sql.Table, query: sql.Executable) -> list[Any]:
-        with self._transaction() as connection:
+        def read(connection: sql.Connection) -> list[Any]:
             # A reader may come before the driver has made the tables.
             return list(connection.execute(query)) if sql.inspect(connection).has_table(table.name) else []
+
+        return self._transact(read)
 
 
 def _is_shard(stage: str, name: str) -> sql.ColumnElement[bool]:

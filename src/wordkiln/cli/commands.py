@@ -1,8 +1,7 @@
 """The commands."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +10,9 @@ from typer import Argument, Option
 
 import wordkiln
 from wordkiln.cli import display, measuring, options, relations
-from wordkiln.cli.main import exit_interrupted
+from wordkiln.cli.stopping import stoppable
 
+_KEPT_ON_RESUME = ("workers", "scheduler", "dashboard", "worker_memory")
 app = typer.Typer(
     help="From a raw corpus to trained, evaluated word vectors.",
     no_args_is_help=True,
@@ -201,26 +201,21 @@ def fetch(
         print(f"{name}: {path}")
 
 
-@contextmanager
-def _resumable(folder: Path, context: typer.Context) -> Iterator[None]:
+def _resumable(folder: Path, context: typer.Context) -> AbstractContextManager[None]:
     def settings_stamp() -> int | None:
         return manifest.stat().st_ino if manifest.exists() else None
 
+    def arguments() -> list[str]:
+        # Until this command's settings are in the folder, only the same command can go on.
+        if context.info_name == "resume" or settings_stamp() == before:
+            return sys.argv[1:]
+        kept = {name: value for name, value in options.given(context).items() if name in _KEPT_ON_RESUME}
+        return [
+            "resume",
+            str(folder),
+            *(str(p) for n, v in kept.items() for p in (f"--{n.replace('_', '-')}", v)),
+        ]
+
     manifest = folder / "run.json"
     before = settings_stamp()
-    try:
-        yield
-    except KeyboardInterrupt:
-        # Until this command's settings are in the folder, only the same command can go on.
-        arguments = sys.argv[1:]
-        if context.info_name != "resume" and settings_stamp() != before:
-            kept = [
-                name
-                for name in ("workers", "scheduler", "dashboard", "worker_memory")
-                if name in options.given(context)
-            ]
-            flags = (
-                part for name in kept for part in (f"--{name.replace('_', '-')}", str(context.params[name]))
-            )
-            arguments = ["resume", str(folder), *flags]
-        exit_interrupted(arguments)
+    return stoppable(arguments)

@@ -1,0 +1,40 @@
+"""Ctrl-C and SIGTERM: stop within seconds, and print the command that goes on."""
+
+import os
+import shlex
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+_EXIT_STATUS = 130
+_SECONDS_TO_TIDY_UP = 8
+
+
+@contextmanager
+def stoppable(arguments: Callable[[], Sequence[str]]) -> Iterator[None]:
+    """If a library swallows the interrupt or is slow to stop, the process just ends. Work survives that."""
+
+    def say() -> None:
+        print(f"Interrupted. To go on: {shlex.join(['wordkiln', *arguments()])}", file=sys.stderr, flush=True)
+
+    def end() -> None:
+        say()
+        os._exit(_EXIT_STATUS)
+
+    def interrupt(*_: object) -> None:
+        timer = threading.Timer(_SECONDS_TO_TIDY_UP, end)
+        timer.daemon = True
+        timer.start()
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, interrupt)
+    # A shell's background jobs are meant to be deaf to Ctrl-C.
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    except KeyboardInterrupt:
+        say()
+        sys.exit(_EXIT_STATUS)
