@@ -13,8 +13,8 @@ from wordkiln.errors import printable
 from wordkiln.models.relations.figures import svg_of, svg_style
 from wordkiln.reporting.findings import Row, grouped
 
-# Okabe and Ito's, which colour-blind readers can tell apart.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c6d31", "#999999")
+# The first seven are Okabe and Ito's, which colour-blind readers can tell apart.
+_COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #000000 #8c6d31 #999999 #6a3d9a #b2182b"
 
 
 class Chart(NamedTuple):
@@ -30,7 +30,7 @@ class Charts:
         self.family = {
             name: name.removesuffix(f"-{about.get('dim')}") for name, about in self._models.items()
         }
-        self.colours = dict(zip(dict.fromkeys(self.family.values()), cycle(_COLOURS)))
+        self.colours = dict(zip(dict.fromkeys(self.family.values()), cycle(_COLOURS.split())))
         self.dims = sorted({about["dim"] for about in self._models.values() if about})
         # Whether some family has several sizes, and so a line to draw.
         self.is_sweep = len(self.colours) < len(self.family)
@@ -39,7 +39,7 @@ class Charts:
         charts: list[Chart] = []
         for name, rows in grouped(self._results["similarity"], "benchmark").items():
             if scored := [row for row in rows if row["spearman"] is not None]:
-                height = 2.7 if self.is_sweep else 0.65 + 0.3 * len(scored)
+                height = 3.3 if self.is_sweep else 0.65 + 0.3 * len(scored)
                 with _chart(charts, name, height) as axes:
                     (self._by_dimension if self.is_sweep else self._by_model)(axes, scored)
         return charts
@@ -97,7 +97,7 @@ class Charts:
         for number, (family, colour) in enumerate(self.colours.items()):
             own = [row for row in rows if self.family[row["model"]] == family]
             if own and not self._models[own[0]["model"]]:
-                axes.axhline(own[0]["spearman"], color=colour, linestyle="--", linewidth=1)
+                axes.axhline(own[0]["pearson"], color=colour, linestyle="--", linewidth=1)
                 continue
             # Each family stands a little to one side, so that its intervals show.
             shift = 0.5 * ((number + 0.5) / len(self.colours) - 0.5)
@@ -106,12 +106,12 @@ class Charts:
                 key=lambda p: p[0],
             )
             for place, row in points:
-                axes.plot([place] * 2, row["spearman_interval"], color=colour, linewidth=1, alpha=0.45)
+                axes.plot([place] * 2, row["pearson_interval"], color=colour, linewidth=1, alpha=0.45)
             axes.plot(
-                [p for p, _ in points], [r["spearman"] for _, r in points], "o-", color=colour, markersize=3
+                [p for p, _ in points], [r["pearson"] for _, r in points], "o-", color=colour, markersize=3
             )
         axes.set_xticks(range(len(self.dims)), map(str, self.dims))
-        axes.set(xlabel="Dimensions", ylabel="Spearman")
+        axes.set(xlabel="Dimensions", ylabel="Pearson, known pairs")
 
 
 @contextmanager
