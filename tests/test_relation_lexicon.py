@@ -1,4 +1,4 @@
-from wordkiln.models.lexicon import _open_wordnet, load_lexicon
+from wordkiln.models.lexicon import load_lexicon, open_wordnet
 
 
 def test_wordnet_has_the_pairs_that_kafe_used():
@@ -28,7 +28,7 @@ def test_portuguese_relations_come_from_omw():
 
 def test_transitive_hypernyms_are_nltks_closure():
     word = "bank"
-    senses = [s for s in _open_wordnet("corpora/wordnet31").synsets(word) if word in s.lemma_names()]
+    senses = [s for s in open_wordnet("corpora/wordnet31").synsets(word) if word in s.lemma_names()]
     above = (synset for sense in senses for path in sense.hypernym_paths() for synset in path[:-1])
     expected = {name.lower() for synset in above for name in synset.lemma_names()} - {word}
     lexicon = load_lexicon("en").transitive()

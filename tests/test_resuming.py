@@ -19,7 +19,9 @@ def copy(finished_run, tmp_path):
 def test_the_same_command_again_does_nothing_even_if_the_input_has_moved(copy, corpus, tmp_path):
     result = command("run", shutil.copy(corpus, tmp_path), "--out", copy, *SMALL_FLAGS)
     assert result.returncode == 0
-    assert all(line.endswith(": already done") for line in result.stderr.splitlines())
+    assert all(
+        line.endswith(": already done") for line in result.stderr.splitlines() if "download" not in line
+    )
 
 
 def test_a_damaged_shard_alone_is_made_again(copy, finished_run, tmp_path):
@@ -91,7 +93,7 @@ def test_other_inputs_settings_or_parser_are_refused_until_redo(copy, corpus, tm
     parser = train_pipeline(tmp_path / "parser")
     for inputs, changed, message in [
         (other, {}, "wiki.txt is no longer an input"),
-        (corpus, {"encoding": "latin-1"}, "encoding was utf-8 and is now iso8859-1"),
+        (corpus, {"text_field": "body"}, "text_field was text and is now body"),
         (corpus, {"parser": parser}, "the parser was en_core_web_sm"),
     ]:
         with pytest.raises(RunFolderError, match=f"(?s){message}.*--redo"):

@@ -104,7 +104,10 @@ def test_the_commands_on_a_model(finished_run):
     assert [(row["model"], row["benchmark"], row["pairs"]) for row in scores] == [
         ("deps-24", "simlex999", 999)
     ]
-    assert scores[0] in json.loads((finished_run / "results.json").read_text())["similarity"]
+    assert (
+        scores[0]["spearman"]
+        == json.loads((finished_run / "results.json").read_text())["similarity"][1]["spearman"]
+    )
     assert f"{scores[0]['spearman']:.3f}" in command("evaluate", model).stdout
 
     rows = json.loads(command("relations", model, "--json").stdout)

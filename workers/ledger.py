@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from types import TracebackType
@@ -13,6 +12,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from wordkiln.errors import DiskFullError, RunFolderError
 from wordkiln.formats.fingerprints import checksum
+from wordkiln.threads import uninterrupted
 
 _Result = TypeVar("_Result")
 _BUSY_SECONDS = 60
@@ -93,14 +93,11 @@ class Ledger:
         # The default rollback journal stays: write-ahead logging fails on network filesystems.
         url = sql.URL.create("sqlite", database=str(path))
         self._engine = sql.create_engine(url, connect_args={"timeout": _BUSY_SECONDS})
-        # Ctrl-C lands on the main thread, and in the middle of a query there it would leave SQLite locked.
-        self._thread = ThreadPoolExecutor(1)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        self._thread.shutdown()
         self._engine.dispose()
 
     def create(self) -> None:
@@ -185,7 +182,8 @@ class Ledger:
                 return work(connection)
 
         try:
-            return self._thread.submit(transaction).result()
+            # An interrupt in the middle of a query would leave SQLite locked.
+            return uninterrupted(transaction)
         except sql.exc.DatabaseError as error:
             if getattr(error.orig, "sqlite_errorname", "") == "SQLITE_FULL":
                 raise DiskFullError(f"{self._engine.url.database}: the disk is full.") from error

@@ -78,7 +78,7 @@ def _shape(opening: list[str], path: Path) -> tuple[int | None, int]:
     first = list(filter(None, rows[0]))
     usual = max(widths[1:] or widths, key=widths[1:].count)
     is_header = len(first) == 2 and all(map(str.isdecimal, first)) and (usual != 1 or first[1] == "1")
-    dim = int(first[1]) if is_header else usual
+    dim = int(first[1]) if is_header else max(widths, key=lambda width: (widths.count(width), width))
     if is_header and len(rows) > 1 and usual != dim and dim not in widths[1:]:
         raise InputError(f"{path}, line 1: the header says {dim} dimensions, but the rows have {usual}.")
     if not dim:
