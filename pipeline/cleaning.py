@@ -68,7 +68,8 @@ def clean_paragraphs(text: str, tally: Counter[str]) -> list[str]:
             tally["dropped.spans.in brackets"] += spans
         if "(" in line:
             line = _HOLLOW_PARENTHESIS.sub(lambda hollow: " (" if hollow[1] else "", line)
-        if line := " ".join(line.split()):
+        # No space but the plain one is printable.
+        if line := line.strip() if line.isprintable() and "  " not in line else " ".join(line.split()):
             paragraphs.append(line)
     return paragraphs
 

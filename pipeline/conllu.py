@@ -23,7 +23,7 @@ def format_conllu(trees: Trees, texts: Sequence[str], first_id: int) -> Iterator
     labels = Strings(["root" if label == "ROOT" else label for label in trees.labels.table], trees.labels.ids)
     # CoNLL-U marks a missing space only inside a sentence, unless a treebank said more.
     spaces = trees.space_after.copy()
-    if not trees.annotations:
+    if "multiword" not in trees.annotations:
         spaces[trees.tokens.starts[1:][trees.tokens.lengths > 0] - 1] = True
     rows = [
         f"{form}\t{tag}\t{head}\t{label}\t_\t{'_' if space else NO_SPACE}\n"

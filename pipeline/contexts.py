@@ -1,5 +1,7 @@
 """Recipes that turn dependency trees into (word, relation, other word) triples."""
 
+import re
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,12 @@ from wordkiln.settings import Recipe
 
 INVERSE = "I"
 _NO_HEAD = -1
+# The relations that Vulić et al. (2017) found useful for some word class, as the English models, Universal
+# Dependencies and PALAVRAS name them.
+_SELECTED = re.compile(
+    r"(prep|amod|compound|nmod(?!:poss)|obl|appos|conj|acl|relcl|nsubj|nsubjpass|d?obj|iobj|dative|[cx]comp"
+    r"|advmod|advcl)(:.*)?|<?(subj|acc|dat|advl)>?|n<|app|cjt"
+)
 _DEMONSTRATIVES = [stem + end for stem in ("est", "ess", "aquel") for end in ("e", "a", "es", "as")]
 _ARTICLES = ["o", "a", "os", "as"]
 _AFTER_DE_OR_EM = [
@@ -50,9 +58,12 @@ class _Arcs(NamedTuple):
 
 def extract_triples(trees: Trees, recipe: Recipe, lang: str) -> Triples:
     arcs = _content_arcs(trees)
-    if recipe == "levy-goldberg":
+    if recipe != "berlitz":
         arcs = _collapse_prepositions(arcs, trees.tokens.forms, lang)
-    dependents = np.flatnonzero(arcs.heads != _NO_HEAD)
+    is_kept = arcs.heads != _NO_HEAD
+    if recipe == "vulic":
+        is_kept &= _is_one_of(arcs.labels, *filter(_SELECTED.fullmatch, arcs.labels.table))
+    dependents = np.flatnonzero(is_kept)
     heads, names, labels = arcs.heads[dependents], arcs.labels.table, arcs.labels.ids[dependents]
     if recipe == "berlitz":
         return Triples(dependents, Strings(names, labels), heads)
@@ -66,7 +77,8 @@ def _content_arcs(trees: Trees) -> _Arcs:
     labels = Strings([label.lower() for label in trees.labels.table], trees.labels.ids)
     heads = np.repeat(tokens.starts[:-1], tokens.lengths) + trees.heads - 1
     heads[(trees.heads == 0) | _is_one_of(labels, SPLIT_LABEL)] = _NO_HEAD
-    punctuation = np.array([is_punctuation(form) for form in tokens.forms.table], np.bool_)[tokens.forms.ids]
+    marks = filter(is_punctuation, filterfalse(str.isalnum, tokens.forms.table))
+    punctuation = _is_one_of(tokens.forms, *marks)
     punctuation |= _is_one_of(labels, "punct", "pu")
     heads[punctuation | punctuation[heads]] = _NO_HEAD
     return _Arcs(heads, labels)
@@ -108,7 +120,8 @@ def _collapse_prepositions(arcs: _Arcs, forms: Strings, lang: str) -> _Arcs:
 
 
 def _is_one_of(strings: Strings, *wanted: str) -> Flags:
-    return np.array([string in wanted for string in strings.table], np.bool_)[strings.ids]
+    flags = np.fromiter(map(frozenset(wanted).__contains__, strings.table), np.bool_, len(strings.table))
+    return flags.take(strings.ids)
 
 
 def _interleave(even: Ints, odd: Ints) -> Ints:

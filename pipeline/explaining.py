@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,7 +12,7 @@ from wordkiln.arrays import Ints
 from wordkiln.formats import shards
 from wordkiln.formats.counts import SHARDS_AN_ID_FILE
 from wordkiln.formats.run_folder import CountsFolder, RunFolder
-from wordkiln.pipeline.counting import ContextKeys, PairEncoder, WordIds
+from wordkiln.pipeline.counting import ContextIds, WordIds, find_pairs
 
 _SHOWN_CONTEXTS = 3
 
@@ -55,8 +55,13 @@ def explain_pairs(
     chosen = {pair: best(pair) for pair in pairs}
     wanted = {(ids[word], context) for pair in pairs for context in chosen[pair] for word in pair}
     origin = json.loads(counts.origin.read_bytes())
-    encoder = PairEncoder(ContextKeys(word_ids, origin["recipe"], origin["lang"]), counts.contexts)
-    examples = _examples(run, shard_names, encoder, seen, wanted)
+    context_ids = ContextIds(counts.contexts)
+
+    def locate(trees: shards.Trees) -> tuple[Ints, Ints]:
+        found, keys, tokens = find_pairs(trees, word_ids, context_ids, origin)
+        return np.column_stack([found, context_ids(keys)]), tokens
+
+    examples = _examples(run, shard_names, locate, seen, wanted)
     words = shards.read_table(counts.words)["word"]
 
     def shared(word: str, other: str, context: int) -> SharedContext:
@@ -83,7 +88,11 @@ def _occurrences(counts: CountsFolder, words: list[int], size: int) -> Ints:
 
 
 def _examples(
-    run: RunFolder, names: Sequence[str], encoder: PairEncoder, seen: Ints, wanted: set[tuple[int, int]]
+    run: RunFolder,
+    names: Sequence[str],
+    locate: Callable[[shards.Trees], tuple[Ints, Ints]],
+    seen: Ints,
+    wanted: set[tuple[int, int]],
 ) -> dict[tuple[int, int], str]:
     """Reads first the shard that seems to hold most of what is missing, and takes short sentences."""
     likely = defaultdict(set)
@@ -104,7 +113,7 @@ def _examples(
             shards.read_trees(run.parses(names[shard])),
             shards.read_sentences(run.sentences(names[shard])),
         )
-        pairs, tokens = encoder.located(trees)
+        pairs, tokens = locate(trees)
         rows = np.flatnonzero(np.isin(pairs[:, 1], [context for _, context in missing]))
         candidates = zip(
             map(tuple, pairs[rows].tolist()), trees.tokens.sentence_of_token[tokens[rows]], strict=True

@@ -8,11 +8,12 @@ from wordkiln.pipeline.wikitext import Namespaces, link_labels
 # WikiExtractor's stand-ins for maths and code, and the switches that it leaves in.
 _PLACEHOLDER = re.compile(r"(?:formula|codice)_\d+|__[A-Z]+__")
 _STRAY_LINE = re.compile(r"\n(?:\|[^\n]*|(?:File|Image|Ficheiro|Imagem):[^\n]*|[*#]+ )")
+_ANY_WIKI = Namespaces.of("")
 # Each starts with a literal, which the regular expression engine finds quickly.
 _REPAIRS = [
     (re.compile(r' ""(?![^ ,.;:)])'), ""),
     (re.compile(r" ([,;:)]|\.(?![\d.]| \.))(?![^ ,.;:)\"])"), r"\1"),
-    (re.compile(r",[,;:]*+(?=[;:)]|\.(?!\.))|(?<=,),++"), ""),
+    (re.compile(r",(?:[,;:]*+(?=[;:)]|\.(?!\.))|(?<=,,),*+)"), ""),
     (re.compile(r":[,;]++"), ":"),
     (re.compile(r"\( "), "("),
     # A reference stood between two sentences.
@@ -21,11 +22,11 @@ _REPAIRS = [
 
 
 def without_extractor_leftovers(text: str, tally: Counter[str]) -> str:
-    text, placeholders = _PLACEHOLDER.subn(_gap, text)
+    text, placeholders = _PLACEHOLDER.subn(_gap, text) if "_" in text else (text, 0)
     text, lines = _STRAY_LINE.subn("\n", "\n" + text)
     tally["dropped.spans.placeholder"] += placeholders
     tally["dropped.spans.table row, caption or bullet"] += lines
-    return link_labels(text, Namespaces.of(""), tally)
+    return link_labels(text, _ANY_WIKI, tally)
 
 
 def close_holes(paragraph: str) -> str:

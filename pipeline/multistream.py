@@ -1,21 +1,21 @@
 """A dump of many bz2 streams, which workers can each enter in the middle."""
 
-import bz2
+import io
 import mmap
-import os
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from wordkiln.errors import InputError
+from wordkiln.formats.text import Bzip2Reader
 from wordkiln.pipeline.blocks import Block, Format, truncated_dump
 
 # What follows "BZh" and a digit at the start of each stream.
 _BLOCK_MAGIC = b"1AY&SY"
 _MAX_STREAM_BYTES = 30_000_000
 _TYPICAL_COMPRESSION = 4
-_READ_BYTES = 1 << 16
+_READ_BYTES = 1 << 18
 _PAGE, _PAGE_END, _DUMP_END = b"<page>", b"</page>", b"</mediawiki>"
 
 
@@ -32,8 +32,8 @@ class Stretch(NamedTuple):
             own = b"".join(_inflate(file, self.first, self.end, self.path))
             text = bytearray(own)
             # Wikimedia ends a stream with a page. Other tools end it anywhere, so the last may go on.
-            if not own.rstrip().endswith(_PAGE_END):
-                for more in _inflate(file, self.end, os.fstat(file.fileno()).st_size, self.path):
+            if not own.rstrip().endswith(_PAGE_END) and file.peek(1):
+                for more in _inflate(file, self.end, self.end + 2 * _MAX_STREAM_BYTES, self.path):
                     text += more
                     if (
                         next_page := text.find(_PAGE, max(len(own), len(text) - len(more) - len(_PAGE)))
@@ -73,15 +73,11 @@ def stretches(path: Path, header: str, size: int) -> list[Stretch]:
 
 def _inflate(file: IO[bytes], first: int, end: int, path: Path) -> Iterator[bytes]:
     file.seek(first)
-    decompressor, is_inside = bz2.BZ2Decompressor(), False
-    while data := file.read(min(_READ_BYTES, end - file.tell())):
-        while data:
-            try:
-                yield decompressor.decompress(data)
-            except OSError as error:
-                raise InputError(f"{path}: is damaged near byte {file.tell()}. Download it again.") from error
-            data, is_inside = decompressor.unused_data, not decompressor.eof
-            if decompressor.eof:
-                decompressor = bz2.BZ2Decompressor()
-    if is_inside:
-        raise truncated_dump(path)
+    try:
+        with Bzip2Reader(io.BytesIO(file.read(end - first)), threads=1) as streams:
+            while data := streams.read(_READ_BYTES):
+                yield data
+    except EOFError as error:
+        raise truncated_dump(path) from error
+    except OSError as error:
+        raise InputError(f"{path}: is damaged after byte {first}. Download it again.") from error

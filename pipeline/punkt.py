@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer, PunktTrainer
@@ -12,19 +13,35 @@ from spacy.language import Language
 from wordkiln.formats.atomic import write_json
 
 _WORD = re.compile(r"([^\W\d]+(?:\.[^\W\d]+)*)(\.?)")
+# Wider than Punkt's own search. The group is the next piece, where a period and a space lead to a word.
+_POSSIBLE_STOP = re.compile(r"[.?!](?=(?<=\.) (\w[^ ]*)|[^\w,])")
+_PLAIN_WORD = re.compile(r"[^.?!]+|(?:\w+\.)+\w+")
+_CACHED_VERDICTS = 50_000
 
 
 class _QuickPunkt(PunktSentenceTokenizer):  # type: ignore[misc]
-    """Punkt, without its analysis where that can only say yes: an ordinary word, a period and a space."""
+    """Punkt, with its search spared where a period stands plainly between two words."""
 
     def __init__(self, parameters: PunktParameters) -> None:
         super().__init__(parameters)
         self._doubtful = parameters.abbrev_types | {first for first, _ in parameters.collocations}
+        self.text_contains_sentbreak = lru_cache(_CACHED_VERDICTS)(super().text_contains_sentbreak)
 
-    def text_contains_sentbreak(self, text: str) -> bool:
-        word, _, following = text.partition(". ")
-        is_plain = len(word) > 1 and word.isalpha() and word.lower() not in self._doubtful
-        return (is_plain and following[:1].isalnum()) or super().text_contains_sentbreak(text)
+    def tokenize(self, text: str) -> list[str]:
+        """The sentences of single-spaced text."""
+        sentences: list[str] = []
+        start, is_settled = 0, True
+        for stop in _POSSIBLE_STOP.finditer(text):
+            at = stop.start()
+            word = text[max(text.rfind(" ", start, at) + 1, start) : at]
+            if not stop[1] or not (word.isalpha() or _PLAIN_WORD.fullmatch(word)):
+                is_settled = False
+            elif (len(word) > 1 and word.isalpha() and word.lower() not in self._doubtful) or (
+                self.text_contains_sentbreak(f"{word}. {stop[1]}")
+            ):
+                sentences += [text[start : at + 1]] if is_settled else super().tokenize(text[start : at + 1])
+                start, is_settled = at + 2, True
+        return sentences + ([text[start:]] if is_settled and text else super().tokenize(text[start:]))
 
 
 def learn_parameters(paragraphs: Sequence[str], language: Language) -> PunktParameters:

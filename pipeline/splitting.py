@@ -100,12 +100,12 @@ class Splitter:
                 "sentences", paragraphs[number].overlong(texts[number], f"over {MAX_TOKENS:,} tokens")
             )
         is_kept = (tokens.lengths >= MIN_TOKENS) & (tokens.lengths <= MAX_TOKENS)
-        used, ids = np.unique(tokens.forms.ids[np.repeat(is_kept, tokens.lengths)], return_inverse=True)
+        forms = Strings(tokens.forms.table, tokens.forms.ids[np.repeat(is_kept, tokens.lengths)])
         kept = np.flatnonzero(is_kept).tolist()
         return Sentences(
             [texts[number] for number in kept],
             [paragraphs[number].origin for number in kept],
-            Tokens(Strings([tokens.forms.table[i] for i in used], ids), starts_of(tokens.lengths[kept])),
+            Tokens(forms.trimmed(), starts_of(tokens.lengths[kept])),
         )
 
     def _sentences(self, paragraph: str, tally: Counter[str]) -> Iterator[str]:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import count, pairwise, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,7 @@ from spacy.attrs import IDS
 from spacy.language import Language
 from spacy.strings import get_string_id
 from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from wordkiln.arrays import Flags, Ints, ranges, starts_of
@@ -24,6 +26,18 @@ Keys = NDArray[np.uint64]
 _CACHE_PIECES = 600_000
 _SEPARATOR = "\n"
 _PATTERNS = ("prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_WORD_AMID_PUNCTUATION = re.compile(
+    r"""[("]*(?P<word>(?P<stem>[A-Za-zÀ-ÖØ-öø-ÿ]+)[A-Za-zÀ-ÖØ-öø-ÿ]{2})(?:'s)?[,.;:!?)"]*"""
+)
+_ANY_STEM = "qq"
+
+
+class _Rows(NamedTuple):
+    """Tokens, apart from their place in a text."""
+
+    forms: pa.Array
+    attributes: Keys
 
 
 @dataclass(frozen=True)
@@ -38,12 +52,15 @@ class Tokenized:
 class CachedTokenizer:
     """Tokenises single-spaced sentences as `nlp` does, and gives the named attributes of each token.
 
-    With `whole_words`, which is not for a parser, only a special case such as "cannot" splits a word.
+    With `whole_words`, which is not for a parser and gives no attributes, only a special case such as
+    "cannot" splits a word.
     """
+
+    _rows: _Rows
 
     def __init__(self, nlp: Language, attributes: Sequence[str] = (), whole_words: bool = False) -> None:
         self._nlp = nlp
-        self._columns = ["ORTH", *attributes]
+        self._columns: list[Any] = ["ORTH", "SPACY", *attributes]
         self._whole_words = whole_words
         # Word segmenters, such as the Chinese and Japanese ones, need the whole sentence.
         self._rule_based = type(nlp.tokenizer) is Tokenizer
@@ -54,35 +71,45 @@ class CachedTokenizer:
     def __call__(self, sentences: Sequence[str]) -> Tokenized:
         look_up = self._by_piece if self._rule_based else self._by_sentence
         rows, row_of_token, space_after, starts = look_up(sentences)
-        spellings, form_of_row = np.unique(rows[:, 0], return_inverse=True)
-        strings = self._tokenizer.vocab.strings
-        forms = Strings([strings[key] for key in spellings.tolist()], form_of_row[row_of_token])
-        return Tokenized(Tokens(forms, starts), space_after, rows[:, 1:], row_of_token)
+        forms = Strings.from_arrow(rows.forms)
+        tokens = Tokens(Strings(forms.table, forms.ids[row_of_token]), starts)
+        return Tokenized(tokens, space_after, rows.attributes, row_of_token)
 
-    def _by_sentence(self, sentences: Sequence[str]) -> tuple[Keys, Ints, Flags, Ints]:
-        tables = [self._tokenizer(sentence).to_array([*self._columns, "SPACY"]) for sentence in sentences]
-        rows = np.concatenate([np.empty((0, len(self._columns) + 1), np.uint64), *tables])
-        return rows[:, :-1], np.arange(len(rows)), rows[:, -1] == 1, starts_of([len(t) for t in tables])
+    def _by_sentence(self, sentences: Sequence[str]) -> tuple[_Rows, Ints, Flags, Ints]:
+        tables = [self._table(self._tokenizer(sentence)) for sentence in sentences]
+        table = np.concatenate([np.empty((0, len(self._columns)), np.uint64), *tables])
+        return (
+            self._rows_of(table),
+            np.arange(len(table)),
+            table[:, 1] == 1,
+            starts_of(list(map(len, tables))),
+        )
 
-    def _by_piece(self, sentences: Sequence[str]) -> tuple[Keys, Ints, Flags, Ints]:
+    def _by_piece(self, sentences: Sequence[str]) -> tuple[_Rows, Ints, Flags, Ints]:
         # The two differ only if an error cut the last call short.
         if len(self._piece_ids) > _CACHE_PIECES or len(self._piece_ids) != len(self._piece_starts) - 1:
             self._reset()
         split = self._split(sentences)
         pieces = Strings.from_arrow(split.flatten())
-        known, ids = len(self._piece_ids), self._piece_ids
-        cached = np.array([ids.setdefault(piece, len(ids)) for piece in pieces.table], np.int64)
-        self._learn([pieces.table[new] for new in np.flatnonzero(cached >= known).tolist()])
+        cached = np.fromiter(map(self._piece_ids.get, pieces.table, repeat(-1)), np.int64, len(pieces.table))
+        new = np.flatnonzero(cached < 0)
+        cached[new] = len(self._piece_ids) + np.arange(len(new))
+        self._learn([pieces.table[at] for at in new.tolist()])
 
         sizes = self._piece_starts[cached + 1] - self._piece_starts[cached]
-        rows = self._rows[ranges(self._piece_starts[cached], sizes)]
+        rows = ranges(self._piece_starts[cached], sizes)
         row_of_token = ranges(starts_of(sizes)[pieces.ids], sizes[pieces.ids])
         piece_starts = starts_of(sizes[pieces.ids])
         starts = piece_starts[split.offsets.to_numpy()]
         space_after = np.zeros(len(row_of_token), np.bool_)
         space_after[piece_starts[1:] - 1] = True
         space_after[starts[1:] - 1] = False
-        return rows, row_of_token, space_after, starts
+        return (
+            _Rows(self._rows.forms.take(rows), self._rows.attributes[rows]),
+            row_of_token,
+            space_after,
+            starts,
+        )
 
     def _split(self, sentences: Sequence[str]) -> pa.ListArray:
         texts = pc.replace_substring(pa.array(sentences, pa.string()), " ", _SEPARATOR)
@@ -91,13 +118,54 @@ class CachedTokenizer:
         return pc.split_pattern(texts, _SEPARATOR)
 
     def _learn(self, pieces: list[str]) -> None:
+        self._piece_ids.update(zip(pieces, count(len(self._piece_ids))))
+        rows, starts = self._by_likeness(pieces) if self._whole_words else self._by_rules(pieces)
+        self._rows = _Rows(
+            pa.concat_arrays([self._rows.forms, rows.forms]),
+            np.concatenate([self._rows.attributes, rows.attributes]),
+        )
+        self._piece_starts: Ints = np.concatenate([self._piece_starts, starts[1:] + self._piece_starts[-1]])
+
+    def _by_rules(self, pieces: list[str]) -> tuple[_Rows, Ints]:
         # One call for all. A line break is a token, so no special case can match across two pieces.
-        document = self._tokenizer("".join(piece + _SEPARATOR for piece in pieces))
-        rows = document.to_array([*self._columns, "SPACY"]).reshape(-1, len(self._columns) + 1)[:, :-1]
-        is_separator = rows[:, 0] == np.uint64(get_string_id(_SEPARATOR))
-        ends = np.flatnonzero(is_separator) - np.arange(len(pieces))
-        self._piece_starts: Ints = np.concatenate([self._piece_starts, ends + len(self._rows)])
-        self._rows: Keys = np.concatenate([self._rows, rows[~is_separator]])
+        table = self._table(self._tokenizer("".join(piece + _SEPARATOR for piece in pieces)))
+        is_separator = table[:, 0] == np.uint64(get_string_id(_SEPARATOR))
+        return self._rows_of(table[~is_separator]), np.append(
+            0, np.flatnonzero(is_separator) - np.arange(len(pieces))
+        )
+
+    def _by_likeness(self, pieces: list[str]) -> tuple[_Rows, Ints]:
+        """Punctuation parts from a word as it does from any other with the same last letters."""
+        likenesses, stems = [], []
+        for piece in pieces:
+            plain = _WORD_AMID_PUNCTUATION.fullmatch(piece)
+            stem = plain["stem"] if plain and plain["word"] not in self._special_words else ""
+            likenesses.append(piece.replace(stem, _ANY_STEM, 1) if stem else piece)
+            stems.append(stem)
+        new = [likeness for likeness in dict.fromkeys(likenesses) if likeness not in self._likenesses]
+        rows, starts = self._by_rules(new)
+        forms = rows.forms.to_pylist()
+        self._likenesses.update(
+            (each, forms[a:b]) for each, (a, b) in zip(new, pairwise(starts.tolist()), strict=True)
+        )
+        split = [self._likenesses[likeness] for likeness in likenesses]
+        forms = [
+            form.replace(_ANY_STEM, stem, 1) if stem else form
+            for own, stem in zip(split, stems, strict=True)
+            for form in own
+        ]
+        return _Rows(pa.array(forms, pa.string()), np.empty((len(forms), 0), np.uint64)), starts_of(
+            list(map(len, split))
+        )
+
+    def _table(self, document: Doc) -> Keys:
+        return np.asarray(document.to_array(self._columns), np.uint64).reshape(-1, len(self._columns))
+
+    def _rows_of(self, table: Keys) -> _Rows:
+        spellings, form_of_row = np.unique(table[:, 0], return_inverse=True)
+        strings = self._tokenizer.vocab.strings
+        forms = pa.array([strings[key] for key in spellings.tolist()], pa.string())
+        return _Rows(forms.take(form_of_row), table[:, 2:])
 
     def _reset(self) -> None:
         source: Any = self._nlp.tokenizer
@@ -113,7 +181,9 @@ class CachedTokenizer:
         self._spaced_rules = [rule for rule in source.rules if " " in rule.strip()]
         self._piece_ids: dict[str, int] = {}
         self._piece_starts = np.zeros(1, np.int64)
-        self._rows = np.empty((0, len(self._columns)), np.uint64)
+        self._rows = self._rows_of(np.empty((0, len(self._columns)), np.uint64))
+        self._special_words = set(_LETTERS.findall(" ".join(source.rules)))
+        self._likenesses: dict[str, list[str]] = {}
 
 
 def _sparing_words(patterns: dict[str, Any]) -> dict[str, Any]:

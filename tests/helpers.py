@@ -24,7 +24,8 @@ from wordkiln.settings import Model, Reading
 
 DATA = Path(os.environ.get("WORDKILN_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 COMMAND = str(Path(sys.executable).with_name("wordkiln"))
-MODELS = get_args(Model)
+# Those that train on a file.
+MODELS = [model for model in get_args(Model) if model != "hybrid"]
 SMALL = {"shard_size": 15_000, "dim": 24, "min_count": 3}
 SMALL_FLAGS = [part for name, value in SMALL.items() for part in ("--" + name.replace("_", "-"), str(value))]
 

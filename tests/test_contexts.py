@@ -85,3 +85,10 @@ def test_a_conjunct_stays_a_conjunct():
 @pytest.mark.parametrize("recipe", ["levy-goldberg", "berlitz"])
 def test_punctuation_is_neither_word_nor_context(recipe):
     assert contexts('go/0/root "/1/dep there/2/advmod $/1/punct', recipe) == []
+
+
+@pytest.mark.parametrize("phrase", ["with/3/prep telescope/5/pobj", "with/6/case telescope/3/obl"])
+def test_vulic_leaves_out_function_words(phrase):
+    sentence = f"{SUBJECT_VERB_OBJECT} {phrase} the/2/det has/3/aux her/4/nmod:poss and/4/cc"
+    assert sorted(contexts(sentence, "vulic")) == sorted(FIGURE_1)
+    assert len(contexts(sentence)) == len(FIGURE_1) + 8

@@ -3,10 +3,13 @@ import re
 import shlex
 import urllib.request
 
+import pytest
 from faults import TOY_PARSER, started, wait_until, workers_of
 from helpers import browse, command
 
 import wordkiln
+
+pytestmark = pytest.mark.slow
 
 MARKUP = "<img/src=x/onerror=alert(1)>"
 

@@ -20,6 +20,8 @@ from faults import TOY_PARSER, attempts, done, exports, family_of, started, surv
 
 import wordkiln
 
+pytestmark = pytest.mark.slow
+
 PROJECT = Path(__file__).resolve().parents[1]
 DEPLOY = PROJECT / "deploy"
 ON_PATH = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), str(DEPLOY), os.environ["PATH"]])}

@@ -14,10 +14,11 @@ import wordkiln
 from wordkiln.arrays import starts_of
 from wordkiln.formats.counts import SENTENCE_END
 from wordkiln.formats.shards import write_ids
+from wordkiln.lanes import padded_matrix
 from wordkiln.models.subwords import Hashing
 from wordkiln.models.training import bags, cooccurrence, glove, sampling
 from wordkiln.models.training.corpus import Corpus, IdFile
-from wordkiln.models.training.step import GROUP, logistic_table, padded_matrix, train_pairs
+from wordkiln.models.training.step import GROUP, logistic_table, train_pairs
 
 
 def state():

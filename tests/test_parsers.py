@@ -4,7 +4,7 @@ import spacy
 from helpers import split, train_pipeline, treebank_sentences
 
 from wordkiln.errors import ResourceError
-from wordkiln.pipeline.parsers import fast
+from wordkiln.pipeline.parsers import fast, products
 from wordkiln.pipeline.parsers.loading import load_parser
 from wordkiln.resources.pipelines import find_pipeline
 
@@ -44,6 +44,7 @@ def test_the_small_english_parser_agrees_with_spacy(english_parser, sentences):
     assert agreement(english_parser, sentences) >= 0.999
 
 
+@pytest.mark.slow
 def test_the_large_english_parser_agrees_with_spacy(data):
     web_text = [" ".join(text.split()) for text in treebank_sentences(data, "en_ewt-ud-test")]
     assert agreement(find_pipeline("en_core_web_lg"), web_text) >= 0.999
@@ -80,7 +81,7 @@ def test_another_architecture_runs_through_spacy(tmp_path, sentences):
 
 
 def test_a_failed_check_runs_through_spacy(english_parser, sentences, monkeypatch):
-    monkeypatch.setattr(fast, "_hashed", lambda table, keys, seed: table[keys % len(table)])
+    monkeypatch.setattr(fast, "_hashed", lambda table, keys: (keys[:, None] % table.size).astype(np.int32))
     assert agreement(english_parser, sentences[:50], path="failed its check") == 1
 
 
@@ -88,3 +89,13 @@ def test_a_pipeline_without_a_parser_is_refused(tmp_path):
     spacy.blank("en").to_disk(tmp_path)
     with pytest.raises(ResourceError, match="no dependency parser"):
         load_parser(tmp_path)
+
+
+@pytest.mark.parametrize(("rows", "depth", "outputs"), [(6, 1, 1), (12, 27, 100), (30, 96, 288)])
+def test_the_packed_product_is_numpys(rows, depth, outputs):
+    generator = np.random.default_rng(0)
+    left, right = generator.random((rows, depth), np.float32), generator.random((depth, outputs), np.float32)
+    panels = products.packed(right)
+    out = np.empty((rows, len(panels) * products.PANEL), np.float32)
+    products.multiply(left, panels, out)
+    np.testing.assert_allclose(out[:, :outputs], left @ right, rtol=1e-5)

@@ -176,6 +176,8 @@ TRAP = """
 import ctypes, re, time
 from spacy.language import Language
 
+pytestmark = pytest.mark.slow
+
 @Language.component("trap")
 def trap(document):
     hoard = []

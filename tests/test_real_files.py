@@ -93,6 +93,7 @@ def test_every_page_of_a_multistream_dump_is_read_once(tmp_path, size):
     assert [doc.text.strip() for block in blocks for doc in read_documents(block, "", Tally())] == texts
 
 
+@pytest.mark.slow
 def test_a_multistream_dump_is_split_by_workers_resumes_within_itself_and_may_not_be_cut_short(tmp_path):
     xml = bz2.decompress(gensim_data(SAMPLE_DUMP).read_bytes())
     xml = xml[: xml.index(b"</page>", 900_000)] + b"</page></mediawiki>\n"

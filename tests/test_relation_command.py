@@ -64,6 +64,7 @@ def test_own_pairs_need_no_wordnet(vectors, colours):
     assert [(score.test, score.pairs, score.questions) for score in scores] == [("colours", 3, 1)] * 2
 
 
+@pytest.mark.slow
 def test_portuguese_results_say_that_antonyms_are_projected(data):
     matrix = np.array([[1, 0], [1, 0.1], [0, 1]], np.float32)
     vectors = Vectors(["capaz", "incapaz", "mesa"], matrix, True, {"corpus": {"lang": "pt"}})

@@ -1,3 +1,5 @@
+import pytest
+
 from wordkiln.models.lexicon import load_lexicon, open_wordnet
 
 
@@ -26,6 +28,7 @@ def test_portuguese_relations_come_from_omw():
         assert [lexicon.words.index(source), lexicon.words.index(target)] in lexicon.pairs[relation].tolist()
 
 
+@pytest.mark.slow
 def test_transitive_hypernyms_are_nltks_closure():
     word = "bank"
     senses = [s for s in open_wordnet("corpora/wordnet31").synsets(word) if word in s.lemma_names()]

@@ -38,6 +38,7 @@ def world():
     return Vectors(words[inside].tolist(), matrix), lexicon, opposites
 
 
+@pytest.mark.slow
 def test_no_pair_with_a_question_word_reaches_the_ranker(world, monkeypatch):
     vectors, lexicon, opposites = world
     tests = [

@@ -41,6 +41,7 @@ def test_a_damaged_shard_alone_is_made_again(copy, finished_run, tmp_path):
 @pytest.mark.parametrize(
     "pattern", ["punkt.json", "sentences/*", "tokens/*", "*/words.parquet", "contexts/ids/*", "results.json"]
 )
+@pytest.mark.slow
 def test_any_stages_truncated_file_is_mended(copy, finished_run, pattern):
     damaged = sorted(copy.glob(pattern))[-1]
     damaged.write_bytes(damaged.read_bytes()[:50])
@@ -49,6 +50,7 @@ def test_any_stages_truncated_file_is_mended(copy, finished_run, pattern):
     assert set(attempts(copy, "train").values()) == {1}
 
 
+@pytest.mark.slow
 def test_resume_needs_nothing_but_the_folder(corpus, english_parser, tmp_path):
     project = tmp_path / "project"
     parser = shutil.copytree(english_parser, project / "parser")
@@ -71,6 +73,7 @@ def test_new_training_options_reuse_the_parses_and_keep_the_old_model(copy, corp
     assert (copy / "superseded/deps-24.1/vectors.npy").read_bytes() == old
 
 
+@pytest.mark.slow
 def test_an_added_file_extends_the_run_on_the_users_cluster(copy, corpus, tmp_path):
     (tmp_path / "more.txt").write_text("One more sentence joins the corpus.")
     before = wordkiln.status(copy).sentences
@@ -87,6 +90,7 @@ def test_an_added_file_extends_the_run_on_the_users_cluster(copy, corpus, tmp_pa
     assert "# text = One more sentence" in wordkiln.export(copy, "conllu", tmp_path / "out").read_text()
 
 
+@pytest.mark.slow
 def test_other_inputs_settings_or_parser_are_refused_until_redo(copy, corpus, tmp_path):
     other = tmp_path / "other.txt"
     other.write_text("The cat saw a dog. A boy lost the key.")

@@ -54,6 +54,7 @@ def test_the_conllu_export_holds_one_tree_for_each_sentence(finished_run, tmp_pa
     assert pq.read_table(finished_run / "parses").num_rows == sum(map(len, trees))
 
 
+@pytest.mark.slow
 def test_map_reduce_counts_what_a_plain_loop_does(finished_run, tmp_path):
     path = wordkiln.export(finished_run, "conllu", tmp_path / "parses.conllu.gz")
     run = wordkiln.run(path, tmp_path / "run", recipe="berlitz", until="contexts", workers=2, **SMALL)
@@ -127,7 +128,7 @@ def test_the_commands_on_a_model(finished_run):
     [
         (["run", "missing.txt", "--out", "new"], "missing.txt: no such file"),
         (["run", "a.txt", "--out", "."], "holds files that are not a wordkiln run"),
-        (["run", "a.txt", "--out", "new", "--recipe", "levy"], "'levy-goldberg' or 'berlitz'"),
+        (["run", "a.txt", "--out", "new", "--recipe", "levy"], "'vulic' or 'berlitz'"),
         (
             ["run", "a.txt", "--out", "new", "--lang", "pt-BR", "--parser", "en_core_web_sm"],
             "language is 'pt'",
@@ -164,6 +165,7 @@ def test_a_workers_error_fails_the_run_and_a_mended_input_goes_on(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard_and_skipgram_needs_no_parser(tmp_path, corpus):
     (tmp_path / "settings.toml").write_text(
         'model = "skipgram"\nparser = "absent"\nmin-count = 2\ndim = [8, 9]'
@@ -175,6 +177,7 @@ def test_a_script_needs_no_main_guard_and_skipgram_needs_no_parser(tmp_path, cor
     assert [path.name for path in (tmp_path / "run/models").iterdir()] == ["skipgram-4"]
 
 
+@pytest.mark.slow
 def test_portuguese_from_text_to_report(data, tmp_path):
     shutil.copy(data / "pt-text/europarl/ep-00-01-17.pt.txt.gz", tmp_path)
     options = {

@@ -1,4 +1,5 @@
-from itertools import accumulate
+import random
+from itertools import accumulate, product
 
 import pytest
 import spacy
@@ -125,6 +126,25 @@ def test_the_shortcut_splits_as_punkt_does(corpus, tmp_path):
     parameters.collocations.add(("war", "the"))
     punkt.save_parameters(parameters, tmp_path / "punkt.json")
     quick, plain = punkt.load_splitter(tmp_path / "punkt.json"), PunktSentenceTokenizer(parameters)
+    generator = random.Random(0)
+    pieces = [
+        "war.",
+        "The",
+        "the",
+        "Dr.",
+        "J.",
+        "U.S.",
+        "1999.",
+        "end.",
+        'so."',
+        "(it.)",
+        "why?",
+        "...",
+        ".",
+        "etc.,",
+        "a.b",
+    ]
+    paragraphs += [" ".join(generator.choices(pieces, k=6)) for _ in range(3000)]
     assert list(map(quick.tokenize, paragraphs)) == list(map(plain.tokenize, paragraphs))
 
 
@@ -148,3 +168,29 @@ def test_learned_punkt_is_within_half_a_point_of_pretrained(data, tmp_path, lang
     print(f"{treebank}: learned {learned:.1f}, pretrained {pretrained:.1f}")
     assert pretrained > 98
     assert learned >= pretrained - 0.5
+
+
+@pytest.mark.parametrize("lang", ["en", "pt", "de", "fr"])
+def test_the_shortcut_tokenizes_as_the_rules_do(lang, monkeypatch):
+    words = [
+        "Zanzibar",
+        "NASA",
+        "ação",
+        "CAFÉ",
+        "cannot",
+        "Prof",
+        "etc",
+        "who",
+        "aqqqa",
+        "com",
+        "kph",
+        "ab",
+        "a-bcd",
+    ]
+    tails = ["", ".", ",", "'s", "'s.", ").", '."', "?!", "...", "):", ";)"]
+    pieces = ["".join(parts) for parts in product(["", "(", '("'], words, tails)]
+    quick = CachedTokenizer(spacy.blank(lang), whole_words=True)(pieces).tokens
+    monkeypatch.setattr(CachedTokenizer, "_by_likeness", CachedTokenizer._by_rules)
+    assert sentences_of(quick) == sentences_of(
+        CachedTokenizer(spacy.blank(lang), whole_words=True)(pieces).tokens
+    )

@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
 from distributed import LocalCluster
 from faults import attempts
 from helpers import SMALL, SMALL_FLAGS, command, conllu_of
@@ -24,6 +25,7 @@ def test_the_papers_grid_gives_forty_models(tmp_path):
     assert not any(model.contexts for model in models)
 
 
+@pytest.mark.slow
 def test_a_second_recipe_and_model_add_to_a_run_and_redo_nothing(finished_run, corpus, tmp_path):
     run = shutil.copytree(finished_run, tmp_path / "run")
     more = ["--recipe", "levy-goldberg", "--recipe", "berlitz", "--bucket", 999]
@@ -40,6 +42,7 @@ def test_a_second_recipe_and_model_add_to_a_run_and_redo_nothing(finished_run, c
         assert ("detI_" in exported) == (recipe == "levy-goldberg")
 
 
+@pytest.mark.slow
 def test_a_cluster_shares_out_the_models_and_needs_no_parser(corpus, tmp_path):
     loopback = {
         "host": "127.0.0.1",

@@ -83,6 +83,7 @@ def test_a_damaged_checkpoint_is_not_used(tmp_path):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.slow
 def test_a_run_stopped_in_training_goes_on_from_its_checkpoint(tmp_path, stop):
     (tmp_path / "sitecustomize.py").write_text(
         "from wordkiln.models.training import checkpoint\ncheckpoint.SECONDS_BETWEEN_SAVES = 0.2"

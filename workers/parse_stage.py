@@ -20,10 +20,10 @@ from wordkiln.workers.stage import Stage
 _PROBES = 6
 
 
-def parse(driver: Driver, checksum: str, locate: Callable[[], ParserIdentity]) -> None:
+def parse(driver: Driver, parser_key: str, locate: Callable[[], ParserIdentity]) -> None:
     """The parser is located only if a shard needs it."""
     split = driver.ledger.records("split")
-    keys = {shard.name: fingerprint(shard.files, checksum) for shard in split}
+    keys = {shard.name: fingerprint(shard.files, parser_key) for shard in split}
     filled = [shard.name for shard in split if shard.counts.get("sentences")]
     probed = [filled[len(filled) * turn // _PROBES] for turn in range(_PROBES)]
     with Stage(driver, "parse", len(keys)) as stage:

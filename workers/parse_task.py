@@ -35,7 +35,7 @@ def parse(folder: RunFolder, shard: str, key: str, identity: ParserIdentity, pro
         remark = finish_with(command, loaded(identity.checksum, Pace))
     elif not checkpoint.was_begun:
         try:
-            remark = finish_with(*loaded(identity.checksum, partial(_load, identity)))
+            remark = finish_with(*loaded(identity.key, partial(_load, identity)))
         except WordkilnError:
             raise
         except Exception:
@@ -44,7 +44,9 @@ def parse(folder: RunFolder, shard: str, key: str, identity: ParserIdentity, pro
     if len(checkpoint) < len(sentences):
         watchdog.allow(LOADING_SECONDS)
         require_unchanged(identity)
-        with isolated_parser(Path(identity.folder), surroundings.get().memory_limit) as parser:
+        with isolated_parser(
+            Path(identity.folder), identity.lemmas, surroundings.get().memory_limit
+        ) as parser:
             remark = finish_with(parser, Pace())
 
     trees, failures = checkpoint.trees(), checkpoint.failures
@@ -62,7 +64,7 @@ def _load(identity: ParserIdentity) -> tuple[Parser, Pace]:
     from wordkiln.pipeline.parsers.loading import load_parser
 
     require_unchanged(identity)
-    return load_parser(Path(identity.folder)), Pace()
+    return load_parser(Path(identity.folder), identity.lemmas), Pace()
 
 
 def _probes(folder: RunFolder, probed: list[str]) -> Iterator[str]:

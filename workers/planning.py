@@ -8,6 +8,9 @@ from wordkiln.formats.manifest import InputFile, Manifest, ParserIdentity
 from wordkiln.pipeline.inputs import describe, group_files, is_unchanged
 from wordkiln.progress import log
 from wordkiln.settings import RunSettings
+from wordkiln.threads import in_order
+
+_HASHING_THREADS = 8
 
 
 def plan_run(
@@ -20,7 +23,7 @@ def plan_run(
     """The manifest of a new run, or of `old` extended with the files that it lacks."""
     sources = old.sources if old else []
     known = {file.path for source in sources for file in source}
-    added = [describe(path) for path in files if str(path) not in known]
+    added = list(in_order(describe, [path for path in files if str(path) not in known], _HASHING_THREADS))
     if old and added:
         log.info("Adding %d new input files to the run.", len(added))
     sources = sources + group_files(added, settings.shard_size)

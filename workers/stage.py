@@ -121,7 +121,10 @@ class Stage:
             client.subscribe_topic(topic, self._hear)
         if self._progress.done:
             log.info("%s: %d of %d already done", self._name, self._progress.done, self._progress.total)
-        self._ledger.reopen(_READERS_OF.get(self._name, []))
+        stages = self._driver.stages
+        later = stages[stages.index(self._name) + 1 :] if self._name in stages else []
+        # With lemmas, the window models' counts come from the parses too.
+        self._ledger.reopen([*_READERS_OF.get(self._name, []), *later * (self._name == "parse")])
         self._ledger.set_progress(self._name, self._progress)
         self._meter = self._stack.enter_context(meter(self._name, self._progress.total, self._progress.done))
         self._clock = self._saved_at = time.monotonic()

@@ -4,7 +4,7 @@ import importlib
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from wordkiln.pipeline.cutting import file_blocks
 from wordkiln.pipeline.multistream import Stretch
 from wordkiln.pipeline.parsed_input import read_parsed
 from wordkiln.pipeline.tally import Tally
-from wordkiln.settings import Reading, Recipe
+from wordkiln.settings import Reading
 from wordkiln.workers import watchdog
 from wordkiln.workers.jobs import LOADING_SECONDS, Outcome, loaded
 
@@ -65,24 +65,20 @@ def split_parsed(folder: RunFolder, shard: str, source: Source, reading: Reading
     return Outcome([*outcome.files, folder.parses(shard)], outcome.counts)
 
 
-def count_words(sources: list[Path], partitions: int, path: Path) -> Outcome:
-    return Outcome(
-        [path], {"tokens": counting.count_words(map(shards.read_tokens, sources), partitions, path)}
+def count_words(lemmas: bool, sources: list[Path], partitions: int, path: Path) -> Outcome:
+    tokens = counting.count_words(
+        (shards.read_tokens(source, lemmas) for source in sources), partitions, path
     )
+    return Outcome([path], {"tokens": tokens})
 
 
 def count_contexts(
-    counts: CountsFolder,
-    recipe: Recipe,
-    lang: str,
-    key: str,
-    sources: list[Path],
-    partitions: int,
-    path: Path,
+    counts: CountsFolder, origin: dict[str, Any], key: str, sources: list[Path], partitions: int, path: Path
 ) -> Outcome:
-    keys = loaded(f"{key} keys", lambda: counting.ContextKeys(counting.WordIds(counts.words), recipe, lang))
-    counting.count_contexts(map(shards.read_trees, sources), keys, partitions, path)
-    return Outcome([path])
+    word_ids = loaded(key, lambda: counting.WordIds(counts.words))
+    pairs = counting.count_contexts(map(shards.read_trees, sources), word_ids, origin, partitions, path)
+    shards.write_ids(path.with_suffix(".npy"), pairs, durable=False)
+    return Outcome([path, path.with_suffix(".npy")])
 
 
 def sum_partition(maps: list[Path], partition: int, min_count: int, path: Path) -> Outcome:
@@ -94,22 +90,16 @@ def merge_partitions(partitions: list[Path], path: Path) -> Outcome:
     return Outcome([path], {path.stem: counting.merge_partitions(partitions, path)})
 
 
-def encode_tokens(counts: CountsFolder, key: str, sources: list[Path], path: Path) -> Outcome:
+def encode_tokens(counts: CountsFolder, lemmas: bool, key: str, sources: list[Path], path: Path) -> Outcome:
     word_ids = loaded(key, lambda: counting.WordIds(counts.words))
-    encoded = [counting.encode_tokens(shards.read_tokens(source), word_ids) for source in sources]
+    encoded = [counting.encode_tokens(shards.read_tokens(source, lemmas), word_ids) for source in sources]
     shards.write_ids(path, np.concatenate(encoded))
     return Outcome([path])
 
 
-def encode_pairs(
-    counts: CountsFolder, recipe: Recipe, lang: str, key: str, sources: list[Path], path: Path
-) -> Outcome:
-    def load() -> counting.PairEncoder:
-        keys = counting.ContextKeys(counting.WordIds(counts.words), recipe, lang)
-        return counting.PairEncoder(keys, counts.contexts)
-
-    encode = loaded(f"{key} pairs", load)
-    pairs = np.concatenate([encode(shards.read_trees(source)) for source in sources])
+def encode_pairs(counts: CountsFolder, key: str, counted: Path, path: Path) -> Outcome:
+    context_ids = loaded(f"{key} contexts", lambda: counting.ContextIds(counts.contexts))
+    pairs = context_ids.encode(counted, np.load(counted.with_suffix(".npy")))
     shards.write_ids(path, pairs)
     return Outcome([path], {"pairs": len(pairs)})
 

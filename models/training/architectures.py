@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from wordkiln.arrays import Floats, Ints, starts_of
+from wordkiln.lanes import padded_matrix
 from wordkiln.models.subwords import Hashing, Subwords
 from wordkiln.models.training import bags, sampling
 from wordkiln.models.training.corpus import Corpus
 from wordkiln.models.training.learner import Learner, Portion, Side
-from wordkiln.models.training.step import logistic_table, padded_matrix, train_pairs
+from wordkiln.models.training.step import logistic_table, train_pairs
 from wordkiln.models.vectors import Vectors
 from wordkiln.settings import Training
 
@@ -97,6 +98,38 @@ class Skipgram(_NegativeSampling):
         state = sampling.state_of(portion.seed)
         pairs = sampling.window_pairs(*self._windows(portion, state), -self._window, self._window)
         return self._train(self._outputs, pairs, portion, state)
+
+
+class Hybrid(Skipgram):
+    """Komninos and Manandhar (2016): a word's vector predicts its window and its dependency contexts."""
+
+    chunks_a_portion = 16
+
+    def __init__(self, corpus: Corpus, training: Training) -> None:
+        assert corpus.text
+        super().__init__(corpus.text, training)
+        self._deps = Deps(corpus, training)
+        self._deps.words.take_rows_from(self.words)
+        self._deps._inputs = self._deps.state["inputs"] = self._inputs
+        self.state["dependencies"] = self._deps._outputs
+        self.files = corpus.text.files + corpus.files
+
+    def learn(self, portion: Portion) -> tuple[float, int]:
+        results = [
+            learn(portion._replace(chunks=chunks, seed=portion.seed + columns))
+            for columns, learn in ((1, super().learn), (2, self._deps.learn))
+            if (chunks := [chunk for chunk in portion.chunks if chunk.file.columns == columns])
+        ]
+        return sum(loss for loss, _ in results), sum(pairs for _, pairs in results)
+
+    def vectors(self) -> Vectors:
+        names = [f"window_{word}" for word in self.words.names] + self._deps._context_names()
+        return replace(
+            super().vectors(),
+            read_contexts=lambda: self._as_vectors(
+                names, np.concatenate([self._outputs, self._deps._outputs])
+            ),
+        )
 
 
 class StructuredSkipgram(_NegativeSampling):

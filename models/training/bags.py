@@ -8,7 +8,7 @@ import numpy as np
 
 from wordkiln.arrays import Floats, Ints
 from wordkiln.compiled import kernel
-from wordkiln.lanes import WIDTH, load, multiply_add, prefetch, splat, store
+from wordkiln.lanes import WIDTH, load, multiply_add, padded_matrix, prefetch, splat, store
 from wordkiln.models.training.step import train_pairs
 
 # Each neighbour predicts the centre alone; or their mean does; or they do side by side, each in its place.
@@ -39,11 +39,11 @@ def train_windows(
 ) -> float:
     """Train on each span (first, centre, end) of `tokens`. Word w is the rows `parts[part_starts[w]:...]`."""
     width = inputs.shape[1]
-    sums = _scratch(BLOCK + 2 * window, width)
-    moves = _scratch(BLOCK + 2 * window, width)
+    sums = padded_matrix(BLOCK + 2 * window, width)
+    moves = padded_matrix(BLOCK + 2 * window, width)
     sizes = np.empty(len(sums), np.float32)
-    hidden = _scratch(len(sums) if joining == EACH else BLOCK, outputs.shape[1])
-    before = _scratch(BLOCK, width)
+    hidden = padded_matrix(len(sums) if joining == EACH else BLOCK, outputs.shape[1])
+    before = padded_matrix(BLOCK, width)
     pairs = np.empty((BLOCK * 2 * window + 1, 2), np.int32)
     loss, drawn, start = 0.0, 0, 0
     while start < len(spans):
@@ -61,7 +61,7 @@ def train_windows(
                 total = splat(_ZERO)
                 store(moves, (at - low) * width + lane, total)
                 for part in range(part_starts[word], part_starts[word + 1]):
-                    total = multiply_add(splat(_ONE), load(inputs, parts[part] * width + lane), total)
+                    total = total + load(inputs, parts[part] * width + lane)
                 store(sums, (at - low) * width + lane, total)
 
         size = 0
@@ -106,7 +106,7 @@ def train_windows(
                 row = parts[part] * width
                 for lane in range(0, width, WIDTH):
                     move = load(moves, (at - low) * width + lane)
-                    store(inputs, row + lane, multiply_add(splat(_ONE), move, load(inputs, row + lane)))
+                    store(inputs, row + lane, move + load(inputs, row + lane))
         start = stop
     return loss
 
@@ -121,13 +121,6 @@ def word_means(inputs: Floats, parts: Ints, part_starts: Ints) -> Floats:
                     part_starts[word + 1] - part_starts[word]
                 )
     return means
-
-
-@kernel
-def _scratch(rows: int, width: int) -> Floats:
-    memory = np.zeros(rows * width + WIDTH, np.float32)
-    first = -np.int64(memory.ctypes.data) // 4 % WIDTH
-    return memory[first : first + rows * width].reshape(rows, width)
 
 
 @kernel
@@ -162,7 +155,7 @@ def _line_up(sums: Floats, first: int, centre: int, end: int, window: int, hidde
 @kernel
 def _set(target: Floats, at: int, scale: np.float32, source: Floats, source_at: int, width: int) -> None:
     for lane in range(0, width, WIDTH):
-        store(target, at + lane, multiply_add(splat(scale), load(source, source_at + lane), splat(_ZERO)))
+        store(target, at + lane, splat(scale) * load(source, source_at + lane))
 
 
 @kernel
@@ -172,4 +165,4 @@ def _add_move(
     """Add `now - scale * old`."""
     for lane in range(0, width, WIDTH):
         move = multiply_add(splat(-scale), load(old, old_at + lane), load(now, now_at + lane))
-        store(moves, at + lane, multiply_add(splat(_ONE), move, load(moves, at + lane)))
+        store(moves, at + lane, move + load(moves, at + lane))

@@ -16,9 +16,10 @@ import pyarrow.compute as pc
 from wordkiln.arrays import Ints, starts_of
 from wordkiln.errors import InputError
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary, read_pair_vocabularies
-from wordkiln.formats.run_folder import CountsFolder
+from wordkiln.formats.run_folder import RunFolder
 from wordkiln.formats.shards import Strings
 from wordkiln.formats.text import open_text, whole_blocks
+from wordkiln.settings import Model
 from wordkiln.threads import in_order
 
 _BLOCK_CHARACTERS = 4_000_000
@@ -57,16 +58,32 @@ class Corpus:
     origin: dict[str, Any]
     # Changes whenever the ids do.
     key: str
+    # Beside pairs, for `hybrid`: the same text as tokens.
+    text: "Corpus | None" = None
 
 
-def read_run_corpus(folder: CountsFolder) -> Corpus:
+def run_corpus_key(run: RunFolder, counts: str, model: Model) -> str:
+    return run.counts(counts).key() + (run.counts("vocabulary").key() if model == "hybrid" else "")
+
+
+def read_run_corpus(run: RunFolder, counts: str, model: Model) -> Corpus:
+    folder = run.counts(counts)
+    text = read_run_corpus(run, "vocabulary", "skipgram") if model == "hybrid" else None
     files = list(map(IdFile.of_array, folder.id_files()))
     origin = json.loads(folder.origin.read_bytes())
     origin.pop("key", None)
     sides = (
         read_pair_vocabularies(folder) if folder.contexts.exists() else (Vocabulary.read(folder.words), None)
     )
-    return Corpus(sides[0], sides[1], files, normalized=True, origin=origin, key=folder.key())
+    return Corpus(
+        sides[0],
+        sides[1],
+        files,
+        normalized=True,
+        origin=origin,
+        key=run_corpus_key(run, counts, model),
+        text=text,
+    )
 
 
 def read_text_corpus(path: Path, has_pairs: bool, scratch: IO[bytes], threads: int) -> Corpus:

@@ -6,11 +6,10 @@ import numpy as np
 
 from wordkiln.arrays import Floats, Ints
 from wordkiln.compiled import kernel
-from wordkiln.lanes import WIDTH, load, multiply_add, over_root, prefetch, splat, store, total
+from wordkiln.lanes import WIDTH, load, multiply_add, over_root, padded_matrix, prefetch, splat, store, total
 from wordkiln.models.training import sampling
 from wordkiln.models.training.corpus import Corpus
 from wordkiln.models.training.learner import Learner, Portion
-from wordkiln.models.training.step import padded_matrix
 from wordkiln.models.vectors import Vectors
 from wordkiln.settings import Training
 
@@ -77,8 +76,8 @@ def fit_records(
             for at in range(0, width, WIDTH):
                 x, y = load(rows, w + at), load(rows, c + at)
                 for row, value, other in ((w + at, x, y), (c + at, y, x)):
-                    step, sums = multiply_add(scale, other, splat(_ZERO)), load(rows, row + width)
-                    store(rows, row, multiply_add(splat(np.float32(1)), over_root(step, sums), value))
+                    step, sums = scale * other, load(rows, row + width)
+                    store(rows, row, value + over_root(step, sums))
                     store(rows, row + width, multiply_add(step, step, sums))
             for owner, bias in ((word, WORD), (context, CONTEXT)):
                 biases[owner, bias] -= slope / np.sqrt(biases[owner, bias + 1])

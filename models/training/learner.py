@@ -52,6 +52,13 @@ class Side:
         self.row_of_id = np.full(len(vocabulary.counts), -1, np.int32)
         self.row_of_id[ids] = np.arange(len(ids))
 
+    def take_rows_from(self, other: "Side") -> None:
+        """Number the words as `other` does, and leave out those that it lacks."""
+        row_of_name = dict(zip(other.names, range(len(other)), strict=True))
+        rows = np.array([*(row_of_name.get(name, -1) for name in self.names), -1], np.int32)
+        self.row_of_id = rows[self.row_of_id]
+        self.keep *= self.row_of_id >= 0
+
     def __len__(self) -> int:
         return len(self.names)
 
@@ -64,7 +71,7 @@ class Learner(ABC):
     state: dict[str, Floats]
 
     def __init__(self, corpus: Corpus, training: Training) -> None:
-        self.corpus, self.training = corpus, training
+        self.corpus, self.training, self.files = corpus, training, corpus.files
         self.words = Side(corpus.words, training)
         self._random = np.random.default_rng(training.seed)
 

@@ -2,11 +2,8 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from wordkiln.errors import TrainingError
 from wordkiln.lanes import WIDTH
-from wordkiln.models.training.corpus import Corpus
 from wordkiln.settings import Training
 
 # Under this, finding the limit would take longer than it is worth.
@@ -15,16 +12,14 @@ _SURELY_FITS = 500_000_000
 _NGRAMS_A_WORD = 8
 
 
-def training_bytes(corpus: Corpus, training: Training) -> int:
-    words, contexts = (
-        int(np.count_nonzero(side.counts >= training.min_count))
-        for side in (corpus.words, corpus.contexts or corpus.words)
-    )
+def training_bytes(training: Training, words: int, contexts: int = 0) -> int:
+    contexts = contexts or words
     places = 2 * (training.window or 0) if training.is_positional else 1
     buckets = min(training.bucket or 0, _NGRAMS_A_WORD * words)
-    sums = words + contexts if training.model == "glove" else 0
+    # GloVe has AdaGrad's sums. `hybrid` has window contexts too, and joins both kinds to save them.
+    more = {"glove": words + contexts, "hybrid": 2 * words + contexts}.get(training.model, 0)
     # The finished vectors are a copy.
-    rows = 2 * words + buckets + contexts * places + sums
+    rows = 2 * words + buckets + contexts * places + more
     return rows * 4 * -(-training.dim // WIDTH) * WIDTH
 
 

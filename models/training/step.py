@@ -14,14 +14,6 @@ _TABLE_SIZE = 2048
 _ZERO = np.float32(0)
 
 
-def padded_matrix(rows: int, dim: int) -> Floats:
-    """Zeros, with each row a whole number of cache lines. The padding stays zero under training."""
-    width = -(-dim // WIDTH) * WIDTH
-    memory = np.zeros(rows * width + WIDTH, np.float32)
-    first = -memory.ctypes.data // memory.itemsize % WIDTH
-    return memory[first : first + rows * width].reshape(rows, width)
-
-
 def logistic_table() -> Floats:
     """Rows of (sigmoid(x), -log sigmoid(-x)): a negative's gradient and loss at the score x."""
     scores = ((np.arange(_TABLE_SIZE) + 0.5) / _TABLE_SIZE * 2 - 1) * _SCORE_LIMIT

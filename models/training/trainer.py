@@ -10,7 +10,7 @@ import numpy as np
 
 from wordkiln.arrays import Ints
 from wordkiln.errors import TrainingError
-from wordkiln.models.training.architectures import Bags, Deps, Skipgram, StructuredSkipgram
+from wordkiln.models.training.architectures import Bags, Deps, Hybrid, Skipgram, StructuredSkipgram
 from wordkiln.models.training.checkpoint import Checkpoints, Position
 from wordkiln.models.training.corpus import Corpus
 from wordkiln.models.training.glove import Glove
@@ -29,6 +29,7 @@ LEARNERS: dict[Model, type[Learner]] = {
     "wang2vec-cbow": Bags,
     "glove": Glove,
     "deps": Deps,
+    "hybrid": Hybrid,
 }
 _CHUNK_ROWS = 8192
 # A small corpus gets smaller chunks, so that it is still shuffled and shared between threads.
@@ -71,7 +72,7 @@ def train_model(
                     if time.monotonic() - told_at > _SECONDS_BETWEEN_REPORTS:
                         tell(schedule.advance(portion.last_share, resumed_at, position))
                         told_at = time.monotonic()
-            _require_sound(learner, position)
+            _require_sound(learner, position, threads)
             if saves.is_due:
                 position.seconds = time.monotonic() - started
                 saves.save(learner.state, position)
@@ -99,7 +100,7 @@ def train_model(
 class _Schedule:
     def __init__(self, learner: Learner) -> None:
         self._training, self._size = learner.training, learner.chunks_a_portion
-        files = learner.corpus.files
+        files = learner.files
         self._rows = sum(file.rows for file in files)
         size = min(_CHUNK_ROWS, max(self._rows // _MIN_CHUNKS, 64))
         self._chunks = [
@@ -126,11 +127,14 @@ class _Schedule:
         return Advance(share, resumed_at, units, list(position.losses))
 
 
-def _require_sound(learner: Learner, position: Position) -> None:
+def _require_sound(learner: Learner, position: Position, threads: int) -> None:
     """Checked here, because the kernels' fast arithmetic cannot tell a NaN."""
     is_last = position.epoch + 1 == learner.training.epochs
     is_hopeless = is_last and position.loss > learner.hopeless_loss * max(position.examples, 1)
-    if is_hopeless or not all(max(a.max(), -a.min()) < _DIVERGED for a in learner.state.values()):
+    parts = [
+        part for array in learner.state.values() for part in np.array_split(array, min(threads, len(array)))
+    ]
+    if is_hopeless or not all(in_order(lambda a: max(a.max(), -a.min()) < _DIVERGED, parts, threads)):
         raise TrainingError(
             f"{learner.training.name} diverged in epoch {position.epoch + 1}, and is not saved. "
             f"Give a --learning-rate under {learner.training.learning_rate:g}."

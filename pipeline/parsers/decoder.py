@@ -4,9 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkiln.arrays import Flags, Floats, Ints
-from wordkiln.compiled import kernel
-from wordkiln.lanes import WIDTH, load, multiply_add, splat, store
+from wordkiln.arrays import Floats, Ints
+from wordkiln.compiled import inlined, kernel
+from wordkiln.lanes import (
+    WIDTH,
+    first_equal,
+    highest,
+    load,
+    maximum,
+    multiply_add,
+    padded_matrix,
+    splat,
+    store,
+)
+from wordkiln.pipeline.parsers.products import PANEL, ROWS, multiply
 
 SHIFT, REDUCE, LEFT, RIGHT, BREAK = range(5)
 NONE = -1
@@ -15,16 +26,17 @@ ROOT_LABEL = 0
 SLOTS = 8
 # Classes are scored this many at a time, so the output layer is padded to a multiple.
 CLASS_BLOCK = 4 * WIDTH
+FORBIDDEN = np.float32(-1e30)
 
 
 class Scorer(NamedTuple):
-    projection: Floats  # (width, hidden)
-    projection_bias: Floats
-    slot_weights: Floats  # (hidden, SLOTS * pieces * hidden)
+    projection: Floats  # packed (width, hidden)
+    slot_weights: Floats  # packed (hidden, SLOTS * pieces * hidden)
     empty_slots: Floats  # what a slot adds when no token fills it
     hidden_bias: Floats
     output_weights: Floats  # (hidden, classes)
-    output_bias: Floats
+    # By whether a shift and a reduction are allowed. A move that is not has `FORBIDDEN`.
+    output_biases: Floats
 
 
 class Moves(NamedTuple):
@@ -36,41 +48,46 @@ class Moves(NamedTuple):
     lifted_from: Ints
 
 
-def decode(encoded: Floats, starts: Ints, scorer: Scorer, moves: Moves, heads: Ints, labels: Ints) -> None:
-    """Parse the sentences that begin at `starts` in `encoded`, into CoNLL-U `heads` and `labels`."""
-    hidden = encoded @ scorer.projection
-    hidden += scorer.projection_bias
-    # What each token adds to the hidden layer from each slot, so that a state costs only a sum.
-    slot_values = (hidden @ scorer.slot_weights).reshape(len(encoded), SLOTS, -1)
-    _decode_sentences(slot_values, starts, *scorer[3:], *moves, heads, labels)
-
-
 @kernel
-def _decode_sentences(
-    slot_values: Floats,
+def decode(
+    encoded: Floats,
+    first_rows: Ints,
     starts: Ints,
+    projection: Floats,
+    slot_weights: Floats,
     empty_slots: Floats,
     hidden_bias: Floats,
     output_weights: Floats,
-    output_bias: Floats,
+    output_biases: Floats,
     kinds: Ints,
     class_labels: Ints,
     class_lifted_from: Ints,
     all_heads: Ints,
     all_labels: Ints,
 ) -> None:
-    hidden = np.empty(len(hidden_bias), np.float32)
-    scores = np.empty(len(output_bias), np.float32)
+    """Parse into CoNLL-U heads and labels. A sentence begins at its `starts` there, and its `first_rows` in
+    `encoded`, which goes on for `ROWS` past the last.
+    """
+    most = ROWS
+    for sentence in range(len(starts) - 1):
+        most = max(most, starts[sentence + 1] - starts[sentence] + ROWS)
+    projected = padded_matrix(most, len(projection) * PANEL)
+    # What each token adds to the hidden layer from each slot, so that a state costs only a sum.
+    values = padded_matrix(most + 1, len(slot_weights) * PANEL)
+    for lane in range(0, len(empty_slots), WIDTH):
+        store(values, lane, load(empty_slots, lane))
+    hidden, scores = padded_matrix(1, len(output_weights))[0], padded_matrix(1, output_weights.shape[1])
     slots = np.empty(SLOTS, np.int64)
-    allowed = np.zeros(BREAK + 1, np.bool_)
-    scratch = np.empty((8, len(slot_values)), np.int32)
+    scratch = np.empty((8, most), np.int32)
     stack, buffer, arc_class, unshifted = scratch[0], scratch[1], scratch[2], scratch[3]
     leftmost, rightmost, earlier_sibling, lifted_from = scratch[4], scratch[5], scratch[6], scratch[7]
 
     for sentence in range(len(starts) - 1):
         first, end = starts[sentence], starts[sentence + 1]
-        length = end - first
-        values, heads, labels = slot_values[first:end], all_heads[first:end], all_labels[first:end]
+        length, heads, labels = end - first, all_heads[first:end], all_labels[first:end]
+        rows = -(-length // ROWS) * ROWS
+        multiply(encoded[first_rows[sentence] : first_rows[sentence] + rows], projection, projected)
+        multiply(projected[:rows], slot_weights, values[1:])
         for token in range(length):
             heads[token] = leftmost[token] = rightmost[token] = arc_class[token] = NONE
             unshifted[token] = 0
@@ -88,13 +105,11 @@ def _decode_sentences(
                 slots[3] = stack[depth - 2] if depth > 1 else NONE
                 slots[4] = stack[depth - 3] if depth > 2 else NONE
                 slots[5], slots[6], slots[7] = leftmost[front], leftmost[top], rightmost[top]
-                allowed[SHIFT] = waiting > 1 and not unshifted[front]
+                may_shift = waiting > 1 and not unshifted[front]
                 # Popping the last stack token early would start a second tree.
-                allowed[REDUCE] = depth > 1
-                allowed[LEFT] = allowed[RIGHT] = True
-                _activate(values, slots, empty_slots, hidden_bias, len(output_weights), hidden)
-                _score_classes(hidden, output_weights, output_bias, scores)
-                chosen = _best_allowed(scores, kinds, allowed)
+                allowed = 2 * may_shift + (depth > 1)
+                _activate(values, slots, hidden_bias, hidden)
+                chosen = _best_class(hidden, output_weights, output_biases, allowed, scores)
                 if chosen == NONE:
                     raise FloatingPointError("the parser's scores are not numbers")
                 kind = kinds[chosen]
@@ -126,33 +141,27 @@ def _decode_sentences(
             heads[token] += 1
 
 
-@kernel
-def _activate(
-    values: Floats, slots: Ints, empty_slots: Floats, bias: Floats, width: int, hidden: Floats
-) -> None:
-    """Leave the maxout of the slots' sum in `hidden[:width]`."""
-    for unit in range(len(bias)):
-        hidden[unit] = bias[unit]
-    for slot in range(SLOTS):
-        token = slots[slot]
-        if token == NONE:
-            for unit in range(len(bias)):
-                hidden[unit] += empty_slots[slot, unit]
-        else:
-            for unit in range(len(bias)):
-                hidden[unit] += values[token, slot, unit]
-    for first in range(width, len(bias), width):
-        piece = hidden[first : first + width]
-        for unit in range(width):
-            hidden[unit] = max(hidden[unit], piece[unit])
+@inlined
+def _activate(values: Floats, slots: Ints, bias: Floats, hidden: Floats) -> None:
+    """The maxout of the slots' sum. Row 0 of `values` stands for no token."""
+    for lane in range(0, len(hidden), WIDTH):
+        best = splat(FORBIDDEN)
+        for at in range(lane, len(bias), len(hidden)):
+            piece = load(bias, at)
+            for slot in range(SLOTS):
+                piece = piece + load(values, (slots[slot] + 1) * values.shape[1] + slot * len(bias) + at)
+            best = maximum(best, piece)
+        store(hidden, lane, best)
 
 
-@kernel
-def _score_classes(hidden: Floats, weights: Floats, bias: Floats, scores: Floats) -> None:
-    classes = len(bias)
+@inlined
+def _best_class(hidden: Floats, weights: Floats, biases: Floats, allowed: int, scores: Floats) -> int:
+    classes, best = weights.shape[1], splat(FORBIDDEN)
     for first in range(0, classes, CLASS_BLOCK):
         a, b, c, d = first, first + WIDTH, first + 2 * WIDTH, first + 3 * WIDTH
-        sum_a, sum_b, sum_c, sum_d = load(bias, a), load(bias, b), load(bias, c), load(bias, d)
+        row = allowed * classes
+        sum_a, sum_b = load(biases, row + a), load(biases, row + b)
+        sum_c, sum_d = load(biases, row + c), load(biases, row + d)
         for unit in range(len(weights)):
             value, row = splat(hidden[unit]), unit * classes
             sum_a = multiply_add(value, load(weights, row + a), sum_a)
@@ -161,15 +170,12 @@ def _score_classes(hidden: Floats, weights: Floats, bias: Floats, scores: Floats
             sum_d = multiply_add(value, load(weights, row + d), sum_d)
         for at, lanes in ((a, sum_a), (b, sum_b), (c, sum_c), (d, sum_d)):
             store(scores, at, lanes)
-
-
-@kernel
-def _best_allowed(scores: Floats, kinds: Ints, allowed: Flags) -> int:
-    best, best_score = NONE, np.finfo(np.float32).min
-    for candidate in range(len(kinds)):
-        if scores[candidate] > best_score and allowed[kinds[candidate]]:
-            best, best_score = candidate, scores[candidate]
-    return best
+            best = maximum(lanes, best)
+    top, chosen = highest(best), NONE
+    for first in range(classes - WIDTH, -1, -WIDTH):
+        lane = first_equal(load(scores, first), splat(top))
+        chosen = first + lane if lane < WIDTH else chosen
+    return chosen if top > FORBIDDEN else NONE
 
 
 @kernel

@@ -26,7 +26,7 @@ _POLL_SECONDS = 0.02
 
 
 @contextmanager
-def isolated_parser(pipeline: Path, memory_limit: int | None) -> Iterator[Parser]:
+def isolated_parser(pipeline: Path, lemmas: bool, memory_limit: int | None) -> Iterator[Parser]:
     ours, theirs = multiprocessing.Pipe()
     command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno())]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
@@ -40,7 +40,7 @@ def isolated_parser(pipeline: Path, memory_limit: int | None) -> Iterator[Parser
 
     with ours, guarded(command, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL, env=environment):
         theirs.close()
-        yield Parser(ask, *ask(pipeline, memory_limit))
+        yield Parser(ask, *ask(pipeline, lemmas, memory_limit))
 
 
 def _serve(worker: Connection) -> None:
@@ -48,10 +48,10 @@ def _serve(worker: Connection) -> None:
 
     from wordkiln.pipeline.parsers.loading import load_parser
 
-    pipeline, memory_limit = worker.recv()
+    pipeline, lemmas, memory_limit = worker.recv()
     threadpool_limits(1)
     try:
-        parser = load_parser(pipeline)
+        parser = load_parser(pipeline, lemmas)
     except Exception as error:
         is_ours = isinstance(error, WordkilnError)
         worker.send(error if is_ours else ResourceError(f"{pipeline}: fails as it loads: {_brief(error)}."))

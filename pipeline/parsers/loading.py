@@ -10,9 +10,8 @@ from wordkiln.formats.shards import Trees
 from wordkiln.pipeline.parsers.fast import CompiledParser
 from wordkiln.pipeline.parsers.interface import Parser
 from wordkiln.pipeline.parsers.reference import SpacyParser
-from wordkiln.pipeline.parsers.weights import UnsupportedArchitecture
+from wordkiln.pipeline.parsers.weights import ANNOTATORS, UnsupportedArchitecture
 
-_ANNOTATORS = {"tagger", "morphologizer", "attribute_ruler", "lemmatizer", "trainable_lemmatizer"}
 _NEVER_NEEDED = {"ner", "entity_ruler", "entity_linker", "senter", "sentencizer", "textcat", "spancat"}
 # Any language will do: the two paths must agree on text that the parser does not understand, too.
 _CHECK_SENTENCES = (
@@ -24,11 +23,11 @@ _CHECK_SENTENCES = (
 )
 
 
-def load_parser(folder: Path) -> Parser:
-    nlp = load_pipeline(folder)
-    reference = SpacyParser(nlp)
+def load_parser(folder: Path, lemmas: bool = False) -> Parser:
+    nlp = load_pipeline(folder, lemmas)
+    reference = SpacyParser(nlp, lemmas)
     try:
-        compiled = CompiledParser(nlp)
+        compiled = CompiledParser(nlp, lemmas)
     except UnsupportedArchitecture as difference:
         reason = str(difference)
     else:
@@ -39,14 +38,14 @@ def load_parser(folder: Path) -> Parser:
     return Parser(lambda sentences, _: reference(sentences), f"spaCy itself, because {reason}")
 
 
-def load_pipeline(folder: Path) -> Language:
-    """The pipeline without the components that have no effect on its trees."""
+def load_pipeline(folder: Path, lemmas: bool) -> Language:
+    """The pipeline without the components that have no effect on its trees or, if wanted, its lemmas."""
     try:
         components = spacy.util.load_config(folder / "config.cfg")["components"]
         factories = {name: component.get("factory") for name, component in components.items()}
         parsers = [name for name, factory in factories.items() if factory in ("parser", "beam_parser")]
         reads_tags = any(f"'{tag}'" in repr(components) for tag in ("TAG", "POS", "MORPH", "LEMMA"))
-        unused = _NEVER_NEEDED if reads_tags else _NEVER_NEEDED | _ANNOTATORS
+        unused = _NEVER_NEEDED if reads_tags or lemmas else _NEVER_NEEDED | ANNOTATORS
         nlp = spacy.load(folder, exclude=[name for name, factory in factories.items() if factory in unused])
     except (OSError, ValueError, KeyError, ImportError) as error:
         reason = str(error).strip().splitlines()[0]
@@ -58,5 +57,6 @@ def load_pipeline(folder: Path) -> Language:
     return nlp
 
 
-def _summary(trees: Trees) -> tuple[list[str], list[int], list[str]]:
-    return trees.tokens.forms.to_list(), trees.heads.tolist(), trees.labels.to_list()
+def _summary(trees: Trees) -> list[object]:
+    columns = trees.tokens.forms, trees.labels, *trees.annotations.values()
+    return [trees.heads.tolist(), *(column.to_list() for column in columns)]

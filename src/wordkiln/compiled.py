@@ -11,3 +11,8 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 def kernel(function: _Function) -> _Function:
     """Compile on first call and keep the result on disk. The kernel runs without the GIL."""
     return cast(_Function, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """For a small part of an inner loop, where a call that passes arrays would cost more than its work."""
+    return cast(_Function, numba.njit(fastmath=True, error_model="numpy", forceinline=True)(function))

@@ -4,15 +4,19 @@ Left alone, the compiler vectorises a loop over seven short rows poorly, because
 operations state the vector form outright; LLVM maps it to AVX-512, AVX2 or NEON. Offsets are not checked.
 """
 
+import operator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
+
+from wordkiln.arrays import Floats
 
 WIDTH = 16
-_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _INT = ir.IntType(32)
 
 
@@ -22,12 +26,35 @@ class LanesType(types.Type):  # type: ignore[misc]
 
 
 _LANES = LanesType()
-register_model(LanesType)(lambda manager, lanes: models.PrimitiveModel(manager, lanes, _VECTOR))
+register_model(LanesType)(lambda manager, lanes: models.PrimitiveModel(manager, lanes, VECTOR))
+
+
+def _define(operation: Any, instruction: str) -> None:
+    type_callable(operation)(lambda _: lambda left, right: _LANES if left == right == _LANES else None)
+    lower_builtin(operation, LanesType, LanesType)(
+        lambda context, builder, signature, args: getattr(builder, instruction)(*args, flags=("contract",))
+    )
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+
+
+def padded_matrix(rows: int, dim: int) -> Floats:
+    """Zeros, with each row a whole number of cache lines. Kernels may call it too."""
+    width = -(-dim // WIDTH) * WIDTH
+    memory = np.zeros(rows * width + WIDTH, np.float32)
+    first = -np.int64(memory.ctypes.data) // 4 % WIDTH
+    return memory[first : first + rows * width].reshape(rows, width)
+
+
+register_jitable(padded_matrix)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, args[0])
-    return builder.bitcast(builder.gep(array.data, [args[1]]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(array.data, [args[1]]), VECTOR.as_pointer())
 
 
 def _call(builder: Any, name: str, result: Any, args: Any, **options: Any) -> Any:
@@ -58,27 +85,54 @@ def _prefetch(_: Any, array: Any, offset: Any) -> Any:
     return types.none(array, types.int64), emit
 
 
-def _splat(_: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.insert_element(_VECTOR(ir.Undefined), args[0], _INT(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(_INT, WIDTH)([0] * WIDTH))
+def emit_splat(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(VECTOR(ir.Undefined), value, _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, WIDTH)([0] * WIDTH))
 
-    return _LANES(types.float32), emit
+
+def _splat(_: Any, value: Any) -> Any:
+    return _LANES(types.float32), lambda context, builder, signature, args: emit_splat(builder, args[0])
 
 
 def _multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _call(builder, f"llvm.fmuladd.v{WIDTH}f32", _VECTOR, args)
+        return _call(builder, f"llvm.fmuladd.v{WIDTH}f32", VECTOR, args)
 
     return _LANES(_LANES, _LANES, _LANES), emit
 
 
 def _over_root(_: Any, dividend: Any, square: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        root = _call(builder, f"llvm.sqrt.v{WIDTH}f32", _VECTOR, [args[1]], fastmath=("fast",))
+        root = _call(builder, f"llvm.sqrt.v{WIDTH}f32", VECTOR, [args[1]], fastmath=("fast",))
         return builder.fdiv(args[0], root, flags=("fast",))
 
     return _LANES(_LANES, _LANES), emit
+
+
+def _maximum(_: Any, left: Any, right: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *args), *args)
+
+    return _LANES(_LANES, _LANES), emit
+
+
+def _highest(_: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _call(
+            builder, f"llvm.vector.reduce.fmax.v{WIDTH}f32", ir.FloatType(), args, fastmath=("fast",)
+        )
+
+    return types.float32(_LANES), emit
+
+
+def _first_equal(_: Any, left: Any, right: Any) -> Any:
+    """The first lane in which the two are equal, or `WIDTH`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered("==", *args), ir.IntType(WIDTH))
+        return builder.zext(builder.cttz(bits, ir.IntType(1)(0)), ir.IntType(64))
+
+    return types.int64(_LANES, _LANES), emit
 
 
 def _total(_: Any, lanes: Any) -> Any:
@@ -96,3 +150,6 @@ splat = intrinsic(_splat)
 multiply_add = intrinsic(_multiply_add)
 over_root = intrinsic(_over_root)
 total = intrinsic(_total)
+maximum = intrinsic(_maximum)
+highest = intrinsic(_highest)
+first_equal = intrinsic(_first_equal)

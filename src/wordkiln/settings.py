@@ -29,13 +29,14 @@ Model = Literal[
     "wang2vec-cbow",
     "glove",
     "deps",
+    "hybrid",
 ]
-Recipe = Literal["levy-goldberg", "berlitz"]
+Recipe = Literal["levy-goldberg", "vulic", "berlitz"]
 Until = Literal["split", "parse", "contexts", "train"]
 
 _WORD2VEC = {"epochs": 5, "window": 5, "negative": 5, "sample": 1e-3}
 _FASTTEXT = _WORD2VEC | {"learning_rate": 0.05, "sample": 1e-4, "minn": 3, "maxn": 6, "bucket": 2_000_000}
-# The options that each model has, with its original's defaults. docs/benchmarks.md explains those of `deps`.
+# The options that each model has, with its original's defaults. docs/benchmarks.md explains the last two.
 _MODEL_DEFAULTS: dict[Model, dict[str, float]] = {
     "skipgram": _WORD2VEC | {"learning_rate": 0.025},
     "cbow": _WORD2VEC | {"learning_rate": 0.05},
@@ -45,7 +46,9 @@ _MODEL_DEFAULTS: dict[Model, dict[str, float]] = {
     "wang2vec-cbow": _WORD2VEC | {"learning_rate": 0.05},
     "glove": {"epochs": 25, "learning_rate": 0.05, "window": 10, "x_max": 100},
     "deps": {"epochs": 10, "learning_rate": 0.1, "negative": 5, "sample": 1e-3},
+    "hybrid": {"epochs": 10, "learning_rate": 0.05, "window": 2, "negative": 5, "sample": 1e-4},
 }
+DEPENDENCY_MODELS = ("deps", "hybrid")
 
 
 def language_code(name: str) -> str:
@@ -168,6 +171,7 @@ class RunSettings(Reading, TrainingOptions):
     # Seconds after which one call of the parser, or one job of another stage, counts as hung.
     time_limit: Annotated[float, Field(ge=1, le=1e6)] = 60
     recipe: Annotated[list[Recipe], OneOrMore, Field(min_length=1)] = ["levy-goldberg"]
+    lemmas: bool = False
     model: Annotated[list[Model], OneOrMore, Field(min_length=1)] = ["skipgram", "deps"]
     dim: Annotated[list[Dimension], OneOrMore, Field(min_length=1)] = [100]
     benchmark: Annotated[list[str], OneOrMore] = []
@@ -195,7 +199,9 @@ class RunSettings(Reading, TrainingOptions):
         """The grid of models: by its name in the run, each one's settings and the folder of its counts."""
         grid = {}
         for model, dim in product(self.model, self.dim):
-            folders = [self.contexts_folder(recipe) for recipe in self.recipe] if model == "deps" else []
+            folders = (
+                [self.contexts_folder(recipe) for recipe in self.recipe] if model in DEPENDENCY_MODELS else []
+            )
             for folder in folders or ["cooccurrences" if model == "glove" else "vocabulary"]:
                 variant = folder.removeprefix("contexts") if folders else ""
                 grid[f"{model}{variant}-{dim}"] = self.for_model(model, dim), folder
@@ -210,14 +216,14 @@ class RunSettings(Reading, TrainingOptions):
     @property
     def stages(self) -> list[str]:
         """The stages that this run goes through, in order."""
-        parses = "deps" in self.model or self.until in ("parse", "contexts")
+        has_contexts = bool({*DEPENDENCY_MODELS} & {*self.model}) or self.until in ("parse", "contexts")
         stages = [
             "split",
-            "vocabulary",
-            *["parse", "contexts"] * parses,
+            *(["parse", "vocabulary"] if self.lemmas else ["vocabulary", *["parse"] * has_contexts]),
+            *["contexts"] * has_contexts,
             *["cooccurrences"] * ("glove" in self.model),
             "train",
             "evaluate",
         ]
-        last = "vocabulary" if self.until == "split" else self.until or "evaluate"
+        last = "vocabulary" if self.until == "split" and not self.lemmas else self.until or "evaluate"
         return stages[: stages.index(last) + 1]

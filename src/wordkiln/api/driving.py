@@ -18,6 +18,13 @@ from wordkiln.workers.lock import driving
 from wordkiln.workers.preflight import Needs
 
 _CHECKED_INPUTS = 20
+_STAGES = {
+    "split": split_stage.split,
+    "vocabulary": count_stages.vocabulary,
+    "contexts": count_stages.contexts,
+    "cooccurrences": count_stages.cooccurrences,
+    "train": train_stage.train,
+}
 
 
 @contextmanager
@@ -52,16 +59,11 @@ def run_stages(
         )
         driver = Driver(folder, ledger, cluster, stages)
         with _recorded(driver):
-            split_stage.split(driver, manifest)
-            count_stages.vocabulary(driver, manifest)
-            if "parse" in stages and manifest.parser:
-                parse_stage.parse(driver, manifest.parser.checksum, locate_parser)
-            if "contexts" in stages:
-                count_stages.contexts(driver, manifest)
-            if "cooccurrences" in stages:
-                count_stages.cooccurrences(driver, manifest)
-            if "train" in stages:
-                train_stage.train(driver, manifest)
+            for stage in stages:
+                if stage == "parse" and manifest.parser:
+                    parse_stage.parse(driver, manifest.parser.key, locate_parser)
+                elif stage in _STAGES:
+                    _STAGES[stage](driver, manifest)
             if suite:
                 evaluate_stage.evaluate(driver, manifest, suite)
                 if _is_stale(folder.report, folder.results):

@@ -47,7 +47,7 @@ def neighbors(
             by_model[name] = model.nearest(each, top) if each in model else None
             if model.row(each) < 0 and not found.suggestions.get(each):
                 found.suggestions[each] = _close_spellings(each, model.words)
-        if explain and model.provenance.get("training", {}).get("model") == "deps":
+        if explain and model.provenance.get("training", {}).get("model") in ("deps", "hybrid"):
             nearest = {each: by_model[name] or [] for each, by_model in found.items()}
             found.explanations[name] = _explain(name, model, nearest, Path(run or _run_of(source)))
     if explain and not found.explanations:

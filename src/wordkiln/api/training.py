@@ -21,7 +21,7 @@ from wordkiln.models.training.memory import require_memory, training_bytes
 from wordkiln.models.training.trainer import train_model
 from wordkiln.models.vectors import Vectors
 from wordkiln.progress import Advance, LossLog, meter
-from wordkiln.settings import Model, Training, TrainingOptions
+from wordkiln.settings import DEPENDENCY_MODELS, Model, Training, TrainingOptions
 from wordkiln.workers.machine import free_memory, usable_cores
 
 
@@ -48,10 +48,15 @@ def train(
         workplace = stack.enter_context(_workplace(target))
         if path.is_dir():
             ids, training = _from_run(RunFolder.open(path), training, options.get("min_count"), recipe)
+        elif model == "hybrid":
+            raise SettingsError(
+                f"{path}: is not a run, and `hybrid` needs one. Use `wordkiln run --model hybrid`."
+            )
         else:
             scratch = stack.enter_context(tempfile.TemporaryFile(dir=workplace))
             ids = read_text_corpus(path, model == "deps", scratch, threads)
-        require_memory(training.name, training_bytes(ids, training), free_memory)
+        sizes = (int((side.counts >= training.min_count).sum()) for side in (ids.words, ids.contexts) if side)
+        require_memory(training.name, training_bytes(training, *sizes), free_memory)
         if model == "glove":
             rows = Side(ids.words, training).row_of_id
             ids = count_on_threads(ids, rows, training.window or 0, workplace / "scratch", threads)
@@ -90,7 +95,7 @@ def _workplace(out: Path | None) -> Iterator[Path]:
 
 
 def _train_in_view(corpus: Corpus, training: Training, threads: int, checkpoints: Path | None) -> Vectors:
-    unit = "pairs" if training.model in ("deps", "glove") else "tokens"
+    unit = "pairs" if training.model in ("deps", "hybrid", "glove") else "tokens"
     with meter(f"train {training.name}", 1, unit=unit) as progress:
         losses, counted = LossLog(), 0
 
@@ -109,10 +114,11 @@ def _from_run(
     """A run's ids leave out what was under its minimum count, which is thus the default and the floor."""
     from wordkiln.api.inspecting import finished_shards
 
-    is_deps = training.model == "deps"
-    finished_shards(folder, "contexts" if is_deps else "vocabulary")
-    name = read_manifest(folder.manifest).settings.contexts_folder(recipe) if is_deps else "vocabulary"
-    corpus = read_run_corpus(folder.counts(name))
+    has_pairs = training.model in DEPENDENCY_MODELS
+    for stage in ["contexts"] * has_pairs + ["vocabulary"] * (training.model != "deps"):
+        finished_shards(folder, stage)
+    name = read_manifest(folder.manifest).settings.contexts_folder(recipe) if has_pairs else "vocabulary"
+    corpus = read_run_corpus(folder, name, training.model)
     counted = corpus.origin["min_count"]
     if min_count and min_count < counted:
         raise SettingsError(

@@ -59,6 +59,7 @@ def run(
     parser: options.Parser = None,
     parser_command: options.ParserCommand = None,
     recipe: options.Recipes = None,
+    lemmas: options.Lemmas = None,
     encoding: options.Encoding = None,
     text_field: options.TextField = None,
     punkt: options.Punkt = None,

@@ -36,13 +36,18 @@ ParserCommand = Annotated[
     _option("A program that reads a sentence a line and writes CoNLL-U or VISL.", "COMMAND", "Text"),
 ]
 Recipes = Annotated[
-    list[str] | None, _option("Contexts: levy-goldberg (default) or berlitz. Repeatable.", "NAME", "Text")
+    list[str] | None,
+    _option("Contexts: levy-goldberg (default), vulic or berlitz. Repeatable.", "NAME", "Text"),
+]
+Lemmas = Annotated[
+    bool | None, _option("Train on the parser's lemmas, not on word forms.", "", "Text", "--lemmas")
 ]
 Recipe = Annotated[str | None, _option("Which of the run's context recipes (default: its first).", "NAME")]
 ShardSize = Annotated[int | None, _option("Characters of input a shard (default 1000000).", "N", "Text")]
 
 MODEL_NAMES = (
-    "skipgram, cbow, fasttext-skipgram, fasttext-cbow, wang2vec-skipgram, wang2vec-cbow, glove or deps"
+    "skipgram, cbow, fasttext-skipgram, fasttext-cbow, wang2vec-skipgram, wang2vec-cbow, "
+    "glove, deps or hybrid"
 )
 Models = Annotated[
     list[str] | None, _option(f"{MODEL_NAMES} (default skipgram and deps). Repeatable.", "NAME", "Training")
@@ -51,12 +56,21 @@ Dims = Annotated[list[int] | None, _option("Dimensions (default 100). Repeatable
 MinCount = Annotated[int | None, _option("Leave out rarer words and contexts (default 5).", "N", "Training")]
 Epochs = Annotated[
     int | None,
-    _option("Passes over the corpus (default 5; deps 10, glove 25).", "N", "Training", "--epochs", "--iter"),
+    _option(
+        "Passes over the corpus (default 5; deps and hybrid 10, glove 25).",
+        "N",
+        "Training",
+        "--epochs",
+        "--iter",
+    ),
 ]
-Window = Annotated[int | None, _option("Words on each side (default 5; glove 10).", "N", "Training")]
+Window = Annotated[
+    int | None, _option("Words on each side (default 5; glove 10, hybrid 2).", "N", "Training")
+]
 Negative = Annotated[int | None, _option("Negatives for each example (default 5).", "N", "Training")]
 Sample = Annotated[
-    float | None, _option("Subsampling, 0 for none (default 0.001; fasttext 0.0001).", "T", "Training")
+    float | None,
+    _option("Subsampling, 0 for none (default 0.001; fasttext and hybrid 0.0001).", "T", "Training"),
 ]
 LearningRate = Annotated[
     float | None,

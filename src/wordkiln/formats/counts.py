@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordkiln.arrays import Ints
 from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.formats.shards import read_table
+from wordkiln.threads import in_order
 
 # In a file of token ids, this follows each sentence. Words under the minimum count are left out.
 SENTENCE_END = -1
@@ -32,9 +34,7 @@ def read_pair_vocabularies(folder: CountsFolder) -> tuple[Vocabulary, Vocabulary
     words = read_table(folder.words)["word"]
     table = read_table(folder.contexts)
     contexts = pc.binary_join_element_wise(table["relation"], words.take(table["word_id"]), "_")
-    word_counts, context_counts = np.zeros(len(words), np.int64), np.zeros(len(contexts), np.int64)
-    for path in folder.id_files():
-        pairs = np.load(path)
-        word_counts += np.bincount(pairs[:, 0], minlength=len(words))
-        context_counts += np.bincount(pairs[:, 1], minlength=len(contexts))
+    word_counts, context_counts = np.zeros(len(words), np.int64), table["count"].to_numpy()
+    for counts in in_order(lambda path: np.bincount(np.load(path)[:, 0]), folder.id_files(), pa.cpu_count()):
+        word_counts[: len(counts)] += counts
     return Vocabulary(words.to_pylist(), word_counts), Vocabulary(contexts.to_pylist(), context_counts)

@@ -27,6 +27,12 @@ class ParserIdentity(BaseModel):
     command: list[str] = []
     # The command's arguments whose content counts towards the checksum.
     files: list[str] = []
+    # Whether a spaCy pipeline also tags and lemmatises.
+    lemmas: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.checksum + " with lemmas" * self.lemmas
 
 
 class Manifest(BaseModel):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple, Self
@@ -42,6 +42,12 @@ class Strings:
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.unify_dictionaries().combine_chunks()
         return cls(encoded.dictionary.to_pylist(), encoded.indices.to_numpy())
+
+    def trimmed(self) -> Self:
+        """Without the table's entries that are not used."""
+        is_used = np.zeros(len(self.table), np.bool_)
+        is_used[self.ids] = True
+        return type(self)(list(compress(self.table, is_used.tolist())), (is_used.cumsum() - 1)[self.ids])
 
     def to_arrow(self) -> pa.DictionaryArray:
         return pa.DictionaryArray.from_arrays(self.ids.astype(np.int32), pa.array(self.table, pa.string()))
@@ -86,6 +92,15 @@ class Trees:
     labels: Strings
     # What a treebank knows beyond the tree, such as lemmas, by column name.
     annotations: dict[str, Strings] = field(default_factory=dict)
+
+    def words(self, lemmas: bool) -> Tokens:
+        """The tokens, or their lemmas. A token that has none stands for itself."""
+        if not lemmas or not len(self.tokens):
+            return self.tokens
+        forms, known = self.tokens.forms, self.annotations["lemma"]
+        is_blank = np.array([lemma == "_" for lemma in known.table])[known.ids]
+        ids = np.where(is_blank, forms.ids + len(known.table), known.ids)
+        return Tokens(Strings(known.table + forms.table, ids).trimmed(), self.tokens.starts)
 
     def placed(self, numbers: Sequence[int]) -> Self:
         """The same trees, as the sentences with these ascending numbers."""
@@ -137,9 +152,9 @@ def write_tokens(path: Path, tokens: Tokens) -> None:
     write_table(path, pa.table(_token_columns(tokens)))
 
 
-def read_tokens(path: Path) -> Tokens:
-    """The tokens of a token shard or of a parse shard."""
-    return _tokens_of(read_table(path, ["sentence", "form"]))
+def read_tokens(path: Path, lemmas: bool = False) -> Tokens:
+    """The tokens of a token shard or of a parse shard, or the lemmas of a parse shard."""
+    return read_trees(path).words(lemmas) if lemmas else _tokens_of(read_table(path, ["sentence", "form"]))
 
 
 def write_trees(path: Path, trees: Trees) -> None:
@@ -164,8 +179,12 @@ def merge_trees(parts: Sequence[Trees]) -> Trees:
         tables.append(_tree_table(part).filter(~taken[sentences]))
         taken[sentences] = True
     # As plain strings, so that the result does not depend on how the shard was cut.
-    plain = [f.with_type(pa.string()) if pa.types.is_dictionary(f.type) else f for f in tables[0].schema]
-    return _trees_of(pa.concat_tables(tables).cast(pa.schema(plain)).sort_by("sentence"))
+    return _trees_of(without_dictionaries(pa.concat_tables(tables)).sort_by("sentence"))
+
+
+def without_dictionaries(table: pa.Table) -> pa.Table:
+    plain = [f.with_type(pa.string()) if pa.types.is_dictionary(f.type) else f for f in table.schema]
+    return table.cast(pa.schema(plain))
 
 
 def write_ids(path: Path, ids: Ints, durable: bool = True) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any, TextIO
 
 from backports.zstd import ZstdError
+from indexed_bzip2 import IndexedBzip2FileRaw
 from isal import igzip_lib
 from xopen import xopen
 
@@ -18,6 +20,7 @@ from wordkiln.errors import InputError, is_disk_full
 MAX_RECORD_CHARACTERS = 200_000_000
 MAX_TABLE_BYTES = 200_000_000
 _SKIPPED_OPENING = 1000
+_BZIP2_BYTES_A_THREAD = 20_000_000
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _UNCLOSED_CELL = re.compile(r'^(?!#)(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+(?<![^\n\t;,])"[^"\n]*+$', re.MULTILINE)
 _COMPRESSIONS = ("gz", "bz2", "xz", "zst")
@@ -25,10 +28,39 @@ _COMPRESSIONS = ("gz", "bz2", "xz", "zst")
 _UNREADABLE: Any = (OSError, lzma.LZMAError, igzip_lib.IsalError, ZstdError)
 
 
+class Bzip2Reader(io.RawIOBase):
+    """indexed_bzip2, which is several times as fast as libbz2, with the usual kinds of error."""
+
+    def __init__(self, source: str | IO[bytes], threads: int) -> None:
+        self._source, self._threads = source, threads
+        self._file: Any = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            self._file = self._file or IndexedBzip2FileRaw(self._source, self._threads)
+            return int(self._file.readinto(buffer))
+        except (RuntimeError, ValueError) as error:
+            raise (EOFError if "End of file" in str(error) else OSError)(str(error)) from error
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+        super().close()
+
+
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     try:
-        with xopen(path, "rb", threads=0) as file:
+        size = path.stat().st_size if compression_of(path) == "bz2" else 0
+        threads = min(1 + size // _BZIP2_BYTES_A_THREAD, os.cpu_count() or 1)
+        with (
+            io.BufferedReader(Bzip2Reader(str(path), threads), 1 << 16)
+            if size
+            else xopen(path, "rb", threads=0) as file
+        ):
             yield file
     except EOFError as error:
         raise InputError(f"{path}: the compressed file is truncated. Download or copy it again.") from error

@@ -9,7 +9,7 @@ from pathlib import Path
 from wordkiln.errors import ResourceError, SettingsError
 from wordkiln.formats.fingerprints import checksum, fingerprint
 from wordkiln.formats.manifest import ParserIdentity
-from wordkiln.resources.pipelines import default_parser, find_pipeline, pipeline_language
+from wordkiln.resources.pipelines import default_parser, find_pipeline, has_lemmatizer, pipeline_language
 from wordkiln.settings import RunSettings
 
 # A system update replaces these without changing the parser that they run.
@@ -30,7 +30,11 @@ def identify_parser(settings: RunSettings, directory: Path, old: ParserIdentity 
                 f"{name}: parses {lang!r}, but the run's language is {settings.lang!r}. "
                 f"Give --lang {lang}, or another parser."
             )
-        parser = ParserIdentity(name=name, folder=str(pipeline))
+        if settings.lemmas and not has_lemmatizer(pipeline):
+            raise SettingsError(f"{name}: has no lemmatizer. Leave out --lemmas, or give another parser.")
+        # Parses that have lemmas also serve a run that wants none.
+        lemmas = settings.lemmas or bool(old and old.lemmas and has_lemmatizer(pipeline))
+        parser = ParserIdentity(name=name, folder=str(pipeline), lemmas=lemmas)
     return parser.model_copy(update={"checksum": _current_checksum(parser)})
 
 

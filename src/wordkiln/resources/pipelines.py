@@ -60,3 +60,9 @@ def _fetched(name: str) -> Path:
 
     remedy = "Download it on another machine, and give its folder with --parser."
     return fetch_once(target, remedy, {"spaCy's releases": from_publisher, "conda-forge": from_conda})
+
+
+def has_lemmatizer(folder: Path) -> bool:
+    return bool(
+        re.search(r'^factory = "\w*lemmatizer"', (folder / "config.cfg").read_text("utf-8"), re.MULTILINE)
+    )
