@@ -2,9 +2,11 @@
 
 import os
 import platform
-import subprocess
+import select
 import sys
+import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,25 +20,24 @@ class Cost:
     seconds: float
     # The most that any one process of the command held.
     peak_megabytes: float
+    output: str = ""
 
 
 def timed(*arguments: object, quiet: bool = False) -> Cost:
     """Run a command to its end, start-up included."""
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        list(map(str, arguments)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL if quiet else None
-    )
-    while process.poll() is None:
-        try:
-            peak = max(
-                peak, *(_high_water(member) for member in [process, *process.children(recursive=True)])
-            )
-        except (psutil.Error, OSError):
-            continue
-        time.sleep(0.05)
-    if process.returncode:
-        sys.exit(f"{arguments[:2]} failed")
-    return Cost(time.perf_counter() - started, peak / 1e6)
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        started, peak = time.perf_counter(), 0
+        process = psutil.Popen(list(map(str, arguments)), stdout=output, stderr=errors if quiet else None)
+        # Readable as soon as the process ends.
+        with os.fdopen(os.pidfd_open(process.pid)) as ended:
+            while not select.select([ended], [], [], 0.05)[0]:
+                with suppress(psutil.Error, OSError):
+                    peak = max(peak, *map(_high_water, [process, *process.children(recursive=True)]))
+        seconds = time.perf_counter() - started
+        output.seek(0), errors.seek(0)
+        if process.wait():
+            sys.exit(f"{arguments} failed\n{errors.read()}")
+        return Cost(seconds, peak / 1e6, output.read())
 
 
 def describe_machine() -> None:

@@ -3,14 +3,20 @@
 import argparse
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
+import numpy as np
 import pyarrow.parquet as pq
 import spacy
 from measure import COMMAND, describe_machine, timed
 from spacy.language import Language
+from thinc.api import NumpyOps, set_current_ops
+from threadpoolctl import threadpool_limits
 
 import wordkiln
+from wordkiln.formats.shards import write_trees
+from wordkiln.pipeline.parsers.loading import load_parser
 from wordkiln.resources.pipelines import find_pipeline
 
 
@@ -19,6 +25,36 @@ def one_sentence(document: spacy.tokens.Doc) -> spacy.tokens.Doc:
     for token in document:
         token.is_sent_start = token.i == 0
     return document
+
+
+def for_each_core(sentences: list[str], name: str) -> None:
+    """On one core, from text to trees, with the tokenizers warmed on the first half."""
+    warm, rest = sentences[: len(sentences) // 2], sentences[len(sentences) // 2 :]
+    ours, speeds = load_parser(find_pipeline(name)), {}
+
+    def parse_and_write(texts: list[str]) -> int:
+        with tempfile.TemporaryDirectory() as scratch:
+            write_trees(Path(scratch) / "trees", trees := ours.parse(texts, 0))
+        return len(trees.tokens)
+
+    sides = {"wordkiln": parse_and_write}
+    parse_and_write(warm)
+    for label, use_blis in (("spaCy", True), ("spaCy on NumPy's BLAS", False)):
+        set_current_ops(NumpyOps(use_blis=use_blis))
+        nlp = spacy.load(find_pipeline(name), enable=["tok2vec", "parser"])
+        list(nlp.tokenizer.pipe(warm))
+        sides[label] = lambda texts, nlp=nlp: sum(map(len, nlp.pipe(texts)))
+    set_current_ops(NumpyOps())
+    with threadpool_limits(1):
+        for label, parse in sides.items():
+            started = time.perf_counter()
+            speeds[label] = parse(rest) / (time.perf_counter() - started)
+            print(
+                f"{label}, one core: {speeds[label]:,.0f} a second ({speeds['wordkiln'] / speeds[label]:.1f})"
+            )
+        matrix = np.ones((2000, 2000), np.float32)
+        seconds = min(timeit.repeat(lambda: matrix @ matrix, number=1))
+        print(f"BLAS, one core: {2 * 2000**3 / seconds / 1e9:.0f} GFLOP/s")
 
 
 def main() -> None:
@@ -61,6 +97,7 @@ def main() -> None:
     for name, seconds in (("parse stage", stage), ("whole command", whole)):
         print(f"wordkiln, {name}: {len(ours) / seconds:,.0f} a second, {peer / seconds:.1f} times spaCy")
 
+    for_each_core(sentences[: given.compared], given.parser)
     nlp.add_pipe("one_sentence", first=True)
     expected = [
         (token.text, 0 if token.head.i == token.i else token.head.i + 1, token.dep_)

@@ -88,6 +88,8 @@ def local_cluster(dashboard: str, memory_limit: int, silence_seconds: float) -> 
             super().__init__(*arguments, **options | {"dashboard": False})
             nannies.add(self)
 
+    # It may tell of a dismissed worker's closed connection after the cluster has stopped silencing it.
+    logging.getLogger("distributed.batched").setLevel(logging.WARNING)
     settings = _DASK_SETTINGS | {"distributed.scheduler.worker-ttl": silence_seconds}
     with dask.config.set(settings), _caller_left_alone():
         with warnings.catch_warnings(), _children_deaf_to_ctrl_c():
