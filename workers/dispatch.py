@@ -4,6 +4,7 @@ import queue
 import uuid
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from wordkiln.errors import WordkilnError, WorkerError, is_disk_full
@@ -35,24 +36,28 @@ class Dispatch:
         self._failures: Counter[str] = Counter()
         self._is_waiting = False
 
-    def results(self, jobs: Iterable[Job]) -> Iterator[Result | None]:
-        """Each job's result as it comes, and None a few times a second in between."""
+    def results(self, jobs: Iterable[Job]) -> Iterator[list[Result]]:
+        """The results that have come since the last, a few times a second at least.
+
+        The busier the cluster, the more of them share one write of the ledger.
+        """
         fresh = iter(jobs)
         try:
             while self._top_up(fresh):
-                try:
-                    future, value = self._finished.queue.get(timeout=_TICK_SECONDS)
-                except queue.Empty:
-                    yield None
-                    continue
-                if entry := self._running.pop(future, None):
-                    if isinstance(value, Result):
-                        yield value
-                    else:
-                        self._failed(entry[0], value[1] if isinstance(value, tuple) else value)
+                ended = [(self._running.pop(f)[0], value) for f, value in self._ended() if f in self._running]
+                yield [value for _, value in ended if isinstance(value, Result)]
+                for job, value in ended:
+                    if not isinstance(value, Result):
+                        self._failed(job, value[1] if isinstance(value, tuple) else value)
         finally:
             for future in self._running:
                 future.release()
+
+    def _ended(self) -> Iterator[tuple[Any, Any]]:
+        with suppress(queue.Empty):
+            yield self._finished.queue.get(timeout=_TICK_SECONDS)
+            while True:
+                yield self._finished.queue.get_nowait()
 
     def _top_up(self, fresh: Iterator[Job]) -> bool:
         """Submit what there is room for, and say whether any work is left."""
@@ -62,6 +67,7 @@ class Dispatch:
                 future.release()
                 del self._running[future]
                 self._try_again(stranded, "its workers have left")
+        begun = []
         # With no worker, one job is still drawn, to learn whether there is anything to wait for.
         while len(self._running) < max(self._jobs_a_slot * slots, 1):
             job = self._again.popleft() if self._again else next(fresh, None)
@@ -72,15 +78,16 @@ class Dispatch:
                 self._again.appendleft(job)
                 break
             self._submit(job, list(roster) if self._cluster.options.scheduler else None)
+            begun.append(job.name)
+        self._ledger.begin_attempts(self._stage, begun)
         if self._again and not slots and not self._is_waiting:
             log.info("%s: waiting for workers to join.", self._stage)
         self._is_waiting = not slots
         return bool(self._running or self._again)
 
     def _submit(self, job: Job, allowed: list[str] | None) -> None:
-        attempt = self._ledger.begin_attempt(self._stage, job.name)
         # The dashboard groups by the first word. The last keeps runs that share a cluster apart.
-        key = f"{self._stage}-{attempt}-{job.name}-{uuid.uuid4().hex[:8]}"
+        key = f"{self._stage}-{self._failures[job.name] + 1}-{job.name}-{uuid.uuid4().hex[:8]}"
         patience = 1 if self._is_paced else 2 ** self._failures[job.name]
         orders = self._orders._replace(time_limit=self._orders.time_limit * patience)
         future = self._cluster.client.submit(perform_on_worker, job, orders, key=key, workers=allowed)

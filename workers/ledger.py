@@ -103,34 +103,38 @@ class Ledger:
     def create(self) -> None:
         self._transact(_schema.create_all)
 
-    def begin_attempt(self, stage: str, name: str) -> int:
-        """Mark a shard as running and return the number of this attempt."""
-        statement = insert(_shards).values(stage=stage, name=name, state="running", attempts=1)
+    def begin_attempts(self, stage: str, names: Sequence[str]) -> None:
+        """Mark shards as running, and count the attempt."""
+        statement = insert(_shards).values(stage=stage, state="running", attempts=1)
         again = {"state": "running", "attempts": _shards.c.attempts + 1}
         statement = statement.on_conflict_do_update(index_elements=["stage", "name"], set_=again)
-        self._write(statement)
-        return int(self._read(_shards, sql.select(_shards.c.attempts).where(_is_shard(stage, name)))[0][0])
+        if rows := [{"name": name} for name in names]:
+            self._transact(lambda connection: connection.execute(statement, rows).rowcount)
 
     def commit(
-        self, stage: str, record: Record, progress: StageProgress, quarantined: Sequence[Quarantined]
+        self,
+        stage: str,
+        records: Sequence[Record],
+        progress: StageProgress,
+        quarantined: Sequence[Quarantined],
     ) -> None:
-        finished = (
-            _shards.update().where(_is_shard(stage, record.name)).values(state="done", **asdict(record))
-        )
-        entries = (_quarantine.insert().values(**asdict(entry)) for entry in quarantined)
-        self._write(
-            finished,
-            _replace(_stages, name=stage, **asdict(progress)),
-            *_cleared(stage, record.name),
-            *entries,
-        )
+        def write(connection: sql.Connection) -> None:
+            finished = _shards.update().where(_is_shard(stage, sql.bindparam("shard"))).values(state="done")
+            connection.execute(finished, [{"shard": record.name, **vars(record)} for record in records])
+            connection.execute(_replace(_stages, name=stage, **asdict(progress)))
+            for statement in _cleared(stage, [record.name for record in records]):
+                connection.execute(statement)
+            if quarantined:
+                connection.execute(_quarantine.insert(), list(map(asdict, quarantined)))
+
+        self._transact(write)
 
     def forget(self, stage: str, names: Iterable[str]) -> None:
         self._write(
             *(
                 s
                 for name in names
-                for s in (_shards.delete().where(_is_shard(stage, name)), *_cleared(stage, name))
+                for s in (_shards.delete().where(_is_shard(stage, name)), *_cleared(stage, [name]))
             )
         )
 
@@ -202,12 +206,12 @@ class Ledger:
         return self._transact(read)
 
 
-def _is_shard(stage: str, name: str) -> sql.ColumnElement[bool]:
+def _is_shard(stage: str, name: str | sql.BindParameter[str]) -> sql.ColumnElement[bool]:
     return sql.and_(_shards.c.stage == stage, _shards.c.name == name)
 
 
-def _cleared(stage: str, name: str) -> list[sql.Executable]:
-    return [_quarantine.delete().where(_quarantine.c.shard == name)] if stage == "parse" else []
+def _cleared(stage: str, names: list[str]) -> list[sql.Executable]:
+    return [_quarantine.delete().where(_quarantine.c.shard.in_(names))] if stage == "parse" else []
 
 
 def _replace(table: sql.Table, **values: object) -> sql.Executable:

@@ -88,12 +88,12 @@ class Stage:
         cluster = self._driver.cluster
         self._begin(listens=is_paced)
         orders = Orders(self._driver.folder, cluster.needs.permit, cluster.time_limit, process_name())
-        for result in Dispatch(self._name, cluster, self._ledger, orders, is_paced).results(
-            chain([first], pending)
-        ):
-            if result:
-                self._commit(result)
-            self._tick()
+        dispatch = Dispatch(self._name, cluster, self._ledger, orders, is_paced)
+        for results in dispatch.results(chain([first], pending)):
+            if results:
+                self._commit(results)
+            else:
+                self._tick()
 
     def run_here(self, job: Job) -> None:
         """Run a job in the driver, unless it is finished."""
@@ -104,8 +104,8 @@ class Stage:
 
         if not self.reuse(job.name, job.fingerprint):
             self._begin(listens=False)
-            self._ledger.begin_attempt(self._name, job.name)
-            self._commit(job.perform(self._root, Surroundings(self._driver.cluster.time_limit, tell)))
+            self._ledger.begin_attempts(self._name, [job.name])
+            self._commit([job.perform(self._root, Surroundings(self._driver.cluster.time_limit, tell))])
 
     def prune(self, spent: Container[str] = ()) -> None:
         """Delete the stored shards that this pass had no use for, and those that have served their turn."""
@@ -134,14 +134,20 @@ class Stage:
         name, *advance = event[1]
         self._advances[name] = Advance(*advance)
 
-    def _commit(self, result: Result) -> None:
-        self._progress.done += 1
+    def _commit(self, results: list[Result]) -> None:
+        records = [result.record for result in results]
+        self._progress.done += len(records)
         self._progress.total = max(self._progress.total, self._progress.done)
         self._wind_clock()
-        self._ledger.commit(self._name, result.record, self._progress, result.quarantined)
+        quarantined = [entry for result in results for entry in result.quarantined]
+        self._ledger.commit(self._name, records, self._progress, quarantined)
         self._saved_at = self._clock
-        self.records[result.record.name] = result.record
-        self._tick({result.record.name: result.record.counts.get("tokens", 0)})
+        self.records |= {record.name: record for record in records}
+        self._tick({record.name: record.counts.get("tokens", 0) for record in records})
+        for result in results:
+            self._remark_on(result)
+
+    def _remark_on(self, result: Result) -> None:
         if result.remark not in self._remarks:
             self._remarks.add(result.remark)
             log.info("%s: %s", self._name, result.remark)
