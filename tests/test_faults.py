@@ -18,6 +18,8 @@ import wordkiln
 from wordkiln.errors import RunFolderError
 from wordkiln.formats import atomic
 
+pytestmark = pytest.mark.slow
+
 
 def run_line(corpus, run, *more):
     return ["run", corpus, "--out", run, "--until", "contexts", "--workers", 2, *SMALL_FLAGS, *more]
@@ -147,8 +149,6 @@ def test_a_job_that_always_fails_stops_the_run_by_name(corpus, tmp_path):
 
 FILL_THE_DISK = """
 import shutil, subprocess, sys
-
-pytestmark = pytest.mark.slow
 disk, rescued, *line = sys.argv[1:]
 subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4k", "none", disk], check=True)
 for kilobytes in (8, 32, 500, 1400, 2500, 3300, 50_000):

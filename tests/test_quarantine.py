@@ -16,6 +16,8 @@ from helpers import command, train_pipeline
 import wordkiln
 from wordkiln.errors import ParserError, ResourceError, RunFolderError, SettingsError
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"until": "contexts", "workers": 2, "min_count": 1, "shard_size": 2000}
 POISONS = {
     "RAISES": "exit status 1: ValueError: cannot parse <b>this</b>",
@@ -175,8 +177,6 @@ def test_a_command_runs_without_a_shell_in_its_own_folder_and_an_edit_is_noticed
 TRAP = """
 import ctypes, re, time
 from spacy.language import Language
-
-pytestmark = pytest.mark.slow
 
 @Language.component("trap")
 def trap(document):
