@@ -1,7 +1,5 @@
 """A job is one shard's work: a function from files to files, keyed by a fingerprint."""
 
-import os
-import socket
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -17,6 +15,7 @@ from wordkiln.formats.run_folder import RunFolder
 from wordkiln.progress import Advance, Listener
 from wordkiln.workers import watchdog
 from wordkiln.workers.ledger import Quarantined, Record
+from wordkiln.workers.lock import process_name
 
 # Imports, models and compilation are slow the first time, and say nothing of a hang.
 LOADING_SECONDS = 600
@@ -73,10 +72,6 @@ class Orders(NamedTuple):
     permit: Path
     time_limit: float
     driver: str
-
-
-def process_name() -> str:
-    return f"process {os.getpid()} on {socket.gethostname()}"
 
 
 def perform_on_worker(job: Job, orders: Orders) -> Result:

@@ -1,5 +1,7 @@
 """One driver a run folder. The operating system releases the lock however the driver ends."""
 
+import os
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,10 +11,13 @@ from filelock import FileLock, Timeout
 from wordkiln.errors import RunFolderError
 from wordkiln.formats.atomic import DRAFT_PATTERN, draft_beside, remove, write_text
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.workers.jobs import process_name
 
 # `status` holds the lock for an instant to see whether it is free.
 _PATIENCE_SECONDS = 1
+
+
+def process_name() -> str:
+    return f"process {os.getpid()} on {socket.gethostname()}"
 
 
 @contextmanager

@@ -12,8 +12,9 @@ from wordkiln.formats.atomic import remove
 from wordkiln.progress import Advance, LossLog, Meter, log, meter
 from wordkiln.workers.dispatch import Dispatch
 from wordkiln.workers.driver import Driver, discard
-from wordkiln.workers.jobs import Job, Orders, Result, Surroundings, process_name
+from wordkiln.workers.jobs import Job, Orders, Result, Surroundings
 from wordkiln.workers.ledger import Record, StageProgress
+from wordkiln.workers.lock import process_name
 
 _READERS_OF = {
     "split": ["vocabulary", "parse", "contexts", "cooccurrences", "train", "evaluate"],

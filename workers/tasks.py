@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,7 +30,14 @@ Source = Block | Stretch | list[Path]
 
 
 def import_splitter() -> None:
-    importlib.import_module("wordkiln.pipeline.splitting")
+    """For a new local worker. NLTK would spend over a second on optional imports that Punkt does not use."""
+    hidden = [name for name in ("scipy.stats", "sklearn") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        importlib.import_module("wordkiln.pipeline.splitting")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def prepare_punkt(folder: RunFolder, files: list[Path], reading: Reading, pretrained: Path | None) -> Outcome:

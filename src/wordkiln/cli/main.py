@@ -1,5 +1,7 @@
 """The program's entry. It imports next to nothing first, so that it can be stopped cleanly from the start."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -8,6 +10,8 @@ from wordkiln.errors import WordkilnError
 
 
 def main() -> None:
+    # Collecting the libraries' objects as Python exits takes up to a second, and frees nothing that matters.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
