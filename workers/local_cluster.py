@@ -29,6 +29,9 @@ _DASK_SETTINGS = {
     "distributed.scheduler.allowed-failures": 0,
     # Dask would give up on a worker that is slow to come back.
     "distributed.deploy.lost-worker-timeout": _START_SECONDS,
+    # At Dask's rates of 10 and 20 ms, these two take a few percent of every core.
+    "distributed.worker.profile.interval": "100ms",
+    "distributed.admin.tick.interval": "250ms",
     # Dask's value makes malloc return each block's scratch arrays to the system, to be faulted in again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 256_000_000,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 32_000_000,

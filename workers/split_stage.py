@@ -6,14 +6,17 @@ from functools import partial
 from pathlib import Path
 
 from wordkiln.errors import InputError
+from wordkiln.formats.atomic import remove
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.manifest import InputFile, Manifest
+from wordkiln.pipeline.blocks import Block
 from wordkiln.pipeline.cutting import pieces
 from wordkiln.pipeline.inputs import is_large, is_unchanged, text_size
 from wordkiln.resources.nltk_data import find_punkt_tab
 from wordkiln.workers import tasks
 from wordkiln.workers.driver import Driver
 from wordkiln.workers.jobs import Job
+from wordkiln.workers.spool import Spooled, spool
 from wordkiln.workers.stage import Stage
 
 
@@ -53,6 +56,7 @@ class _SplitPlan:
         self._reading = manifest.settings.reading
         # By fingerprint, how many shards each large file gave when it was read to its end.
         self._known_shards: dict[str, int] = driver.ledger.facts().get("shards of large files", {})
+        self._spooled: set[str] = set()
 
     def expected_shards(self, source: list[InputFile]) -> int:
         if not self._is_large(source):
@@ -80,10 +84,20 @@ class _SplitPlan:
             if count > expected:
                 expected += 1
                 stage.expect(1)
-            yield self._job(_name(number, count - 1), source, block)
+            if not stage.reuse(name := _name(number, count - 1), self._fingerprint(source)):
+                text = self._spool(name, block, stage) if isinstance(block, Block) else block
+                yield self._job(name, source, text)
         stage.expect(count - expected)
         self._known_shards[self._fingerprint(source)] = count
         self._driver.ledger.note(**{"shards of large files": self._known_shards})
+
+    def _spool(self, name: str, block: Block, stage: Stage) -> Spooled:
+        folder = self._driver.folder.unfinished("split")
+        for finished in [each for each in self._spooled if each in stage.records]:
+            self._spooled.remove(finished)
+            remove(folder / finished)
+        self._spooled.add(name)
+        return spool(block, folder / name)
 
     def _job(self, name: str, source: list[InputFile], text: tasks.Source) -> Job:
         arguments = self._driver.folder, name, text, self._reading

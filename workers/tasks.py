@@ -21,12 +21,13 @@ from wordkiln.pipeline.tally import Tally
 from wordkiln.settings import Reading
 from wordkiln.workers import watchdog
 from wordkiln.workers.jobs import LOADING_SECONDS, Outcome, loaded
+from wordkiln.workers.spool import Spooled
 
 if TYPE_CHECKING:
     from wordkiln.models.training.learner import Chunk
     from wordkiln.pipeline.splitting import Splitter
 
-Source = Block | Stretch | list[Path]
+Source = Spooled | Stretch | list[Path]
 
 
 def import_splitter() -> None:
@@ -128,9 +129,9 @@ def sum_cooccurrences(maps: list[Path], partition: int, path: Path) -> Outcome:
 def _blocks(source: Source, reading: Reading) -> Iterable[Block]:
     if isinstance(source, Stretch):
         return [source.read(reading.encoding)]
-    return (
-        [source] if isinstance(source, Block) else (b for path in source for b in file_blocks(path, reading))
-    )
+    if isinstance(source, Spooled):
+        return [source.read()]
+    return (block for path in source for block in file_blocks(path, reading))
 
 
 def _write_split(

@@ -91,6 +91,7 @@ class Charts:
             axes.plot(row["spearman_interval"], [place] * 2, color=colour, linewidth=1.5)
             axes.plot(row["spearman"], place, "o", color=colour, markersize=5)
         axes.set_yticks(range(len(rows)), [_short(row["model"]) for row in rows])
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
         axes.set(xlabel="Spearman", ylim=(len(rows) - 0.4, -0.6))
 
     def _by_dimension(self, axes: Axes, rows: list[Row]) -> None:

@@ -1,0 +1,33 @@
+"""A large file's blocks reach the workers through the run folder."""
+
+import pickle
+
+import wordkiln
+from wordkiln.pipeline.blocks import Block, Format, Record
+from wordkiln.workers import split_stage
+from wordkiln.workers.spool import spool
+
+
+def test_a_block_comes_back_whole_and_its_text_is_not_in_the_job(tmp_path):
+    records = [Record(1, "Água", "two\nlines \ud800" * 1000, False), Record(None, "", None, True, True)]
+    block = Block(tmp_path, Format.RECORDS, 7, "é\r\n😀\n" * 1000, "<siteinfo>", records, is_first=False)
+    spooled = spool(block, tmp_path / "waiting")
+    assert spooled.read() == block
+    assert len(pickle.dumps(spooled)) < 1000
+
+
+def test_only_the_blocks_under_way_stay_on_disk(tmp_path, monkeypatch):
+    waiting = []
+
+    def counted(block, path):
+        spooled = spool(block, path)
+        waiting.append(len(list(path.parent.iterdir())))
+        return spooled
+
+    monkeypatch.setattr(split_stage, "spool", counted)
+    (tmp_path / "large.txt").write_text("The cat sat on the mat.\n" * 1000)
+    run = wordkiln.run(tmp_path / "large.txt", tmp_path / "run", until="split", shard_size=1000, workers=1)
+    assert run.sentences == 1000
+    assert len(waiting) > 20
+    assert max(waiting) <= 3
+    assert not (run.folder / "unfinished-split").exists()
