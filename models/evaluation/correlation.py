@@ -7,9 +7,9 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-Doubles = NDArray[np.float64]
+from wordkiln.arrays import Doubles
+
 RESAMPLES = 1000
 _MIN_PAIRS = 3
 # A correlation of exactly 1 has no Fisher transform.

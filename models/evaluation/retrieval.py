@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordkiln.arrays import Doubles
+
 from .benchmarks import Benchmark
-from .correlation import Doubles
 
 HALVES = ("wordsim353-sim", "wordsim353-rel")
 

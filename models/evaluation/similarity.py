@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordkiln.arrays import Doubles
+
 from ..vectors import Vectors, to_unit_length
 from .benchmarks import Benchmark
-from .correlation import Doubles, correlations, holm, interval, paired_p_value
+from .correlation import correlations, holm, interval, paired_p_value
 
 SIGNIFICANCE = 0.05
 # On fewer pairs than this, a bootstrap is far too sure of itself.

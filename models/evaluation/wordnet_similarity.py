@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from wordkiln.arrays import Doubles
 from wordkiln.errors import SettingsError
 from wordkiln.resources.nltk_data import find_nltk_data
 from wordkiln.resources.wordnet import WORDNET_30, omw_lemmas, open_wordnet
 
 from .benchmarks import Benchmark
-from .correlation import Doubles
 
 PREFIX = "wordnet:"
 _MEASURES = {"path": "path_similarity", "wup": "wup_similarity"}

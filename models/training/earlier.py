@@ -1,4 +1,4 @@
-"""Training that starts from earlier vectors, and whose model keeps what the new corpus lacks."""
+"""ModelSettings that starts from earlier vectors, and whose model keeps what the new corpus lacks."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import numpy as np
 
 from wordkiln.arrays import Flags, Floats
 from wordkiln.formats.fingerprints import fingerprint
-from wordkiln.settings import Training
+from wordkiln.settings import ModelSettings
 
 from ..subwords import Subwords
 from ..vectors import Vectors
@@ -25,7 +25,7 @@ class Earlier:
     source: str | None
 
     @classmethod
-    def of(cls, vectors: Vectors, source: str | None, training: Training) -> "Earlier":
+    def of(cls, vectors: Vectors, source: str | None, training: ModelSettings) -> "Earlier":
         is_same_kind = vectors.provenance.get("training", {}).get("model") == training.model
         return cls(vectors, vectors.contexts if is_same_kind else None, source)
 

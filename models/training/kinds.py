@@ -7,48 +7,61 @@ from typing import TYPE_CHECKING
 from wordkiln.lazy import Lazy
 
 if TYPE_CHECKING:
-    from wordkiln.settings import Training
+    from wordkiln.settings import ModelSettings
 
     from .learner import Learner
 
 # What a model can learn from, each named after the stage that counts it.
-TOKENS, PAIRS, COOCCURRENCES = "vocabulary", "contexts", "cooccurrences"
+TOKENS, PAIRS, COOCCURRENCES, LEMMAS = "vocabulary", "contexts", "cooccurrences", "lemmas"
+DEFAULT_DIM = 100
 # About how many distinct n-grams a word brings in a large vocabulary.
 _NGRAMS_PER_WORD = 8
+_BLEND_SOURCE_FLOATS = 1500
 
 
-def _word_and_context_rows(training: "Training", words: int, contexts: int) -> int:
+def _word_and_context_rows(training: "ModelSettings", words: int, contexts: int) -> int:
     return words + contexts
 
 
-def _fasttext_rows(training: "Training", words: int, contexts: int) -> int:
+def _fasttext_rows(training: "ModelSettings", words: int, contexts: int) -> int:
     return words + contexts + min(training.bucket or 0, _NGRAMS_PER_WORD * words)
 
 
-def _wang2vec_rows(training: "Training", words: int, contexts: int) -> int:
+def _wang2vec_rows(training: "ModelSettings", words: int, contexts: int) -> int:
     return words + contexts * 2 * (training.window or 0)
 
 
-def _glove_rows(training: "Training", words: int, contexts: int) -> int:
+def _glove_rows(training: "ModelSettings", words: int, contexts: int) -> int:
     """Each vector has its AdaGrad sums."""
     return 2 * (words + contexts)
 
 
-def _hybrid_rows(training: "Training", words: int, contexts: int) -> int:
+def _hybrid_rows(training: "ModelSettings", words: int, contexts: int) -> int:
     """Words are contexts too."""
     return 2 * words + contexts
 
 
+def _blend_rows(training: "ModelSettings", words: int, contexts: int) -> int:
+    """The sources' vectors apart and joined, and a few matrices of the model's size."""
+    return words * (3 + _BLEND_SOURCE_FLOATS // training.dim)
+
+
 @dataclass(frozen=True)
 class ModelKind:
-    learner: "Lazy[type[Learner]]"
+    # None for a kind that joins its `sources`, and has no epochs of its own.
+    learner: "Lazy[type[Learner]] | None"
     # The training options that it has, with their defaults. It ignores all others.
     defaults: Mapping[str, float]
     reads: tuple[str, ...] = (TOKENS,)
     # How many vectors it holds while it trains, for so many words and contexts.
-    rows_in_memory: Callable[["Training", int, int], int] = _word_and_context_rows
+    rows_in_memory: Callable[["ModelSettings", int, int], int] = _word_and_context_rows
     # Negatives are drawn in proportion to their counts to this power.
     noise_power: float = 0.75
+    default_dim: int = DEFAULT_DIM
+    # The kinds of model that it is made from. It takes their options, and hands them on.
+    sources: tuple[str, ...] = ()
+    # What it also reads where there is a parser.
+    reads_if_parsed: tuple[str, ...] = ()
 
 
 def _learner(name: str) -> "Lazy[type[Learner]]":
@@ -89,5 +102,13 @@ MODEL_KINDS = {
         {"epochs": 10, "learning_rate": 0.05, "window": 2, "negative": 5, "sample": 1e-4},
         reads=(PAIRS, TOKENS),
         rows_in_memory=_hybrid_rows,
+    ),
+    "blend": ModelKind(
+        learner=None,
+        defaults={},
+        rows_in_memory=_blend_rows,
+        default_dim=300,
+        sources=("skipgram", "deps"),
+        reads_if_parsed=(PAIRS, LEMMAS),
     ),
 }

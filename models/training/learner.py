@@ -10,7 +10,7 @@ from wordkiln.arrays import Flags, Floats, Ints
 from wordkiln.compute.threads import in_order
 from wordkiln.errors import TrainingError
 from wordkiln.formats.counts import Vocabulary
-from wordkiln.settings import Training
+from wordkiln.settings import ModelSettings, Training
 
 from ..vectors import Vectors
 from . import sampling
@@ -66,7 +66,7 @@ def slabs(matrix: Floats) -> list[slice]:
 class VocabularyRows:
     """The words or the contexts of a model: those frequent enough, as matrix rows from the most frequent."""
 
-    def __init__(self, vocabulary: Vocabulary, training: Training) -> None:
+    def __init__(self, vocabulary: Vocabulary, training: ModelSettings) -> None:
         by_count = np.argsort(-vocabulary.counts, kind="stable")
         ids = by_count[: np.count_nonzero(vocabulary.counts >= training.min_count)]
         if len(ids) < 2:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from wordkiln.compute.simd import WIDTH
 from wordkiln.errors import TrainingError
-from wordkiln.settings import Training
+from wordkiln.settings import ModelSettings
 
 # Under this, finding the limit would take longer than it is worth.
 _SURELY_FITS = 500_000_000
@@ -13,6 +13,7 @@ _SURELY_FITS = 500_000_000
 _RECORDS_PER_WORD, _MIN_RECORDS, _MOST_RECORDS = 100, 2**16, 6_000_000
 # A pair, its negative, and its unsorted copy while the batch is prepared.
 _BYTES_PER_RECORD = 20
+_PPMI_ENTRIES_PER_WORD, MOST_PPMI_ENTRIES = 500, 50_000_000
 
 
 def batch_records(words: int) -> int:
@@ -25,11 +26,14 @@ def batches_ahead(threads: int) -> int:
     return threads // 2 + 1
 
 
-def training_bytes(training: Training, words: int, contexts: int = 0, threads: int = 1) -> int:
+def training_bytes(training: ModelSettings, words: int, contexts: int = 0, threads: int = 1) -> int:
     # The finished vectors are a copy.
     rows = words + training.kind.rows_in_memory(training, words, contexts or words)
     # Two batches are under way, beside those that are prepared ahead.
     records = (2 + batches_ahead(threads)) * batch_records(words)
+    if training.kind.sources:
+        # It holds a sparse matrix in place of batches, and that matrix's transpose.
+        records = min(words * _PPMI_ENTRIES_PER_WORD, MOST_PPMI_ENTRIES)
     return rows * 4 * math.ceil(training.dim / WIDTH) * WIDTH + records * _BYTES_PER_RECORD
 
 

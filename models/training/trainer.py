@@ -36,6 +36,7 @@ def train_model(
 ) -> Vectors:
     """Train a model. It is the same to the bit on any number of threads, from a checkpoint or not."""
     started = time.monotonic()
+    assert training.kind.learner
     learner = training.kind.learner.load()(corpus, training, threads)
     if earlier:
         _start_from(earlier, learner)

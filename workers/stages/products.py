@@ -1,14 +1,14 @@
 """What each stage makes for a given run, and from what."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from wordkiln.errors import SettingsError
 from wordkiln.formats.fingerprints import fingerprint
-from wordkiln.models.training.kinds import COOCCURRENCES, MODEL_KINDS, PAIRS
-from wordkiln.settings import RunSettings, Training, TrainingOptions
+from wordkiln.models.training.kinds import COOCCURRENCES, LEMMAS, MODEL_KINDS, PAIRS, TOKENS
+from wordkiln.settings import ModelSettings, RunSettings, TrainingOptions
 
 if TYPE_CHECKING:
     from wordkiln.formats.manifest import InputFile, Manifest
@@ -57,7 +57,9 @@ def phrases(plain: Product, manifest: "Manifest") -> list[Product]:
         listed = {name: value for name, value in plain.settings.items() if name != "min_count"}
         return [replace(plain, settings=listed, reads=())]
     # What the folder happens to hold does not count, or a changed run would differ from a new one.
-    has_pairs = any(PAIRS in MODEL_KINDS[kind].reads for kind in settings.model) and not manifest.lacks_parser
+    has_pairs = (
+        any(PAIRS in reads_of(kind, manifest) for kind in settings.model) and not manifest.lacks_parser
+    )
     uses_parses = manifest.parsed_input or settings.lemmas or has_pairs
     text = manifest.text_stage
     reads = tuple(dict.fromkeys([text, manifest.parsing_stage if uses_parses else text]))
@@ -141,6 +143,11 @@ def contexts_name(settings: RunSettings, recipe: str | None) -> str:
     return f"{PAIRS}-{recipe}"
 
 
+def lemmas(plain: Product, manifest: "Manifest") -> list[Product]:
+    shared = {**plain.settings, "phrases": _phrase_source(manifest)}
+    return [replace(plain, settings=shared, reads=(manifest.parsing_stage, TOKENS))]
+
+
 def cooccurrences(plain: Product, manifest: "Manifest") -> list[Product]:
     shared = {**plain.settings, "phrases": _phrase_source(manifest)}
     return [
@@ -163,9 +170,11 @@ def models(plain: Product, manifest: "Manifest") -> list[Product]:
     settings, grid = manifest.settings, []
     matrices = _cooccurrence_names(settings)
     kinds = [kind for kind in settings.model if kind not in left_out(manifest)]
-    for model, dim in itertools.product(kinds, settings.dim):
-        trainings = settings.trainings(model, dim)
-        recipes = settings.recipe if PAIRS in MODEL_KINDS[model].reads else settings.recipe[:1]
+    # None stands for each kind's own.
+    dims: Sequence[int | None] = settings.dim or (None,)
+    for model, dim in itertools.product(kinds, dims):
+        trainings, reads = settings.trainings(model, dim), reads_of(model, manifest)
+        recipes = settings.recipe if PAIRS in reads else settings.recipe[:1]
         for recipe, (training, variant) in itertools.product(
             recipes, zip(trainings, _variants(trainings), strict=True)
         ):
@@ -176,15 +185,23 @@ def models(plain: Product, manifest: "Manifest") -> list[Product]:
             grid.append(
                 replace(
                     plain,
-                    name=f"{model}{counts[PAIRS].removeprefix(PAIRS)}{variant}-{dim}",
+                    name=f"{model}{counts[PAIRS].removeprefix(PAIRS)}{variant}-{training.dim}",
                     settings=training.model_dump(exclude_none=True),
-                    reads=tuple(counts.get(name, name) for name in training.kind.reads),
+                    reads=tuple(counts.get(name, name) for name in reads),
                 )
             )
     return grid
 
 
-def _variants(trainings: list[Training]) -> list[str]:
+def reads_of(model: str, manifest: "Manifest") -> tuple[str, ...]:
+    """What a kind of model learns from in this run."""
+    kind = MODEL_KINDS[model]
+    further = () if manifest.lacks_parser else kind.reads_if_parsed
+    # Under `--lemmas`, the words are lemmas already.
+    return tuple(name for name in kind.reads + further if not (name == LEMMAS and manifest.settings.lemmas))
+
+
+def _variants(trainings: Sequence[ModelSettings]) -> list[str]:
     """For each training of one kind, the options in which they differ, as in `-window2-seed1`."""
     varying = [
         name for name in TrainingOptions.axis_names() if len({getattr(each, name) for each in trainings}) > 1

@@ -117,6 +117,15 @@ _ROWS = [
         vary=products.contexts,
     ),
     Stage(
+        "lemmas",
+        version=1,
+        work=_work("lemmas:Lemmas"),
+        shared_settings=_CORPUS_SETTINGS,
+        vary=products.lemmas,
+        is_listed=False,
+        belongs_to="contexts",
+    ),
+    Stage(
         "cooccurrences",
         version=1,
         work=_work("cooccurrences:Cooccurrences"),

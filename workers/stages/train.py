@@ -12,12 +12,15 @@ from wordkiln.formats.records import JobRecord, ProductRecord, output_checksum, 
 from wordkiln.formats.run_folder import MODEL_RECORD, RunFolder
 from wordkiln.formats.shards import read_table
 from wordkiln.models.files.folder import read_provenance, write_folder
+from wordkiln.models.training.blend.inputs import read_run_inputs
+from wordkiln.models.training.blend.model import blend_model
 from wordkiln.models.training.corpus import read_run_corpus
-from wordkiln.models.training.kinds import TOKENS
+from wordkiln.models.training.kinds import MODEL_KINDS, TOKENS
 from wordkiln.models.training.memory import require_memory, training_bytes
 from wordkiln.models.training.trainer import train_model
+from wordkiln.models.vectors import Vectors
 from wordkiln.progress import Advance, log
-from wordkiln.settings import Training
+from wordkiln.settings import Blending, ModelSettings, Training
 
 from ..engine import watchdog
 from ..engine.jobs import LOADING_SECONDS, Job, Outcome, surroundings, unload
@@ -40,8 +43,7 @@ class Train(StageWork):
         """Each model is a product of its own, and a checkpoint's key has the stage's version."""
 
     def make_all(self, run: "StageRun", products: list[Product]) -> None:
-        cluster = self.driver.cluster
-        cluster.dismiss_workers()
+        self.driver.cluster.dismiss_workers()
         left = [model for model in products if not self._restore(model)]
         grid = self.catalog.products_of(self.stage)
         run.expect(len(grid))
@@ -50,6 +52,13 @@ class Train(StageWork):
             if model not in left:
                 self.driver.losses[model.name] = read_provenance(self.folder.models / model.name)["losses"]
 
+        # Those that join others come last, and so find them trained.
+        joining = [model for model in left if MODEL_KINDS[model.settings["model"]].sources]
+        self._train(run, [model for model in left if model not in joining])
+        self._train(run, joining)
+
+    def _train(self, run: "StageRun", left: list[Product]) -> None:
+        cluster = self.driver.cluster
         sizes = {model.name: self._bytes(model) for model in left}
         room = cluster.memory_per_job(len(left)) if self._may_spread(left) else 0
         # A model that is too large for a worker is better off with all of the driver's machine.
@@ -137,7 +146,7 @@ class Train(StageWork):
 
     def _bytes(self, model: Product) -> int:
         """The memory that training takes or, until its counts are made, the least that it can."""
-        training = Training(**model.settings)
+        training = ModelSettings(**model.settings)
         if all(map(self._is_counted, model.reads)):
             counts = self.folder.counts(model.reads[0])
             tables = [path for path in (counts.words, counts.contexts) if path.exists()]
@@ -184,9 +193,7 @@ class _TrainingTask:
     def run(self, threads: int) -> Outcome:
         unload()
         watchdog.allow(LOADING_SECONDS)
-        corpus = read_run_corpus(self.folder, self.counts)
-        training = Training(**self.record.settings)
-        vectors = train_model(corpus, training, min(threads, usable_cores()), _on_progress, self.checkpoints)
+        vectors = self._train(min(threads, usable_cores()))
         path, counts = self.folder.models / self.record.name, {"words": len(vectors)}
         # The record is saved with the model, so there is no moment at which a stop would lose the training.
         with published(path) as draft:
@@ -197,6 +204,14 @@ class _TrainingTask:
             write_record(draft / MODEL_RECORD, self.record.model_copy(update={"jobs": [job]}))
         remove(self.checkpoints)
         return Outcome([], counts)
+
+    def _train(self, threads: int) -> Vectors:
+        settings = self.record.settings
+        if MODEL_KINDS[settings["model"]].sources:
+            inputs = read_run_inputs(self.folder, self.counts, blending := Blending(**settings))
+            return blend_model(inputs, blending, threads, _on_progress, self.checkpoints)
+        corpus = read_run_corpus(self.folder, self.counts)
+        return train_model(corpus, Training(**settings), threads, _on_progress, self.checkpoints)
 
 
 def _frequent_rows(counts: Path, min_count: int) -> int:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from wordkiln.formats.records import Quarantined
+from wordkiln.models.training.kinds import MODEL_KINDS
 from wordkiln.workers.stages.order import stages_until
 from wordkiln.workers.state.books import text_counts
 from wordkiln.workers.state.catalog import Catalog
@@ -40,6 +41,8 @@ class Status:
     dropped: dict[str, dict[str, int]]
     stages: dict[str, StageProgress]
     models: list[Path]
+    # The one to use unless the question calls for another: a `blend`, if the run has one.
+    recommended: Path | None
     report: Path | None
     dashboard: str | None
     error: str | None
@@ -77,6 +80,8 @@ def status(run: str | Path) -> Status:
     if state == "complete" and not all(progress.complete for progress in stages.values()):
         state = "interrupted"
     has_report = catalog.current("evaluate") and folder.report.exists()
+    models = [each for each in catalog.products_of("train") if catalog.current(each.name)]
+    blends = [each for each in models if MODEL_KINDS[each.settings["model"]].sources]
     return Status(
         folder=folder.root,
         state=state,
@@ -91,9 +96,10 @@ def status(run: str | Path) -> Status:
         quarantine=quarantine[:_SHOWN_QUARANTINED],
         dropped=_dropped(counts),
         stages=stages,
-        models=[
-            folder.models / each.name for each in catalog.products_of("train") if catalog.current(each.name)
-        ],
+        models=[folder.models / each.name for each in models],
+        recommended=folder.models / max(blends, key=lambda each: each.settings["dim"]).name
+        if blends
+        else None,
         report=folder.report if has_report else None,
         dashboard=facts.get("dashboard") if state == "running" else None,
         error=facts.get("error"),

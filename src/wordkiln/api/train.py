@@ -2,10 +2,11 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from filelock import FileLock, Timeout
 
@@ -17,6 +18,8 @@ from wordkiln.formats.atomic import remove
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.outputs import is_stream
 from wordkiln.models.files.storage import check_vectors_output, load_vectors, save_vectors
+from wordkiln.models.training.blend.inputs import BlendInputs, read_run_inputs
+from wordkiln.models.training.blend.model import blend_model
 from wordkiln.models.training.cooccurrence import count_on_threads
 from wordkiln.models.training.corpus import Corpus, read_run_corpus
 from wordkiln.models.training.earlier import Earlier
@@ -26,10 +29,12 @@ from wordkiln.models.training.learner import VocabularyRows
 from wordkiln.models.training.memory import require_memory, training_bytes
 from wordkiln.models.training.trainer import train_model
 from wordkiln.models.vectors import Vectors
-from wordkiln.progress import Advance, LossLog, meter
-from wordkiln.settings import Training, TrainingOptions
+from wordkiln.progress import Advance, Listener, LossLog, log, meter
+from wordkiln.settings import Blending, ModelSettings, Training, TrainingOptions
+from wordkiln.settings.base import listed
 
-_DEFAULT_DIM = 100
+if TYPE_CHECKING:
+    from wordkiln.workers.state.catalog import Catalog
 
 
 @taking_settings(TrainingOptions)
@@ -50,9 +55,9 @@ def train(
     Args:
         corpus: A run, a tokenised text file with a sentence a line or, for "deps", a word2vecf pairs file.
             Or lists of tokens, which are read once: for "deps", each is a word and its context.
-        model: The kind of model, such as "skipgram", "glove" or "deps".
+        model: The kind of model, such as "skipgram", "deps" or "blend".
         out: A model folder or vector file to save it as, or "-" for standard output.
-        dim: Dimensions. By default, those of `init`, or 100.
+        dim: Dimensions. By default, those of `init`, or 100, or for "blend" 300.
         init: Vectors to start from, or anything that `load_vectors` opens. The model keeps their words.
         threads: By default, all cores.
         recipe: Which of a run's recipes the contexts are from. By default, its first.
@@ -69,7 +74,7 @@ def train(
     source = Path(corpus).expanduser() if isinstance(corpus, str | os.PathLike) else corpus
     target = Path(out).expanduser() if out else None
     options = TrainingOptions.checked(settings)
-    training = options.for_model(model, _DEFAULT_DIM if dim is None else dim)
+    training = options.for_model(model, dim)
     reads = training.kind.reads
     if threads is not None and threads < 1:
         raise SettingsError(f"threads = {threads}: give 1 or more.")
@@ -77,6 +82,8 @@ def train(
     if target:
         inputs = [each for each in (source, init) if isinstance(each, str | Path)]
         check_vectors_output(target, force=force, inputs=inputs)
+    if init is not None and isinstance(training, Blending):
+        raise SettingsError(f"`{model}` cannot start from other vectors. Use `wordkiln refine --teacher`.")
     earlier = None if init is None else _earlier(init, training, dim)
     if earlier:
         training = options.for_model(model, earlier.vectors.matrix.shape[1])
@@ -84,8 +91,10 @@ def train(
     with ExitStack() as stack:
         workplace = stack.enter_context(_workplace(target if is_kept else None))
         stack.enter_context(_naming_a_full_disk(target if is_kept else workplace))
+        catalog = None
         if isinstance(source, Path) and source.is_dir():
-            ids, training = _from_run(source, training, settings.get("min_count"), recipe)
+            catalog = _open_run(source)
+            ids, training = _from_run(catalog, training, settings.get("min_count"), recipe)
         elif len(reads) > 1:
             name = source if isinstance(source, Path) else "The corpus"
             raise SettingsError(
@@ -105,15 +114,22 @@ def train(
         if COOCCURRENCES in reads:
             rows = VocabularyRows(ids.words, training).row_of_id
             ids = count_on_threads(ids, rows, training.window or 0, workplace / "scratch", threads)
-        key = ids.key + earlier.key if earlier else ids.key
+        trainer: Callable[..., Vectors]
+        if isinstance(training, Blending):
+            blended = _blend_inputs(catalog, training, recipe) if catalog else BlendInputs(ids)
+            key, trainer = blended.key, partial(blend_model, blended, training)
+        else:
+            key = ids.key + earlier.key if earlier else ids.key
+            trainer = partial(train_model, ids, training, earlier=earlier)
         checkpoints = workplace / fingerprint(key, training.model_dump()) if is_kept else None
-        vectors = _train_in_view(ids, training, threads, checkpoints, earlier)
+        with _progress_shown(training) as on_progress:
+            vectors = trainer(threads, on_progress, checkpoints)
         if target:
             save_vectors(vectors, target, force=force)
     return vectors
 
 
-def _earlier(init: str | Path | Vectors, training: Training, dim: int | None) -> Earlier:
+def _earlier(init: str | Path | Vectors, training: ModelSettings, dim: int | None) -> Earlier:
     vectors, source = (init, None) if isinstance(init, Vectors) else (load_vectors(init), Path(init).name)
     if dim not in (None, found := vectors.matrix.shape[1]):
         raise SettingsError(f"{source or 'init'}: has {found} dimensions, not {dim}. Leave out --dim.")
@@ -159,9 +175,8 @@ def _workplace(out: Path | None) -> Iterator[Path]:
         lock.release()
 
 
-def _train_in_view(
-    corpus: Corpus, training: Training, threads: int, checkpoints: Path | None, earlier: Earlier | None
-) -> Vectors:
+@contextmanager
+def _progress_shown(training: ModelSettings) -> Iterator[Listener]:
     unit = "tokens" if training.kind.reads == (TOKENS,) else "pairs"
     with meter(f"train {training.name}", 1, unit=unit) as progress:
         losses, counted = LossLog(), 0
@@ -172,17 +187,37 @@ def _train_in_view(
             losses.update(training.name, advance)
             counted = advance.units
 
-        return train_model(corpus, training, threads, show, checkpoints, earlier)
+        yield show
+
+
+def _open_run(run: Path) -> "Catalog":
+    from wordkiln.workers.state.reading import open_catalog
+
+    return open_catalog(run)
+
+
+def _blend_inputs(catalog: "Catalog", blending: Blending, recipe: str | None) -> BlendInputs:
+    """All that the run has counted. One that has not parsed its text gives less."""
+    from wordkiln.workers.stages.products import contexts_name, reads_of
+
+    manifest = catalog.manifest
+    reads = reads_of(blending.model, manifest)
+    names = [contexts_name(manifest.settings, recipe) if read == PAIRS else read for read in reads]
+    if missing := [name for name in names if not catalog.current(name)]:
+        log.warning(
+            "%s: has not counted its %s, so %s does without. `wordkiln run` with --model %s uses them.",
+            *(catalog.folder.root, listed(missing), blending.model, blending.model),
+        )
+    records = [catalog.require(name) for name in names if name not in missing]
+    return read_run_inputs(catalog.folder, records, blending)
 
 
 def _from_run(
-    run: Path, training: Training, min_count: int | None, recipe: str | None
-) -> tuple[Corpus, Training]:
+    catalog: "Catalog", training: Training | Blending, min_count: int | None, recipe: str | None
+) -> tuple[Corpus, Training | Blending]:
     """A run's ids leave out what was under its minimum count, which is thus the default and the floor."""
     from wordkiln.workers.stages.products import contexts_name
-    from wordkiln.workers.state.reading import open_catalog
 
-    catalog = open_catalog(run)
     # Co-occurrences depend on the window, so they are counted here from the run's tokens.
     names = [
         contexts_name(catalog.manifest.settings, recipe) if read == PAIRS else TOKENS
@@ -192,7 +227,7 @@ def _from_run(
     counted = corpus.origin["min_count"]
     if min_count and min_count < counted:
         raise SettingsError(
-            f"{run}: was counted with --min-count {counted}. "
+            f"{catalog.folder.root}: was counted with --min-count {counted}. "
             f"Give its `wordkiln run` again with --min-count {min_count}, which reuses the parses."
         )
     return corpus, training.model_copy(update={"min_count": min_count or counted})

@@ -85,14 +85,17 @@ def _show_outcome(status: "Status", own_corpus_next: bool) -> None:
         print(f"The parser failed on {status.quarantined:,} of the sentences; `status` shows them.")
     print(f"  Run     {_short(status.folder)}")
     for model in status.models:
-        print(f"  Model   {_short(model)}")
+        print(f"  Model   {_short(model)}{'  (recommended)' if model == status.recommended else ''}")
     if status.report:
         print(f"  Report  {_short(status.report)}")
     steps = [f"status {run}"]
     if status.models:
         models = " ".join(map(_quoted, status.models))
         word = "france" if own_corpus_next else "WORD"
-        steps += [f"neighbors {models} --word {word}", f"relations {_quoted(status.models[-1])}"]
+        steps += [
+            f"neighbors {models} --word {word}",
+            f"relations {_quoted(status.recommended or status.models[-1])}",
+        ]
     exported = "conllu --out parses.conllu" if "parse" in status.stages else "tokens --out tokens.txt"
     steps.append(f"export {run} {exported}")
     if own_corpus_next:

@@ -27,7 +27,7 @@ def train(
     ],
     model: Annotated[str, Option(help=f"{listed(list(MODEL_KINDS), 'or')}.", metavar="NAME")] = "skipgram",
     dim: Annotated[
-        int | None, Option(help="Dimensions (default: those of --init, or 100).", metavar="N")
+        int | None, Option(help="Dimensions (default: those of --init, or 100; blend 300).", metavar="N")
     ] = None,
     init: Annotated[
         str | None,

@@ -25,7 +25,7 @@ MODEL_RECORD = "record.json"
 _OWN_ENTRY = re.compile(
     r"run\.(json|log)|ledger\.sqlite.*|driver\.(lock|txt)|punkt\.json|results\.json|(report|profile)\.html"
     r"|sentences|tokens|parses|dropped|vocabulary|contexts|cooccurrences|benchmarks|measurements|tables"
-    r"|phrases|casing|records|given-texts|before-dedupe|unfinished-\w+"
+    r"|phrases|casing|lemmas|records|given-texts|before-dedupe|unfinished-\w+"
 )
 
 
@@ -181,6 +181,11 @@ class RunFolder:
     def casing(self) -> Path:
         """Lists the words that have a capital only because they open a sentence."""
         return self.root / "casing" / "openers.parquet"
+
+    @property
+    def lemmas(self) -> Path:
+        """Counts the lemmas of each word of the vocabulary."""
+        return self.root / "lemmas" / "lemmas.parquet"
 
     def counts(self, name: str) -> "CountsFolder":
         return CountsFolder(self.root / name)

@@ -47,6 +47,8 @@ _ENCYCLOPEDIC = (
 )
 _VECTO = "vecto-ai/word-benchmarks/9b61d0e067e2e68af22160d09450f82d9544cd70/word-similarity/monolingual/en"
 _WORDSIM_HALF = "Finkelstein et al. 2001, split by Agirre et al. 2009"
+_LX = "nlx-group/LX-DSemVectors/8456a4e47a8dc506c031be60e038b0d6ff33a8aa/testsets"
+_LX_CITATION = "the NLX group of the University of Lisbon"
 CATALOGUE = {
     "simlex999": Listing("similarity", "Hill et al. 2015", "simlex999.txt"),
     "wordsim353": Listing("relatedness", "Finkelstein et al. 2001", "wordsim353.tsv"),
@@ -86,6 +88,24 @@ CATALOGUE = {
         "eberlitz/word-embeddings-docker-image/1b637ad5f08395154bf4de0371674f2d5c08f1f0/PT65.tsv",
         "cf86cb9523e021114c6e9b39e9178adc585d7176681cbe7d4f5958de876d452e",
     ),
+    "lx-simlex-999": Listing(
+        "similarity",
+        _LX_CITATION,
+        f"{_LX}/LX-SimLex-999.txt",
+        "fd0a31cd4efa498b69d105575715e8c1215c253089233429423f8c23a53272c8",
+    ),
+    "lx-wordsim-353": Listing(
+        "relatedness",
+        _LX_CITATION,
+        f"{_LX}/LX-WordSim-353.txt",
+        "42db7d2ffe158fb9212aada6a5898d92d718f7dce3db90dc7869cd3d569a2d85",
+    ),
+    "lx-rare": Listing(
+        "rare words",
+        _LX_CITATION,
+        f"{_LX}/LX-Rare Word Similarity Data Set.txt",
+        "a48fe310abae8ca1326d4a50150808ff9b7e3d98becb12ae4d1982c261fcf820",
+    ),
     "questions-words": Listing("analogies", "Mikolov et al. 2013", "questions-words.txt"),
     "lx-4wanalogiesbr": Listing(
         "analogies",
@@ -114,7 +134,7 @@ CATALOGUE = {
 }
 _DEFAULTS = {
     "en": ["simlex999", "wordsim353", "wordsim353-sim", "wordsim353-rel", "men", "rw", "questions-words"],
-    "pt": ["pt65", "lx-4wanalogiesbr"],
+    "pt": ["lx-simlex-999", "lx-wordsim-353", "lx-rare", "pt65", "lx-4wanalogiesbr"],
 }
 
 
@@ -141,7 +161,7 @@ def benchmark_path(given: str | Path) -> Path:
 
 def _fetched(name: str, listing: Listing) -> Path:
     file_name = listing.place.rpartition("/")[2]
-    url = f"{os.environ.get('WORDKILN_MIRROR', PUBLISHER).rstrip('/')}/{listing.place}"
+    url = f"{os.environ.get('WORDKILN_MIRROR', PUBLISHER).rstrip('/')}/{quote(listing.place)}"
 
     def from_publisher(scratch: Path) -> Path:
         draft = scratch / file_name
@@ -154,6 +174,6 @@ def _fetched(name: str, listing: Listing) -> Path:
         return draft
 
     owner, repository, commit, inside = listing.place.split("/", 3)
-    remedy = f"Get https://github.com/{owner}/{repository}/tree/{commit}/{inside} and give its path."
+    remedy = f"Get https://github.com/{owner}/{repository}/tree/{commit}/{quote(inside)} and give its path."
     origin = urlsplit(url).hostname or "WORDKILN_MIRROR"
     return fetch_once(f"benchmarks/{file_name}", remedy, {origin: from_publisher}, announce=False)

@@ -1,6 +1,14 @@
 """What a user can set. `table.py` has every setting, and the rest derives from it."""
 
-from wordkiln.settings.table import Reading, RunSettings, Training, TrainingOptions
+from wordkiln.settings.table import Blending, ModelSettings, Reading, RunSettings, Training, TrainingOptions
 from wordkiln.settings.values import language_code
 
-__all__ = ["Reading", "RunSettings", "Training", "TrainingOptions", "language_code"]
+__all__ = [
+    "Blending",
+    "ModelSettings",
+    "Reading",
+    "RunSettings",
+    "Training",
+    "TrainingOptions",
+    "language_code",
+]

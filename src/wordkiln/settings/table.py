@@ -104,14 +104,19 @@ class TrainingOptions(Settings):
     seed: Annotated[int, Field(ge=0), _axis("The random seed")] = 1
     keep_contexts: Annotated[bool, _training("Save the context vectors too")] = True
 
-    def for_model(self, model: str, dim: int) -> "Training":
+    def for_model(self, model: str, dim: int | None) -> "Training | Blending":
+        """Without a `dim`, the model has its kind's."""
         kinds = MODEL_KINDS.load()
         if model not in kinds:
             raise SettingsError(f"There is no model {model!r}. Choose from {', '.join(kinds)}.")
-        own_defaults = dict(kinds[model].defaults)
+        kind = kinds[model]
+        handed_on = [name for source in kind.sources for name in kinds[source].defaults]
         of_every_model = [name for name, default in TrainingOptions.defaults().items() if default is not None]
-        given = self.model_dump(include={*of_every_model, *own_defaults}, exclude_none=True)
-        training = Training.checked({"model": model, "dim": dim} | own_defaults | given)
+        given = self.model_dump(include={*of_every_model, *kind.defaults, *handed_on}, exclude_none=True)
+        values = {"model": model, "dim": kind.default_dim if dim is None else dim, **kind.defaults, **given}
+        if kind.sources:
+            return Blending.checked(values | {"keep_contexts": False})
+        training = Training.checked(values)
         if training.maxn and not 1 <= (training.minn or 0) <= training.maxn:
             raise SettingsError(
                 f"minn = {training.minn}: give 1 to maxn ({training.maxn}), or --maxn 0 for no n-grams."
@@ -119,13 +124,11 @@ class TrainingOptions(Settings):
         return training
 
 
-class Training(TrainingOptions):
+class ModelSettings(TrainingOptions):
     """Everything that decides one model. The options that it lacks are None."""
 
     model: str
     dim: Dimension
-    epochs: Count
-    learning_rate: float
 
     @property
     def name(self) -> str:
@@ -134,6 +137,26 @@ class Training(TrainingOptions):
     @property
     def kind(self) -> "ModelKind":
         return MODEL_KINDS.load()[self.model]
+
+
+class Training(ModelSettings):
+    """Of a model that learns in epochs."""
+
+    epochs: Count
+    learning_rate: float
+
+
+class Blending(ModelSettings):
+    """Of a model that joins others. An option that is None leaves each of those its own default."""
+
+    @property
+    def sources(self) -> list[Training]:
+        kinds, options = MODEL_KINDS.load(), set(TrainingOptions.model_fields)
+        handed_on = TrainingOptions(**self.model_dump(include=options))
+        found = [
+            handed_on.for_model(name, min(self.dim, kinds[name].default_dim)) for name in self.kind.sources
+        ]
+        return [each for each in found if isinstance(each, Training)]
 
 
 class RunSettings(TrainingOptions, Reading):
@@ -181,8 +204,8 @@ class RunSettings(TrainingOptions, Reading):
     ] = None
     model: Annotated[
         list[str], OneOrMore, NotEmpty, _training("The kind of model", metavar="NAME", choices=MODEL_KINDS)
-    ] = ["skipgram", "deps"]
-    dim: Annotated[list[Dimension], OneOrMore, NotEmpty, _training("Dimensions")] = [100]
+    ] = ["skipgram", "deps", "blend"]
+    dim: Annotated[list[Dimension], OneOrMore, _training("Dimensions (default 100; blend 300)")] = []
     benchmark: Annotated[
         list[str],
         OneOrMore,
@@ -241,7 +264,7 @@ class RunSettings(TrainingOptions, Reading):
     def _is_consistent(self) -> Self:
         if self.parser and self.parser_command:
             raise SettingsError("--parser and --parser-command each name a parser. Give only one.")
-        models = sum(len(self.trainings(model, self.dim[0])) for model in self.model) * len(self.dim)
+        models = sum(len(self.trainings(model, dim=1)) for model in self.model) * max(len(self.dim), 1)
         if models > MOST_MODELS:
             raise too_many_models(models)
         return self
@@ -250,10 +273,10 @@ class RunSettings(TrainingOptions, Reading):
         """As a user would write them, with a list for each option that has several values."""
         return self.model_dump(exclude={"sweep"}) | self.sweep
 
-    def trainings(self, model: str, dim: int) -> list[Training]:
+    def trainings(self, model: str, dim: int | None) -> list[Training | Blending]:
         """One for each combination of the values of the options that this kind has."""
         general = self.model_dump(include=set(TrainingOptions.model_fields))
-        found: dict[Training, None] = {}
+        found: dict[Training | Blending, None] = {}
         for section in self.by_model.get(model) or [{}]:
             for values in combinations(self.sweep | section):
                 found[TrainingOptions.model_validate(general | values).for_model(model, dim)] = None

@@ -1,0 +1,1 @@
+"""`blend`: one model from all that a corpus says of its words."""

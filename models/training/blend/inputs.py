@@ -1,0 +1,69 @@
+"""What `blend` learns from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from wordkiln.arrays import Ints
+from wordkiln.formats.records import ProductRecord, output_checksum, read_record
+from wordkiln.formats.run_folder import MODEL_RECORD, RunFolder
+from wordkiln.formats.shards import Strings, read_table
+from wordkiln.settings import Blending, Training
+
+from ..corpus import Corpus, read_run_corpus
+from ..kinds import LEMMAS, PAIRS, TOKENS
+from .lemmas import LemmaCounts
+
+
+class Dependencies(NamedTuple):
+    pairs: Corpus
+    # For each context, the number of its relation, and the id of its word among the pairs' words.
+    relations: Ints
+    word_ids: Ints
+
+
+@dataclass(frozen=True)
+class BlendInputs:
+    tokens: Corpus
+    dependencies: Dependencies | None = None
+    lemmas: LemmaCounts | None = None
+    # By kind, the folders of models that are just what `blend` would train. It trains the others itself.
+    trained: Mapping[str, Path] = field(default_factory=dict)
+
+    @property
+    def key(self) -> str:
+        return self.tokens.key + (self.dependencies.pairs.key if self.dependencies else "")
+
+
+def read_run_inputs(run: RunFolder, records: Sequence[ProductRecord], blending: Blending) -> BlendInputs:
+    by_stage = {record.stage: record for record in records}
+    dependencies = lemmas = None
+    if pairs := by_stage.get(PAIRS):
+        table = read_table(run.counts(pairs.name).contexts)
+        relations = Strings.from_arrow(table["relation"]).ids
+        dependencies = Dependencies(read_run_corpus(run, [pairs]), relations, table["word_id"].to_numpy())
+    if LEMMAS in by_stage:
+        table = read_table(run.lemmas)
+        lemmas = LemmaCounts(
+            table["word_id"].to_numpy(), table["lemma"].to_pylist(), table["count"].to_numpy()
+        )
+    trained = {
+        source.model: folder
+        for source in blending.sources
+        if (counts := by_stage.get(source.kind.reads[0])) and (folder := _trained(run, source, counts))
+    }
+    return BlendInputs(read_run_corpus(run, [by_stage[TOKENS]]), dependencies, lemmas, trained)
+
+
+def _trained(run: RunFolder, training: Training, counts: ProductRecord) -> Path | None:
+    """Training gives the same bits each time, so a model of these settings and counts saves only time."""
+    wanted = training.model_dump(exclude_none=True)
+    for folder in sorted(run.models.glob(f"{training.model}-*")):
+        record = read_record(folder / MODEL_RECORD)
+        if record is None or list(record.inputs.values()) != [counts.digest]:
+            continue
+        is_the_same = record.settings | {"keep_contexts": False} == wanted
+        if is_the_same and output_checksum(folder) in record.jobs[0].files.values():
+            return folder
+    return None

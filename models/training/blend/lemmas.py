@@ -1,0 +1,63 @@
+"""Groups a model's words by their lemmas, so that inflections share their evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from wordkiln.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class LemmaCounts:
+    """How often the parser gave each word each lemma. Words are ids in the run's vocabulary."""
+
+    word_ids: Ints
+    lemmas: Sequence[str]
+    counts: Ints
+
+
+@dataclass(frozen=True)
+class Lemmas:
+    """The lemmas that are some word's usual one, most frequent first."""
+
+    names: list[str]
+    counts: Floats
+    # Each word's usual lemma.
+    of_word: Ints
+    # For each word, the share of its uses that each lemma has: `left` is partly `leave`.
+    shares: csr_array
+
+    @classmethod
+    def of(cls, words: list[str], counts: Ints, row_of_id: Ints, parsed: LemmaCounts | None) -> Self:
+        """A word that the parser never saw whole, such as a phrase, is its own lemma."""
+        numbers = dict(zip(words, range(len(words)), strict=True))
+        # This weighs too little to change a word's usual lemma, if it has one.
+        rows, columns, uses = np.arange(len(words)), np.arange(len(words)), np.full(len(words), 0.01)
+        if parsed is not None:
+            lemmas = np.array([numbers.setdefault(name, len(numbers)) for name in parsed.lemmas], np.int64)
+            is_kept = row_of_id[parsed.word_ids] >= 0
+            rows = np.concatenate([rows, row_of_id[parsed.word_ids][is_kept]])
+            columns = np.concatenate([columns, lemmas[is_kept]])
+            uses = np.concatenate([uses, parsed.counts[is_kept]])
+        table = csr_array((uses, (rows, columns)), shape=(len(words), len(numbers)))
+        entries = table.tocoo()
+        usual = entries.col[np.lexsort((-entries.data, entries.row))][table.indptr[:-1]]
+
+        totals = np.bincount(usual, counts, minlength=len(numbers))
+        order = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
+        ranks = np.zeros(len(numbers), np.int32)
+        ranks[order] = np.arange(len(order))
+        shares = table[:, order]
+        shares.data /= np.repeat(shares.sum(axis=1), np.diff(shares.indptr))
+        names = list(numbers)
+        return cls([names[at] for at in order], totals[order].astype(np.float32), ranks[usual], shares)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def pooling(self, weights: Floats) -> csr_array:
+        """The matrix that sums, for each lemma, the rows of its words with these weights."""
+        return csr_array(self.shares.T.multiply(weights[None, :]))

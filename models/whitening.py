@@ -1,0 +1,69 @@
+"""Centring, whitening and cutting vectors by their principal components."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkiln.arrays import Doubles, Floats
+from wordkiln.compute.threads import in_order
+
+from .vectors import to_unit_length
+
+_ROWS_PER_SLAB = 4096
+# A component with a smaller share of the first one's variance is rounding error.
+_LEAST_VARIANCE = 1e-6
+
+
+class Whitening(NamedTuple):
+    mean: Floats
+    # A column for each component, the strongest first.
+    basis: Floats
+
+    def apply(self, matrix: Floats, threads: int) -> Floats:
+        """Rows of length 1. A row of zeros stands for no evidence, and stays as it is."""
+        whitened = np.empty((len(matrix), self.basis.shape[1]), np.float32)
+
+        def fill(rows: slice) -> None:
+            centred = (matrix[rows] - self.mean) * matrix[rows].any(axis=1, keepdims=True)
+            whitened[rows] = to_unit_length(centred @ self.basis)
+
+        list(in_order(fill, row_slabs(len(matrix)), threads))
+        return whitened
+
+
+def fit_whitening(matrix: Floats, weights: Floats, power: float, dim: int, threads: int) -> Whitening:
+    """With a `power` of 0 the components keep their variances, and with 1 all have the same."""
+    weights = weights * matrix.any(axis=1)
+    weights = (weights / max(weights.sum(), 1e-9)).astype(np.float32)
+    mean = weights @ matrix
+
+    def part(rows: slice) -> Floats:
+        return (matrix[rows] - mean) * np.sqrt(weights[rows, None])
+
+    variances, components = principal_axes(gram(part, len(matrix), threads))
+    basis = np.zeros((matrix.shape[1], dim), np.float32)
+    kept = min(dim, len(variances))
+    basis[:, :kept] = components[:, :kept] * variances[:kept] ** (-power / 2)
+    return Whitening(mean, basis)
+
+
+def gram(rows_of: Callable[[slice], Floats], rows: int, threads: int) -> Doubles:
+    """`X.T @ X`, summed in the same order on any number of threads."""
+
+    def square(slab: slice) -> Doubles:
+        part = rows_of(slab)
+        return (part.T @ part).astype(np.float64)
+
+    return np.asarray(sum(in_order(square, row_slabs(rows), threads)))
+
+
+def principal_axes(covariance: Doubles) -> tuple[Doubles, Doubles]:
+    """The variances from the largest down, and a column for the direction of each."""
+    variances, directions = np.linalg.eigh(covariance)
+    real = np.flatnonzero(variances > max(variances.max(initial=0), 0) * _LEAST_VARIANCE)[::-1]
+    return variances[real], directions[:, real]
+
+
+def row_slabs(rows: int) -> list[slice]:
+    return [slice(first, min(first + _ROWS_PER_SLAB, rows)) for first in range(0, rows, _ROWS_PER_SLAB)]
