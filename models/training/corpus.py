@@ -22,6 +22,8 @@ class IdFile(NamedTuple):
     offset: int
     rows: int
     columns: int
+    # If it is given, each id is read as its entry here, and a sentence's end as the last.
+    renumbering: Ints | None = None
 
     @classmethod
     def of_array(cls, path: Path) -> Self:
@@ -32,7 +34,8 @@ class IdFile(NamedTuple):
         row_bytes = 4 * self.columns
         with open(self.file, "rb", buffering=0, closefd=isinstance(self.file, Path)) as file:
             data = os.pread(file.fileno(), (end - first) * row_bytes, self.offset + first * row_bytes)
-        return np.frombuffer(data, np.int32)
+        ids = np.frombuffer(data, np.int32)
+        return ids if self.renumbering is None else self.renumbering.take(ids)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The table of model kinds. It imports nothing heavy, since `--help` and `status` read it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from wordkiln.lazy import Lazy
@@ -16,7 +16,7 @@ TOKENS, PAIRS, COOCCURRENCES, LEMMAS = "vocabulary", "contexts", "cooccurrences"
 DEFAULT_DIM = 100
 # About how many distinct n-grams a word brings in a large vocabulary.
 _NGRAMS_PER_WORD = 8
-_BLEND_SOURCE_FLOATS = 1500
+_BLEND_SOURCE_FLOATS = 2000
 
 
 def _word_and_context_rows(training: "ModelSettings", words: int, contexts: int) -> int:
@@ -58,8 +58,8 @@ class ModelKind:
     # Negatives are drawn in proportion to their counts to this power.
     noise_power: float = 0.75
     default_dim: int = DEFAULT_DIM
-    # The kinds of model that it is made from. It takes their options, and hands them on.
-    sources: tuple[str, ...] = ()
+    # The kinds of model that it is made from, with its own defaults for each. It takes their options too.
+    sources: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     # What it also reads where there is a parser.
     reads_if_parsed: tuple[str, ...] = ()
 
@@ -108,7 +108,11 @@ MODEL_KINDS = {
         defaults={},
         rows_in_memory=_blend_rows,
         default_dim=300,
-        sources=("skipgram", "deps"),
+        sources={
+            "deps": {"dim": DEFAULT_DIM},
+            "skipgram": {"dim": 192, "epochs": 8, "learning_rate": 0.05, "window": 2, "sample": 5e-5},
+            "cbow": {"dim": 192, "epochs": 7, "learning_rate": 0.075, "window": 6, "sample": 7e-5},
+        },
         reads_if_parsed=(PAIRS, LEMMAS),
     ),
 }

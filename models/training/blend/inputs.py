@@ -1,7 +1,7 @@
 """What `blend` learns from."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ class Dependencies(NamedTuple):
     # For each context, the number of its relation, and the id of its word among the pairs' words.
     relations: Ints
     word_ids: Ints
+    # The folder of the very model that `blend` would train on the pairs, if the run has it already.
+    trained: Path | None
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,6 @@ class BlendInputs:
     tokens: Corpus
     dependencies: Dependencies | None = None
     lemmas: LemmaCounts | None = None
-    # By kind, the folders of models that are just what `blend` would train. It trains the others itself.
-    trained: Mapping[str, Path] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
@@ -42,18 +42,19 @@ def read_run_inputs(run: RunFolder, records: Sequence[ProductRecord], blending: 
     if pairs := by_stage.get(PAIRS):
         table = read_table(run.counts(pairs.name).contexts)
         relations = Strings.from_arrow(table["relation"]).ids
-        dependencies = Dependencies(read_run_corpus(run, [pairs]), relations, table["word_id"].to_numpy())
+        [training] = (source for source in blending.sources if PAIRS in source.kind.reads)
+        dependencies = Dependencies(
+            read_run_corpus(run, [pairs]),
+            relations,
+            table["word_id"].to_numpy(),
+            _trained(run, training, pairs),
+        )
     if LEMMAS in by_stage:
         table = read_table(run.lemmas)
         lemmas = LemmaCounts(
             table["word_id"].to_numpy(), table["lemma"].to_pylist(), table["count"].to_numpy()
         )
-    trained = {
-        source.model: folder
-        for source in blending.sources
-        if (counts := by_stage.get(source.kind.reads[0])) and (folder := _trained(run, source, counts))
-    }
-    return BlendInputs(read_run_corpus(run, [by_stage[TOKENS]]), dependencies, lemmas, trained)
+    return BlendInputs(read_run_corpus(run, [by_stage[TOKENS]]), dependencies, lemmas)
 
 
 def _trained(run: RunFolder, training: Training, counts: ProductRecord) -> Path | None:

@@ -15,7 +15,7 @@ from .spelling import spelling_vectors
 
 # A lemma with this count has half the say of a frequent one in which dimensions are kept.
 HALF_WEIGHT_COUNT = 500
-_WHITENING_OF_SOURCES, _WHITENING_OF_BLEND = 0.6, 0.5
+_WHITENING_OF_SOURCES, _WHITENING_OF_BLEND = 0.8, 0.25
 # Spelling's weight falls from the first number to half of it at the second, a lemma's count.
 _SPELLING_WEIGHT, _HALF_SPELLING_COUNT = 3.0, 100
 # How far a word's own vectors move it from its lemma's.
@@ -25,7 +25,6 @@ _OWN_WEIGHT = 0.4
 class Evidence(NamedTuple):
     """Vectors from one source. A row of zeros stands for no evidence."""
 
-    weight: float
     by_lemma: Floats
     # Where the source also tells a lemma's words apart.
     by_word: Floats | None = None
@@ -42,18 +41,18 @@ def whitened(matrix: Floats, counts: Floats, threads: int) -> Floats:
     return whitening.apply(unit, threads)
 
 
-def evidence_of_words(
-    weight: float, matrix: Floats, counts: Floats, lemmas: Lemmas, threads: int
-) -> Evidence:
+def evidence_of_words(matrix: Floats, counts: Floats, lemmas: Lemmas, threads: int) -> Evidence:
     """A lemma's vector is the mean of its words'. The frequent ones count more, but not in proportion."""
     by_word = whitened(matrix, counts, threads)
     by_lemma = product(lemmas.pooling(np.sqrt(counts)), by_word, threads)
-    return Evidence(weight, to_unit_length(by_lemma), by_word)
+    return Evidence(to_unit_length(by_lemma), by_word)
 
 
-def join(sources: Sequence[Evidence], lemmas: Lemmas, dim: int, threads: int) -> Floats:
+def join(
+    sources: Sequence[Evidence], weights: Sequence[float], lemmas: Lemmas, dim: int, threads: int
+) -> Floats:
     """A row of length 1 for each word. Before the cut to `dim`, a cosine is the sources' weighted mean."""
-    scales = np.sqrt(np.array([each.weight for each in sources]) / sum(each.weight for each in sources))
+    scales = np.sqrt(np.array(weights) / sum(weights))
     joined = np.hstack([each.by_lemma * float(scale) for each, scale in zip(sources, scales, strict=True)])
     whitening = fit_whitening(joined, importance(lemmas.counts), _WHITENING_OF_BLEND, dim, threads)
     by_lemma = whitening.apply(joined, threads)

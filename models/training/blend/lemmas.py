@@ -24,7 +24,7 @@ class Lemmas:
     """The lemmas that are some word's usual one, most frequent first."""
 
     names: list[str]
-    counts: Floats
+    exact_counts: Ints
     # Each word's usual lemma.
     of_word: Ints
     # For each word, the share of its uses that each lemma has: `left` is partly `leave`.
@@ -53,7 +53,11 @@ class Lemmas:
         shares = table[:, order]
         shares.data /= np.repeat(shares.sum(axis=1), np.diff(shares.indptr))
         names = list(numbers)
-        return cls([names[at] for at in order], totals[order].astype(np.float32), ranks[usual], shares)
+        return cls([names[at] for at in order], totals[order].astype(np.int64), ranks[usual], shares)
+
+    @property
+    def counts(self) -> Floats:
+        return self.exact_counts.astype(np.float32)
 
     def __len__(self) -> int:
         return len(self.names)

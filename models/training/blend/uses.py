@@ -13,7 +13,7 @@ from .ppmi import NONE, Uses
 # Past this, the most frequent lemmas lose uses first: they have more than they need.
 MOST_USES = 60_000_000
 _ROWS_PER_READ = 4_000_000
-_WINDOW, _WINDOW_CONTEXTS, _SUBSAMPLING = 5, 30_000, 1e-4
+_WINDOW, _WINDOW_CONTEXTS, _SUBSAMPLING = 5, 20_000, 1e-4
 _NEIGHBOR_OFFSETS, _NEIGHBOR_CONTEXTS = (-2, -1, 1, 2), 10_000
 _LEAST_DEPENDENCY_COUNT = 10
 

@@ -151,11 +151,12 @@ class Blending(ModelSettings):
 
     @property
     def sources(self) -> list[Training]:
-        kinds, options = MODEL_KINDS.load(), set(TrainingOptions.model_fields)
-        handed_on = TrainingOptions(**self.model_dump(include=options))
-        found = [
-            handed_on.for_model(name, min(self.dim, kinds[name].default_dim)) for name in self.kind.sources
-        ]
+        given = self.model_dump(include=set(TrainingOptions.model_fields), exclude_none=True)
+        found = []
+        for model, defaults in self.kind.sources.items():
+            values = {**defaults, **given}
+            dim = min(self.dim, int(values.pop("dim")))
+            found.append(TrainingOptions(**values).for_model(model, dim))
         return [each for each in found if isinstance(each, Training)]
 
 
