@@ -100,7 +100,9 @@ def parse_cases(material: Material, out: Path) -> Iterator[Case]:
 def training_cases(material: Material, out: Path) -> Iterator[Case]:
     tokens, pairs = material.export("tokens"), material.export("contexts")
     for model in MODEL_KINDS:
-        source = {"deps": pairs / "dep.contexts", "hybrid": material.run}.get(model, tokens)
+        source = {"deps": pairs / "dep.contexts", "hybrid": material.run, "blend": material.run}.get(
+            model, tokens
+        )
         task = Task(
             pairs if model == "deps" else tokens, TrainingOptions(epochs=1).for_model(model, 100), 2, out
         )

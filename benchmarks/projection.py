@@ -31,6 +31,7 @@ from wordkiln.models.training.memory import batches_ahead
 from wordkiln.models.training.schedule import Schedule
 from wordkiln.models.training.tasks import NONE, Board
 from wordkiln.settings import TrainingOptions
+from wordkiln.workers.state.reading import open_catalog
 
 # Assumed: the counter that threads claim tasks from moves between cores, one claim at a time.
 SECONDS_PER_CLAIM = 1e-7
@@ -132,7 +133,7 @@ def project(run: Path, model: str, dim: int, repeat: int, thread_counts: list[in
     # Each once before it is measured, to load its modules and kernels.
     _sample_gil(np.ones(1, np.int64))
     with patch.object(sys.modules[_from_run.__module__], "read_run_corpus", wraps=read_run_corpus) as reader:
-        corpus, training = _from_run(run, training, None, None)
+        corpus, training = _from_run(open_catalog(run), training, None, None)
     _, reading = measured(lambda: read_run_corpus(*reader.call_args.args))
     # What is shared out is a pass over the ids, which grows with the corpus itself.
     reading.seconds += reading.shared * (repeat**0.5 - 1)

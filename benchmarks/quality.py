@@ -1,4 +1,4 @@
-"""How good the dependency models are, by recipe and with lemmas, and with one default changed at a time."""
+"""How good the models are, by recipe and with lemmas, and `deps` with one default changed at a time."""
 
 import argparse
 import statistics
@@ -9,6 +9,7 @@ from typing import Any
 import wordkiln
 
 MODELS = [("skipgram", None), ("deps", "levy-goldberg"), ("deps", "vulic"), ("hybrid", "levy-goldberg")]
+MODELS += [("blend", "levy-goldberg")]
 CHANGES = [
     {"epochs": 1, "sample": 0, "learning_rate": 0.025},
     *({"epochs": epochs} for epochs in (1, 5, 20)),

@@ -54,7 +54,9 @@ def main() -> None:
     comparing, projecting = modes.add_parser("compare"), modes.add_parser("project")
     for mode in (comparing, projecting):
         mode.add_argument("run", type=Path, help="a run with its contexts")
-        mode.add_argument("--model", nargs="+", default=list(MODEL_KINDS))
+        mode.add_argument(
+            "--model", nargs="+", default=[name for name, kind in MODEL_KINDS.items() if kind.learner]
+        )
     comparing.add_argument("other", type=Path, help="the other wordkiln command")
     comparing.add_argument("--dim", type=int, nargs="+", default=[100, 300])
     comparing.add_argument("--threads", type=int, default=2)

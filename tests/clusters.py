@@ -16,7 +16,14 @@ LOOPBACK = {
     "dashboard_address": "127.0.0.1:0",
     "worker_dashboard_address": "127.0.0.1:0",
 }
-TINY = {"shard_size": 4000, "dim": 8, "min_count": 2, "epochs": 1, "parser_command": TOY_PARSER}
+TINY = {
+    "model": ["skipgram", "deps"],
+    "shard_size": 4000,
+    "dim": 8,
+    "min_count": 2,
+    "epochs": 1,
+    "parser_command": TOY_PARSER,
+}
 
 
 @pytest.fixture(scope="session")

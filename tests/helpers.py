@@ -26,8 +26,9 @@ from wordkiln.settings import Reading
 
 DATA = Path(os.environ.get("WORDKILN_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 COMMAND = str(Path(sys.executable).with_name("wordkiln"))
-# Those that train on a file.
-MODELS = [model for model in MODEL_KINDS if model != "hybrid"]
+EPOCH_MODELS = [model for model, kind in MODEL_KINDS.items() if kind.learner]
+# Those of them that train on a file.
+MODELS = [model for model in EPOCH_MODELS if model != "hybrid"]
 SMALL = {"shard_size": 15_000, "dim": 24, "min_count": 3}
 SMALL_FLAGS = [part for name, value in SMALL.items() for part in ("--" + name.replace("_", "-"), str(value))]
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
+from helpers import EPOCH_MODELS
 
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary
 from wordkiln.formats.shards import write_ids
 from wordkiln.models.training import checkpoint, cooccurrence, tasks
 from wordkiln.models.training.copies import Copies, choose_copies, update_copies
 from wordkiln.models.training.corpus import Corpus, IdFile
-from wordkiln.models.training.kinds import COOCCURRENCES, MODEL_KINDS, PAIRS
+from wordkiln.models.training.kinds import COOCCURRENCES, PAIRS
 from wordkiln.models.training.noise import Noise, draw_negatives
 from wordkiln.models.training.sampling import state_of
 from wordkiln.models.training.schedule import Schedule
@@ -56,7 +57,7 @@ def bits_of(vectors):
     return vectors.matrix.tobytes(), vectors.contexts.matrix.tobytes(), vectors.provenance["losses"]
 
 
-@pytest.mark.parametrize("model", MODEL_KINDS)
+@pytest.mark.parametrize("model", EPOCH_MODELS)
 def test_the_same_bits_on_any_number_of_threads(corpus_for, model):
     training = settings(model)
     corpus = corpus_for(training)

@@ -1,0 +1,180 @@
+import json
+import shutil
+from collections import Counter
+
+import numpy as np
+import pytest
+from clusters import RELEASED, TINY
+from helpers import command
+from scipy.sparse import csr_array, random_array
+
+import wordkiln
+from wordkiln.errors import SettingsError
+from wordkiln.formats.shards import read_table
+from wordkiln.models.training.blend import model, ppmi, uses
+from wordkiln.models.training.blend.lemmas import LemmaCounts, Lemmas
+from wordkiln.models.training.blend.sparse import product, right_singular_vectors
+from wordkiln.models.training.blend.spelling import spelling_vectors
+from wordkiln.models.whitening import fit_whitening
+
+TOPICS, WORDS_PER_TOPIC = 12, 10
+
+
+def topical_sentences(count=3000):
+    """Each sentence is about one topic. The words are numbers, whose spelling says nothing."""
+    random = np.random.default_rng(0)
+    names = random.permutation(900)[: TOPICS * WORDS_PER_TOPIC].reshape(TOPICS, -1).astype(str)
+    return names, [random.choice(names[random.integers(TOPICS)], 12).tolist() for _ in range(count)]
+
+
+def test_a_sparse_product_is_scipys():
+    random = np.random.default_rng(1)
+    for rows, density in [(50, 0.2), (9000, 0.9), (7, 0)]:
+        sparse = random_array((rows, 40), density=density, rng=random, dtype=np.float32).tocsr()
+        dense = random.standard_normal((40, 21), np.float32)
+        np.testing.assert_allclose(product(sparse, dense, 2), sparse @ dense, atol=1e-4)
+
+
+def test_singular_vectors_are_numpys():
+    random = np.random.default_rng(2)
+    matrix = (random.standard_normal((300, 6)) * [9, 7, 5, 3, 2, 1]) @ random.standard_normal((6, 80))
+    found = right_singular_vectors(csr_array(matrix.astype(np.float32)), 4, seed=0, threads=2)
+    np.testing.assert_allclose(np.abs(np.linalg.svd(matrix)[2][:4] @ found), np.eye(4), atol=1e-3)
+
+
+@pytest.mark.parametrize("is_positional", [False, True])
+def test_ppmi_follows_its_formula(is_positional):
+    tokens = (20 ** np.random.default_rng(3).random(500)).astype(np.int32) - 2
+    weights = {-1: 1.0, 2: 0.5}
+    counts = np.zeros((18, 36 if is_positional else 18))
+    for place, word in enumerate(tokens):
+        for number, (offset, weight) in enumerate(weights.items()):
+            if word >= 0 and 0 <= place + offset < len(tokens) and tokens[place + offset] >= 0:
+                counts[word, tokens[place + offset] + 18 * number * is_positional] += weight
+    smoothed = np.tile(np.bincount(tokens[tokens >= 0]) ** 0.75, 1 + is_positional)
+    ratios = counts / counts.sum(axis=1, keepdims=True) / (smoothed / smoothed.sum())
+    expected = np.log(np.maximum(ratios, 1)) * counts / (counts + 1)
+
+    given = ppmi.Uses(tokens, tokens, np.array([-1, 2]), np.float32([1, 0.5]), is_positional)
+    found = np.vstack([slab.toarray() for slab in ppmi._ppmi_slabs(given, 18, 2)])
+    np.testing.assert_allclose(found, expected / np.linalg.norm(expected, axis=1, keepdims=True), atol=1e-5)
+
+
+def test_rows_past_the_memory_limit_still_get_their_vectors(monkeypatch):
+    monkeypatch.setattr(ppmi, "MOST_PPMI_ENTRIES", 300)
+    monkeypatch.setattr(ppmi, "_SIGHTINGS_PER_JOB", 1000)
+    random = np.random.default_rng(4)
+    rows = random.integers(200, size=40_000, dtype=np.int32)
+    contexts = (rows % 4 * 5 + random.integers(5, size=len(rows))).astype(np.int32)
+    given = ppmi.Uses(rows, contexts, np.array([0]), np.float32([1]))
+    vectors = ppmi.ppmi_vectors(given, np.ones(200, np.float32), 4, seed=0, threads=2)
+    assert ((vectors[:4] @ vectors.T).argmax(axis=0) == np.arange(200) % 4).all()
+
+
+def test_only_the_most_frequent_lemmas_lose_uses_to_the_limit(monkeypatch):
+    counts = np.float32([1000, 300, 50, 10])
+    assert (uses._within_limit(counts) == 1).all()
+    monkeypatch.setattr(uses, "MOST_USES", 460)
+    np.testing.assert_allclose(counts * uses._within_limit(counts), [200, 200, 50, 10], rtol=1e-5)
+
+
+def test_a_word_is_shared_among_its_lemmas():
+    words = ["left", "leaves", "new_york", "leaving", "rare"]
+    parsed = LemmaCounts(
+        np.array([0, 0, 1, 1, 3, 4]),
+        ["left", "leave", "leaf", "leave", "leave", "leaf"],
+        np.array([30, 10, 2, 18, 15, 1]),
+    )
+    lemmas = Lemmas.of(words[:4], np.array([40, 20, 16, 15]), np.array([0, 1, 2, 3, -1]), parsed)
+    assert dict(zip(lemmas.names, lemmas.counts, strict=True)) == {"left": 40, "leave": 35, "new_york": 16}
+    expected = [[0.75, 0.25, 0], [0, 1, 0], [0, 0, 1], [0, 1, 0]]
+    np.testing.assert_allclose(lemmas.shares.toarray(), expected, atol=1e-3)
+
+
+def test_spelling_draws_on_other_words_only():
+    words = ["kiln", "kilns", "kilned", "zebra"]
+    spelt = spelling_vectors(words, np.full(4, 100, np.float32), np.eye(4, dtype=np.float32), 1)
+    np.testing.assert_allclose(np.diag(spelt), 0, atol=1e-6)
+    assert (spelt[0, 1:3] > 0).all()
+    assert not spelt[3].any() and not spelt[:, 3].any()
+
+
+def test_full_whitening_gives_equal_variances_and_keeps_empty_rows():
+    random = np.random.default_rng(5)
+    matrix = (random.standard_normal((5000, 4)) * [5, 2, 1, 0.5] + 3).astype(np.float32)
+    matrix[0] = 0
+    whitening = fit_whitening(matrix, np.ones(5000, np.float32), power=1, dim=3, threads=2)
+    np.testing.assert_allclose(np.cov((matrix[1:] @ whitening.basis).T), np.eye(3), atol=1e-2)
+    assert not whitening.apply(matrix, 2)[0].any()
+
+
+def test_blend_finds_topics_without_a_parser_and_has_the_same_bits_on_any_threads():
+    names, sentences = topical_sentences()
+    one, three = (wordkiln.train(sentences, "blend", dim=16, epochs=3, sample=0, threads=n) for n in (1, 3))
+    assert one.matrix.tobytes() == three.matrix.tobytes()
+    assert one.provenance["blended"] == ["skipgram", "cbow", "window PPMI", "neighbour PPMI", "spelling"]
+    for topic in names.tolist():
+        assert {word for word, _ in one.nearest(topic[0], 9)} == set(topic[1:])
+
+
+def test_an_interrupted_blend_keeps_the_models_that_it_has_trained(tmp_path, monkeypatch):
+    _, sentences = topical_sentences(300)
+    trained, train_model = Counter(), model.train_model
+
+    def counting(corpus, training, *others):
+        trained[training.model] += 1
+        if trained.total() == 2:
+            raise KeyboardInterrupt
+        return train_model(corpus, training, *others)
+
+    whole = wordkiln.train(sentences, "blend", dim=8, epochs=1)
+    monkeypatch.setattr(model, "train_model", counting)
+    with pytest.raises(KeyboardInterrupt):
+        wordkiln.train(sentences, "blend", tmp_path / "model", dim=8, epochs=1)
+    resumed = wordkiln.train(sentences, "blend", tmp_path / "model", dim=8, epochs=1)
+    assert trained == {"skipgram": 1, "cbow": 2}
+    assert resumed.matrix.tobytes() == whole.matrix.tobytes()
+
+
+def test_more_dimensions_than_words_and_no_init():
+    vectors = wordkiln.train([["a", "b", "c", "a", "d"]] * 50, "blend", sample=0)
+    assert vectors.matrix.shape == (4, 300) and np.isfinite(vectors.matrix).all()
+    with pytest.raises(SettingsError, match="refine --teacher"):
+        wordkiln.train([["a", "b"]] * 9, "blend", init=vectors)
+
+
+def test_a_runs_deps_model_saves_time_and_changes_nothing(again, tiny_run, village, scheduler, monkeypatch):
+    alone = wordkiln.run(
+        village, tiny_run.with_name("alone"), scheduler=scheduler, until="train", **TINY | {"model": "blend"}
+    )
+    trained, train_model = [], model.train_model
+    monkeypatch.setattr(model, "train_model", lambda *given: trained.append(given[1]) or train_model(*given))
+    beside = again(model=["blend", "skipgram", "deps"])
+    assert [training.model for training in trained] == ["skipgram", "cbow"]
+    assert [path.name for path in alone.models] == ["blend-8"]
+    matrices = [(run.recommended / "vectors.npy").read_bytes() for run in (alone, beside)]
+    assert matrices[0] == matrices[1] == _saved(wordkiln.train(tiny_run, "blend", dim=8, epochs=1), tiny_run)
+    assert "Use <b>blend-8</b>" in beside.report.read_text()
+
+
+def _saved(vectors, run):
+    wordkiln.save_vectors(vectors, run.with_name("saved"))
+    return (run.with_name("saved") / "vectors.npy").read_bytes()
+
+
+def test_a_released_run_gains_a_blend(tmp_path):
+    source = min(RELEASED.glob("*/contexts")).parent
+    run = shutil.copytree(source, tmp_path / "run")
+    vectors = wordkiln.train(run, "blend", dim=8, epochs=1)
+    assert "dependency PPMI" in vectors.provenance["blended"]
+
+
+def test_inflections_share_their_evidence_and_keep_their_own_vectors(finished_run):
+    words = read_table(finished_run / "vocabulary/words.parquet")["word"].to_pylist()
+    counted = read_table(finished_run / "lemmas/lemmas.parquet").to_pylist()
+    assert {row["lemma"] for row in counted if words[row["word_id"]] == "were"} == {"be"}
+    blend = wordkiln.load_vectors(finished_run / "models/blend-24")
+    assert blend.words == words
+    for word, inflected in [("country", "countries"), ("child", "children"), ("take", "took")]:
+        assert 0.8 < dict(blend.nearest(word, 6))[inflected] < 0.9999
+    assert json.loads(command("status", finished_run, "--json").stdout)["recommended"].endswith("blend-24")
