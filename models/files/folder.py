@@ -16,6 +16,7 @@ from wordkiln.errors import InputError
 from wordkiln.formats.shards import write_array
 from wordkiln.normalization import PLAIN_RULE, WordRule
 
+from ..marks import Source
 from ..subwords import Hashing, Subwords
 from ..vectors import Vectors
 from .damage import damage_named, read_description, read_words
@@ -78,6 +79,7 @@ class _Description(BaseModel):
     training: _Training = _Training()
     losses: list[float | None] = []
     seconds: float = 0
+    refined: list[Source] = []
 
 
 def write_folder(vectors: Vectors, folder: Path) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -26,8 +26,9 @@ from ..subwords import Hashing, Subwords
 from ..vectors import Vectors
 from . import fasttext
 from .binary import read_binary, write_binary
-from .folder import read_folder, write_folder
+from .folder import read_folder, read_provenance, write_folder
 from .selection import Selection, checked
+from .sidecar import read_sidecar, write_sidecar
 from .text import read_text, write_text
 
 VectorFormat = Literal["folder", "word2vec", "word2vec-binary", "glove", "fasttext"]
@@ -82,6 +83,20 @@ def load_vectors(
         return selection.apply(read_folder(path))
     if not path.exists():
         raise InputError(f"{source}: no such model folder or vector file.")
+    provenance = read_sidecar(path)
+    vectors = _read_file(path, selection, trust_pickle)
+    return replace(vectors, provenance=vectors.provenance | provenance) if provenance else vectors
+
+
+def provenance_of(source: str | Path | Vectors) -> dict[str, Any]:
+    """What is known of how a model was made, without loading it."""
+    if isinstance(source, Vectors):
+        return source.provenance
+    path = Path(source).expanduser()
+    return read_provenance(path) if path.is_dir() else read_sidecar(path)
+
+
+def _read_file(path: Path, selection: Selection, trust_pickle: bool) -> Vectors:
     with open_bytes(path) as file:
         opening = file.read(_OPENING_BYTES)
     if trust_pickle and re.match(_PICKLE, opening):
@@ -129,6 +144,7 @@ def save_vectors(
             write_binary(vectors.words, vectors.matrix, file)
         else:
             write_text(vectors.words, vectors.matrix, file, header=format == "word2vec")
+    write_sidecar(path, vectors.provenance, force=force)
 
 
 def check_vectors_output(

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from wordkiln.api.export import export
     from wordkiln.api.fetch import fetch
     from wordkiln.api.neighbors import Neighbors, neighbors
+    from wordkiln.api.refine import refine
     from wordkiln.api.relations import draw_relations, fit_relations, load_relations, relations
     from wordkiln.api.report import report
     from wordkiln.api.resume import resume
@@ -34,6 +35,7 @@ else:
         "api.report": ["report"],
         "api.evaluate": ["evaluate"],
         "api.neighbors": ["Neighbors", "neighbors"],
+        "api.refine": ["refine"],
         "api.relations": ["draw_relations", "fit_relations", "load_relations", "relations"],
         "api.demo": ["demo"],
         "api.resume": ["resume"],
@@ -75,6 +77,7 @@ __all__ = [
     "load_relations",
     "load_vectors",
     "neighbors",
+    "refine",
     "relations",
     "report",
     "resume",

@@ -7,9 +7,8 @@ from typing import Any
 
 from wordkiln.errors import SettingsError
 from wordkiln.formats.run_folder import MODEL_FILES
-from wordkiln.models.files.folder import read_provenance
 from wordkiln.models.files.selection import Selection
-from wordkiln.models.files.storage import load_vectors
+from wordkiln.models.files.storage import load_vectors, provenance_of
 from wordkiln.models.vectors import Vectors
 from wordkiln.settings import language_code
 
@@ -59,16 +58,9 @@ def language_of(sources: Iterable[Source], given: str | None) -> str:
     """The language that is given, or else that of the models' runs, or else English."""
     if given:
         return language_code(given)
-    languages = {lang for source in sources if (lang := _provenance(source).get("corpus", {}).get("lang"))}
+    languages = {lang for source in sources if (lang := provenance_of(source).get("corpus", {}).get("lang"))}
     if len(languages) > 1:
         raise SettingsError(
             f"The models are of several languages ({', '.join(sorted(languages))}). Give --lang."
         )
     return language_code(languages.pop() if languages else "en")
-
-
-def _provenance(source: Source) -> dict[str, Any]:
-    if isinstance(source, Vectors):
-        return source.provenance
-    path = Path(source).expanduser()
-    return read_provenance(path) if path.is_dir() else {}

@@ -13,6 +13,7 @@ from wordkiln.cli.evaluate import evaluate
 from wordkiln.cli.export import export
 from wordkiln.cli.fetch import fetch
 from wordkiln.cli.neighbors import neighbors
+from wordkiln.cli.refine import refine
 from wordkiln.cli.relations import relations
 from wordkiln.cli.report import report
 from wordkiln.cli.resume import resume
@@ -21,7 +22,21 @@ from wordkiln.cli.status import status
 from wordkiln.cli.train import train
 from wordkiln.errors import SettingsError
 
-COMMANDS = (demo, run, resume, status, export, train, convert, evaluate, relations, neighbors, report, fetch)
+COMMANDS = (
+    demo,
+    run,
+    resume,
+    status,
+    export,
+    train,
+    refine,
+    convert,
+    evaluate,
+    relations,
+    neighbors,
+    report,
+    fetch,
+)
 
 app = typer.Typer(
     help="From a raw corpus to trained, evaluated word vectors.",

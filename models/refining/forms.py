@@ -1,0 +1,79 @@
+"""Finds the lexicon's word that each other word is a form of, by spelling and cosine, in any language."""
+
+from array import array
+from collections import defaultdict
+
+import numpy as np
+
+from wordkiln.arrays import Floats, Ints
+
+from ..vectors import UNKNOWN, Vectors
+from .links import Links, plain_spelling
+
+# `cities` and `city` share the stem `cit`, and `falávamos` and `falar` share `fal`.
+_SHORTEST_STEM, _LONGEST_FORM_ENDING, _LONGEST_LEMMA_ENDING = 3, 6, 2
+# A form is nearer to its lemma than all but this share of random pairs are to each other.
+_CHANCE = 0.01
+_RANDOM_PAIRS = 20_000
+# A change of ending is an inflection only if many words have it, as with `y` to `ies`.
+_USES_PER_LEXICON_WORD = 1 / 1500
+# Of two lemmas that are about as near, the one that is spelt more like the form wins.
+_COST_PER_LETTER = 0.04
+_PAIRS_PER_BATCH = 8192
+
+
+def find_lemmas(vectors: Vectors, units: Floats, links: Links) -> Ints:
+    """For each row, that of its lemma, or UNKNOWN. A word of the lexicon is its own lemma."""
+    lemmas = np.full(len(vectors), UNKNOWN)
+    forms, candidates, letters, changes = _spelt_alike(vectors, links.rows)
+    cosines = pair_cosines(units, forms, candidates)
+    is_near = cosines > _cosine_of_chance(units)
+    uses = np.bincount(changes, weights=is_near)
+    near = np.flatnonzero(is_near & (uses[changes] >= _USES_PER_LEXICON_WORD * len(links.rows)))
+    best_first = near[np.argsort(_COST_PER_LETTER * letters[near] - cosines[near], kind="stable")]
+    matched, firsts = np.unique(forms[best_first], return_index=True)
+    lemmas[matched] = candidates[best_first[firsts]]
+    known = set(links.rows.tolist())
+    for form, lemma in links.irregular.items():
+        if lemma in known:
+            lemmas[form] = lemma
+    lemmas[links.rows] = links.rows
+    return lemmas
+
+
+def pair_cosines(units: Floats, firsts: Ints, seconds: Ints) -> Floats:
+    cosines = np.empty(len(firsts), np.float32)
+    for start in range(0, len(firsts), _PAIRS_PER_BATCH):
+        batch = slice(start, start + _PAIRS_PER_BATCH)
+        cosines[batch] = np.einsum("ij,ij->i", units[firsts[batch]], units[seconds[batch]])
+    return cosines
+
+
+def _spelt_alike(vectors: Vectors, lexicon_rows: Ints) -> Ints:
+    """Four arrays: other words, lexicon words with their stem, the endings' length, and a number for the two."""
+    spellings = [plain_spelling(vectors, word) for word in vectors.words]
+    by_stem = defaultdict(list)
+    for row in lexicon_rows.tolist():
+        for stem, ending in _cuts(spellings[row], _LONGEST_LEMMA_ENDING):
+            by_stem[stem].append((row, ending))
+    found = array("i")
+    changes: dict[tuple[str, str], int] = {}
+    for form in np.setdiff1d(np.arange(len(vectors)), lexicon_rows).tolist():
+        for stem, ending in _cuts(spellings[form], _LONGEST_FORM_ENDING):
+            for lemma, lemma_ending in by_stem.get(stem, ()):
+                # If the endings begin alike, a longer stem has found this pair.
+                if not ending or ending[:1] != lemma_ending[:1]:
+                    change = changes.setdefault((ending, lemma_ending), len(changes))
+                    found.extend((form, lemma, len(ending) + len(lemma_ending), change))
+    return np.array(found, np.int32).reshape(-1, 4).T
+
+
+def _cuts(word: str, longest_ending: int) -> list[tuple[str, str]]:
+    shortest = min(len(word), max(len(word) - longest_ending, _SHORTEST_STEM))
+    return [(word[:length], word[length:]) for length in range(shortest, len(word) + 1)]
+
+
+def _cosine_of_chance(units: Floats) -> float:
+    firsts, seconds = np.random.default_rng(0).integers(len(units), size=(2, _RANDOM_PAIRS))
+    cosines = pair_cosines(units, firsts, seconds)[firsts != seconds]
+    return float(np.quantile(cosines, 1 - _CHANCE)) if len(cosines) else 1

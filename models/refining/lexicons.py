@@ -1,0 +1,77 @@
+"""Refines vectors with a wordnet, the user's own files, or both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from wordkiln.errors import InputError
+from wordkiln.formats.fingerprints import checksum
+from wordkiln.progress import log
+
+from ..marks import WORDNET
+from ..vectors import UNKNOWN, Vectors
+from .fitting import centred_units, fit_to_links
+from .forms import find_lemmas
+from .hold_out import HoldOut, held_out
+from .lexicon_files import Entry, read_lexicon_file
+from .links import Links, file_links, joined, wordnet_links
+from .senses import Senses, load_senses
+
+
+@dataclass(frozen=True)
+class LexiconSource:
+    # What a refined model records of it.
+    record: dict[str, Any]
+    content: Senses | list[Entry]
+
+    @classmethod
+    def read(cls, given: str | Path, lang: str) -> Self:
+        """The string `wordnet` is the language's wordnet. Anything else is a file."""
+        if is_wordnet(given):
+            version = "WordNet 3.1" if lang == "en" else "OMW 1.4 over WordNet 3.0"
+            return cls({"lexicon": WORDNET, "lang": lang, "version": version}, load_senses(lang))
+        path = Path(given).expanduser()
+        entries = read_lexicon_file(path)
+        name = f"./{path.name}" if path.name == WORDNET else path.name
+        return cls({"lexicon": name, "checksum": checksum(path)}, entries)
+
+    def links(self, vectors: Vectors) -> Links:
+        content = self.content
+        links = (
+            wordnet_links(vectors, content) if isinstance(content, Senses) else file_links(vectors, content)
+        )
+        if not (pairs := links.pairs):
+            hint = "Is --lang their language?" if isinstance(content, Senses) else "Is it of their language?"
+            raise InputError(f"{self.record['lexicon']}: links no two words that the vectors have. {hint}")
+        name, words = self.record["lexicon"], len(links.rows)
+        log.info("%s: links %s pairs among %s of the words.", name, f"{pairs:,}", f"{words:,}")
+        return links
+
+
+def is_wordnet(given: str | Path) -> bool:
+    return isinstance(given, str) and given.lower() == WORDNET
+
+
+def refine_with_lexicons(
+    vectors: Vectors, sources: Sequence[LexiconSource], hold_outs: Sequence[HoldOut] = ()
+) -> Vectors:
+    """The same words with new vectors. The caller records the sources."""
+    all_links = joined([source.links(vectors) for source in sources])
+    units = centred_units(vectors)
+    links, lemmas = held_out(vectors, all_links, find_lemmas(vectors, units, all_links), hold_outs)
+    if hold_outs:
+        if not (left := links.pairs):
+            raise InputError("The hold-out leaves the lexicon no pair of words. Give a larger lexicon.")
+        names = ", ".join(each.name for each in hold_outs)
+        log.info("Held out for %s: %s of the linked pairs.", names, f"{all_links.pairs - left:,}")
+    forms = np.count_nonzero(lemmas != UNKNOWN) - len(links.rows)
+    others = len(vectors) - len(links.rows) - forms
+    log.info(
+        "%s inflected forms follow their lemmas, and %s other words a linear map.",
+        f"{forms:,}",
+        f"{others:,}",
+    )
+    return fit_to_links(vectors, units, links, lemmas)

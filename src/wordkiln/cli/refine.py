@@ -1,0 +1,36 @@
+"""The `refine` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import wordkiln
+from wordkiln.cli import display, options
+
+
+def refine(
+    context: typer.Context,
+    vectors: Annotated[str, Argument(help="A model folder, a vector file, or spacy:NAME.")],
+    out: Annotated[Path, Option(help="The new model: a folder, or a .vec or .bin file.", metavar="PATH")],
+    lexicon: Annotated[
+        list[str] | None,
+        Option(help="wordnet, or a file of synonyms and antonyms. Repeatable.", metavar="wordnet|FILE"),
+    ] = None,
+    teacher: Annotated[
+        str | None, Option(help="A larger model to learn from: any vectors, or hf:NAME.", metavar="VECTORS")
+    ] = None,
+    hold_out: Annotated[
+        list[str] | None,
+        Option(
+            help="Keep this benchmark's pairs out of the lexicon, or with `relations`, the words that "
+            "that command asks about. Repeatable.",
+            metavar="BENCHMARK",
+        ),
+    ] = None,
+    lang: options.ModelLang = None,
+    force: options.Force = False,
+) -> None:
+    """Improve vectors with a lexicon, a larger model, or both."""
+    display.show_saved(wordkiln.refine(**options.given(context)), out)
