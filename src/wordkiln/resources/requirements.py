@@ -21,6 +21,7 @@ _TOKENIZER_PACKAGES = {
 }
 # The packages that each of wordkiln's extras installs.
 EXTRAS = _TOKENIZER_PACKAGES | {
+    "hf": ["torch", "transformers"],
     "ru": ["pymorphy3"],
     "uk": ["pymorphy3", "pymorphy3-dicts-uk"],
     "zh": ["rjieba", "spacy-pkuseg"],
@@ -43,6 +44,11 @@ def require_tokenizer(lang: str, clean: str = "careful") -> None:
     segments_chinese = lang == "zh" and clean == "careful"
     needed = ["rjieba"] if segments_chinese else _TOKENIZER_PACKAGES.get(lang, [])
     _require_installed(f"The tokenizer for {lang!r}", needed)
+
+
+def require_extra(subject: str, extra: str) -> None:
+    """Raise unless the packages of one of wordkiln's extras are installed."""
+    _require_installed(subject, EXTRAS[extra])
 
 
 def require_loadable(folder: Path, lemmas: bool = False) -> None:

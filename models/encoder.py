@@ -1,0 +1,123 @@
+"""Word vectors from a Hugging Face encoder, which reads each word alone."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from wordkiln.arrays import Floats, ceil_div
+from wordkiln.cache import cache_path
+from wordkiln.errors import ResourceError
+from wordkiln.formats.atomic import published
+from wordkiln.formats.fingerprints import fingerprint
+from wordkiln.formats.shards import write_array
+from wordkiln.progress import log, meter
+from wordkiln.resources.encoders import find_encoder, load_encoder
+
+from .vectors import to_unit_length
+
+# `last` is the last layer's mean over all tokens, as most sentence-transformers models give it.
+# `layers` is over the word's own tokens, half from the last layer and half from all layers.
+Pooling = Literal["last", "layers"]
+
+# Raise this when the same model and words would give other vectors.
+_CACHE_VERSION = 1
+# A block of words is saved as one, so an interruption loses at most that.
+WORDS_PER_BLOCK = 2048
+_TOKENS_PER_BATCH = 1024
+_MAX_TOKENS = 32
+
+
+class Encoder:
+    """`hf:NAME`. Its network is loaded only for words that the cache lacks."""
+
+    def __init__(self, source: str | Path) -> None:
+        self.files = find_encoder(source)
+
+    def embed(self, words: Sequence[str], pooling: Pooling) -> Floats:
+        """A row for each word. It is zero if the tokenizer has no pieces to spell the word with."""
+        texts = [word.replace("_", " ") for word in words]
+        blocks = [texts[first : first + WORDS_PER_BLOCK] for first in range(0, len(texts), WORDS_PER_BLOCK)]
+        paths = [self._cache_file(block, pooling) for block in blocks]
+        matrices = list(map(_saved, paths))
+        missing = [number for number, matrix in enumerate(matrices) if matrix is None]
+        if missing:
+            # Loading comes first, so that it does not count towards the pace.
+            tokenizer, network = self._loaded
+            done = len(texts) - sum(len(blocks[number]) for number in missing)
+            if done:
+                log.info("%s: resuming, with %d of %d words done.", self.files.source, done, len(texts))
+            with meter(self.files.source, len(texts), done, unit="words") as progress:
+                for number in missing:
+                    matrix = _encode(tokenizer, network, blocks[number], pooling).astype(np.float16)
+                    with published(paths[number]) as draft:
+                        write_array(draft, matrix)
+                    matrices[number] = matrix
+                    done += len(matrix)
+                    progress.update(done, len(texts), len(matrix))
+        return np.concatenate([matrix for matrix in matrices if matrix is not None], dtype=np.float32)
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        tokenizer, network = load_encoder(self.files)
+        try:
+            _encode(tokenizer, network, ["a"], "layers")
+        except (ValueError, TypeError, AttributeError, IndexError, RuntimeError) as error:
+            raise ResourceError(
+                f"{self.files.source}: does not turn text alone into vectors. Choose a text encoder."
+            ) from error
+        return tokenizer, network
+
+    def _cache_file(self, texts: list[str], pooling: Pooling) -> Path:
+        return cache_path(f"encoders/{self.files.revision}/{fingerprint(_CACHE_VERSION, pooling, texts)}.npy")
+
+
+def _saved(path: Path) -> np.ndarray | None:
+    with suppress(OSError, ValueError, EOFError):
+        return np.asarray(np.load(path))
+    return None
+
+
+def _encode(tokenizer: Any, network: Any, texts: list[str], pooling: Pooling) -> Floats:
+    import torch
+
+    # A word that looks like `[MASK]` or `<s>` is text like any other.
+    tokenized = tokenizer(
+        texts,
+        truncation=True,
+        max_length=_MAX_TOKENS,
+        return_special_tokens_mask=True,
+        split_special_tokens=True,
+    )
+    ids, is_added = tokenized["input_ids"], tokenized["special_tokens_mask"]
+    # Words of one length share a batch, so nothing is padded.
+    rows_by_length: dict[int, list[int]] = {}
+    for row, pieces in enumerate(ids):
+        own_pieces = [piece for piece, added in zip(pieces, is_added[row], strict=True) if not added]
+        if own_pieces and tokenizer.unk_token_id not in own_pieces:
+            rows_by_length.setdefault(len(pieces), []).append(row)
+
+    matrix = np.zeros((len(texts), network.config.hidden_size), np.float32)
+    for length, rows in rows_by_length.items():
+        batch_size = ceil_div(_TOKENS_PER_BATCH, length)
+        for first in range(0, len(rows), batch_size):
+            batch = rows[first : first + batch_size]
+            with torch.inference_mode():
+                output = network(
+                    input_ids=torch.tensor([ids[row] for row in batch]), output_hidden_states=True
+                )
+            layers = [layer.float().numpy() for layer in output.hidden_states]
+            matrix[batch] = _pooled(layers, np.array([is_added[row] for row in batch]) == 0, pooling)
+    return to_unit_length(matrix)
+
+
+def _pooled(layers: list[Floats], is_own: np.ndarray, pooling: Pooling) -> Floats:
+    """Each layer is words x tokens x dimensions, and `is_own` marks the tokens that spell the word."""
+    if pooling == "last":
+        return np.asarray(layers[-1].mean(axis=1))
+    weights = is_own.astype(np.float32)
+    by_layer = [to_unit_length(np.einsum("wt,wtd->wd", weights, layer)) for layer in layers]
+    return np.asarray(by_layer[-1] + np.mean(by_layer, axis=0))

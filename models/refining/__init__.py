@@ -1,0 +1,1 @@
+"""Refining: bringing what a lexicon or a larger model knows into vectors that are already trained."""

@@ -1,0 +1,135 @@
+"""Joins a model's vectors with those of a teacher, a larger model, and keeps the corpus's own senses."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from wordkiln.arrays import Floats, Ints
+from wordkiln.errors import InputError
+from wordkiln.progress import log
+
+from ..subwords import Subwords
+from ..vectors import Vectors, to_unit_length
+from .teacher_rows import read_teacher
+from .teacher_trust import filled_in, predict_teacher, ridge_solver, trust_in
+
+_DIMENSIONS = 300
+# Axes and maps are fitted on this many frequent words, whose vectors are the most reliable.
+_ANCHORS = 30_000
+# With fewer words in common, one model cannot be mapped to the other.
+_FEWEST_SHARED = 50
+# Of this many frequent words, a teacher must be trusted on this share. Chance gives a tenth.
+_WORDS_TO_CHECK, _LEAST_TRUSTED = 2000, 0.15
+# An axis is divided by its spread to this power. At 1, all axes would count alike.
+_WHITENING = 0.25
+# The length of the corpus's part of a joined vector, beside the teacher's 1.
+_OWN_WEIGHT = 0.6
+
+
+def teach(vectors: Vectors, teacher: str | Path | Vectors, *, run: Path | None = None) -> Vectors:
+    """The same words, with vectors of length 1 that also hold what the teacher knows of them.
+
+    Args:
+        vectors: The corpus's model.
+        teacher: Any vectors, or `hf:NAME`.
+        run: The run that the model lies in, if any. It is not read: see docs/teachers.md.
+
+    Returns:
+        A model of at most 300 dimensions, or of as many as `vectors` has if that is more.
+
+    Example:
+        >>> taught = teach(vectors, "hf:sentence-transformers/all-mpnet-base-v2")
+    """
+    name = "The teacher" if isinstance(teacher, Vectors) else str(teacher)
+    taught, other_cases = read_teacher(teacher, vectors)
+    by_frequency = _by_frequency(vectors)
+    own = to_unit_length(np.asarray(vectors.matrix, np.float32))
+    has_own, is_known = own.any(axis=1), taught.any(axis=1)
+    shared = by_frequency[(has_own & is_known)[by_frequency]]
+    if len(shared) < _FEWEST_SHARED:
+        raise InputError(
+            f"{name}: knows only {len(shared)} of the model's {len(vectors):,} words, and needs "
+            f"{_FEWEST_SHARED}. Give a teacher for the corpus's language, or a model with more words."
+        )
+    anchors = shared[:_ANCHORS]
+
+    own = _centered(own, own[anchors].mean(axis=0))
+    center = taught[anchors].mean(axis=0)
+    axes, variances = _principal_axes(taught[anchors] - center)
+    whitening = axes * variances ** (-_WHITENING / 2)
+    taught = to_unit_length(_centered(taught, center) @ whitening)
+    predicted = predict_teacher(own, taught, anchors)
+    # Of `bush` and `Bush`, the teacher's word is the one that the corpus means.
+    for row, candidate in zip(
+        other_cases.rows, _centered(other_cases.matrix, center) @ whitening, strict=True
+    ):
+        candidate = candidate / np.linalg.norm(candidate)
+        if candidate @ predicted[row] > taught[row] @ predicted[row]:
+            taught[row] = candidate
+
+    trust = trust_in(taught, predicted, shared)
+    trust[is_known & ~has_own] = 1
+    _require_agreement(name, trust[anchors])
+    _log_trust(name, vectors.words, trust, shared)
+    taught = filled_in(taught, trust, own, predicted, anchors)
+
+    own *= _OWN_WEIGHT
+    axes, _ = _principal_axes(np.hstack([own[anchors], taught[anchors]]), keep_all=True)
+    axes = axes[:, : max(_DIMENSIONS, own.shape[1])]
+    matrix = to_unit_length(own @ axes[: own.shape[1]] + taught @ axes[own.shape[1] :])
+    return replace(
+        vectors, matrix=matrix, subwords=_mapped_subwords(vectors, matrix, anchors), read_contexts=None
+    )
+
+
+def _by_frequency(vectors: Vectors) -> Ints:
+    """The rows, most frequent first. A file without counts is taken to be in that order, as most are."""
+    if vectors.counts is None:
+        return np.arange(len(vectors))
+    return np.argsort(-np.asarray(vectors.counts, np.int64), kind="stable")
+
+
+def _centered(units: Floats, center: Floats) -> Floats:
+    """At length 1 again. A zero row, which stands for no vector, stays zero."""
+    moved = units - center
+    moved[~units.any(axis=1)] = 0
+    return to_unit_length(moved)
+
+
+def _principal_axes(rows: Floats, keep_all: bool = False) -> tuple[Floats, Floats]:
+    """As columns, with the variance along each, largest first. Axes with next to none are left out."""
+    variances, axes = np.linalg.eigh((rows.T @ rows).astype(np.float64))
+    variances, axes = variances[::-1], axes[:, ::-1]
+    is_kept = keep_all | (variances > 1e-6 * variances[0])
+    return axes[:, is_kept].astype(np.float32), variances[is_kept].astype(np.float32)
+
+
+def _mapped_subwords(vectors: Vectors, matrix: Floats, anchors: Ints) -> Subwords | None:
+    """The n-grams, through the linear map that best takes the old vectors to the new."""
+    if vectors.subwords is None:
+        return None
+    old = to_unit_length(np.asarray(vectors.matrix[anchors], np.float32))
+    mapping = ridge_solver(old) @ matrix[anchors]
+    return replace(vectors.subwords, matrix=np.asarray(vectors.subwords.matrix, np.float32) @ mapping)
+
+
+def _require_agreement(name: str, trust: Floats) -> None:
+    if (trust[:_WORDS_TO_CHECK] == 1).mean() < _LEAST_TRUSTED:
+        raise InputError(
+            f"{name}: agrees with the model little more than chance would. Give a teacher for the "
+            "corpus's language, or train the model on more text."
+        )
+
+
+def _log_trust(name: str, words: list[str], trust: Floats, shared: Ints) -> None:
+    doubted = shared[trust[shared] < 0.5]
+    examples = [words[row] for row in doubted if words[row].isalpha()][:5]
+    log.info(
+        "%s: teaches %s words. The corpus decides for %s that it lacks, and for %s that it takes otherwise%s.",
+        name,
+        f"{len(shared) - len(doubted):,}",
+        f"{len(words) - len(shared):,}",
+        f"{len(doubted):,}",
+        f", such as {', '.join(examples)}" if examples else "",
+    )

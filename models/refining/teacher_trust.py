@@ -1,0 +1,76 @@
+"""How far a teacher is right about each word, and what stands in for its vector where it is not.
+
+The corpus's vector of a word predicts the teacher's. If the teacher's real one is no closer to that than
+a random word's would be, the teacher does not know the word, or knows another sense of it.
+"""
+
+import numpy as np
+
+from wordkiln.arrays import Floats, Ints
+
+from ..vectors import to_unit_length
+
+_RIDGE = 1.0
+# Trust rises from 0 to 1 between these shares of the way from chance to the usual agreement.
+_NO_TRUST, _FULL_TRUST = 0.2, 0.55
+# Full trust also takes an agreement that this share of random pairs stay under.
+_CHANCE_QUANTILE = 0.9
+_WORDS_PER_BAND = 2000
+_NEIGHBORS = 10
+# A neighbour's weight is exp(cosine / _TEMPERATURE).
+_TEMPERATURE = 0.1
+_WORDS_PER_BATCH = 512
+
+
+def ridge_solver(sources: Floats) -> Floats:
+    """Its product with a target for each source is the linear map that ridge regression finds."""
+    gram = (sources.T @ sources).astype(np.float64) + _RIDGE * np.eye(sources.shape[1])
+    return np.asarray(np.linalg.inv(gram).astype(np.float32) @ sources.T)
+
+
+def predict_teacher(own: Floats, taught: Floats, anchors: Ints) -> Floats:
+    """Each word's vector in the teacher's space, by a linear map that is fitted on the other anchors."""
+    solver = ridge_solver(own[anchors])
+    predicted = own @ (solver @ taught[anchors])
+    # Leave-one-out: in a small vocabulary, a word's own part in the fit would vouch for it.
+    leverages = np.einsum("ij,ji->i", own[anchors], solver)
+    predicted[anchors] -= leverages[:, None] * taught[anchors]
+    return to_unit_length(predicted)
+
+
+def trust_in(taught: Floats, predicted: Floats, shared: Ints) -> Floats:
+    """From 0 to 1 for each word. `shared` has those that both models know, most frequent first."""
+    agreement = np.einsum("ij,ij->i", taught, predicted)
+    sample = np.random.default_rng(0).choice(shared, (2, 5000))
+    by_chance = np.einsum("ij,ij->i", taught[sample[0]], predicted[sample[1]])
+    chance, above_chance = np.quantile(by_chance, [0.5, _CHANCE_QUANTILE])
+    # A rare word's own vector is noisy, so less agreement is asked of it.
+    bands = np.array_split(np.arange(len(shared)), max(1, len(shared) // _WORDS_PER_BAND))
+    medians = [np.median(agreement[shared[band]]) for band in bands]
+    usual = np.interp(np.arange(len(shared)), [band.mean() for band in bands], medians)
+    low = chance + _NO_TRUST * np.maximum(usual - chance, 0)
+    high = np.maximum(chance + _FULL_TRUST * (usual - chance), above_chance)
+    trust = np.zeros(len(taught), np.float32)
+    trust[shared] = np.clip((agreement[shared] - low) / np.maximum(high - low, 1e-6), 0, 1)
+    return trust
+
+
+def filled_in(taught: Floats, trust: Floats, own: Floats, predicted: Floats, anchors: Ints) -> Floats:
+    """The teacher's vectors, each mixed with a guess from the corpus as far as it is not trusted.
+
+    A guess is half the prediction, and half the teacher's vectors of the word's trusted neighbours.
+    """
+    trusted = anchors[trust[anchors] == 1]
+    own_of_trusted, taught_of_trusted = own[trusted], taught[trusted]
+    count = min(_NEIGHBORS, len(trusted))
+    doubted = np.flatnonzero((trust < 1) & own.any(axis=1))
+    for first in range(0, len(doubted), _WORDS_PER_BATCH):
+        rows = doubted[first : first + _WORDS_PER_BATCH]
+        cosines = own[rows] @ own_of_trusted.T
+        nearest = np.argpartition(cosines, -count, axis=1)[:, -count:]
+        weights = np.exp(np.take_along_axis(cosines, nearest, axis=1) / _TEMPERATURE)
+        of_neighbors = to_unit_length(np.einsum("wn,wnd->wd", weights, taught_of_trusted[nearest]))
+        guess = to_unit_length(predicted[rows] + of_neighbors)
+        share = trust[rows, None]
+        taught[rows] = to_unit_length(share * taught[rows] + (1 - share) * guess)
+    return taught
