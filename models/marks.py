@@ -42,4 +42,9 @@ def mark_of(provenance: Mapping[str, Any]) -> str | None:
 
 
 def marked(name: str, mark: str | None) -> str:
-    return f"{name} [refined: {mark}]" if mark else name
+    return f"{name} (refined)" if mark else name
+
+
+def footnote(name: str, mark: str) -> str:
+    """What stands under a table that has a `marked` name."""
+    return f"{name} is refined with {mark}."

@@ -28,6 +28,8 @@ class AnalogyScore:
     # Over the covered questions, as in gensim, and over all of them.
     accuracy: float | None
     accuracy_all: float | None
+    # What the model was refined with, if it was.
+    refined: str | None = None
 
 
 class AnalogySolver:

@@ -3,11 +3,14 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, overload
 
 import numpy as np
 
+from wordkiln.progress import log
+
+from ..marks import mark_of
 from ..relations.method_table import RUN_METHODS
 from ..vectors import UNKNOWN, Vectors
 from .analogies import TOTAL, AnalogyScore, score_analogies
@@ -37,6 +40,8 @@ class Measurements:
     analogies: list[dict[str, Any]] = field(default_factory=list)
     relations: list[dict[str, Any]] = field(default_factory=list)
     neighbors: dict[str, list[tuple[str, float]] | None] = field(default_factory=dict)
+    # What this model could not be measured on, and why.
+    gaps: list[str] = field(default_factory=list)
 
 
 Score = SimilarityScore | AnalogyScore
@@ -102,10 +107,16 @@ def measure(
             word: model.nearest(word, _SHOWN_NEIGHBORS) if word in model else None for word in words
         }
         if suite.lexicon:
+            from ..refining.drawn_questions import has_seen_answers, why_not_scored
             from ..relations.scoring import score_relations
 
-            rows = score_relations(model, suite.lexicon, relation_methods or RUN_METHODS, suite.questions)
-            found.relations = [{"model": name, **asdict(row)} for row in rows]
+            if not suite.questions and has_seen_answers(model, suite.lexicon):
+                found.gaps.append(why_not_scored(name))
+                log.warning(why_not_scored(name))
+            else:
+                rows = score_relations(model, suite.lexicon, relation_methods or RUN_METHODS, suite.questions)
+                mark = mark_of(model.provenance)
+                found.relations = [{"model": name, **asdict(row), "refined": mark} for row in rows]
     return found
 
 
@@ -130,7 +141,13 @@ def compare(suite: Suite, by_model: Mapping[str, Measurements]) -> Evaluation:
     relations = (row for found in by_model.values() for row in found.relations)
     scores += [ModelScore(row["test"], row["method"], row["model"], row["precision"]) for row in relations]
     seeds = spread_over_seeds({model: found.about for model, found in by_model.items()}, scores)
-    return Evaluation(similarity, analogies, curves, seeds)
+    marks = {model: mark_of(found.about) for model, found in by_model.items()}
+    return Evaluation(
+        similarity=[replace(row, refined=marks[row.model]) for row in similarity],
+        analogies=[replace(row, refined=marks[row.model]) for row in analogies],
+        curves=[replace(row, refined=marks[row.model]) for row in curves],
+        seeds=seeds,
+    )
 
 
 def words_to_show(vectors: Vectors, lang: str) -> list[str]:

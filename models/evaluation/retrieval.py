@@ -20,6 +20,8 @@ class Curve:
     average_precision: float
     recall: list[float]
     precision: list[float]
+    # What the model was refined with, if it was.
+    refined: str | None = None
 
 
 def precision_recall(halves: list[Benchmark], by_model: Mapping[str, list[Doubles]]) -> list[Curve]:

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..marks import mark_of
+
 
 class ModelScore(NamedTuple):
     test: str
@@ -28,6 +30,8 @@ class SeedSpread:
     standard_deviation: float
     low: float
     high: float
+    # What the models were refined with, if they were.
+    refined: str | None = None
 
 
 def spread_over_seeds(
@@ -49,6 +53,7 @@ def spread_over_seeds(
             standard_deviation=statistics.stdev(each),
             low=min(each),
             high=max(each),
+            refined=mark_of(provenance[group[0]]),
         )
         for (test, measure, group), each in values.items()
         if len(each) == len(group)
@@ -62,7 +67,13 @@ def _seed_groups(provenance: Mapping[str, Mapping[str, Any]]) -> list[tuple[str,
         if "seed" in training:
             seed = training.pop("seed")
             # The number of words tells apart most corpora that have the same settings.
-            all_but_the_seed = [training, about.get("corpus"), about.get("init"), about.get("words")]
+            all_but_the_seed = [
+                training,
+                about.get("corpus"),
+                about.get("init"),
+                about.get("words"),
+                mark_of(about),
+            ]
             groups[json.dumps(all_but_the_seed, sort_keys=True)][model] = seed
     return [tuple(seeds) for seeds in groups.values() if len(set(seeds.values())) == len(seeds) > 1]
 

@@ -36,6 +36,8 @@ class SimilarityScore:
     is_best: bool
     # Against the best, adjusted for the number of models.
     p_value: float | None
+    # What the model was refined with, if it was.
+    refined: str | None = None
 
 
 def cosines(vectors: Vectors, benchmark: Benchmark) -> Doubles:

@@ -41,7 +41,7 @@ def summarize(
             word: {name: found.neighbors.get(word) for name, found in by_model.items() if found.about}
             for word in words
         },
-        "gaps": suite.gaps,
+        "gaps": suite.gaps + [gap for found in by_model.values() for gap in found.gaps],
         "versions": {name: version(name) for name in _LIBRARIES},
     }
 

@@ -6,7 +6,7 @@ from wordkiln.errors import SettingsError
 from wordkiln.progress import log
 
 from ..lexicon import Lexicon
-from ..marks import WORDNET, mark_of, sources_of
+from ..marks import WORDNET, footnote, mark_of, sources_of
 from ..relations.options import RelationOptions
 from ..relations.pair_files import PairSet
 from ..relations.questions import drawn_tests
@@ -36,6 +36,13 @@ def has_seen_answers(
     return any(not asked <= set(source.get("held_out_words", ())) for source in wordnets)
 
 
+def why_not_scored(name: str) -> str:
+    return (
+        f"{name} is not scored on WordNet's relations, since it was refined with their answers. "
+        f"To score it, refine with --hold-out {RELATIONS}."
+    )
+
+
 def require_fair_questions(
     vectors: Vectors,
     lexicon: Lexicon,
@@ -47,8 +54,8 @@ def require_fair_questions(
     """Refuse to draw questions whose answers the vectors were given, and else say that they are refined."""
     if not questions and has_seen_answers(vectors, lexicon, options, pairs):
         raise SettingsError(
-            "These vectors were refined with WordNet, so they have seen the answers to questions drawn from it. "
+            "These vectors were refined with WordNet, and have seen the answers to questions drawn from it. "
             f"Give --questions, or refine with --hold-out {RELATIONS} and test with the default questions."
         )
     if mark := mark_of(vectors.provenance):
-        log.warning("These vectors are refined: %s.", mark)
+        log.warning(footnote("This model", mark))

@@ -50,7 +50,7 @@ def pair_cosines(units: Floats, firsts: Ints, seconds: Ints) -> Floats:
 
 
 def _spelt_alike(vectors: Vectors, lexicon_rows: Ints) -> Ints:
-    """Four arrays: other words, lexicon words with their stem, the endings' length, and a number for the two."""
+    """Four arrays: words, lexicon words with their stem, the letters in both endings, and the change."""
     spellings = [plain_spelling(vectors, word) for word in vectors.words]
     by_stem = defaultdict(list)
     for row in lexicon_rows.tolist():

@@ -26,7 +26,7 @@ _IN_A_NAME = {
 }
 _WORD_TITLE = re.compile(r"(word|term|source|target|lemma|headword|palavra|w)[ _-]?[12ab]?", re.IGNORECASE)
 # Attract-Repel's files write `en_cheap`.
-_LANGUAGE_PREFIX = re.compile(r"[a-z]{2}_(?=.)")
+_LANGUAGE_PREFIX = re.compile(r"[a-z]{2}_")
 _LIST_MARKS = re.compile("[/|,;]")
 _MOST_TITLE_ROWS = 5
 _REMEDY = "Write two words and `synonym` or `antonym` on each line."
@@ -47,9 +47,9 @@ def read_lexicon_file(path: Path) -> list[Entry]:
     entries = list(_unlabelled(path, rows) if column is None else _labelled(path, rows, column))
     if not entries:
         raise InputError(f"{path}: has no pairs of words. {_REMEDY}")
-    if all(_LANGUAGE_PREFIX.match(word) for entry in entries for word in entry[1:]):
-        if len({word[:3] for entry in entries for word in entry[1:]}) == 1:
-            return [Entry(relation, word[3:], other[3:]) for relation, word, other in entries]
+    openings = {word[:3] for entry in entries for word in entry[1:]}
+    if len(openings) == 1 and _LANGUAGE_PREFIX.fullmatch(openings.pop()):
+        return [Entry(relation, word[3:], other[3:]) for relation, word, other in entries]
     return entries
 
 

@@ -91,7 +91,7 @@ def wordnet_links(vectors: Vectors, senses: Senses) -> Links:
     similar, opposite = matrices["similar"], matrices["opposite"]
     hypernym = weights @ matrices["hypernym"] @ members
     definition = weights @ matrices["definitions"][:, entries]
-    # Only the head of a cluster of adjectives has an antonym: `huge` is like `large`, the opposite of `small`.
+    # Only the head of a cluster of adjectives has an antonym: `huge` is opposed to `small` by `large`.
     indirect = weights @ similar @ opposite @ members
     strengths = {
         "synonym": weights @ members,

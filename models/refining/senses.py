@@ -39,9 +39,11 @@ _ENDINGS = (
 _NEGATION = re.compile(r"\b(?:not|no|non|without|lacking|lack|lacks|devoid|free|opposite|absence|never)\b.*")
 _ASIDE = re.compile(r"\([^)]*\)")
 # WordNet has these only as rare nouns, such as `a` for the angstrom and `or` for Oregon.
-_FUNCTION_WORDS = frozenset(
-    ["the", "and", "are", "was", "has", "have", "having", "had", "its", "his", "who", "being", "been", "can", "may", "does", "but", "out", "one", "some", "any", "all", "more", "especially", "usually", "often", "something", "someone", "used", "using", "such", "very", "other"]
-)
+_FUNCTION_WORDS = {
+    "the", "and", "are", "was", "has", "have", "having", "had", "its", "his", "who", "been", "being", "can",
+    "may", "does", "but", "out", "one", "some", "any", "all", "more", "especially", "usually", "often",
+    "something", "someone", "used", "using", "such", "very", "other",
+}  # fmt: skip
 _SHORTEST_DEFINING_WORD = 3
 
 _Entry = tuple[int, int, float]

@@ -11,6 +11,7 @@ from wordkiln.arrays import Flags, Floats
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.settings import Training
 
+from ..marks import REFINED
 from ..subwords import Subwords
 from ..vectors import Vectors
 
@@ -65,6 +66,9 @@ class Earlier:
         kept = len(whole) - len(trained)
         origin: dict[str, Any] = {"source": self.source, "checksum": self.key, "untrained_words": kept}
         whole = replace(whole, provenance=trained.provenance | {"init": origin})
+        if sources := self.vectors.provenance.get(REFINED):
+            # More training does not make a model forget what it was refined with.
+            whole = replace(whole, provenance=whole.provenance | {REFINED: sources})
         if trained.counts is not None:
             whole = replace(whole, counts=np.pad(trained.counts, (0, kept)))
         if contexts is not None and (read_contexts := trained.read_contexts):

@@ -1,12 +1,13 @@
 """`neighbors`: each model's nearest words, and for a dependency model, why they are near."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordkiln.api.sources import Source, listed, named, opened
 from wordkiln.errors import SettingsError
+from wordkiln.models.marks import mark_of
 from wordkiln.models.training.kinds import MODEL_KINDS, PAIRS
 from wordkiln.models.vectors import UNKNOWN, Vectors
 
@@ -29,11 +30,13 @@ class Neighbors(Mapping[str, dict[str, Nearest]]):
         nearest: By word and then model, the nearest words and their cosines, or None for an unknown word.
         suggestions: For each word that some model lacks, close spellings that it has.
         explanations: With `explain`, by model, the contexts that pairs of words share.
+        refined: By refined model, what it was refined with.
     """
 
     nearest: dict[str, dict[str, Nearest]]
     suggestions: dict[str, list[str]]
     explanations: "dict[str, list[Explanation]]"
+    refined: dict[str, str] = field(default_factory=dict)
 
     def __getitem__(self, word: str) -> dict[str, Nearest]:
         return self.nearest[word]
@@ -78,6 +81,8 @@ def neighbors(
     found = Neighbors(nearest={each: {} for each in listed(word)}, suggestions={}, explanations={})
     for name, source in named(vectors).items():
         model = opened(source, limit)
+        if mark := mark_of(model.provenance):
+            found.refined[name] = mark
         for each, by_model in found.items():
             by_model[name] = model.nearest(each, top) if each in model else None
             if model.row(each) == UNKNOWN and not found.suggestions.get(each):

@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from rich.cells import cell_len
 
 from wordkiln.errors import printable
+from wordkiln.models.marks import footnote
 from wordkiln.terminal import unless_lost
 
 if TYPE_CHECKING:
@@ -120,6 +121,12 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_column
             for at, (c, gap) in enumerate(zip(line, gaps, strict=True))
         ]
         print("  ".join(cells).rstrip())
+
+
+def show_footnotes(marks: Mapping[str, str | None]) -> None:
+    """Under a table, what each of its refined models was refined with."""
+    if notes := [printable(footnote(name, mark)) for name, mark in marks.items() if mark]:
+        print("", *notes, sep="\n")
 
 
 def _is_stopped_early(status: "Status") -> bool:

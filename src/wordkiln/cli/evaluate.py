@@ -9,12 +9,15 @@ from typer import Argument, Option
 
 import wordkiln
 from wordkiln.cli import options
-from wordkiln.cli.display import show_json, show_table
+from wordkiln.cli.display import show_footnotes, show_json, show_table
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
+from wordkiln.models.marks import marked
 
 if TYPE_CHECKING:
     from wordkiln.models.evaluation.analogies import AnalogyScore
     from wordkiln.models.evaluation.results import Evaluation
+    from wordkiln.models.evaluation.retrieval import Curve
+    from wordkiln.models.evaluation.seeds import SeedSpread
     from wordkiln.models.evaluation.similarity import SimilarityScore
 
 
@@ -55,7 +58,7 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
         _show_similarity(evaluation.similarity)
     if evaluation.curves:
         print("\nRanking WordSim-353's similar pairs above its related ones:")
-        rows = [[curve.model, f"{curve.average_precision:.3f}"] for curve in evaluation.curves]
+        rows = [[_name(curve), f"{curve.average_precision:.3f}"] for curve in evaluation.curves]
         show_table(["model", "average precision"], rows)
     if evaluation.similarity and evaluation.analogies:
         print()
@@ -67,7 +70,7 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
             [
                 each.test,
                 each.measure,
-                each.model,
+                _name(each),
                 str(each.seeds),
                 f"{each.mean:.3f}",
                 f"{each.standard_deviation:.3f}",
@@ -77,6 +80,11 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
         show_table(
             ["benchmark", "measure", "model", "seeds", "mean", "standard deviation"], rows, text_columns=3
         )
+    show_footnotes({score.model: score.refined for score in evaluation.scores})
+
+
+def _name(row: "SimilarityScore | AnalogyScore | Curve | SeedSpread") -> str:
+    return marked(row.model, row.refined)
 
 
 def _show_similarity(scores: "list[SimilarityScore]") -> None:
@@ -88,7 +96,7 @@ def _show_similarity(scores: "list[SimilarityScore]") -> None:
     for score in scores:
         row = [
             score.benchmark,
-            score.model,
+            _name(score),
             f"{score.covered}/{score.pairs}",
             _correlation(score.spearman),
             "{:.2f} to {:.2f}".format(*score.spearman_interval) if score.spearman_interval else "-",
@@ -105,7 +113,7 @@ def _show_analogies(scores: "list[AnalogyScore]") -> None:
     print("Analogies, right answers among the covered questions:")
     rows: dict[tuple[str, ...], list[str]] = {}
     for score in scores:
-        key = score.benchmark, score.model, score.section
+        key = score.benchmark, _name(score), score.section
         row = rows.setdefault(key, [*key, f"{score.covered}/{score.questions}"])
         row.append("-" if score.accuracy is None else f"{score.accuracy:.1%}")
     methods = dict.fromkeys(score.method for score in scores)

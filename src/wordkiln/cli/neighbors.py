@@ -1,5 +1,6 @@
 """The `neighbors` command and its table."""
 
+import sys
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,8 +10,9 @@ from typer import Option
 
 import wordkiln
 from wordkiln.cli import options
-from wordkiln.cli.display import show_json, show_table
+from wordkiln.cli.display import show_footnotes, show_json, show_table
 from wordkiln.errors import printable
+from wordkiln.models.marks import footnote, marked
 
 if TYPE_CHECKING:
     from wordkiln.api.neighbors import Neighbors
@@ -41,10 +43,14 @@ def neighbors(
         )
     if not as_json:
         _show_neighbors(found)
+        show_footnotes(found.refined)
         _show_explanations(found)
     elif explain:
-        show_json({"neighbors": found.nearest, "explanations": found.explanations})
+        show_json({"neighbors": found.nearest, "explanations": found.explanations, "refined": found.refined})
     else:
+        # The JSON's keys are words and models, so it has no place for this.
+        for name, mark in found.refined.items():
+            print(printable(footnote(name, mark)), file=sys.stderr)
         show_json(found.nearest)
 
 
@@ -58,7 +64,8 @@ def _show_neighbors(found: "Neighbors") -> None:
             print()
         close = found.suggestions.get(word)
         print(printable(f"{word} (close spellings: {', '.join(close)})" if close else word))
-        show_table(list(by_model), zip_longest(*columns, fillvalue=""), text_columns=len(columns))
+        names = [marked(name, found.refined.get(name)) for name in by_model]
+        show_table(names, zip_longest(*columns, fillvalue=""), text_columns=len(columns))
 
 
 def _show_explanations(found: "Neighbors") -> None:

@@ -9,7 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from wordkiln.formats.manifest import Manifest
 from wordkiln.models.evaluation.analogies import TOTAL
 from wordkiln.models.evaluation.similarity import SIGNIFICANCE
+from wordkiln.models.marks import footnote
 from wordkiln.reporting.findings import JsonObject, findings, grouped, headline, p_text
+from wordkiln.reporting.marks import marks_in, with_marked_names
 
 
 def render_report(title: str, results: JsonObject, settings: JsonObject, run: JsonObject | None) -> str:
@@ -28,7 +30,10 @@ def render_report(title: str, results: JsonObject, settings: JsonObject, run: Js
         "grouped": grouped,
         "p": p_text,
     }
+    footnotes = [footnote(name, mark) for name, mark in marks_in(results).items()]
+    results = with_marked_names(results)
     context: JsonObject = {
+        "footnotes": footnotes,
         "title": title,
         "results": results,
         "run": run,

@@ -6,6 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from wordkiln.errors import printable
+from wordkiln.reporting.marks import marks_in
 
 Cell = str | int | float | None
 _LATEX = {char: "\\" + char for char in "&%$#_{}"} | {
@@ -42,11 +43,15 @@ def result_tables(results: dict[str, Any]) -> dict[str, Table]:
         for rank, (other, cosine) in enumerate(nearest or (), 1)
     ]
     records = results | {"neighbors": neighbors}
+    marks = marks_in(results)
     tables = {}
     for name, columns in TABLES.items():
         if records.get(name):
             header = columns.split()
-            tables[name] = Table(header, [[row[key] for key in header] for row in map(_flat, records[name])])
+            rows = [{"refined": marks.get(row["model"])} | _flat(row) for row in records[name]]
+            if any(row["refined"] for row in rows):
+                header.append("refined")
+            tables[name] = Table(header, [[row[key] for key in header] for row in rows])
     return tables
 
 
