@@ -15,6 +15,7 @@ from wordkiln.arrays import Floats, Ints
 
 from ..subwords import Subwords
 from ..vectors import UNKNOWN, Vectors, to_unit_length
+from .forms import pair_cosines
 from .links import Links
 from .senses import rows_summing_to_one
 
@@ -28,25 +29,26 @@ class Pull(NamedTuple):
     power: float = 1
 
 
+# docs/refining.md says how these and the weights below were chosen.
 PULLS = {
-    "synonym": Pull(1.2),
-    "similar": Pull(1.0),
-    "hypernym": Pull(0.6),
-    "hyponym": Pull(0.8),
-    "derivation": Pull(0.5),
-    "definition": Pull(1.0),
-    "defined": Pull(0.1),
+    "synonym": Pull(1.15, half=1.1, power=1.25),
+    "similar": Pull(0.8, half=1.5, power=1.2),
+    "hypernym": Pull(0.15, half=1.4, power=1.9),
+    "hyponym": Pull(2.4, half=7, power=1.25),
+    "derivation": Pull(0.65, half=0.7, power=1.25),
+    "definition": Pull(0.4, half=1.6, power=0.6),
+    "defined": Pull(0.3, half=2.2, power=0.9),
     "translation": Pull(0.5),
-    "antonym": Pull(-0.5),
-    "opposite": Pull(-0.7),
+    "antonym": Pull(-0.1),
+    "opposite": Pull(-0.9, half=1.9, power=0.8),
 }
 _ROUNDS = 2
 # Beside its links, a word's own weight in each round.
-_OWN_WEIGHT = 0.5
+_OWN_WEIGHT = 0.2
 # The length of a profile, beside a vector of length 1.
-_PROFILE_WEIGHT = 1.5
-# The same, for a profile that is only predicted.
-_PREDICTED_WEIGHT = 1.0
+_PROFILE_WEIGHT = 2.2
+# Each step takes this share off the cosine of two antonyms, until none is left.
+_PARTING_STEPS, _PARTING_SHARE = 8, 0.6
 # Added to each variance before whitening, as a share of the mean one, lest noise be blown up.
 _SHRINKAGE = 0.05
 # The profiles' mean is removed, but that of far fewer words than this is their meaning, and stays.
@@ -68,20 +70,21 @@ def fit_to_links(vectors: Vectors, units: Floats, links: Links, lemmas: Ints) ->
     """`units` are the `centred_units`, and `lemmas` has the row whose profile each word takes, if any."""
     linked = units[links.rows]
     profiles = _profiles(linked, links, _whitening(units[:_ROWS_PER_BATCH]))
-    to_profile = _linear_map(linked, profiles)
+    moves = _with_antonyms_parted(linked + _PROFILE_WEIGHT * profiles, links) - linked
+    to_move = _PROFILE_WEIGHT * _linear_map(linked, moves / _PROFILE_WEIGHT)
     places = links.places(lemmas)
     matrix = np.empty_like(units)
     for start in range(0, len(units), _ROWS_PER_BATCH):
         batch = slice(start, start + _ROWS_PER_BATCH)
-        added = _PREDICTED_WEIGHT * to_unit_length(units[batch] @ to_profile)
+        added = units[batch] @ to_move
         has_lemma = places[batch] != UNKNOWN
-        added[has_lemma] = _PROFILE_WEIGHT * profiles[places[batch][has_lemma]]
+        added[has_lemma] = moves[places[batch][has_lemma]]
         lengths = np.linalg.norm(np.asarray(vectors.matrix[batch], np.float32), axis=1, keepdims=True)
         matrix[batch] = lengths * to_unit_length(units[batch] + added)
-    return with_matrix(vectors, matrix)
+    return _with_matrix(vectors, matrix)
 
 
-def with_matrix(vectors: Vectors, matrix: Floats) -> Vectors:
+def _with_matrix(vectors: Vectors, matrix: Floats) -> Vectors:
     """The model with new word vectors. Its n-grams follow them, and its context vectors no longer fit."""
     subwords = vectors.subwords
     if subwords:
@@ -106,6 +109,23 @@ def _profiles(units: Floats, links: Links, whitening: Floats) -> Floats:
     for _ in range(_ROUNDS):
         profiles = to_unit_length(_OWN_WEIGHT * profiles + weights @ profiles)
     return to_unit_length(profiles - profiles.sum(axis=0) / (len(profiles) + _WORDS_FOR_A_MEAN))
+
+
+def _with_antonyms_parted(matrix: Floats, links: Links) -> Floats:
+    """Antonyms share so much that their profiles may stay alike. This leaves their cosine at about 0."""
+    if "antonym" not in links.strengths:
+        return matrix
+    pairs = links.strengths["antonym"].minimum(1).tocoo()
+    rows, places = np.unique([pairs.row, pairs.col], return_inverse=True)
+    firsts, seconds = places.reshape(2, -1)
+    # A word with many antonyms takes one step from them all.
+    shares = pairs.data / np.maximum(np.bincount(firsts, pairs.data), 1)[firsts].astype(np.float32)
+    units = to_unit_length(matrix[rows])
+    for _ in range(_PARTING_STEPS):
+        steps = _PARTING_SHARE / 2 * shares * np.maximum(pair_cosines(units, firsts, seconds), 0)
+        units = to_unit_length(units - csr_array((steps, (firsts, seconds)), shape=(len(rows),) * 2) @ units)
+    matrix[rows] = units * np.linalg.norm(matrix[rows], axis=1, keepdims=True)
+    return matrix
 
 
 def _whitening(units: Floats) -> Floats:

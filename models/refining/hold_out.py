@@ -67,6 +67,5 @@ def held_out(
     links = links.without_pairs(np.array(pairs, np.int64).reshape(-1, 2))
 
     words = [row for each in hold_outs for word in each.words for row in with_lemmas(rows_of(word))]
-    removed = np.array(words, np.int64)
-    kept_lemmas[np.isin(kept_lemmas, removed)] = UNKNOWN
-    return links.without_words(removed), kept_lemmas
+    links = links.without_words(np.array(words, np.int64))
+    return links, np.where(np.isin(kept_lemmas, links.rows), kept_lemmas, UNKNOWN)

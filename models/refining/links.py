@@ -33,8 +33,7 @@ class Links:
     @property
     def pairs(self) -> int:
         """How many pairs of words have a link of any kind."""
-        linked = sum(self.strengths.values(), csr_array((len(self.rows), len(self.rows)), dtype=np.float32))
-        return int((linked + linked.T).nnz // 2)
+        return int(self._linked().nnz // 2)
 
     def places(self, rows: Ints) -> Ints:
         """Where each of the model's rows is in `rows`, or UNKNOWN."""
@@ -42,11 +41,13 @@ class Links:
         return np.where(self.rows[places] == rows, places, UNKNOWN)
 
     def without_pairs(self, pairs: Ints) -> Self:
-        """With no link of any kind, either way, between these pairs of the model's rows."""
+        """With no link of any kind, either way, between these pairs of rows, nor a word that had no other."""
         places = self.places(pairs)
         firsts, seconds = places[(places != UNKNOWN).all(axis=1)].T
         mask = _from_places(firsts, seconds, len(self.rows))
-        return replace(self, strengths={kind: _without(each, mask) for kind, each in self.strengths.items()})
+        left = replace(self, strengths={kind: _without(each, mask) for kind, each in self.strengths.items()})
+        had_links, has_links = (each._linked().sum(axis=1) > 0 for each in (self, left))
+        return left.without_words(self.rows[had_links & ~has_links])
 
     def without_words(self, rows: Ints) -> Self:
         """As if the lexicon lacked these rows of the model."""
@@ -57,6 +58,10 @@ class Links:
             strengths={kind: each[kept][:, kept] for kind, each in self.strengths.items()},
             irregular={form: lemma for form, lemma in self.irregular.items() if lemma not in removed},
         )
+
+    def _linked(self) -> csr_array:
+        one_way = sum(self.strengths.values(), csr_array((len(self.rows),) * 2, dtype=np.float32))
+        return csr_array(one_way + one_way.T)
 
 
 def find_rows(vectors: Vectors, words: Sequence[str]) -> Ints:

@@ -1,0 +1,170 @@
+import csv
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import command
+
+import wordkiln
+from wordkiln import Vectors, WordkilnError
+from wordkiln.models.lexicon import load_lexicon
+from wordkiln.models.marks import mark_of
+from wordkiln.models.subwords import Hashing, Subwords
+
+NAMED = ["cheap", "inexpensive", "costly", "cheaper", "bargain", "river", "stream"]
+
+
+@pytest.fixture
+def vectors():
+    """As in a corpus, opposites are alike. `cheaper` and `bargain` are near `cheap`, and in no lexicon."""
+    words = NAMED + [f"filler{number}" for number in range(600)]
+    matrix = np.random.default_rng(0).normal(size=(len(words), 40)).astype(np.float32)
+    matrix[2:5] = matrix[0] + 0.5 * matrix[2:5]
+    return Vectors(words, matrix)
+
+
+@pytest.fixture
+def lexicon(tmp_path):
+    (path := tmp_path / "mine.tsv").write_text(
+        "cheap\tinexpensive\tsynonym\ncheap\tcostly\tantonym\nriver\tstream\tsynonym\n"
+    )
+    return path
+
+
+@pytest.fixture
+def benchmark(tmp_path):
+    (path := tmp_path / "pairs.tsv").write_text("stream\triver\t9\ncheap\triver\t1\nbargain\tfiller1\t2\n")
+    return path
+
+
+def cosine(vectors, first, second):
+    one, other = vectors[first], vectors[second]
+    return one @ other / np.linalg.norm(one) / np.linalg.norm(other)
+
+
+def change(before, after, first, second):
+    return cosine(after, first, second) - cosine(before, first, second)
+
+
+def test_synonyms_meet_antonyms_part_and_the_change_carries_over(vectors, lexicon):
+    refined = wordkiln.refine(vectors, lexicon=lexicon)
+    assert (refined.words, refined.matrix.shape) == (vectors.words, vectors.matrix.shape)
+    assert cosine(refined, "cheap", "inexpensive") > 0.6
+    assert change(vectors, refined, "cheap", "costly") < -0.3
+    assert change(vectors, refined, "cheaper", "inexpensive") > 0.5
+    assert change(vectors, refined, "cheaper", "costly") < -0.3
+    assert change(vectors, refined, "bargain", "inexpensive") > 0.2
+    others = np.arange(len(NAMED), len(vectors))
+    assert np.median((refined.unit(others) * vectors.unit(others)).sum(axis=1)) > 0.95
+    assert vectors.provenance == {}
+
+
+@pytest.mark.parametrize("text", ["a b synonym\n", "a b antonym\n"])
+def test_a_tiny_model_with_a_zero_row_is_refined(tmp_path, text):
+    (path := tmp_path / "one.txt").write_text(text)
+    tiny = Vectors(list("abcd"), np.array([[1, 0.2, 0], [0.6, 1, 0], [0, 0.1, 1], [0, 0, 0]], np.float32))
+    refined = wordkiln.refine(tiny, lexicon=path)
+    assert (change(tiny, refined, "a", "b") > 0) == ("synonym" in text)
+    assert not refined["d"].any()
+
+
+def test_ngrams_follow_the_words(vectors, lexicon):
+    hashing = Hashing(3, 4, 1)
+    # With one bucket, every unseen word has the vector of `river`.
+    model = replace(vectors, subwords=Subwords(hashing, np.array([0]), vectors["river"][None]))
+    refined = wordkiln.refine(model, lexicon=lexicon)
+    assert change(model, refined, "unseen", "stream") > 0.1
+
+
+def test_a_held_out_pair_is_as_if_the_lexicon_never_had_it(vectors, lexicon, benchmark):
+    refined = wordkiln.refine(vectors, lexicon=lexicon, hold_out=benchmark)
+    assert mark_of(refined.provenance) == "mine.tsv without pairs"
+    lexicon.write_text(lexicon.read_text().replace("river\tstream\tsynonym\n", ""))
+    np.testing.assert_allclose(refined.matrix, wordkiln.refine(vectors, lexicon=lexicon).matrix, atol=1e-5)
+
+
+def test_sources_are_chained_through_refining_teaching_and_converting(vectors, lexicon, benchmark, tmp_path):
+    wordkiln.refine(vectors, tmp_path / "once.vec", lexicon=lexicon)
+    wordkiln.refine(tmp_path / "once.vec", tmp_path / "twice", lexicon=lexicon, hold_out=benchmark)
+    wordkiln.convert(tmp_path / "twice", tmp_path / "twice.bin", limit=500)
+    both = "mine.tsv + mine.tsv without pairs"
+    assert mark_of(wordkiln.load_vectors(tmp_path / "twice.bin").provenance) == both
+    taught = wordkiln.refine(vectors, teacher=tmp_path / "twice.bin")
+    assert mark_of(taught.provenance) == f"{both} + teacher twice.bin"
+
+    wordkiln.convert(vectors, tmp_path / "twice.bin", force=True)
+    assert wordkiln.load_vectors(tmp_path / "twice.bin").provenance == {}
+
+
+@pytest.mark.slow
+def test_more_training_keeps_the_mark(vectors, lexicon):
+    refined = wordkiln.refine(vectors, lexicon=lexicon)
+    trained = wordkiln.train([NAMED] * 20, "skipgram", init=refined, epochs=1, threads=1)
+    assert mark_of(trained.provenance) == "mine.tsv"
+
+
+def test_mistakes_are_refused(vectors, lexicon, benchmark, tmp_path):
+    (other := tmp_path / "synonyms.txt").write_text("carro automóvel\n")
+    for options, message in [
+        ({}, "Give something to refine with"),
+        ({"teacher": vectors, "hold_out": benchmark}, "cannot out of a teacher"),
+        ({"lexicon": tmp_path / "none.txt"}, "no such file"),
+        ({"lexicon": other}, "links no two words"),
+        ({"lexicon": lexicon, "hold_out": "simlex"}, "no such benchmark"),
+        ({"lexicon": "wordnet", "lang": "de"}, "has no 'de'"),
+        ({"lexicon": other, "out": other, "force": True}, "is an input"),
+        ({"lexicon": lexicon, "out": other}, "already exists"),
+    ]:
+        with pytest.raises(WordkilnError, match=message):
+            wordkiln.refine(vectors, **options)
+
+
+@pytest.mark.slow
+def test_every_table_marks_a_refined_model(vectors, lexicon, benchmark, tmp_path):
+    wordkiln.save_vectors(vectors, tmp_path / "plain")
+    done = command("refine", "plain", "--lexicon", lexicon, "--out", "new.vec", cwd=tmp_path)
+    assert done.stdout == "Saved 607 vectors of 40 dimensions to new.vec\n"
+    evaluate = ["evaluate", "plain", "new.vec", "--benchmark", benchmark]
+    for arguments in (
+        [*evaluate, "--report", "report"],
+        ["neighbors", "plain", "new.vec", "--word", "cheap"],
+    ):
+        shown = command(*arguments, cwd=tmp_path).stdout
+        assert "new.vec (refined)" in shown
+        assert "new.vec is refined with mine.tsv." in shown
+        assert "plain (refined)" not in shown
+    rows = json.loads(command(*evaluate, "--json", cwd=tmp_path).stdout)
+    assert {row["model"]: row["refined"] for row in rows} == {"plain": None, "new.vec": "mine.tsv"}
+
+    report = tmp_path / "report"
+    page = (report / "report.html").read_text()
+    assert page.count("new.vec") == page.count("new.vec (refined)") + page.count("new.vec is refined with")
+    for table in (report / "tables").glob("*.csv"):
+        marks = {row["model"]: row["refined"] for row in csv.DictReader(table.read_text().splitlines())}
+        assert marks == {"plain": "", "new.vec": "mine.tsv"}
+    assert "& mine.tsv \\\\" in (report / "tables" / "similarity.tex").read_text()
+
+
+@pytest.mark.slow
+def test_wordnet_s_own_questions_need_a_hold_out(benchmark, tmp_path):
+    wordnet = load_lexicon("en")
+    words = [wordnet.words[row] for row in np.unique(wordnet.pairs["synonym"][:8000])]
+    model = Vectors(words, np.random.default_rng(0).normal(size=(len(words), 30)).astype(np.float32))
+    leaky = wordkiln.refine(model, tmp_path / "leaky.vec", lexicon="wordnet", hold_out="simlex999")
+    with pytest.raises(WordkilnError, match="have seen the answers"):
+        wordkiln.relations(tmp_path / "leaky.vec", "only-b")
+    wordkiln.evaluate(leaky, benchmark, report=tmp_path / "report")
+    results = json.loads((tmp_path / "report" / "results.json").read_text())
+    assert results["relations"] == []
+    assert "is not scored on WordNet's relations" in results["gaps"][0]
+
+    # The vectors are random, so a right answer could only come from WordNet.
+    fair = wordkiln.refine(model, lexicon="wordnet", hold_out="relations")
+    [unseen] = wordkiln.relations(fair, "only-b", relation="synonym")
+    [seen] = wordkiln.relations(replace(leaky, provenance={}), "only-b", relation="synonym")
+    assert unseen.precision < 0.05 < 0.5 < seen.precision
+    with pytest.raises(WordkilnError, match="have seen the answers"):
+        wordkiln.relations(fair, "only-b", seed=1)
+    with pytest.raises(WordkilnError, match="have seen the answers"):
+        wordkiln.relations(wordkiln.refine(fair, lexicon="wordnet"), "only-b")
