@@ -12,11 +12,11 @@ from ..relations.method_table import RUN_METHODS
 from ..vectors import UNKNOWN, Vectors
 from .analogies import TOTAL, AnalogyScore, score_analogies
 from .analogy_methods import ANALOGY_METHODS
+from .baselines import Baseline
 from .retrieval import HALVES, Curve, precision_recall
 from .seeds import ModelScore, SeedSpread, spread_over_seeds
 from .similarity import SimilarityScore, compare_similarity, cosines
 from .suite import Suite
-from .wordnet_similarity import WordNetModel
 
 _SHOWN_WORDS = 5
 _SHOWN_NEIGHBORS = 5
@@ -81,7 +81,7 @@ class Evaluation(Sequence[Score]):
 
 def measure(
     name: str,
-    model: Vectors | WordNetModel,
+    model: Vectors | Baseline,
     suite: Suite,
     words: Sequence[str] = (),
     analogy_methods: Sequence[str] = ANALOGY_METHODS,

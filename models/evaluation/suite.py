@@ -46,6 +46,13 @@ class Suite:
         except ResourceError as error:
             self.note_gap(f"WordNet is left out, and its relations are not fitted. {error}")
 
+    def note_encoders(self, names: list[str]) -> None:
+        if names and (self.analogies or self.lexicon):
+            self.note_gap(
+                "Scored on word similarity only, since an encoder has no vocabulary to search: "
+                f"{', '.join(names)}."
+            )
+
     def note_gap(self, gap: str) -> None:
         self.gaps.append(gap)
         log.warning(gap)

@@ -20,6 +20,7 @@ from wordkiln.formats.outputs import (
 )
 from wordkiln.formats.text import compression_of, open_bytes
 from wordkiln.progress import log
+from wordkiln.resources.encoders import NO_VOCABULARY, is_encoder
 from wordkiln.resources.pipelines import find_pipeline
 
 from ..subwords import Hashing, Subwords
@@ -77,6 +78,8 @@ def load_vectors(
     selection = Selection.of(limit, words)
     if str(source).startswith("spacy:"):
         return _read_spacy(str(source).removeprefix("spacy:"), selection)
+    if is_encoder(source):
+        raise InputError(f"{source}: {NO_VOCABULARY}")
     path = Path(source).expanduser()
     if path.is_dir():
         return selection.apply(read_folder(path))

@@ -22,7 +22,7 @@ _FEWEST_SHARED = 50
 # Of this many frequent words, a teacher must be trusted on this share. Chance gives a tenth.
 _WORDS_TO_CHECK, _LEAST_TRUSTED = 2000, 0.15
 # An axis is divided by its spread to this power. At 1, all axes would count alike.
-_WHITENING = 0.25
+_WHITENING = 0.4
 # The length of the corpus's part of a joined vector, beside the teacher's 1.
 _OWN_WEIGHT = 0.6
 
@@ -45,7 +45,7 @@ def teach(vectors: Vectors, teacher: str | Path | Vectors, *, run: Path | None =
     taught, other_cases = read_teacher(teacher, vectors)
     by_frequency = _by_frequency(vectors)
     own = to_unit_length(np.asarray(vectors.matrix, np.float32))
-    has_own, is_known = own.any(axis=1), taught.any(axis=1)
+    has_own, is_known = np.asarray(own.any(axis=1)), np.asarray(taught.any(axis=1))
     shared = by_frequency[(has_own & is_known)[by_frequency]]
     if len(shared) < _FEWEST_SHARED:
         raise InputError(
@@ -126,7 +126,7 @@ def _log_trust(name: str, words: list[str], trust: Floats, shared: Ints) -> None
     doubted = shared[trust[shared] < 0.5]
     examples = [words[row] for row in doubted if words[row].isalpha()][:5]
     log.info(
-        "%s: teaches %s words. The corpus decides for %s that it lacks, and for %s that it takes otherwise%s.",
+        "%s: teaches %s words. The corpus decides for %s that it lacks, and %s on which they disagree%s.",
         name,
         f"{len(shared) - len(doubted):,}",
         f"{len(words) - len(shared):,}",

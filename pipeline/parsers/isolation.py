@@ -17,6 +17,7 @@ from typing import Any
 
 import psutil
 
+from wordkiln.compute.without_torch import import_thinc_without_torch
 from wordkiln.errors import ResourceError, WordkilnError
 from wordkiln.formats.shards import Trees
 
@@ -46,6 +47,7 @@ def isolated_parser(pipeline: Path, columns: Sequence[str], memory_limit: int | 
 
 
 def _serve(worker: Connection) -> None:
+    import_thinc_without_torch()
     from threadpoolctl import threadpool_limits
 
     from .loading import load_parser

@@ -14,6 +14,7 @@ from multiprocessing import resource_tracker
 from typing import Any
 from weakref import WeakSet
 
+from wordkiln.compute.without_torch import import_thinc_without_torch
 from wordkiln.errors import WorkerError
 
 from .process_state import START_SECONDS
@@ -116,6 +117,7 @@ def dask_setup(worker: object) -> None:
     """Dask calls this in each worker. Its own watch on the driver needs the GIL, which a hung job holds."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    import_thinc_without_torch()
 
 
 @contextmanager

@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING
 
 from wordkiln.formats.atomic import published, remove, write_json
 from wordkiln.formats.fingerprints import fingerprint
+from wordkiln.models.evaluation.baselines import Baseline, open_baseline
 from wordkiln.models.evaluation.results import Measurements, compare, measure, words_to_show
 from wordkiln.models.evaluation.suite import Suite
 from wordkiln.models.evaluation.summary import summarize
-from wordkiln.models.evaluation.wordnet_similarity import WordNetModel, fetch_baseline
+from wordkiln.models.evaluation.wordnet_similarity import fetch_baseline
 from wordkiln.models.files.storage import load_vectors
 from wordkiln.models.relations.method_table import method_names
 from wordkiln.models.relations.pair_files import pair_files
 from wordkiln.models.vectors import Vectors
 from wordkiln.progress import log
 from wordkiln.resources.benchmarks import default_benchmarks
+from wordkiln.resources.encoders import find_encoder, is_encoder
 from wordkiln.resources.parsers import no_parser
 from wordkiln.settings.base import listed
 
@@ -39,8 +41,10 @@ class Evaluate(StageWork):
     def check(self, products: list[Product]) -> None:
         method_names(self.manifest.settings.method)
         # Asking for the suite fetches and reads it.
-        if self._suite.lexicon and self.manifest.settings.baseline:
+        if self._suite.lexicon and not all(map(is_encoder, self.manifest.settings.baseline)):
             fetch_baseline(self.manifest.settings.lang)
+        for name in filter(is_encoder, self.manifest.settings.baseline):
+            find_encoder(name)
 
     def prepare(self) -> None:
         """Copy the user's benchmark files into the run, which can then resume without them."""
@@ -60,10 +64,12 @@ class Evaluate(StageWork):
             repr(each) for each in (suite.similarity, suite.analogies, suite.questions, bool(suite.lexicon))
         ]
         key = fingerprint(tests, words, settings.method, settings.skip_shared_synsets)
-        names = [*models, *settings.baseline] if suite.lexicon else list(models)
+        revisions = {name: find_encoder(name).revision for name in settings.baseline if is_encoder(name)}
+        names = [*models, *(name for name in settings.baseline if suite.lexicon or name in revisions)]
         run.expect(len(names) + 1)
         for name in names:
-            run.run_here(Job(name, fingerprint(key, models.get(name)), partial(self._measure, name, words)))
+            version = models.get(name, revisions.get(name))
+            run.run_here(Job(name, fingerprint(key, version), partial(self._measure, name, words)))
         measured = [run.records[name].files for name in names]
         run.run_here(Job("results", fingerprint(key, measured, suite.gaps), partial(self._compare, names)))
 
@@ -89,13 +95,14 @@ class Evaluate(StageWork):
         if omitted := left_out(self.manifest):
             suite.gaps.append(f"Left out: {listed(omitted)}, since {no_parser(settings.lang)}.")
         suite.add_relations(map(self._located, settings.questions))
+        suite.note_encoders(list(filter(is_encoder, settings.baseline)))
         return suite
 
     def _measure(self, name: str, words: list[str]) -> Outcome:
         settings = self.manifest.settings
-        model: Vectors | WordNetModel
+        model: Vectors | Baseline
         if name in settings.baseline:
-            model = WordNetModel(name, settings.lang, settings.skip_shared_synsets)
+            model = open_baseline(name, settings.lang, settings.skip_shared_synsets)
         else:
             model = self._load(name)
         measurements = measure(name, model, self._suite, words, relation_methods=settings.method)
@@ -114,7 +121,9 @@ class Evaluate(StageWork):
         return load_vectors(self.folder.models / model)
 
     def _measurements(self, model: str) -> Path:
-        return self.folder.measurements / f"{model.replace(':', '-')}.json"
+        # An encoder's name may be a whole path.
+        name = f"hf-{fingerprint(model)}" if is_encoder(model) else model.replace(":", "-")
+        return self.folder.measurements / f"{name}.json"
 
     def _located(self, benchmark: str) -> str | Path:
         copy = self._kept_copy(Path(benchmark))

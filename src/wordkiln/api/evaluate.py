@@ -6,11 +6,13 @@ from pathlib import Path
 from wordkiln.api.sources import Source, files_of, language_of, listed, named, opened
 from wordkiln.errors import SettingsError
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS, analogy_method_names
+from wordkiln.models.evaluation.baselines import Baseline, open_baseline
 from wordkiln.models.evaluation.results import Evaluation, compare, measure, words_to_show
 from wordkiln.models.evaluation.suite import Suite
-from wordkiln.models.evaluation.wordnet_similarity import PREFIX, WordNetModel
+from wordkiln.models.evaluation.wordnet_similarity import PREFIX
 from wordkiln.models.vectors import Vectors
 from wordkiln.resources.benchmarks import default_benchmarks
+from wordkiln.resources.encoders import NO_VOCABULARY, is_encoder
 
 
 def evaluate(
@@ -28,7 +30,7 @@ def evaluate(
 
     Args:
         vectors: One model or several: a `Vectors`, a model folder, a vector file, `spacy:NAME`,
-            `wordnet:path` or `wordnet:wup`.
+            `hf:NAME`, `wordnet:path` or `wordnet:wup`. The last three are scored on similarity only.
         benchmark: Names such as `simlex999`, files, or BATS folders. The default is the language's own.
         lang: The models' language. The default is that of their run, or else English.
         method: For analogies: `3cosadd`, `3cosmul` or `pairdistance`. The default is all three.
@@ -63,8 +65,17 @@ def evaluate(
         raise SettingsError(f"No benchmark for {suite.lang!r} is at hand. Give --benchmark FILE.")
     if wordnets == sources.keys() and not suite.similarity:
         raise SettingsError("WordNet scores pairs of words, and cannot answer analogies.")
+    encoders = [name for name, source in sources.items() if is_encoder(source)]
+    if {*wordnets, *encoders} == sources.keys() and not suite.similarity:
+        raise SettingsError(f"{encoders[0]}: {NO_VOCABULARY}")
+    # Before any model is measured, so that a wrong name fails at once.
+    baselines = {
+        name: open_baseline(str(sources[name]), suite.lang, skip_shared_synsets)
+        for name in (*wordnets, *encoders)
+    }
     if report:
         suite.add_relations()
+    suite.note_encoders(encoders)
 
     # Similarity alone needs only the benchmarks' words, and so not the whole of a large file.
     needed_words = None
@@ -73,9 +84,9 @@ def evaluate(
     by_model = {}
     shown_words: list[str] = []
     for name, source in sources.items():
-        model: Vectors | WordNetModel
-        if name in wordnets:
-            model = WordNetModel(name, suite.lang, skip_shared_synsets)
+        model: Vectors | Baseline
+        if name in baselines:
+            model = baselines.pop(name)
         else:
             model = opened(source, limit, needed_words)
             if report and not shown_words:

@@ -7,6 +7,7 @@ from wordkiln.models.evaluation.wordnet_similarity import fetch_baseline
 from wordkiln.models.lexicon import lexicon_file
 from wordkiln.progress import log
 from wordkiln.resources.benchmarks import benchmark_path, default_benchmarks, listed_name
+from wordkiln.resources.encoders import fetch_encoder, is_encoder
 from wordkiln.resources.nltk_data import find_punkt_tab
 from wordkiln.resources.pipelines import choose_default_parser, find_pipeline
 from wordkiln.resources.wordnet import has_wordnet
@@ -24,8 +25,8 @@ def fetch(*resources: str, lang: str = "en") -> dict[str, Path]:
     """Bring resources into the cache, and say where each is.
 
     Args:
-        resources: `wordnet`, the baselines `wordnet:path` and `wordnet:wup`, `punkt_tab`, benchmarks or
-            spaCy's pipelines, by name. With none, it fetches what a run in `lang` needs by default.
+        resources: `wordnet`, the baselines `wordnet:path` and `wordnet:wup`, `punkt_tab`, benchmarks,
+            spaCy's pipelines or `hf:NAME`. With none, it fetches what a run in `lang` needs by default.
         lang: The language of the run, WordNet and Punkt.
 
     Example:
@@ -53,6 +54,8 @@ def _fetch_defaults(lang: str) -> list[str]:
 def _fetch_by_name(name: str, lang: str) -> Path:
     if name in _BY_LANGUAGE:
         return _BY_LANGUAGE[name](lang)
+    if is_encoder(name):
+        return fetch_encoder(name)
     if listed_name(name):
         return benchmark_path(name)
     return find_pipeline(name)

@@ -55,7 +55,7 @@ class RunKeywords(TypedDict, total=False):
     model: str | Sequence[str] | None
     dim: int | Sequence[int] | None
     benchmark: str | Path | Sequence[str | Path] | None
-    baseline: str | Sequence[str] | None
+    baseline: str | Path | Sequence[str | Path] | None
     skip_shared_synsets: bool | None
     questions: str | Path | Sequence[str | Path] | None
     method: str | Sequence[str] | None

@@ -11,6 +11,7 @@ from wordkiln.models.files.folder import read_provenance
 from wordkiln.models.files.selection import Selection
 from wordkiln.models.files.storage import load_vectors
 from wordkiln.models.vectors import Vectors
+from wordkiln.resources.encoders import is_encoder
 from wordkiln.settings import language_code
 
 Source = str | Path | Vectors
@@ -28,10 +29,7 @@ def named(given: Source | Sequence[Source]) -> dict[str, Source]:
     sources: list[Source] = listed(given)
     if not sources:
         raise SettingsError("Give at least one model.")
-    names = [
-        f"vectors {number}" if isinstance(source, Vectors) else Path(source).absolute().name
-        for number, source in enumerate(sources, 1)
-    ]
+    names = [_short_name(source, number) for number, source in enumerate(sources, 1)]
     uses = Counter(names)
     return {
         name if uses[name] == 1 else str(source): source for name, source in zip(names, sources, strict=True)
@@ -65,6 +63,12 @@ def language_of(sources: Iterable[Source], given: str | None) -> str:
             f"The models are of several languages ({', '.join(sorted(languages))}). Give --lang."
         )
     return language_code(languages.pop() if languages else "en")
+
+
+def _short_name(source: Source, number: int) -> str:
+    if isinstance(source, Vectors):
+        return f"vectors {number}"
+    return str(source) if is_encoder(source) else Path(source).absolute().name
 
 
 def _provenance(source: Source) -> dict[str, Any]:

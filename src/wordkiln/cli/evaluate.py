@@ -23,7 +23,8 @@ def evaluate(
     vectors: Annotated[
         list[str],
         Argument(
-            help="Model folders, vector files, spacy:NAME, wordnet:path or wordnet:wup.", metavar="VECTORS..."
+            help="Model folders, vector files, spacy:NAME, hf:NAME, wordnet:path or wordnet:wup.",
+            metavar="VECTORS...",
         ),
     ],
     benchmark: options.Benchmarks = None,

@@ -11,7 +11,8 @@ def fetch(
     resources: Annotated[
         list[str] | None,
         Argument(
-            help="wordnet, wordnet:path, punkt_tab, a benchmark or a parser (default: what a run needs)."
+            help="wordnet, wordnet:path, punkt_tab, hf:NAME, a benchmark or a parser "
+            "(default: what a run needs)."
         ),
     ] = None,
     lang: Annotated[str, Option(help="The language.", metavar="CODE")] = "en",

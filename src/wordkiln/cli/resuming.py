@@ -8,6 +8,7 @@ import typer
 
 from wordkiln.cli import options
 from wordkiln.cli.stopping import outlast_the_terminal, stoppable
+from wordkiln.compute.without_torch import import_thinc_without_torch
 
 _KEPT_ON_RESUME = ("workers", "threads", "scheduler", "dashboard", "worker_memory")
 
@@ -28,6 +29,7 @@ def resumable(folder: Path, context: typer.Context) -> AbstractContextManager[No
         ]
 
     outlast_the_terminal()
+    import_thinc_without_torch()
     manifest = folder / "run.json"
     before = settings_stamp()
     return stoppable(arguments)

@@ -110,6 +110,9 @@ def _with_absolute_paths(values: Mapping[str, Any], base: Path, names: Sequence[
             return list(map(absolute, value))
         if not isinstance(value, str | Path) or value in names:
             return value
+        prefix, _, name = str(value).partition(":")
+        if prefix == "hf" and name:
+            return f"hf:{absolute(name)}"
         path = base / Path(value).expanduser()
         return str(path.resolve()) if path.exists() else str(value)
 

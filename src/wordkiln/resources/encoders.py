@@ -12,6 +12,10 @@ from wordkiln.progress import log
 from wordkiln.resources.requirements import require_extra
 
 PREFIX = "hf:"
+NO_VOCABULARY = (
+    "an encoder has no vocabulary to search or save. Score it on word similarity with `evaluate`, "
+    "or give it to `wordkiln refine VECTORS --teacher`."
+)
 _CONFIG = "config.json"
 # Weights and tokenizers. A folder's other files, such as its README, do not change what it computes.
 _MODEL_SUFFIXES = (".json", ".safetensors", ".bin", ".txt", ".model")
@@ -47,7 +51,7 @@ def find_encoder(source: str | Path) -> EncoderFiles:
         raise ResourceError(
             f"{source}: is not a folder with a {_CONFIG}. Give one that `save_pretrained` wrote."
         )
-    return EncoderFiles(source, name, _latest_commit(source, name))
+    return EncoderFiles(source, name, _snapshot(source, name).name)
 
 
 def load_encoder(files: EncoderFiles) -> tuple[Any, Any]:
@@ -97,12 +101,19 @@ def load_encoder(files: EncoderFiles) -> tuple[Any, Any]:
     return tokenizer, network.eval()
 
 
-def _latest_commit(source: str, name: str) -> str:
-    """Offline, the hub's client answers from its cache."""
+def fetch_encoder(source: str) -> Path:
+    """Bring its files to this machine, and say where they are."""
+    files = find_encoder(source)
+    load_encoder(files)
+    return files.location if isinstance(files.location, Path) else _snapshot(source, files.location)
+
+
+def _snapshot(source: str, name: str) -> Path:
+    """The folder of the latest commit, which is named after it. Offline, the hub's cache answers."""
     from huggingface_hub import hf_hub_download
 
     try:
-        return Path(hf_hub_download(name, _CONFIG)).parent.name
+        return Path(hf_hub_download(name, _CONFIG)).parent
     except Exception as error:
         raise ResourceError(
             f"{source}: is no folder, and could not be fetched from Hugging Face ({_first_line(error)}). "

@@ -23,7 +23,7 @@ class Setting:
     # The heading that `--help` puts it under, and the word that stands for its value there.
     panel: str | None = None
     metavar: str = "N"
-    # The values that it takes, or the table whose keys they are.
+    # The values that it takes, or the table whose keys they are. `hf:NAME` stands for any with that prefix.
     choices: Collection[str] | Lazy[Collection[str]] = ()
     # Whether a value may be a choice with arguments, as in `3cosweight:3`, which its user then checks.
     takes_arguments: bool = False
@@ -104,7 +104,8 @@ class Settings(BaseModel):
         if given is None or row is None or not row.choices or row.takes_arguments:
             return given
         for value in given if isinstance(given, list) else [given]:
-            if value not in row.allowed:
+            prefix, _, name = value.partition(":")
+            if value not in row.allowed and not (name and f"{prefix}:NAME" in row.allowed):
                 close = difflib.get_close_matches(value.lower(), row.allowed, n=1)
                 hint = f" Did you mean {close[0]!r}?" if close else ""
                 choices = listed(list(map(repr, row.allowed)), "or")

@@ -195,7 +195,12 @@ class RunSettings(TrainingOptions, Reading):
     baseline: Annotated[
         list[str],
         OneOrMore,
-        _evaluating("Also score WordNet itself", metavar="NAME", choices=("wordnet:path", "wordnet:wup")),
+        _evaluating(
+            "Also score WordNet itself, or a Hugging Face encoder",
+            metavar="NAME",
+            choices=("wordnet:path", "wordnet:wup", "hf:NAME"),
+            is_path=True,
+        ),
     ] = []
     skip_shared_synsets: Annotated[
         bool, _evaluating("For WordNet: ignore a synset that both words have, as Berlitz et al. did")
