@@ -18,22 +18,19 @@ _DIMENSIONS = 300
 # Axes and maps are fitted on this many frequent words, whose vectors are the most reliable.
 _ANCHORS = 30_000
 # With fewer words in common, one model cannot be mapped to the other.
-_FEWEST_SHARED = 50
-# Of this many frequent words, a teacher must be trusted on this share. Chance gives a tenth.
-_WORDS_TO_CHECK, _LEAST_TRUSTED = 2000, 0.15
+_FEWEST_SHARED = 20
 # An axis is divided by its spread to this power. At 1, all axes would count alike.
 _WHITENING = 0.4
 # The length of the corpus's part of a joined vector, beside the teacher's 1.
 _OWN_WEIGHT = 0.6
 
 
-def teach(vectors: Vectors, teacher: str | Path | Vectors, *, run: Path | None = None) -> Vectors:
+def teach(vectors: Vectors, teacher: str | Path | Vectors) -> Vectors:
     """The same words, with vectors of length 1 that also hold what the teacher knows of them.
 
     Args:
         vectors: The corpus's model.
         teacher: Any vectors, or `hf:NAME`.
-        run: The run that the model lies in, if any. It is not read: see docs/teachers.md.
 
     Returns:
         A model of at most 300 dimensions, or of as many as `vectors` has if that is more.
@@ -68,9 +65,8 @@ def teach(vectors: Vectors, teacher: str | Path | Vectors, *, run: Path | None =
         if candidate @ predicted[row] > taught[row] @ predicted[row]:
             taught[row] = candidate
 
-    trust = trust_in(taught, predicted, shared)
+    trust = trust_in(taught, predicted, shared, name)
     trust[is_known & ~has_own] = 1
-    _require_agreement(name, trust[anchors])
     _log_trust(name, vectors.words, trust, shared)
     taught = filled_in(taught, trust, own, predicted, anchors)
 
@@ -114,17 +110,10 @@ def _mapped_subwords(vectors: Vectors, matrix: Floats, anchors: Ints) -> Subword
     return replace(vectors.subwords, matrix=np.asarray(vectors.subwords.matrix, np.float32) @ mapping)
 
 
-def _require_agreement(name: str, trust: Floats) -> None:
-    if (trust[:_WORDS_TO_CHECK] == 1).mean() < _LEAST_TRUSTED:
-        raise InputError(
-            f"{name}: agrees with the model little more than chance would. Give a teacher for the "
-            "corpus's language, or train the model on more text."
-        )
-
-
 def _log_trust(name: str, words: list[str], trust: Floats, shared: Ints) -> None:
     doubted = shared[trust[shared] < 0.5]
-    examples = [words[row] for row in doubted if words[row].isalpha()][:5]
+    # The very commonest words are function words, which tell little.
+    examples = [words[row] for row in doubted if row >= len(words) // 200 and words[row].isalpha()][:5]
     log.info(
         "%s: teaches %s words. The corpus decides for %s that it lacks, and %s on which they disagree%s.",
         name,

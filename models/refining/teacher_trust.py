@@ -5,17 +5,20 @@ a random word's would be, the teacher does not know the word, or knows another s
 """
 
 import numpy as np
+from scipy.special import expit
 
 from wordkiln.arrays import Floats, Ints
+from wordkiln.progress import log
 
 from ..vectors import to_unit_length
 
 _RIDGE = 1.0
-# Trust rises from 0 to 1 between these shares of the way from chance to the usual agreement.
-_NO_TRUST, _FULL_TRUST = 0.2, 0.55
-# Full trust also takes an agreement that this share of random pairs stay under.
-_CHANCE_QUANTILE = 0.9
-_WORDS_PER_BAND = 2000
+# Without evidence, a teacher is right about 7 words in 8.
+_PRIOR_LOG_ODDS = 2.0
+# Above this, a guess would change a vector too little to be worth its time.
+_FULL_TRUST = 0.9
+_RANDOM_PAIRS = 5000
+_WORDS_PER_BAND = 1000
 _NEIGHBORS = 10
 # A neighbour's weight is exp(cosine / _TEMPERATURE).
 _TEMPERATURE = 0.1
@@ -38,20 +41,30 @@ def predict_teacher(own: Floats, taught: Floats, anchors: Ints) -> Floats:
     return to_unit_length(predicted)
 
 
-def trust_in(taught: Floats, predicted: Floats, shared: Ints) -> Floats:
-    """From 0 to 1 for each word. `shared` has those that both models know, most frequent first."""
-    agreement = np.einsum("ij,ij->i", taught, predicted)
-    sample = np.random.default_rng(0).choice(shared, (2, 5000))
-    by_chance = np.einsum("ij,ij->i", taught[sample[0]], predicted[sample[1]])
-    chance, above_chance = np.quantile(by_chance, [0.5, _CHANCE_QUANTILE])
-    # A rare word's own vector is noisy, so less agreement is asked of it.
+def trust_in(taught: Floats, predicted: Floats, shared: Ints, name: str) -> Floats:
+    """For each word, the probability that the teacher means by it what the corpus does.
+
+    `shared` has the words that both models know, most frequent first.
+    """
+    agreement = np.einsum("ij,ij->i", taught, predicted)[shared]
+    firsts, seconds = np.random.default_rng(0).choice(shared, (2, _RANDOM_PAIRS))
+    by_chance = np.einsum("ij,ij->i", taught[firsts], predicted[seconds])
+    chance, variance = np.median(by_chance), max(by_chance.var(), 1e-6)
+    # A rare word's own vector is noisy, so it agrees less, and its disagreement is weaker evidence.
     bands = np.array_split(np.arange(len(shared)), max(1, len(shared) // _WORDS_PER_BAND))
-    medians = [np.median(agreement[shared[band]]) for band in bands]
+    medians = [np.median(agreement[band]) for band in bands]
     usual = np.interp(np.arange(len(shared)), [band.mean() for band in bands], medians)
-    low = chance + _NO_TRUST * np.maximum(usual - chance, 0)
-    high = np.maximum(chance + _FULL_TRUST * (usual - chance), above_chance)
+    if max(medians) - chance < np.sqrt(variance):
+        log.warning(
+            "%s: agrees with the model little more than chance would, so the result may be poor. "
+            "Check that it knows the corpus's language, and that the model had enough text.",
+            name,
+        )
+    # The log of the likelihood ratio of two normal distributions: around the usual, and around chance.
+    evidence = np.maximum(usual - chance, 0) * (agreement - (usual + chance) / 2) / variance
     trust = np.zeros(len(taught), np.float32)
-    trust[shared] = np.clip((agreement[shared] - low) / np.maximum(high - low, 1e-6), 0, 1)
+    trust[shared] = expit(_PRIOR_LOG_ODDS + evidence)
+    trust[trust > _FULL_TRUST] = 1
     return trust
 
 
@@ -60,7 +73,7 @@ def filled_in(taught: Floats, trust: Floats, own: Floats, predicted: Floats, anc
 
     A guess is half the prediction, and half the teacher's vectors of the word's trusted neighbours.
     """
-    trusted = anchors[trust[anchors] == 1]
+    trusted = anchors[trust[anchors] >= np.quantile(trust[anchors], 0.1)]
     own_of_trusted, taught_of_trusted = own[trusted], taught[trusted]
     count = min(_NEIGHBORS, len(trusted))
     doubted = np.flatnonzero((trust < 1) & own.any(axis=1))

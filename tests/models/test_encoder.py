@@ -152,14 +152,14 @@ def test_an_incomplete_folder_is_refused(folder, empty_cache, removed, layers, m
 
 
 @with_the_extra
-def test_planted_words_keep_the_corpus_sense(snapshot, empty_cache):
+def test_planted_words_keep_the_corpus_sense(snapshot):
     real = wordkiln.load_vectors("spacy:en_core_web_lg", limit=20_000)
     rows = [row for row, word in enumerate(real.words) if word.isalpha() and word.islower()][:5000]
     real = Vectors([real.words[row] for row in rows], real.matrix[rows])
     disguises = {"guitar": "zorblat", "dog": "carburetor", "coffee": "\U0001f9a4"}
     taught = teach(replace(real, words=[disguises.get(word, word) for word in real.words]), NAME)
-    for word, neighbor in [("guitar", "piano"), ("dog", "puppy"), ("coffee", "tea")]:
-        assert neighbor in dict(taught.nearest(disguises[word], 10))
+    for word, disguise in disguises.items():
+        assert len(dict(taught.nearest(disguise, 10)).keys() & dict(real.nearest(word, 10)).keys()) >= 6
 
 
 @with_the_extra

@@ -7,7 +7,6 @@ from typing import Any
 
 from wordkiln.api.sources import Source, files_of, language_of, listed, opened
 from wordkiln.errors import SettingsError
-from wordkiln.formats.run_folder import RunFolder
 from wordkiln.models.files.storage import check_vectors_output, provenance_of, save_vectors
 from wordkiln.models.lexicon import load_lexicon
 from wordkiln.models.marks import REFINED
@@ -15,6 +14,7 @@ from wordkiln.models.refining.drawn_questions import RELATIONS, drawn_words
 from wordkiln.models.refining.hold_out import HoldOut, read_hold_outs
 from wordkiln.models.refining.lexicons import LexiconSource, is_wordnet, refine_with_lexicons
 from wordkiln.models.vectors import Vectors
+from wordkiln.resources.encoders import find_encoder, is_encoder
 
 Names = str | Path | Sequence[str | Path]
 
@@ -69,7 +69,7 @@ def refine(
     provenance = dict(model.provenance)
     records = list(provenance.get(REFINED, ()))
     if teacher is not None:
-        model, record = _taught(model, teacher, _run_of(vectors))
+        model, record = _taught(model, teacher)
         records.append(record)
     if sources:
         model = refine_with_lexicons(model, sources, hold_outs)
@@ -82,13 +82,15 @@ def refine(
     return model
 
 
-def _taught(model: Vectors, teacher: Source, run: Path | None) -> tuple[Vectors, dict[str, Any]]:
+def _taught(model: Vectors, teacher: Source) -> tuple[Vectors, dict[str, Any]]:
     from wordkiln.models.refining.teacher import teach
 
     record: dict[str, Any] = {"teacher": _name_of(teacher)}
+    if is_encoder(teacher):
+        record["revision"] = find_encoder(str(teacher)).revision
     if own_sources := provenance_of(teacher).get(REFINED):
         record[REFINED] = own_sources
-    return teach(model, teacher, run=run), record
+    return teach(model, teacher), record
 
 
 def _name_of(teacher: Source) -> str:
@@ -106,10 +108,3 @@ def _record_of(hold_outs: list[HoldOut]) -> dict[str, Any]:
     if words := [word for each in hold_outs for word in each.words]:
         record["held_out_words"] = words
     return record
-
-
-def _run_of(vectors: Source) -> Path | None:
-    if isinstance(vectors, Vectors):
-        return None
-    folder = Path(vectors).expanduser().resolve().parent.parent
-    return folder if RunFolder(folder).is_run else None

@@ -101,8 +101,13 @@ def test_unseen_words_still_get_vectors_from_their_ngrams():
     assert teach(own, TEACHER).nearest("unseen", 1)[0][0] == WORDS[0]
 
 
-def test_a_teacher_for_other_words_or_other_meanings_is_refused():
+def test_a_teacher_for_other_words_is_refused():
     with pytest.raises(InputError, match="knows only 10 of the model's 1,500 words"):
         teach(OWN, Vectors(WORDS[:10], TEACHER.matrix[:10]))
-    with pytest.raises(InputError, match="little more than chance"):
-        teach(OWN, Vectors(WORDS, TEACHER.matrix[::-1]))
+
+
+def test_a_teacher_that_agrees_only_by_chance_gets_a_warning(messages):
+    teach(OWN, TEACHER)
+    assert "chance" not in "".join(messages)
+    teach(OWN, Vectors(WORDS, TEACHER.matrix[::-1]))
+    assert "little more than chance" in "".join(messages)
