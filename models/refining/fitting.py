@@ -51,28 +51,40 @@ _PROFILE_WEIGHT = 2.2
 _PARTING_STEPS, _PARTING_SHARE = 8, 0.6
 # Added to each variance before whitening, as a share of the mean one, lest noise be blown up.
 _SHRINKAGE = 0.05
-# The profiles' mean is removed, but that of far fewer words than this is their meaning, and stays.
-_WORDS_FOR_A_MEAN = 500
+# A lexicon of many more words than this centres the whole space. One of far fewer leaves the mean alone.
+_WORDS_TO_CENTRE = 500
 _RIDGE = 1.0
 _ROWS_PER_BATCH = 50_000
 
 
-def centred_units(vectors: Vectors) -> Floats:
-    """At length 1, without the direction that all words share. A zero vector stays zero."""
+class Centred(NamedTuple):
+    """Unit vectors, taken apart into the mean and each one's direction and distance from it."""
+
+    mean: Floats
+    units: Floats
+    distances: Floats
+
+
+def centred(vectors: Vectors) -> Centred:
     units = vectors.unit(np.arange(len(vectors)))
     is_zero = ~units.any(axis=1)
-    units -= units.mean(axis=0, dtype=np.float64).astype(np.float32)
+    mean = units.mean(axis=0, dtype=np.float64).astype(np.float32)
+    units -= mean
     units[is_zero] = 0
-    return to_unit_length(units)
+    distances = np.sqrt(np.einsum("ij,ij->i", units, units))[:, None]
+    units /= np.where(distances > 0, distances, 1)
+    return Centred(mean, units, distances)
 
 
-def fit_to_links(vectors: Vectors, units: Floats, links: Links, lemmas: Ints) -> Vectors:
-    """`units` are the `centred_units`, and `lemmas` has the row whose profile each word takes, if any."""
+def fit_to_links(vectors: Vectors, space: Centred, links: Links, lemmas: Ints) -> Vectors:
+    """`lemmas` has the row that each word moves with, if any. Every vector keeps its length."""
+    units = space.units
     linked = units[links.rows]
     profiles = _profiles(linked, links, _whitening(units[:_ROWS_PER_BATCH]))
     moves = _with_antonyms_parted(linked + _PROFILE_WEIGHT * profiles, links) - linked
     to_move = _PROFILE_WEIGHT * _linear_map(linked, moves / _PROFILE_WEIGHT)
     places = links.places(lemmas)
+    kept_mean = space.mean * (_WORDS_TO_CENTRE / (len(linked) + _WORDS_TO_CENTRE))
     matrix = np.empty_like(units)
     for start in range(0, len(units), _ROWS_PER_BATCH):
         batch = slice(start, start + _ROWS_PER_BATCH)
@@ -80,7 +92,8 @@ def fit_to_links(vectors: Vectors, units: Floats, links: Links, lemmas: Ints) ->
         has_lemma = places[batch] != UNKNOWN
         added[has_lemma] = moves[places[batch][has_lemma]]
         lengths = np.linalg.norm(np.asarray(vectors.matrix[batch], np.float32), axis=1, keepdims=True)
-        matrix[batch] = lengths * to_unit_length(units[batch] + added)
+        moved = kept_mean + space.distances[batch] * to_unit_length(units[batch] + added)
+        matrix[batch] = lengths * to_unit_length(moved)
     return _with_matrix(vectors, matrix)
 
 
@@ -108,7 +121,7 @@ def _profiles(units: Floats, links: Links, whitening: Floats) -> Floats:
     profiles = to_unit_length(units @ whitening)
     for _ in range(_ROUNDS):
         profiles = to_unit_length(_OWN_WEIGHT * profiles + weights @ profiles)
-    return to_unit_length(profiles - profiles.sum(axis=0) / (len(profiles) + _WORDS_FOR_A_MEAN))
+    return to_unit_length(profiles - profiles.sum(axis=0) / (len(profiles) + _WORDS_TO_CENTRE))
 
 
 def _with_antonyms_parted(matrix: Floats, links: Links) -> Floats:

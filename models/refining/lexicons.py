@@ -13,7 +13,7 @@ from wordkiln.progress import log
 
 from ..marks import WORDNET
 from ..vectors import UNKNOWN, Vectors
-from .fitting import centred_units, fit_to_links
+from .fitting import centred, fit_to_links
 from .forms import find_lemmas
 from .hold_out import HoldOut, held_out
 from .lexicon_files import Entry, read_lexicon_file
@@ -60,8 +60,8 @@ def refine_with_lexicons(
 ) -> Vectors:
     """The same words with new vectors. The caller records the sources."""
     all_links = joined([source.links(vectors) for source in sources])
-    units = centred_units(vectors)
-    links, lemmas = held_out(vectors, all_links, find_lemmas(vectors, units, all_links), hold_outs)
+    space = centred(vectors)
+    links, lemmas = held_out(vectors, all_links, find_lemmas(vectors, space.units, all_links), hold_outs)
     if hold_outs:
         if not (left := links.pairs):
             raise InputError("The hold-out leaves the lexicon no pair of words. Give a larger lexicon.")
@@ -74,4 +74,4 @@ def refine_with_lexicons(
         f"{forms:,}",
         f"{others:,}",
     )
-    return fit_to_links(vectors, units, links, lemmas)
+    return fit_to_links(vectors, space, links, lemmas)

@@ -21,7 +21,8 @@ def vectors():
     words = NAMED + [f"filler{number}" for number in range(600)]
     matrix = np.random.default_rng(0).normal(size=(len(words), 40)).astype(np.float32)
     matrix[2:5] = matrix[0] + 0.5 * matrix[2:5]
-    return Vectors(words, matrix)
+    # Trained vectors share a direction.
+    return Vectors(words, matrix + 0.4)
 
 
 @pytest.fixture
@@ -52,7 +53,7 @@ def test_synonyms_meet_antonyms_part_and_the_change_carries_over(vectors, lexico
     assert (refined.words, refined.matrix.shape) == (vectors.words, vectors.matrix.shape)
     assert cosine(refined, "cheap", "inexpensive") > 0.6
     assert change(vectors, refined, "cheap", "costly") < -0.3
-    assert change(vectors, refined, "cheaper", "inexpensive") > 0.5
+    assert change(vectors, refined, "cheaper", "inexpensive") > 0.4
     assert change(vectors, refined, "cheaper", "costly") < -0.3
     assert change(vectors, refined, "bargain", "inexpensive") > 0.2
     others = np.arange(len(NAMED), len(vectors))
