@@ -2,10 +2,12 @@
 
 Each word of the lexicon gets a second vector, its *profile*: the weighted sum of its links' vectors, with
 opposites subtracted. Two words have like profiles if they are linked, and also if they have like links. The
-refined vector is the sum of the two, so it keeps what the corpus knows and a lexicon does not.
+profile is added to the vector, which keeps what the corpus knows and a lexicon does not. A few steps in the
+manner of counter-fitting (Mrkšić et al. 2016) then draw each linked pair together or part it.
 """
 
 from dataclasses import replace
+from math import copysign
 from typing import NamedTuple
 
 import numpy as np
@@ -18,37 +20,16 @@ from ..vectors import UNKNOWN, Vectors, to_unit_length
 from .forms import pair_cosines
 from .links import Links
 from .senses import rows_summing_to_one
+from .weights import (
+    BOUND_ROUNDS,
+    BOUNDS,
+    OWN_WEIGHT,
+    PROFILE_ROUNDS,
+    PROFILE_WEIGHT,
+    PULLS,
+    WEAKEST_BOUND_LINK,
+)
 
-
-class Pull(NamedTuple):
-    # How much a word's links of one kind count together. A negative weight pushes away.
-    weight: float
-    # The summed strength at which they have half of that weight.
-    half: float = 1
-    # A strength is raised to this power: the higher it is, the less a rare sense counts.
-    power: float = 1
-
-
-# docs/refining.md says how these and the weights below were chosen.
-PULLS = {
-    "synonym": Pull(1.15, half=1.1, power=1.25),
-    "similar": Pull(0.8, half=1.5, power=1.2),
-    "hypernym": Pull(0.15, half=1.4, power=1.9),
-    "hyponym": Pull(2.4, half=7, power=1.25),
-    "derivation": Pull(0.65, half=0.7, power=1.25),
-    "definition": Pull(0.4, half=1.6, power=0.6),
-    "defined": Pull(0.3, half=2.2, power=0.9),
-    "translation": Pull(0.5),
-    "antonym": Pull(-0.1),
-    "opposite": Pull(-0.9, half=1.9, power=0.8),
-}
-_ROUNDS = 2
-# Beside its links, a word's own weight in each round.
-_OWN_WEIGHT = 0.2
-# The length of a profile, beside a vector of length 1.
-_PROFILE_WEIGHT = 2.2
-# Each step takes this share off the cosine of two antonyms, until none is left.
-_PARTING_STEPS, _PARTING_SHARE = 8, 0.6
 # Added to each variance before whitening, as a share of the mean one, lest noise be blown up.
 _SHRINKAGE = 0.05
 # A lexicon of many more words than this centres the whole space. One of far fewer leaves the mean alone.
@@ -81,18 +62,20 @@ def fit_to_links(vectors: Vectors, space: Centred, links: Links, lemmas: Ints) -
     units = space.units
     linked = units[links.rows]
     profiles = _profiles(linked, links, _whitening(units[:_ROWS_PER_BATCH]))
-    moves = _with_antonyms_parted(linked + _PROFILE_WEIGHT * profiles, links) - linked
-    to_move = _PROFILE_WEIGHT * _linear_map(linked, moves / _PROFILE_WEIGHT)
+    refined = _within_bounds(to_unit_length(linked + PROFILE_WEIGHT * profiles), links)
+    to_refined = _linear_map(linked, refined)
     places = links.places(lemmas)
     kept_mean = space.mean * (_WORDS_TO_CENTRE / (len(linked) + _WORDS_TO_CENTRE))
     matrix = np.empty_like(units)
     for start in range(0, len(units), _ROWS_PER_BATCH):
         batch = slice(start, start + _ROWS_PER_BATCH)
-        added = units[batch] @ to_move
+        directions = units[batch] @ to_refined
         has_lemma = places[batch] != UNKNOWN
-        added[has_lemma] = moves[places[batch][has_lemma]]
+        lemma = places[batch][has_lemma]
+        # A form keeps its own difference from its lemma, at the share that a vector has beside a profile.
+        directions[has_lemma] = refined[lemma] + (units[batch][has_lemma] - linked[lemma]) / PROFILE_WEIGHT
         lengths = np.linalg.norm(np.asarray(vectors.matrix[batch], np.float32), axis=1, keepdims=True)
-        moved = kept_mean + space.distances[batch] * to_unit_length(units[batch] + added)
+        moved = kept_mean + space.distances[batch] * to_unit_length(directions)
         matrix[batch] = lengths * to_unit_length(moved)
     return _with_matrix(vectors, matrix)
 
@@ -114,31 +97,32 @@ def _with_matrix(vectors: Vectors, matrix: Floats) -> Vectors:
 
 def _profiles(units: Floats, links: Links, whitening: Floats) -> Floats:
     weights = csr_array((len(units), len(units)), dtype=np.float32)
-    for kind, strengths in links.strengths.items():
-        pull = PULLS[kind]
-        weights += pull.weight * rows_summing_to_one(strengths.power(pull.power), plus=pull.half)
+    for kind, pull in PULLS.items():
+        if kind in links.strengths:
+            weights += pull.weight * rows_summing_to_one(links.strengths[kind].power(pull.power), pull.half)
     # Whitened, words of one topic are less alike, so that a likeness of profiles is the lexicon's doing.
     profiles = to_unit_length(units @ whitening)
-    for _ in range(_ROUNDS):
-        profiles = to_unit_length(_OWN_WEIGHT * profiles + weights @ profiles)
+    for _ in range(PROFILE_ROUNDS):
+        profiles = to_unit_length(OWN_WEIGHT * profiles + weights @ profiles)
     return to_unit_length(profiles - profiles.sum(axis=0) / (len(profiles) + _WORDS_TO_CENTRE))
 
 
-def _with_antonyms_parted(matrix: Floats, links: Links) -> Floats:
-    """Antonyms share so much that their profiles may stay alike. This leaves their cosine at about 0."""
-    if "antonym" not in links.strengths:
-        return matrix
-    pairs = links.strengths["antonym"].minimum(1).tocoo()
-    rows, places = np.unique([pairs.row, pairs.col], return_inverse=True)
-    firsts, seconds = places.reshape(2, -1)
-    # A word with many antonyms takes one step from them all.
-    shares = pairs.data / np.maximum(np.bincount(firsts, pairs.data), 1)[firsts].astype(np.float32)
-    units = to_unit_length(matrix[rows])
-    for _ in range(_PARTING_STEPS):
-        steps = _PARTING_SHARE / 2 * shares * np.maximum(pair_cosines(units, firsts, seconds), 0)
-        units = to_unit_length(units - csr_array((steps, (firsts, seconds)), shape=(len(rows),) * 2) @ units)
-    matrix[rows] = units * np.linalg.norm(matrix[rows], axis=1, keepdims=True)
-    return matrix
+def _within_bounds(units: Floats, links: Links) -> Floats:
+    """Step each word towards, or away from, those with which its cosine is on the wrong side of a bound."""
+    shares = {}
+    for kind in [kind for kind in BOUNDS if kind in links.strengths]:
+        strengths = links.strengths[kind]
+        strong = csr_array(strengths.multiply(strengths > WEAKEST_BOUND_LINK)).minimum(1)
+        shares[kind] = rows_summing_to_one(strong.power(BOUNDS[kind].power), plus=1).tocoo()
+    for _ in range(BOUND_ROUNDS):
+        steps = csr_array((len(units), len(units)), dtype=np.float32)
+        for kind, pairs in shares.items():
+            bound = BOUNDS[kind]
+            shortfalls = (bound.cosine - pair_cosines(units, pairs.row, pairs.col)) * copysign(1, bound.step)
+            sizes = bound.step * pairs.data * np.maximum(shortfalls, 0)
+            steps += csr_array((sizes, (pairs.row, pairs.col)), shape=steps.shape)
+        units = to_unit_length(units + steps @ units)
+    return units
 
 
 def _whitening(units: Floats) -> Floats:

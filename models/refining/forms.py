@@ -12,10 +12,10 @@ from .links import Links, plain_spelling
 
 # `cities` and `city` share the stem `cit`, and `falávamos` and `falar` share `fal`.
 _SHORTEST_STEM, _LONGEST_FORM_ENDING, _LONGEST_LEMMA_ENDING = 3, 6, 2
-# A form is nearer to its lemma than all but this share of random pairs are to each other.
-_CHANCE = 0.01
+# Cosines, as quantiles of those of random pairs. A form must at least be `near` its lemma.
+_NEAR, _VERY_NEAR = 0.9, 0.99
 _RANDOM_PAIRS = 20_000
-# A change of ending is an inflection only if many words have it, as with `y` to `ies`.
+# A change of ending, such as `y` to `ies`, is an inflection only if it joins many very near words.
 _USES_PER_LEXICON_WORD = 1 / 1500
 # Of two lemmas that are about as near, the one that is spelt more like the form wins.
 _COST_PER_LETTER = 0.04
@@ -27,10 +27,10 @@ def find_lemmas(vectors: Vectors, units: Floats, links: Links) -> Ints:
     lemmas = np.full(len(vectors), UNKNOWN)
     forms, candidates, letters, changes = _spelt_alike(vectors, links.rows)
     cosines = pair_cosines(units, forms, candidates)
-    is_near = cosines > _cosine_of_chance(units)
-    uses = np.bincount(changes, weights=is_near)
-    near = np.flatnonzero(is_near & (uses[changes] >= _USES_PER_LEXICON_WORD * len(links.rows)))
-    best_first = near[np.argsort(_COST_PER_LETTER * letters[near] - cosines[near], kind="stable")]
+    near, very_near = np.quantile(_random_cosines(units), [_NEAR, _VERY_NEAR])
+    uses = np.bincount(changes, weights=cosines > very_near)
+    likely = np.flatnonzero((cosines > near) & (uses[changes] >= _USES_PER_LEXICON_WORD * len(links.rows)))
+    best_first = likely[np.argsort(_COST_PER_LETTER * letters[likely] - cosines[likely], kind="stable")]
     matched, firsts = np.unique(forms[best_first], return_index=True)
     lemmas[matched] = candidates[best_first[firsts]]
     known = set(links.rows.tolist())
@@ -73,7 +73,6 @@ def _cuts(word: str, longest_ending: int) -> list[tuple[str, str]]:
     return [(word[:length], word[length:]) for length in range(shortest, len(word) + 1)]
 
 
-def _cosine_of_chance(units: Floats) -> float:
+def _random_cosines(units: Floats) -> Floats:
     firsts, seconds = np.random.default_rng(0).integers(len(units), size=(2, _RANDOM_PAIRS))
-    cosines = pair_cosines(units, firsts, seconds)[firsts != seconds]
-    return float(np.quantile(cosines, 1 - _CHANCE)) if len(cosines) else 1
+    return pair_cosines(units, firsts, seconds)[firsts != seconds]

@@ -17,6 +17,9 @@ from .senses import Senses
 _SHARE_POWER = 0.5
 # Weaker links cost time and change nothing.
 _WEAKEST_LINK = 0.01
+# Siblings, such as `cat` and `dog`, share a hypernym. That says little if it has this many hyponyms.
+_LARGEST_FAMILY, _WEAKEST_SIBLINGS = 30, 0.15
+_CLOSER_THAN_SIBLINGS = ("synonym", "similar", "hypernym", "hyponym", "derivation", "antonym", "opposite")
 # Antonyms that are only translated from English are weaker than this.
 _SURE_ANTONYM = 1
 
@@ -98,11 +101,15 @@ def wordnet_links(vectors: Vectors, senses: Senses) -> Links:
     definition = weights @ matrices["definitions"][:, entries]
     # Only the head of a cluster of adjectives has an antonym: `huge` is opposed to `small` by `large`.
     indirect = weights @ similar @ opposite @ members
+    is_small_family = matrices["hypernym"].sum(axis=0) < _LARGEST_FAMILY
+    parents = weights @ matrices["hypernym"][:, np.flatnonzero(is_small_family)]
+    siblings = parents @ parents.T
     strengths = {
         "synonym": weights @ members,
         "similar": weights @ similar @ members,
         "hypernym": hypernym,
         "hyponym": hypernym.T,
+        "sibling": siblings.multiply(siblings > _WEAKEST_SIBLINGS),
         "derivation": weights @ matrices["derivation"] @ members,
         "definition": definition,
         "defined": definition.T,
@@ -129,7 +136,10 @@ def file_links(vectors: Vectors, entries: Sequence[Entry]) -> Links:
 
 
 def joined(lexicons: Sequence[Links]) -> Links:
-    """One lexicon with each link at its strongest. Words that any calls antonyms are not drawn together."""
+    """One lexicon with each link at its strongest, and with no links that contradict each other.
+
+    Antonyms are not drawn together, and words are siblings only if they are nothing closer.
+    """
     rows = np.unique(np.concatenate([each.rows for each in lexicons]))
     strengths: dict[str, csr_array] = {}
     for each in lexicons:
@@ -142,6 +152,9 @@ def joined(lexicons: Sequence[Links]) -> Links:
         antonyms = csr_array(strengths["antonym"] >= _SURE_ANTONYM)
         for kind in strengths.keys() - {"antonym", "opposite"}:
             strengths[kind] = _without(strengths[kind], antonyms)
+    if "sibling" in strengths:
+        for kind in _CLOSER_THAN_SIBLINGS:
+            strengths["sibling"] = _without(strengths["sibling"], csr_array(strengths[kind] > 0))
     irregular = {form: lemma for each in lexicons for form, lemma in each.irregular.items()}
     return Links(rows, strengths, irregular)
 
