@@ -17,6 +17,9 @@ _RIDGE = 1.0
 _PRIOR_LOG_ODDS = 2.0
 # Above this, a guess would change a vector too little to be worth its time.
 _FULL_TRUST = 0.9
+# Frequent words agree by 3 or 4 of chance's standard deviations, but by under 2 with a teacher of another
+# language, which shares only their spelling.
+_LEAST_DEVIATIONS = 2.3
 _RANDOM_PAIRS = 5000
 _WORDS_PER_BAND = 1000
 _NEIGHBORS = 10
@@ -54,9 +57,9 @@ def trust_in(taught: Floats, predicted: Floats, shared: Ints, name: str) -> Floa
     bands = np.array_split(np.arange(len(shared)), max(1, len(shared) // _WORDS_PER_BAND))
     medians = [np.median(agreement[band]) for band in bands]
     usual = np.interp(np.arange(len(shared)), [band.mean() for band in bands], medians)
-    if max(medians) - chance < np.sqrt(variance):
+    if medians[0] - chance < _LEAST_DEVIATIONS * np.sqrt(variance):
         log.warning(
-            "%s: agrees with the model little more than chance would, so the result may be poor. "
+            "Warning: %s agrees with the model little more than chance would, and may make it worse. "
             "Check that it knows the corpus's language, and that the model had enough text.",
             name,
         )

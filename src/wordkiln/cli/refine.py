@@ -1,5 +1,6 @@
 """The `refine` command."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from typer import Argument, Option
 
 import wordkiln
 from wordkiln.cli import display, options
+from wordkiln.cli.stopping import stoppable
 
 
 def refine(
@@ -33,4 +35,6 @@ def refine(
     force: options.Force = False,
 ) -> None:
     """Improve vectors with a lexicon, a larger model, or both."""
-    display.show_saved(wordkiln.refine(**options.given(context)), out)
+    # An encoder's work is kept, so the same command goes on from there.
+    with stoppable(lambda: sys.argv[1:]):
+        display.show_saved(wordkiln.refine(**options.given(context)), out)

@@ -1,6 +1,7 @@
 """Finds the Hugging Face encoder that `hf:NAME` stands for, and loads it without running code of its own."""
 
 import sys
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -115,8 +116,9 @@ def _snapshot(source: str, name: str) -> Path:
     try:
         return Path(hf_hub_download(name, _CONFIG)).parent
     except Exception as error:
+        reason = _first_line(error.__cause__ or error)
         raise ResourceError(
-            f"{source}: is no folder, and could not be fetched from Hugging Face ({_first_line(error)}). "
+            f"{source}: is no folder, and Hugging Face did not give it ({reason}). "
             "Check the name and the network, or give hf:FOLDER."
         ) from error
 
@@ -140,4 +142,5 @@ def _quiet_transformers() -> Iterator[None]:
 
 
 def _first_line(error: Exception) -> str:
-    return printable(str(error).strip().partition("\n")[0][:200].rstrip(".")) or type(error).__name__
+    line = str(error).strip().partition("\n")[0]
+    return printable(textwrap.shorten(line, 120, placeholder="…").rstrip(".:")) or type(error).__name__
