@@ -15,8 +15,11 @@ _SHORTEST_STEM, _LONGEST_FORM_ENDING, _LONGEST_LEMMA_ENDING = 3, 6, 2
 # Cosines, as quantiles of those of random pairs. A form must at least be `near` its lemma.
 _NEAR, _VERY_NEAR = 0.9, 0.99
 _RANDOM_PAIRS = 20_000
-# A change of ending, such as `y` to `ies`, is an inflection only if it joins many very near words.
-_USES_PER_LEXICON_WORD = 1 / 1500
+# A change of ending, such as `y` to `ies`, is an inflection only if it joins many very near words,
+# and these are a fair share of the words that it joins.
+_USES_PER_LEXICON_WORD, _LEAST_SHARE = 1 / 1500, 0.4
+# A form is at most this many times as frequent as its lemma, so `the` is no form of `then`.
+_MOST_FREQUENT_FORM = 30
 # Of two lemmas that are about as near, the one that is spelt more like the form wins.
 _COST_PER_LETTER = 0.04
 _PAIRS_PER_BATCH = 8192
@@ -29,7 +32,13 @@ def find_lemmas(vectors: Vectors, units: Floats, links: Links) -> Ints:
     cosines = pair_cosines(units, forms, candidates)
     near, very_near = np.quantile(_random_cosines(units), [_NEAR, _VERY_NEAR])
     uses = np.bincount(changes, weights=cosines > very_near)
-    likely = np.flatnonzero((cosines > near) & (uses[changes] >= _USES_PER_LEXICON_WORD * len(links.rows)))
+    is_inflection = uses >= np.maximum(
+        _USES_PER_LEXICON_WORD * len(links.rows), _LEAST_SHARE * np.bincount(changes)
+    )
+    is_likely = (cosines > near) & is_inflection[changes]
+    if vectors.counts is not None:
+        is_likely &= vectors.counts[forms] / _MOST_FREQUENT_FORM <= vectors.counts[candidates]
+    likely = np.flatnonzero(is_likely)
     best_first = likely[np.argsort(_COST_PER_LETTER * letters[likely] - cosines[likely], kind="stable")]
     matched, firsts = np.unique(forms[best_first], return_index=True)
     lemmas[matched] = candidates[best_first[firsts]]

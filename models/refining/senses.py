@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from wordkiln.resources.fetching import make_once
 from wordkiln.resources.nltk_data import find_nltk_data, read_data_file
 from wordkiln.resources.wordnet import WORDNET_30, WORDNET_31, Synset, omw_lemmas, read_synsets
 
-_CACHE_VERSION = 1
+_CACHE_VERSION = 3
 _PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 # How a sense key writes the part of speech. 5 is an adjective satellite.
 _SENSE_KEY_TYPES = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
@@ -38,13 +39,16 @@ _ENDINGS = (
 # After these, a definition tells what the word is not: `lacking courage`.
 _NEGATION = re.compile(r"\b(?:not|no|non|without|lacking|lack|lacks|devoid|free|opposite|absence|never)\b.*")
 _ASIDE = re.compile(r"\([^)]*\)")
-# WordNet has these only as rare nouns, such as `a` for the angstrom and `or` for Oregon.
-_FUNCTION_WORDS = {
+# In a definition, these tell nothing of what is defined.
+_EMPTY_WORDS = {
     "the", "and", "are", "was", "has", "have", "having", "had", "its", "his", "who", "been", "being", "can",
     "may", "does", "but", "out", "one", "some", "any", "all", "more", "especially", "usually", "often",
     "something", "someone", "used", "using", "such", "very", "other",
 }  # fmt: skip
 _SHORTEST_DEFINING_WORD = 3
+# A stop word is left out unless SemCor often has WordNet's senses of it. A short one needs more uses, and
+# is always left out of the other languages, which have no counts.
+_FEWEST_USES, _FEWEST_USES_IF_SHORT, _LONGEST_SHORT_WORD = 20, 100, 2
 
 _Entry = tuple[int, int, float]
 
@@ -84,7 +88,8 @@ def _build(lang: str) -> Senses:
     if translations is None:
         return english
 
-    words = sorted({word for synset in synsets for word in translations.get(synset.key, ())})
+    function_words = {word for word in _stop_words(lang) if len(word) <= _LONGEST_SHORT_WORD}
+    words = sorted({word for synset in synsets for word in translations.get(synset.key, ())} - function_words)
     rows = {word: row for row, word in enumerate(words)}
     english_shares = english.matrices["shares"]
     # Other wordnets do not rank a word's senses. A synset that English words often mean is the best guess.
@@ -92,7 +97,7 @@ def _build(lang: str) -> Senses:
     entries = [
         (rows[word], column, usage[column])
         for column, synset in enumerate(synsets)
-        for word in set(translations.get(synset.key, ()))
+        for word in set(translations.get(synset.key, ())) - function_words
     ]
     shares = rows_summing_to_one(_matrix(entries, len(words), len(synsets)))
     translated = rows_summing_to_one(english_shares @ shares.T)
@@ -106,10 +111,18 @@ def _build(lang: str) -> Senses:
 
 
 def _read_english(resource: str, synsets: list[Synset]) -> Senses:
-    words = sorted({word for synset in synsets for word in synset.words})
+    weighted = list(_weighted_senses(resource))
+    uses: dict[str, float] = defaultdict(float)
+    for word, _, weight in weighted:
+        uses[word] += weight
+    # WordNet's `in` is the inch, and its `or` is Oregon.
+    for word in _stop_words("en") & uses.keys():
+        if uses[word] < (_FEWEST_USES_IF_SHORT if len(word) <= _LONGEST_SHORT_WORD else _FEWEST_USES):
+            del uses[word]
+    words = sorted(uses)
     rows = {word: row for row, word in enumerate(words)}
     columns = {synset.key: column for column, synset in enumerate(synsets)}
-    senses = [(rows[word], columns[key], weight) for word, key, weight in _weighted_senses(resource)]
+    senses = [(rows[word], columns[key], weight) for word, key, weight in weighted if word in rows]
     irregular = _irregular_forms(resource)
 
     kinds = {symbol: kind for kind, symbols in _POINTERS.items() for symbol in symbols}
@@ -122,12 +135,22 @@ def _read_english(resource: str, synsets: list[Synset]) -> Senses:
                 pointers[kind].append((column, target, 1))
                 if kind == "opposite":
                     word = synset.words[pointer.source_word - 1]
-                    antonyms.add((rows[word], rows[synsets[target].words[pointer.target_word - 1]], 1))
+                    other = synsets[target].words[pointer.target_word - 1]
+                    if word in rows and other in rows:
+                        antonyms.add((rows[word], rows[other], 1))
     matrices = {kind: _matrix(pointers[kind], len(synsets), len(synsets)).minimum(1) for kind in _POINTERS}
     matrices["shares"] = rows_summing_to_one(_matrix(senses, len(words), len(synsets)))
     matrices["antonyms"] = _matrix(sorted(antonyms), len(words), len(words))
     matrices["definitions"] = _definitions(resource, columns, rows, irregular)
     return Senses(words, irregular, matrices)
+
+
+def _stop_words(lang: str) -> set[str]:
+    """From the list alone, since some languages' tokenizers need an extra package."""
+    try:
+        return set(import_module(f"spacy.lang.{lang}.stop_words").STOP_WORDS)
+    except ImportError:
+        return set()
 
 
 def _weighted_senses(resource: str) -> Iterator[tuple[str, str, float]]:
@@ -169,7 +192,7 @@ def _definitions(
 
 
 def _lemma_row(token: str, rows: dict[str, int], irregular: dict[str, str]) -> int | None:
-    if len(token) < _SHORTEST_DEFINING_WORD or token in _FUNCTION_WORDS:
+    if len(token) < _SHORTEST_DEFINING_WORD or token in _EMPTY_WORDS:
         return None
     stems = [token.removesuffix(ending) + rest for ending, rest in _ENDINGS if token.endswith(ending)]
     return next((rows[form] for form in (token, irregular.get(token, ""), *stems) if form in rows), None)

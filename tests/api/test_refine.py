@@ -70,6 +70,13 @@ def test_a_tiny_model_with_a_zero_row_is_refined(tmp_path, text):
     assert not refined["d"].any()
 
 
+def test_an_antonym_file_parts_words_but_leaves_them_their_topic(vectors, tmp_path):
+    (path := tmp_path / "antonyms.txt").write_text("cheap costly\n")
+    refined = wordkiln.refine(vectors, lexicon=path)
+    assert cosine(refined, "cheap", "costly") < 0.3
+    assert cosine(refined, "costly", "bargain") > 0.3
+
+
 def test_ngrams_follow_the_words(vectors, lexicon):
     hashing = Hashing(3, 4, 1)
     # With one bucket, every unseen word has the vector of `river`.

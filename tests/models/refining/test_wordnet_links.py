@@ -48,6 +48,13 @@ def test_links_are_those_that_wordnet_publishes():
     assert not kinds_between(vectors, links, "car", "hot")
 
 
+def test_a_function_word_is_not_taken_for_its_homograph():
+    vectors = vectors_of(["in", "inch", "make", "create"])
+    links = wordnet_links(vectors, load_senses("en"))
+    assert not kinds_between(vectors, links, "in", "inch")
+    assert "synonym" in kinds_between(vectors, links, "make", "create")
+
+
 def test_portuguese_has_its_own_synonyms_and_english_s_antonyms():
     vectors = vectors_of(["carro", "automóvel", "quente", "frio"])
     links = wordnet_links(vectors, load_senses("pt"))
