@@ -84,4 +84,4 @@ def _cuts(word: str, longest_ending: int) -> list[tuple[str, str]]:
 
 def _random_cosines(units: Floats) -> Floats:
     firsts, seconds = np.random.default_rng(0).integers(len(units), size=(2, _RANDOM_PAIRS))
-    return pair_cosines(units, firsts, seconds)[firsts != seconds]
+    return np.compress(firsts != seconds, pair_cosines(units, firsts, seconds))
