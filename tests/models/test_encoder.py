@@ -179,3 +179,14 @@ def test_a_run_does_not_import_torch(village, tmp_path, monkeypatch):
     finished = command("run", village, "--out", tmp_path / "run", "--workers", 1, "--until", "parse")
     assert finished.returncode == 0
     assert "thinc.compat" in finished.stderr and "torch.nn" not in finished.stderr
+
+
+@with_the_extra
+def test_refine_records_the_encoder_and_its_revision(snapshot, tmp_path):
+    finished = command(
+        "refine", gensim_data("lee_fasttext.vec"), "--teacher", NAME, "--out", tmp_path / "out"
+    )
+    assert finished.returncode == 0, finished.stderr
+    taught = wordkiln.load_vectors(tmp_path / "out")
+    assert taught.provenance["refined"] == [{"teacher": NAME, "revision": snapshot.name}]
+    assert taught.matrix.shape == (len(wordkiln.load_vectors(gensim_data("lee_fasttext.vec"))), 300)
