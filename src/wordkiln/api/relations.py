@@ -8,7 +8,6 @@ from wordkiln.api.sources import Source, files_of, language_of, listed, opened
 from wordkiln.errors import InputError
 from wordkiln.formats.outputs import check_output_folder, output_folder
 from wordkiln.models.lexicon import Lexicon, load_lexicon
-from wordkiln.models.refining.drawn_questions import require_fair_questions
 from wordkiln.models.relations.fit import RelationFit, fit_all_pairs
 from wordkiln.models.relations.fit_folder import FIT_FOLDER, load_fit, save_fit
 from wordkiln.models.relations.method_table import DEFAULT_FIT_METHOD, DEFAULT_METHODS, method_names
@@ -79,9 +78,6 @@ def relations(
         answers=answers,
     )
     given = _read_inputs(vectors, options, lang=lang, questions=questions, pairs=pairs)
-    require_fair_questions(
-        given.vectors, given.lexicon, options, questions=given.questions, pairs=given.pairs
-    )
     return score_relations(
         given.vectors, given.lexicon, methods, questions=given.questions, pairs=given.pairs, options=options
     )
