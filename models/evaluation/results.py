@@ -107,16 +107,14 @@ def measure(
             word: model.nearest(word, _SHOWN_NEIGHBORS) if word in model else None for word in words
         }
         if suite.lexicon:
-            from ..refining.drawn_questions import has_seen_answers, why_not_scored
-            from ..relations.scoring import score_relations
+            from ..refining.drawn_questions import SeenAnswersError, score_fairly, why_not_scored
 
-            if not suite.questions and has_seen_answers(model, suite.lexicon):
+            try:
+                rows = score_fairly(model, suite.lexicon, relation_methods or RUN_METHODS, suite.questions)
+                found.relations = [{"model": name, **asdict(row)} for row in rows]
+            except SeenAnswersError:
                 found.gaps.append(why_not_scored(name))
                 log.warning(why_not_scored(name))
-            else:
-                rows = score_relations(model, suite.lexicon, relation_methods or RUN_METHODS, suite.questions)
-                mark = mark_of(model.provenance)
-                found.relations = [{"model": name, **asdict(row), "refined": mark} for row in rows]
     return found
 
 

@@ -1,6 +1,8 @@
 """Vectors that were refined with WordNet know its answers, so they are asked only about held-out words."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 from wordkiln.errors import SettingsError
 from wordkiln.progress import log
@@ -9,31 +11,58 @@ from ..lexicon import Lexicon
 from ..marks import WORDNET, footnote, mark_of, sources_of
 from ..relations.options import RelationOptions
 from ..relations.pair_files import PairSet
-from ..relations.questions import drawn_tests
-from ..relations.training_pairs import TrainingPairs
+from ..relations.results import RelationScore
+from ..relations.scoring import score_relations
 from ..vectors import Vectors
 
 # The name under which `--hold-out` takes the questions that `relations` draws by default.
 RELATIONS = "relations"
+# It has nothing to learn, so it is the quick way to see a test's questions.
+_QUICKEST_METHODS = ["only-b"]
 
 
-def drawn_words(
-    vectors: Vectors, lexicon: Lexicon, options: RelationOptions | None = None, pairs: Sequence[PairSet] = ()
-) -> list[str]:
-    """The words that are asked about in the tests that are drawn from WordNet."""
-    tests = drawn_tests(TrainingPairs(vectors, lexicon, options or RelationOptions(), pairs))
-    own = {each.name for each in pairs}
-    return sorted({word for test in tests if test.name not in own for word in test.words})
+class SeenAnswersError(SettingsError):
+    pass
 
 
-def has_seen_answers(
-    vectors: Vectors, lexicon: Lexicon, options: RelationOptions | None = None, pairs: Sequence[PairSet] = ()
-) -> bool:
+@dataclass(frozen=True)
+class RefinedRelationScore(RelationScore):
+    # What the vectors were refined with.
+    refined: str = ""
+
+
+def drawn_words(vectors: Vectors, lexicon: Lexicon) -> list[str]:
+    """The words that are asked about by default."""
+    scores = score_relations(vectors, lexicon, _QUICKEST_METHODS, options=RelationOptions(answers=True))
+    return sorted(_question_words(scores))
+
+
+def score_fairly(
+    vectors: Vectors,
+    lexicon: Lexicon,
+    methods: Sequence[str],
+    questions: Sequence[PairSet] = (),
+    pairs: Sequence[PairSet] = (),
+    options: RelationOptions | None = None,
+) -> list[RelationScore]:
+    """As `score_relations`, but refined vectors are marked, and get no drawn question that they have seen."""
+    score = partial(score_relations, vectors, lexicon, questions=questions, pairs=pairs)
+    options = options or RelationOptions()
     wordnets = [source for source in sources_of(vectors.provenance) if source.get("lexicon") == WORDNET]
-    if not wordnets:
-        return False
-    asked = set(drawn_words(vectors, lexicon, options, pairs))
-    return any(not asked <= set(source.get("held_out_words", ())) for source in wordnets)
+    if wordnets and not questions:
+        own = {each.name for each in pairs}
+        trial = score(methods=_QUICKEST_METHODS, options=replace(options, answers=True))
+        asked = _question_words([row for row in trial if row.test not in own])
+        if any(not asked <= set(source.get("held_out_words", ())) for source in wordnets):
+            raise SeenAnswersError(
+                "The vectors were refined with WordNet, and have seen the answers to questions drawn from "
+                f"it. Give --questions, or refine with --hold-out {RELATIONS} and keep the default questions."
+            )
+    scores = score(methods=methods, options=options)
+    if not (mark := mark_of(vectors.provenance)):
+        return scores
+    log.info(footnote("The model whose relations are scored", mark))
+    return [RefinedRelationScore(**vars(row), refined=mark) for row in scores]
 
 
 def why_not_scored(name: str) -> str:
@@ -43,19 +72,5 @@ def why_not_scored(name: str) -> str:
     )
 
 
-def require_fair_questions(
-    vectors: Vectors,
-    lexicon: Lexicon,
-    options: RelationOptions,
-    *,
-    questions: Sequence[PairSet],
-    pairs: Sequence[PairSet],
-) -> None:
-    """Refuse to draw questions whose answers the vectors were given, and else say that they are refined."""
-    if not questions and has_seen_answers(vectors, lexicon, options, pairs):
-        raise SettingsError(
-            "These vectors were refined with WordNet, and have seen the answers to questions drawn from it. "
-            f"Give --questions, or refine with --hold-out {RELATIONS} and test with the default questions."
-        )
-    if mark := mark_of(vectors.provenance):
-        log.warning(footnote("This model", mark))
+def _question_words(scores: Sequence[RelationScore]) -> set[str]:
+    return {answer.question for score in scores for answer in score.answers or ()}

@@ -20,6 +20,9 @@ from .lexicon_files import Entry, read_lexicon_file
 from .links import Links, file_links, joined, wordnet_links
 from .senses import Senses, load_senses
 
+# A wordnet of the right language has more of a model's first words than this.
+_FREQUENT_WORDS, _FEWEST_FREQUENT = 2000, 500
+
 
 @dataclass(frozen=True)
 class LexiconSource:
@@ -48,6 +51,14 @@ class LexiconSource:
             raise InputError(f"{self.record['lexicon']}: links no two words that the vectors have. {hint}")
         name, words = self.record["lexicon"], len(links.rows)
         log.info("%s: links %s pairs among %s of the words.", name, f"{pairs:,}", f"{words:,}")
+        frequent = np.count_nonzero(links.rows < _FREQUENT_WORDS)
+        if isinstance(content, Senses) and len(vectors) >= _FREQUENT_WORDS and frequent < _FEWEST_FREQUENT:
+            log.warning(
+                "The wordnet of %r has only %d of the first %d words. Is --lang their language?",
+                self.record["lang"],
+                frequent,
+                _FREQUENT_WORDS,
+            )
         return links
 
 

@@ -23,7 +23,12 @@ def test_the_result_is_a_dataclass_that_reads_as_a_dictionary(tmp_path):
     found = wordkiln.neighbors(tmp_path / "model", ["cat", "dgo"])
     assert found == dict(found.items()) == EXPECTED
     assert (len(found), list(found), "cat" in found, found.get("cow")) == (2, ["cat", "dgo"], True, None)
-    assert asdict(found) == {"nearest": EXPECTED, "suggestions": {"dgo": ["dog"]}, "explanations": {}}
+    assert asdict(found) == {
+        "nearest": EXPECTED,
+        "suggestions": {"dgo": ["dog"]},
+        "explanations": {},
+        "refined": {},
+    }
     printed = command("neighbors", tmp_path / "model", "--word", "cat", "--word", "dgo", "--json").stdout
     assert json.loads(printed) == json.loads(json.dumps(EXPECTED))
 

@@ -92,6 +92,12 @@ def test_a_held_out_pair_is_as_if_the_lexicon_never_had_it(vectors, lexicon, ben
     np.testing.assert_allclose(refined.matrix, wordkiln.refine(vectors, lexicon=lexicon).matrix, atol=1e-5)
 
 
+def test_a_hold_out_that_comes_too_late_is_warned_of(vectors, lexicon, benchmark, capfd):
+    once = wordkiln.refine(vectors, lexicon=lexicon)
+    wordkiln.refine(once, lexicon=lexicon, hold_out=benchmark)
+    assert "pairs was not held out when mine.tsv was applied earlier" in capfd.readouterr().err
+
+
 def test_sources_are_chained_through_refining_teaching_and_converting(vectors, lexicon, benchmark, tmp_path):
     wordkiln.refine(vectors, tmp_path / "once.vec", lexicon=lexicon)
     wordkiln.refine(tmp_path / "once.vec", tmp_path / "twice", lexicon=lexicon, hold_out=benchmark)
@@ -171,6 +177,7 @@ def test_wordnet_s_own_questions_need_a_hold_out(benchmark, tmp_path):
     fair = wordkiln.refine(model, lexicon="wordnet", hold_out="relations")
     [unseen] = wordkiln.relations(fair, "only-b", relation="synonym")
     [seen] = wordkiln.relations(replace(leaky, provenance={}), "only-b", relation="synonym")
+    assert unseen.refined == "wordnet without relations"
     assert unseen.precision < 0.05 < 0.5 < seen.precision
     with pytest.raises(WordkilnError, match="have seen the answers"):
         wordkiln.relations(fair, "only-b", seed=1)

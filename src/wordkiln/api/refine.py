@@ -9,7 +9,7 @@ from wordkiln.api.sources import Source, files_of, language_of, listed, opened
 from wordkiln.errors import SettingsError
 from wordkiln.models.files.storage import check_vectors_output, provenance_of, save_vectors
 from wordkiln.models.lexicon import load_lexicon
-from wordkiln.models.marks import REFINED
+from wordkiln.models.marks import REFINED, sources_of
 from wordkiln.models.refining.drawn_questions import RELATIONS, drawn_words
 from wordkiln.models.refining.hold_out import HoldOut, read_hold_outs
 from wordkiln.models.refining.lexicons import LexiconSource, is_wordnet, refine_with_lexicons
@@ -72,6 +72,7 @@ def refine(
         model, record = _taught(model, teacher)
         records.append(record)
     if sources:
+        _warn_of_earlier_lexicons(records, hold_outs)
         model = refine_with_lexicons(model, sources, hold_outs)
         records += [source.record | _record_of(hold_outs) for source in sources]
     if lang:
@@ -101,6 +102,17 @@ def _name_of(teacher: Source) -> str:
     if colon and prefix in ("hf", "spacy"):
         return f"{prefix}:{Path(name).name}" if Path(name).expanduser().exists() else str(teacher)
     return Path(teacher).expanduser().resolve().name
+
+
+def _warn_of_earlier_lexicons(records: list[dict[str, Any]], hold_outs: list[HoldOut]) -> None:
+    lexicons = [source for source in sources_of({REFINED: records}) if "lexicon" in source]
+    for each in hold_outs:
+        if earlier := [source for source in lexicons if each.name not in source.get("held_out", ())]:
+            log.warning(
+                "%s was not held out when %s was applied earlier, so the new model has seen it all the same.",
+                each.name,
+                earlier[0]["lexicon"],
+            )
 
 
 def _record_of(hold_outs: list[HoldOut]) -> dict[str, Any]:

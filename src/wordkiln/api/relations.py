@@ -8,13 +8,13 @@ from wordkiln.api.sources import Source, files_of, language_of, listed, opened
 from wordkiln.errors import InputError
 from wordkiln.formats.outputs import check_output_folder, output_folder
 from wordkiln.models.lexicon import Lexicon, load_lexicon
+from wordkiln.models.refining.drawn_questions import score_fairly
 from wordkiln.models.relations.fit import RelationFit, fit_all_pairs
 from wordkiln.models.relations.fit_folder import FIT_FOLDER, load_fit, save_fit
 from wordkiln.models.relations.method_table import DEFAULT_FIT_METHOD, DEFAULT_METHODS, method_names
 from wordkiln.models.relations.options import CandidateWords, RelationOptions, TrainOn
 from wordkiln.models.relations.pair_files import PairSet, read_pair_sets
 from wordkiln.models.relations.results import RelationScore
-from wordkiln.models.relations.scoring import score_relations
 from wordkiln.models.relations.training_pairs import TrainingPairs
 from wordkiln.models.vectors import Vectors
 from wordkiln.resources.benchmarks import benchmark_path
@@ -78,7 +78,7 @@ def relations(
         answers=answers,
     )
     given = _read_inputs(vectors, options, lang=lang, questions=questions, pairs=pairs)
-    return score_relations(
+    return score_fairly(
         given.vectors, given.lexicon, methods, questions=given.questions, pairs=given.pairs, options=options
     )
 
