@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from wordkiln.arrays import Doubles
 from wordkiln.resources.encoders import is_encoder
 
 from ..encoder import Encoder
 from ..vectors import Vectors
 from .benchmarks import Benchmark
-from .correlation import Doubles
 from .similarity import cosines
 from .wordnet_similarity import WordNetModel
 

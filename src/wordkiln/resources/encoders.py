@@ -141,6 +141,6 @@ def _quiet_transformers() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def _first_line(error: Exception) -> str:
+def _first_line(error: BaseException) -> str:
     line = str(error).strip().partition("\n")[0]
     return printable(textwrap.shorten(line, 120, placeholder="…").rstrip(".:")) or type(error).__name__
