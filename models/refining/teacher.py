@@ -22,7 +22,7 @@ _FEWEST_SHARED = 20
 # An axis is divided by its spread to this power. At 1, all axes would count alike.
 _WHITENING = 0.4
 # The length of the corpus's part of a joined vector, beside the teacher's 1.
-_OWN_WEIGHT = 0.6
+_OWN_WEIGHT = 0.65
 
 
 def teach(vectors: Vectors, teacher: str | Path | Vectors) -> Vectors:
