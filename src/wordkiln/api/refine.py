@@ -14,6 +14,7 @@ from wordkiln.models.refining.drawn_questions import RELATIONS, drawn_words
 from wordkiln.models.refining.hold_out import HoldOut, read_hold_outs
 from wordkiln.models.refining.lexicons import LexiconSource, is_wordnet, refine_with_lexicons
 from wordkiln.models.vectors import Vectors
+from wordkiln.progress import log
 from wordkiln.resources.encoders import find_encoder, is_encoder
 
 Names = str | Path | Sequence[str | Path]
