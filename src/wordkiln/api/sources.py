@@ -7,10 +7,10 @@ from typing import Any
 
 from wordkiln.errors import SettingsError
 from wordkiln.formats.run_folder import MODEL_FILES
-from wordkiln.models.files.folder import read_provenance
 from wordkiln.models.files.selection import Selection
-from wordkiln.models.files.storage import load_vectors
+from wordkiln.models.files.storage import load_vectors, provenance_of
 from wordkiln.models.vectors import Vectors
+from wordkiln.resources.encoders import is_encoder
 from wordkiln.settings import language_code
 
 Source = str | Path | Vectors
@@ -28,10 +28,7 @@ def named(given: Source | Sequence[Source]) -> dict[str, Source]:
     sources: list[Source] = listed(given)
     if not sources:
         raise SettingsError("Give at least one model.")
-    names = [
-        f"vectors {number}" if isinstance(source, Vectors) else Path(source).absolute().name
-        for number, source in enumerate(sources, 1)
-    ]
+    names = [_short_name(source, number) for number, source in enumerate(sources, 1)]
     uses = Counter(names)
     return {
         name if uses[name] == 1 else str(source): source for name, source in zip(names, sources, strict=True)
@@ -59,7 +56,7 @@ def language_of(sources: Iterable[Source], given: str | None) -> str:
     """The language that is given, or else that of the models' runs, or else English."""
     if given:
         return language_code(given)
-    languages = {lang for source in sources if (lang := _provenance(source).get("corpus", {}).get("lang"))}
+    languages = {lang for source in sources if (lang := provenance_of(source).get("corpus", {}).get("lang"))}
     if len(languages) > 1:
         raise SettingsError(
             f"The models are of several languages ({', '.join(sorted(languages))}). Give --lang."
@@ -67,8 +64,7 @@ def language_of(sources: Iterable[Source], given: str | None) -> str:
     return language_code(languages.pop() if languages else "en")
 
 
-def _provenance(source: Source) -> dict[str, Any]:
+def _short_name(source: Source, number: int) -> str:
     if isinstance(source, Vectors):
-        return source.provenance
-    path = Path(source).expanduser()
-    return read_provenance(path) if path.is_dir() else {}
+        return f"vectors {number}"
+    return str(source) if is_encoder(source) else Path(source).absolute().name

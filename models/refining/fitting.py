@@ -1,0 +1,139 @@
+"""Moves vectors towards what a lexicon says of their words, and carries the change over to the others.
+
+Each word of the lexicon gets a second vector, its *profile*: the weighted sum of its links' vectors, with
+opposites subtracted. Two words have like profiles if they are linked, and also if they have like links. The
+profile is added to the vector, which keeps what the corpus knows and a lexicon does not. A few steps in the
+manner of counter-fitting (Mrkšić et al. 2016) then draw each linked pair together or part it.
+"""
+
+from dataclasses import replace
+from math import copysign
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from wordkiln.arrays import Floats, Ints
+
+from ..subwords import Subwords
+from ..vectors import UNKNOWN, Vectors, to_unit_length
+from .forms import pair_cosines
+from .links import Links
+from .senses import rows_summing_to_one
+from .weights import (
+    BOUND_ROUNDS,
+    BOUNDS,
+    OWN_WEIGHT,
+    PROFILE_ROUNDS,
+    PROFILE_WEIGHT,
+    PULLS,
+    WEAKEST_BOUND_LINK,
+)
+
+# Added to each variance before whitening, as a share of the mean one, lest noise be blown up.
+_SHRINKAGE = 0.05
+# A lexicon of many more words than this centres the whole space. One of far fewer leaves the mean alone.
+_WORDS_TO_CENTRE = 500
+_RIDGE = 1.0
+_ROWS_PER_BATCH = 50_000
+
+
+class Centred(NamedTuple):
+    """Unit vectors, taken apart into the mean and each one's direction and distance from it."""
+
+    mean: Floats
+    units: Floats
+    distances: Floats
+
+
+def centred(vectors: Vectors) -> Centred:
+    units = vectors.unit(np.arange(len(vectors)))
+    is_zero = ~units.any(axis=1)
+    mean = units.mean(axis=0, dtype=np.float64).astype(np.float32)
+    units -= mean
+    units[is_zero] = 0
+    distances = np.sqrt(np.einsum("ij,ij->i", units, units))[:, None]
+    units /= np.where(distances > 0, distances, 1)
+    return Centred(mean, units, distances)
+
+
+def fit_to_links(vectors: Vectors, space: Centred, links: Links, lemmas: Ints) -> Vectors:
+    """`lemmas` has the row that each word moves with, if any. Every vector keeps its length."""
+    units = space.units
+    linked = units[links.rows]
+    profiles = _profiles(linked, links, _whitening(units[:_ROWS_PER_BATCH]))
+    refined = _within_bounds(to_unit_length(linked + PROFILE_WEIGHT * profiles), links)
+    to_refined = _linear_map(linked, refined)
+    places = links.places(lemmas)
+    kept_mean = space.mean * (_WORDS_TO_CENTRE / (len(linked) + _WORDS_TO_CENTRE))
+    matrix = np.empty_like(units)
+    for start in range(0, len(units), _ROWS_PER_BATCH):
+        batch = slice(start, start + _ROWS_PER_BATCH)
+        directions = units[batch] @ to_refined
+        has_lemma = places[batch] != UNKNOWN
+        lemma = places[batch][has_lemma]
+        # A form keeps its own difference from its lemma, at the share that a vector has beside a profile.
+        directions[has_lemma] = refined[lemma] + (units[batch][has_lemma] - linked[lemma]) / PROFILE_WEIGHT
+        lengths = np.linalg.norm(np.asarray(vectors.matrix[batch], np.float32), axis=1, keepdims=True)
+        moved = kept_mean + space.distances[batch] * to_unit_length(directions)
+        matrix[batch] = lengths * to_unit_length(moved)
+    return _with_matrix(vectors, matrix)
+
+
+def _with_matrix(vectors: Vectors, matrix: Floats) -> Vectors:
+    """The model with new word vectors. Its n-grams follow them, and its context vectors no longer fit."""
+    subwords = vectors.subwords
+    if subwords:
+        rows = slice(None, None, 1 + len(vectors) // _ROWS_PER_BATCH)
+        before, after = (
+            to_unit_length(np.asarray(vectors.matrix[rows], np.float32)),
+            to_unit_length(matrix[rows]),
+        )
+        # A word's vector is the mean of its n-grams', so a linear map of words is one of n-grams too.
+        ngrams = np.asarray(subwords.matrix, np.float32) @ _linear_map(before, after)
+        subwords = Subwords(subwords.hashing, subwords.buckets, ngrams)
+    return replace(vectors, matrix=matrix, subwords=subwords, read_contexts=None)
+
+
+def _profiles(units: Floats, links: Links, whitening: Floats) -> Floats:
+    weights = csr_array((len(units), len(units)), dtype=np.float32)
+    for kind, pull in PULLS.items():
+        if kind in links.strengths:
+            weights += pull.weight * rows_summing_to_one(links.strengths[kind].power(pull.power), pull.half)
+    # Whitened, words of one topic are less alike, so that a likeness of profiles is the lexicon's doing.
+    profiles = to_unit_length(units @ whitening)
+    for _ in range(PROFILE_ROUNDS):
+        profiles = to_unit_length(OWN_WEIGHT * profiles + weights @ profiles)
+    return to_unit_length(profiles - profiles.sum(axis=0) / (len(profiles) + _WORDS_TO_CENTRE))
+
+
+def _within_bounds(units: Floats, links: Links) -> Floats:
+    """Step each word towards, or away from, those with which its cosine is on the wrong side of a bound."""
+    shares = {}
+    for kind in [kind for kind in BOUNDS if kind in links.strengths]:
+        strengths = links.strengths[kind]
+        strong = csr_array(strengths.multiply(strengths > WEAKEST_BOUND_LINK)).minimum(1)
+        shares[kind] = rows_summing_to_one(strong.power(BOUNDS[kind].power), plus=1).tocoo()
+    for _ in range(BOUND_ROUNDS):
+        steps = csr_array((len(units), len(units)), dtype=np.float32)
+        for kind, pairs in shares.items():
+            bound = BOUNDS[kind]
+            shortfalls = (bound.cosine - pair_cosines(units, pairs.row, pairs.col)) * copysign(1, bound.step)
+            sizes = bound.step * pairs.data * np.maximum(shortfalls, 0)
+            steps += csr_array((sizes, (pairs.row, pairs.col)), shape=steps.shape)
+        units = to_unit_length(units + steps @ units)
+    return units
+
+
+def _whitening(units: Floats) -> Floats:
+    """The map that evens out the variances and turns the space least."""
+    variances, axes = np.linalg.eigh((units.T @ units).astype(np.float64))
+    scales = (variances / max(variances.mean(), 1e-12) + _SHRINKAGE) ** -0.5
+    return np.asarray((axes * scales) @ axes.T, np.float32)
+
+
+def _linear_map(before: Floats, after: Floats) -> Floats:
+    """Ridge regression of the change, so that a direction in which no word changed stays as it is."""
+    identity = np.eye(before.shape[1])
+    change = np.linalg.solve(before.T @ before + _RIDGE * identity, before.T @ (after - before))
+    return np.asarray(identity + change, np.float32)
