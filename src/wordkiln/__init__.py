@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from wordkiln.errors import WordkilnError, require_supported_platform
 
 if TYPE_CHECKING:
+    from wordkiln.api.compare import compare
     from wordkiln.api.convert import convert
     from wordkiln.api.demo import demo
     from wordkiln.api.evaluate import evaluate
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from wordkiln.api.run import run
     from wordkiln.api.status import Status, status
     from wordkiln.api.train import train
+    from wordkiln.models.comparing.results import Comparison
     from wordkiln.models.evaluation.results import Evaluation
     from wordkiln.models.files.storage import load_vectors, save_vectors
     from wordkiln.models.relations.fit import RelationFit
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 else:
     # Imported on first use, so that `--help` and `status` do not wait for NumPy, numba and Dask.
     _HOMES = {
+        "api.compare": ["compare"],
         "api.convert": ["convert"],
         "api.export": ["export"],
         "api.fetch": ["fetch"],
@@ -41,6 +44,7 @@ else:
         "api.resume": ["resume"],
         "api.run": ["run"],
         "api.train": ["train"],
+        "models.comparing.results": ["Comparison"],
         "models.evaluation.results": ["Evaluation"],
         "models.relations.fit": ["RelationFit"],
         "models.files.storage": ["load_vectors", "save_vectors"],
@@ -61,12 +65,14 @@ else:
 
 
 __all__ = [
+    "Comparison",
     "Evaluation",
     "Neighbors",
     "RelationFit",
     "Status",
     "Vectors",
     "WordkilnError",
+    "compare",
     "convert",
     "demo",
     "draw_relations",

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from wordkiln.cli.compare import compare
 from wordkiln.cli.convert import convert
 from wordkiln.cli.demo import demo
 from wordkiln.cli.evaluate import evaluate
@@ -34,6 +35,7 @@ COMMANDS = (
     evaluate,
     relations,
     neighbors,
+    compare,
     report,
     fetch,
 )

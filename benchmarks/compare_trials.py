@@ -1,0 +1,118 @@
+"""Trials of `compare` on a run's token ids, with new labels for its documents and with planted changes."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from wordkiln.formats.counts import Vocabulary
+from wordkiln.models.comparing.census import Census, GroupedText
+from wordkiln.models.comparing.context_vectors import learn_context_vectors
+from wordkiln.models.comparing.discoveries import FALSE_DISCOVERY_RATE, Tallies, q_values, settled
+from wordkiln.models.comparing.documents import Documents, Shard, find_passages
+from wordkiln.models.comparing.examining import Background, Findings, examine, examine_further
+from wordkiln.normalization import is_punctuation
+from wordkiln.workers.state.reading import open_catalog
+
+PLANTED, MIN_COUNT = 50, 20
+
+
+class Change(NamedTuple):
+    """In group 1, the word takes over as many of the donor's uses as it has there itself."""
+
+    word: int
+    donor: int
+    uses: int
+
+
+class Corpus(NamedTuple):
+    """As one file of ids."""
+
+    vocabulary: Vocabulary
+    ids: np.ndarray
+    starts: np.ndarray
+    documents: np.ndarray
+    sentence_files: list[Path]
+
+    @classmethod
+    def read(cls, run: Path) -> "Corpus":
+        catalog = open_catalog(run)
+        counts = catalog.folder.counts("vocabulary")
+        paths = [catalog.folder.sentences(job.name) for job in catalog.jobs(catalog.manifest.text_stage)]
+        shards = [Shard(path, pq.read_metadata(path).num_rows) for path in paths]
+        ids = np.concatenate([np.load(path) for path in counts.id_files()])
+        found = Documents.of([find_passages(ids, shards, None)])
+        return cls(
+            Vocabulary.read(counts.words), ids, found.passage_starts[0], found.passage_documents[0], paths
+        )
+
+    def random_groups(self, share: float, generator: np.random.Generator) -> np.ndarray:
+        """For each passage, 1 for this share of the documents and 0 for the others."""
+        order = generator.permutation(self.documents.max() + 1)
+        return (order < share * len(order)).astype(np.int64)[self.documents]
+
+    def draw_changes(
+        self, groups: np.ndarray, generator: np.random.Generator, least_uses: int
+    ) -> list[Change]:
+        """Words are drawn evenly from those with `least_uses` in the corpus, so most are rare.
+
+        A word's donor has up to three times the uses that are taken from it.
+        """
+        uses = np.bincount(self.ids[self._places_in(groups == 1)], minlength=len(self.vocabulary.names))
+        is_free = np.array([name.isalpha() for name in self.vocabulary.names])
+        is_free &= self.vocabulary.counts >= least_uses
+        changes = []
+        for word in generator.permutation(np.flatnonzero(is_free)).tolist():
+            fitting = is_free & (uses > uses[word]) & (uses <= 3 * uses[word])
+            if is_free[word] and fitting.any():
+                changes.append(Change(word, int(generator.choice(np.flatnonzero(fitting))), int(uses[word])))
+                is_free[[word, changes[-1].donor]] = False
+            if len(changes) == PLANTED:
+                break
+        return changes
+
+    def planted(self, changes: list[Change], groups: np.ndarray, generator: np.random.Generator) -> "Corpus":
+        places = self._places_in(groups == 1)
+        own, ids = self.ids[places], self.ids.copy()
+        for change in changes:
+            ids[generator.choice(places[own == change.donor], change.uses, replace=False)] = change.word
+        return self._replace(ids=ids)
+
+    def of_tokens(self, of_passages: np.ndarray) -> np.ndarray:
+        return np.repeat(of_passages, np.diff(self.starts))
+
+    def _places_in(self, passages: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(self.of_tokens(passages) & (self.ids >= 0))
+
+    def context_vectors(self) -> np.ndarray:
+        return learn_context_vectors([self.ids], self.vocabulary.counts)
+
+
+class Verdict(NamedTuple):
+    words: np.ndarray
+    p_values: np.ndarray
+    significant: set[int]
+
+
+def compare(corpus: Corpus, groups: np.ndarray, context_vectors: np.ndarray) -> Verdict:
+    """The steps of `wordkiln compare`, in this process."""
+    names = corpus.vocabulary.names
+    texts = [GroupedText(corpus.ids, corpus.starts, corpus.documents, groups)]
+    is_word = np.array([not is_punctuation(name) for name in names])
+    background = Background.of(
+        Census.of(texts[0], 2, len(names), context_vectors), context_vectors, is_word, MIN_COUNT
+    )
+    shared = np.flatnonzero(background.passages.all(axis=0))
+    found = Findings.joined(examine(texts, background, shared[first::4]) for first in range(4)).tested()
+
+    def further(number: int, places: np.ndarray, as_large: np.ndarray, more: int) -> Tallies:
+        words = found.words[places]
+        return examine_further(
+            texts, background, words, round_number=number, as_large=as_large, reshuffles=more
+        )
+
+    p_values = settled(Tallies(found.reshuffles, found.as_large), further).p_values
+    return Verdict(
+        found.words, p_values, set(found.words[q_values(p_values) <= FALSE_DISCOVERY_RATE].tolist())
+    )

@@ -1,0 +1,69 @@
+"""The `compare` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+import wordkiln
+from wordkiln.cli import display, options
+from wordkiln.cli.stopping import outlast_the_terminal, stoppable
+from wordkiln.errors import printable
+from wordkiln.models.comparing.results import PAGE, Comparison, rows_as_json
+
+_SHOWN_WORDS, _SHOWN_CONTEXTS = 20, 3
+
+
+def compare(
+    context: typer.Context,
+    run: options.Run,
+    group: Annotated[
+        list[str] | None,
+        Option(
+            help="A part of the corpus: a glob over the run's files or, with --by, values or a range such as "
+            "1990..1999. Repeatable.",
+            metavar="NAME=GLOB",
+        ),
+    ] = None,
+    by: Annotated[
+        str | None,
+        Option(help="A field from --keep-field. Without --group, each value is a group.", metavar="FIELD"),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(help="A folder for the table, JSON and page (default: under RUN/comparisons).", metavar="DIR"),
+    ] = None,
+    min_count: Annotated[
+        int | None, Option(help="The uses that a word needs in a group (default 20).", metavar="N")
+    ] = None,
+    as_json: options.AsJson = False,
+    force: options.Force = False,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    dashboard: options.Dashboard = None,
+    worker_memory: options.WorkerMemory = None,
+) -> None:
+    """Find the words that are used differently in parts or periods of a run's corpus."""
+    outlast_the_terminal()
+    with stoppable(lambda: sys.argv[1:]):
+        comparison = wordkiln.compare(**options.given(context))
+    if as_json:
+        print(rows_as_json(comparison.words))
+    else:
+        _show(comparison)
+
+
+def _show(comparison: Comparison) -> None:
+    sizes = ([each.name, f"{each.documents:,}", f"{each.tokens:,}"] for each in comparison.groups)
+    display.show_table(["group", "documents", "tokens"], sizes)
+    print(f"\n{printable(comparison.summary)}, with false discoveries kept under 5%.\n")
+    if shown := comparison.significant[:_SHOWN_WORDS]:
+        rows = []
+        for row in shown:
+            sides = (f"{name}: {' '.join(row.groups[name].contexts[:_SHOWN_CONTEXTS])}" for name in row.ends)
+            rows.append([row.word, *sides, f"{row.shift:.2f}", f"{row.p_value:.2g}"])
+        display.show_table(["word", "telling contexts", "", "shift", "p"], rows, text_columns=3)
+        print()
+    print(printable(f"The page, with the table and the JSON beside it: {comparison.folder / PAGE}"))

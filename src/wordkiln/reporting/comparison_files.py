@@ -1,0 +1,67 @@
+"""Writes a comparison as a table, JSON and a page, and reads it back."""
+
+import json
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from wordkiln.errors import encodable, printable
+from wordkiln.formats.outputs import FolderKind, output_folder
+from wordkiln.models.comparing.results import FORMAT_VERSION, JSON, PAGE, TABLE, Comparison, rows_as_json
+from wordkiln.reporting.comparison_page import render_comparison
+from wordkiln.reporting.tables import Cell, Table, as_csv
+
+COMPARISON_FOLDER = FolderKind("comparison", (JSON, TABLE, PAGE))
+_WORD_COLUMNS = ("word", "shift", "p_value", "q_value", "significant")
+_GROUP_COLUMNS = ("count", "witnesses", "shift", "neighbors", "contexts", "sentence", "document")
+
+
+def write_comparison(comparison: Comparison, *, force: bool, inputs: Sequence[str | Path]) -> None:
+    with output_folder(comparison.folder, COMPARISON_FOLDER, force=force, inputs=inputs) as draft:
+        (draft / JSON).write_text(_as_json(comparison), encoding="utf-8")
+        # Without the byte order mark, Excel would garble accents.
+        (draft / TABLE).write_text(as_csv(_as_table(comparison)), encoding="utf-8-sig")
+        (draft / PAGE).write_text(encodable(render_comparison(comparison)), encoding="utf-8")
+
+
+def read_comparison(folder: Path) -> Comparison | None:
+    """None unless the folder has a whole one."""
+    if not all((folder / name).is_file() for name in COMPARISON_FOLDER.files):
+        return None
+    try:
+        return TypeAdapter(Comparison).validate_python(
+            {**json.loads((folder / JSON).read_bytes()), "folder": folder}
+        )
+    except (ValueError, TypeError):
+        return None
+
+
+def _as_json(comparison: Comparison) -> str:
+    about = {
+        "wordkiln_comparison": FORMAT_VERSION,
+        "wordkiln_version": version("wordkiln"),
+        "groups": comparison.groups,
+        "is_ordered": comparison.is_ordered,
+        "min_count": comparison.min_count,
+    }
+    opening = json.dumps(about, default=vars).removesuffix("}")
+    return f'{opening}, "words": {rows_as_json(comparison.words)}}}\n'
+
+
+def _as_table(comparison: Comparison) -> Table:
+    def cell(value: Cell | list[str]) -> Cell:
+        return " ".join(value) if isinstance(value, list) else value
+
+    # The column's own name comes first, so that no group's name opens a cell as a formula.
+    header = [
+        *_WORD_COLUMNS,
+        *(f"{column}_{each.name}" for each in comparison.groups for column in _GROUP_COLUMNS),
+    ]
+    rows = [
+        [getattr(row, column) for column in _WORD_COLUMNS]
+        + [cell(getattr(usage, column)) for usage in row.groups.values() for column in _GROUP_COLUMNS]
+        for row in comparison.words
+    ]
+    return Table(list(map(printable, header)), rows)

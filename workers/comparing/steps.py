@@ -1,0 +1,150 @@
+"""Takes a comparison through its steps. No result depends on how the work is cut into jobs."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkiln.arrays import Ints, ceil_div
+from wordkiln.errors import InputError
+from wordkiln.formats.counts import SHARDS_PER_ID_FILE, Vocabulary
+from wordkiln.formats.shards import read_table
+from wordkiln.models.comparing.census import LEAST_DOCUMENTS_OF_A_WORD, NO_GROUP, Census
+from wordkiln.models.comparing.describing import Example, describe
+from wordkiln.models.comparing.discoveries import Tallies, settled
+from wordkiln.models.comparing.documents import Documents
+from wordkiln.models.comparing.examining import Background, Findings
+from wordkiln.models.comparing.groups import Assignment, Grouping
+from wordkiln.models.comparing.results import WordShift
+from wordkiln.models.comparing.telling import NOTHING
+from wordkiln.models.comparing.uses import OFFSET_BITS
+from wordkiln.normalization import WordSettings, is_punctuation
+from wordkiln.progress import log
+
+from ..stages.word_source import WordSource
+from ..state.catalog import Catalog
+from .tasks import Tasks, load_arrays, save_arrays
+from .workspace import Task, Workspace
+
+# Either is a second or two of work.
+_WORDS_PER_JOB = 2500
+_DEALT_DOCUMENTS_PER_JOB = 300_000_000
+
+
+class Request(NamedTuple):
+    grouping: Grouping
+    # The column of the sentences that has the grouping's field.
+    field_column: str | None
+    min_count: int
+
+
+class Steps:
+    def __init__(self, catalog: Catalog, request: Request, workspace: Workspace) -> None:
+        self._request, self._workspace = request, workspace
+        product = catalog.products["vocabulary"]
+        names = [job.name for job in catalog.jobs(product.reads[0])]
+        # For each file of ids, the shards that it holds.
+        self._shards = [
+            names[at : at + SHARDS_PER_ID_FILE] for at in range(0, len(names), SHARDS_PER_ID_FILE)
+        ]
+        source = WordSource(catalog.folder, WordSettings.of(product.settings), catalog.key(product))
+        self._tasks = Tasks(source, len(self._shards), workspace.root)
+        self._words = Vocabulary.read(catalog.folder.counts(product.name).words).names
+
+    def assign_documents(self) -> Assignment:
+        tasks: dict[str, Task] = {
+            f"passages-{file:06d}.parquet": partial(
+                self._tasks.find_passages, file, shards, self._request.field_column
+            )
+            for file, shards in enumerate(self._shards)
+        }
+        documents = Documents.of(list(map(read_table, self._workspace.make("documents", tasks))))
+        assignment = self._request.grouping.assign(documents)
+        if left_out := int((assignment.of_document == NO_GROUP).sum()):
+            log.info("%s of %s documents are in no group.", f"{left_out:,}", f"{len(documents.tokens):,}")
+        for file, (starts, own) in enumerate(
+            zip(documents.passage_starts, documents.passage_documents, strict=True)
+        ):
+            save_arrays(self._tasks.grouped_passages(file), starts, own, assignment.of_document[own])
+        return assignment
+
+    def compare_words(self, group_names: list[str]) -> list[WordShift]:
+        census, background = self._count(len(group_names))
+        findings = self._examine(background)
+        tested = findings.tested()
+        if not len(tested.words):
+            raise self._no_word_to_test()
+        tallies = settled(Tallies(tested.reshuffles, tested.as_large), partial(self._reshuffle, tested))
+        neighbors, examples = self._illustrate(findings, census)
+        return describe(
+            tested,
+            tallies.p_values,
+            group_names=group_names,
+            word_names=self._words,
+            counts=census.uses,
+            neighbors=neighbors,
+            examples=examples,
+        )
+
+    def _count(self, groups: int) -> tuple[Census, Background]:
+        tasks, make = self._tasks, self._workspace.make
+        [vectors] = make("contexts", {tasks.context_vectors.name: tasks.learn_context_vectors})
+        counting: dict[str, Task] = {
+            f"census-{file:06d}.npz": partial(tasks.count, file, groups, len(self._words))
+            for file in range(tasks.files)
+        }
+        census = Census.total(load_arrays(path, Census) for path in make("counts", counting))
+        is_word = np.array([not is_punctuation(word) for word in self._words])
+        background = Background.of(census, load_arrays(vectors, np.array), is_word, self._request.min_count)
+        save_arrays(tasks.background, *background)
+        return census, background
+
+    def _examine(self, background: Background) -> Findings:
+        words = background.words
+        if not len(words):
+            raise self._no_word_to_test()
+        jobs = ceil_div(len(words), _WORDS_PER_JOB)
+        # The words are in order of frequency, so taking them in turn gives jobs of like size.
+        tasks: dict[str, Task] = {
+            f"findings-{job:06d}.npz": partial(self._tasks.examine, words[job::jobs]) for job in range(jobs)
+        }
+        return Findings.joined(load_arrays(path, Findings) for path in self._workspace.make("words", tasks))
+
+    def _reshuffle(self, tested: Findings, number: int, places: Ints, as_large: Ints, more: int) -> Tallies:
+        dealt = int(tested.witnesses[places].sum()) * more
+        jobs = min(ceil_div(dealt, _DEALT_DOCUMENTS_PER_JOB), len(places))
+        words = tested.words[places]
+        tasks: dict[str, Task] = {
+            f"tallies-{number}-{job:06d}.npz": partial(
+                self._tasks.examine_further, words[job::jobs], number, as_large[job::jobs], more
+            )
+            for job in range(jobs)
+        }
+        tallies = Tallies(np.zeros_like(places), np.zeros_like(places))
+        for job, path in enumerate(self._workspace.make(f"reshuffles {number}", tasks)):
+            tallies.reshuffles[job::jobs], tallies.as_large[job::jobs] = load_arrays(path, Tallies)
+        return tallies
+
+    def _illustrate(self, findings: Findings, census: Census) -> tuple[list[Ints], dict[int, Example]]:
+        """Each group's neighbours, and the example sentences by their places."""
+        save_arrays(self._tasks.findings, *findings)
+        tasks: dict[str, Task] = {
+            f"neighbors-{group}.npz": partial(self._tasks.find_neighbors, group, counts)
+            for group, counts in enumerate(census.uses)
+        }
+        places = np.unique(findings.examples[findings.examples != NOTHING])
+        files = places >> OFFSET_BITS
+        for file in np.unique(files).tolist():
+            find = partial(self._tasks.find_sentences, file, self._shards[file], places[files == file])
+            tasks[f"sentences-{file:06d}.parquet"] = find
+        paths, groups = self._workspace.make("examples", tasks), len(census.uses)
+        rows = (row for path in paths[groups:] for row in read_table(path).to_pylist())
+        examples = {row["place"]: Example(row["text"], row["document"]) for row in rows}
+        return [load_arrays(path, np.array) for path in paths[:groups]], examples
+
+    def _no_word_to_test(self) -> InputError:
+        return InputError(
+            f"The groups have too little text in common: no word has {self._request.min_count} uses, in "
+            f"{LEAST_DOCUMENTS_OF_A_WORD} different documents, in two of them. Give larger groups, or a "
+            "lower --min-count."
+        )
