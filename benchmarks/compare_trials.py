@@ -9,9 +9,15 @@ import pyarrow.parquet as pq
 from wordkiln.formats.counts import Vocabulary
 from wordkiln.models.comparing.census import Census, GroupedText
 from wordkiln.models.comparing.context_vectors import learn_context_vectors
-from wordkiln.models.comparing.discoveries import FALSE_DISCOVERY_RATE, Tallies, q_values, settled
+from wordkiln.models.comparing.discoveries import (
+    FALSE_DISCOVERY_RATE,
+    FIRST_RESHUFFLES,
+    Tallies,
+    q_values,
+    settled,
+)
 from wordkiln.models.comparing.documents import Documents, Shard, find_passages
-from wordkiln.models.comparing.examining import Background, Findings, examine, examine_further
+from wordkiln.models.comparing.examining import Background, examine_further
 from wordkiln.normalization import is_punctuation
 from wordkiln.workers.state.reading import open_catalog
 
@@ -96,7 +102,7 @@ class Verdict(NamedTuple):
 
 
 def compare(corpus: Corpus, groups: np.ndarray, context_vectors: np.ndarray) -> Verdict:
-    """The steps of `wordkiln compare`, in this process."""
+    """The test of `wordkiln compare`, in this process and without the words' descriptions."""
     names = corpus.vocabulary.names
     texts = [GroupedText(corpus.ids, corpus.starts, corpus.documents, groups)]
     is_word = np.array([not is_punctuation(name) for name in names])
@@ -104,15 +110,14 @@ def compare(corpus: Corpus, groups: np.ndarray, context_vectors: np.ndarray) -> 
         Census.of(texts[0], 2, len(names), context_vectors), context_vectors, is_word, MIN_COUNT
     )
     shared = np.flatnonzero(background.passages.all(axis=0))
-    found = Findings.joined(examine(texts, background, shared[first::4]) for first in range(4)).tested()
 
-    def further(number: int, places: np.ndarray, as_large: np.ndarray, more: int) -> Tallies:
-        words = found.words[places]
+    def reshuffle(words: np.ndarray, number: int, as_large: np.ndarray, more: int) -> Tallies:
         return examine_further(
             texts, background, words, round_number=number, as_large=as_large, reshuffles=more
         )
 
-    p_values = settled(Tallies(found.reshuffles, found.as_large), further).p_values
-    return Verdict(
-        found.words, p_values, set(found.words[q_values(p_values) <= FALSE_DISCOVERY_RATE].tolist())
-    )
+    parts = [reshuffle(part, 0, np.zeros_like(part), FIRST_RESHUFFLES) for part in np.array_split(shared, 4)]
+    reshuffles, as_large = np.concatenate(parts, axis=1)
+    words, first = shared[reshuffles > 0], Tallies(reshuffles[reshuffles > 0], as_large[reshuffles > 0])
+    p_values = settled(first, lambda number, places, *rest: reshuffle(words[places], number, *rest)).p_values
+    return Verdict(words, p_values, set(words[q_values(p_values) <= FALSE_DISCOVERY_RATE].tolist()))

@@ -56,7 +56,7 @@ class Census(NamedTuple):
         total = next(remaining)
         for part in remaining:
             for summed, more in zip(total, part, strict=True):
-                summed += more
+                np.add(summed, more, out=summed)
         return total
 
     @property

@@ -71,7 +71,7 @@ class Findings(NamedTuple):
         return whole.take(np.argsort(whole.words))
 
     def take(self, rows: Ints) -> Self:
-        return type(self)(*(column[rows] for column in self))
+        return self._make(column[rows] for column in self)
 
     def tested(self) -> Self:
         return self.take(np.flatnonzero(self.reshuffles))
@@ -95,10 +95,11 @@ def examine(texts: Iterable[GroupedText], background: Background, words: Ints) -
     for row, (uses, use_vectors, witnesses) in enumerate(_evidence(texts, background, words)):
         found.witnesses[row] = np.bincount(witnesses.groups, minlength=groups)
         found.means[row], found.variances[row] = witnesses.averages(groups)
-        is_attested = found.witnesses[row] > 0
-        if is_attested.sum() > 1:
-            tally = reshuffle(witnesses, FIRST_RESHUFFLES, _seed(words[row], 0))
-            found.reshuffles[row], found.as_large[row] = tally
+        found.reshuffles[row], found.as_large[row] = reshuffle(
+            witnesses, FIRST_RESHUFFLES, _seed(words[row], 0)
+        )
+        if found.reshuffles[row]:
+            is_attested = found.witnesses[row] > 0
             found.contexts[row] = finder.telling(uses)
             found.examples[row] = typical_uses(uses, use_vectors, found.means[row], is_attested)
     return found

@@ -26,6 +26,8 @@ _TINY = np.float32(1e-12)
 def reshuffle(witnesses: Witnesses, most: int, seed: int, as_large: int = 0) -> tuple[int, int]:
     """Returns the reshuffles made, and those that differed as much, counting on from `as_large`."""
     sizes = np.bincount(witnesses.groups)
+    if np.count_nonzero(sizes) < 2:
+        return 0, as_large
     # The largest group comes last, since it gets what the others leave, at no cost.
     order = np.lexsort((witnesses.groups, sizes[witnesses.groups]))
     weights = witnesses.weights[order]

@@ -10,10 +10,9 @@ from .windows import NEAR
 
 SHOWN = 8
 NOTHING = -1
-# One document can repeat a context only so often to any effect, and at least two must have it.
-_MOST_PER_DOCUMENT = 3
+_SEVERAL = -1
 # A context must be this many times as frequent around the word as it is in the group at large.
-_LEAST_ASSOCIATION = 3.0
+_LEAST_ASSOCIATION = 2.0
 
 
 class ContextFinder:
@@ -21,7 +20,7 @@ class ContextFinder:
         """`frequencies` has each context's share of each group's text. `is_word` leaves out punctuation."""
         self._frequencies, self._is_word = frequencies, is_word
         self._counts = np.zeros(frequencies.shape[::-1], np.float32)
-        self._seen = np.zeros((len(is_word), 3), np.int64)
+        self._sources = np.zeros(self._counts.shape, np.int32)
 
     def telling(self, uses: Uses) -> Ints:
         """For each group, the contexts that most set it apart from the others, the best first."""
@@ -32,7 +31,7 @@ class ContextFinder:
             self._frequencies,
             self._is_word,
             self._counts,
-            self._seen,
+            self._sources,
         )
 
 
@@ -52,25 +51,28 @@ def _telling(
     frequencies: Floats,
     is_word: Flags,
     counts: Floats,
-    seen: Ints,
+    sources: Ints,
 ) -> Ints:
-    """A context's score is its term of the likelihood ratio. `counts` and `seen` come and go as zeros."""
-    last_document, repeats, last_use = seen[:, 0], seen[:, 1], seen[:, 2]
+    """A context's score is its term of the likelihood ratio, if more than one document has it.
+
+    `counts` and `sources` are scratch space by context and group. They come and go as zeros.
+    """
     met, totals, size = np.empty(windows.size, np.int64), np.zeros(len(frequencies)), 0
+    end, weight = 0, 1.0
     for use in range(len(windows)):
-        for context in windows[use, :NEAR]:
-            if not (0 <= context < len(is_word) and is_word[context]) or last_use[context] == use + 1:
-                continue
-            met[size] = context
-            size += last_use[context] == 0
-            if last_document[context] != documents[use] + 1:
-                last_document[context], repeats[context] = documents[use] + 1, 0
-            last_use[context] = use + 1
-            repeats[context] += 1
-            if repeats[context] <= _MOST_PER_DOCUMENT:
-                # A repeat counts a quarter, so that one document never adds up to 2.
-                counts[context, groups[use]] += 1 if repeats[context] == 1 else 0.25
-        totals[groups[use]] += NEAR
+        group, source = groups[use], documents[use] + 1
+        if use == end:
+            while end < len(windows) and documents[end] == documents[use]:
+                end += 1
+            weight = (end - use) ** -0.5
+        totals[group] += NEAR * weight
+        for column in range(NEAR):
+            context = windows[use, column]
+            if 0 <= context < len(is_word) and is_word[context]:
+                counts[context, group] += weight
+                known, met[size] = sources[context, group], context
+                size += known == 0
+                sources[context, group] = source if known in (0, source) else _SEVERAL
     best, scores = np.full((len(totals), SHOWN), NOTHING), np.zeros((len(totals), SHOWN))
     everyones = totals.sum()
     for context in met[:size]:
@@ -78,12 +80,12 @@ def _telling(
         for group in range(len(totals)):
             in_all += counts[context, group]
         for group in range(len(totals)):
-            count, counts[context, group] = counts[context, group], 0
-            if count >= 2:
+            count = counts[context, group]
+            if sources[context, group] == _SEVERAL:
                 elsewhere = (in_all - count + 0.5) / max(everyones - totals[group], 1)
                 expected = totals[group] * max(elsewhere, _LEAST_ASSOCIATION * frequencies[group, context])
                 keep_best(best[group], scores[group], context, count * np.log(count / expected))
-        last_document[context] = last_use[context] = 0
+            counts[context, group] = sources[context, group] = 0
     return best
 
 

@@ -73,7 +73,7 @@ def draw_uses(texts: Iterable[GroupedText], words: Ints, quotas: Quotas) -> Iter
 
 
 @exact_inlined
-def _scrambled(state: NDArray[np.uint64], value: int) -> np.uint64:
+def _scrambled(state: NDArray[np.uint64], value: int | np.uint64) -> np.uint64:
     state[0] = value
     return random_bits(state)
 

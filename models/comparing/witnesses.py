@@ -31,8 +31,10 @@ class Witnesses(NamedTuple):
         if not is_kept.all():
             vectors, counts, groups = vectors[is_kept], counts[is_kept], groups[is_kept]
         vectors /= counts[:, None]
-        vectors -= styles[groups]
-        return cls(vectors, np.cbrt(np.minimum(counts, _MOST_WEIGHED_USES)), groups)
+        weights = np.cbrt(np.minimum(counts, _MOST_WEIGHED_USES))
+        if len(groups):
+            _discount_styles(vectors, weights, groups, styles)
+        return cls(vectors, weights, groups)
 
     def averages(self, groups: int) -> tuple[Floats, Floats]:
         """Each group's average vector, and the squared distance by which chance is expected to move it."""
@@ -42,6 +44,19 @@ class Witnesses(NamedTuple):
         deviations = self.vectors - means[self.groups]
         shares *= shares
         return means, shares @ np.einsum("ij,ij->i", deviations, deviations) / (1 - shares.sum(axis=1))
+
+
+def _discount_styles(vectors: Floats, weights: Floats, groups: Ints, styles: Floats) -> None:
+    """Take off as much of the groups' general difference as this word shows, and no more.
+
+    Taking off all of it would make a word whose use is just the same seem to differ.
+    """
+    group_weights = (groups == np.arange(len(styles))[:, None]) * weights
+    totals = group_weights.sum(axis=1)
+    offsets = styles - totals @ styles / totals.sum()
+    shown, whole = np.vdot(group_weights @ vectors, offsets), np.vdot(totals[:, None] * offsets, offsets)
+    if shown > 0 and whole > 0:
+        vectors -= (offsets * min(shown / whole, 1))[groups]
 
 
 @exact_kernel

@@ -1,0 +1,167 @@
+import csv
+import json
+import random
+import shutil
+import signal
+import subprocess
+from collections import Counter
+
+import pytest
+from helpers import COMMAND, browse, command
+
+import wordkiln
+from wordkiln.formats.fingerprints import checksum
+
+pytestmark = pytest.mark.slow
+
+TOPICS = {
+    topic: [topic + a + b for a in "bdfg" for b in "aeiou"]
+    for topic in ("sky", "net", "sea", "law", "art", "war")
+}
+YEARS = (1990, 2000, 2010)
+MARKUP = '=SUM(1) <img src=x onerror="document.title=1">'
+
+
+def document(generator, year):
+    """`cloud` moves from one topic to another. `tide` only grows more frequent."""
+    sentences = []
+    # Later years also write more about one topic, which changes no word's use.
+    for topic in generator.choices(list(TOPICS), [1, 1, 1, 1, 1, 1 + (year - 1990) / 5], k=60):
+        words = generator.choices(TOPICS[topic], k=8)
+        if topic == generator.choices(["sky", "net", ""], [2010 - year, year - 1990, 50])[0]:
+            words.insert(4, "cloud")
+        if topic == "sea" and generator.random() < (0.08 if year == 1990 else 0.4):
+            words.insert(4, "tide")
+        sentences.append(" ".join(words) + ".")
+    return {"title": MARKUP, "year": year, "text": "\n\n".join(sentences)}
+
+
+def write_rows(path, rows):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+
+@pytest.fixture(scope="module")
+def rows():
+    generator = random.Random(1)
+    return [document(generator, year) for year in YEARS for _ in range(40)]
+
+
+@pytest.fixture(scope="module")
+def news(rows, tmp_path_factory, scheduler):
+    """A run that has only been split, in more shards than one file of ids holds."""
+    folder = tmp_path_factory.mktemp("news")
+    for year in YEARS:
+        write_rows(folder / "text" / f"{year}.jsonl", [row for row in rows if row["year"] == year])
+    options = {"keep_field": "year", "until": "split", "shard_size": 25_000}
+    return wordkiln.run(folder / "text", folder / "run", scheduler=scheduler, **options).folder
+
+
+@pytest.fixture(scope="module")
+def by_year(news, tmp_path_factory, scheduler):
+    before = checksum(news)
+    found = wordkiln.compare(news, by="year", out=tmp_path_factory.mktemp("by-year"), scheduler=scheduler)
+    assert checksum(news) == before
+    return found
+
+
+def test_a_change_of_use_is_found_and_a_change_of_frequency_is_not(by_year, rows):
+    assert [row.word for row in by_year.significant] == ["cloud"]
+    assert [(group.name, group.documents) for group in by_year.groups] == [(str(y), 40) for y in YEARS]
+    counts = Counter()
+    for row in rows:
+        counts[str(row["year"])] += row["text"].count("tide")
+    assert {name: usage.count for name, usage in by_year["tide"].groups.items()} == counts
+    assert counts["2010"] > 2 * counts["1990"]
+
+
+def test_each_period_has_its_own_neighbours_contexts_and_sentence(by_year, rows):
+    periods = by_year["cloud"].groups
+    for year, topic in {"1990": "sky", "2010": "net"}.items():
+        usage = periods[year]
+        assert usage.neighbors
+        assert usage.contexts
+        assert set(usage.neighbors + usage.contexts) <= set(TOPICS[topic])
+        assert any(usage.sentence in row["text"] for row in rows if str(row["year"]) == year)
+    assert all(row.word in usage.sentence for row in by_year for usage in row.groups.values())
+    assert periods["1990"].shift == 0
+    assert periods["2000"].shift == pytest.approx(periods["2010"].shift / 2, rel=0.3)
+    assert periods["2010"].shift == by_year["cloud"].shift
+
+
+def test_the_files_agree_and_corpus_text_stays_text(by_year, chromium, tmp_path):
+    folder = by_year.folder
+    assert sorted(path.suffix for path in folder.iterdir()) == [".csv", ".html", ".json"]
+    stored = json.loads((folder / "comparison.json").read_text())["words"]
+    with (folder / "comparison.csv").open(encoding="utf-8-sig") as file:
+        table = list(csv.DictReader(file))
+    expected = [(row.word, row.p_value) for row in by_year]
+    assert [(row["word"], row["p_value"]) for row in stored] == expected
+    assert [(row["word"], float(row["p_value"])) for row in table] == expected
+    assert table[0]["document_1990"] == f"'{MARKUP}"
+    page = browse(chromium, (folder / "comparison.html").as_uri(), tmp_path)
+    assert "<img" not in page
+    assert all(part in page for part in ("&lt;img", "<mark>cloud</mark>", "<polyline", 'href="#word-0"'))
+
+
+def test_an_interrupted_command_goes_on_and_two_workers_give_the_same_files(news, by_year, tmp_path):
+    arguments = ["compare", str(news), "--by", "year", "--out", str(tmp_path), "--workers", "2"]
+    arguments += ["--dashboard", "127.0.0.1:0", "--json"]
+    with subprocess.Popen([COMMAND, *arguments], stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if line.startswith("contexts: done"))
+        process.send_signal(signal.SIGKILL)
+    done = command(*arguments)
+    assert "contexts: already done" in done.stderr
+    assert "words: done" in done.stderr
+    assert json.loads(done.stdout)[0].keys() >= {"word", "shift", "p_value", "significant"}
+    assert checksum(tmp_path) == checksum(by_year.folder)
+
+
+def test_globs_and_ranges_give_the_same_and_nothing_is_replaced_unasked(news, scheduler, tmp_path):
+    run = shutil.copytree(news, tmp_path / "run")
+    globs = {"old": "19*.jsonl", "new": "20*"}
+    first = wordkiln.compare(run, group=globs, scheduler=scheduler)
+    assert first.folder.parent == run / "comparisons"
+    assert wordkiln.compare(run, group=globs, scheduler=scheduler) == first
+    assert wordkiln.status(run).state == "complete"
+    ranges = {"by": "year", "group": ["old=..1999", "new=2000..2010"], "out": first.folder}
+    with pytest.raises(wordkiln.WordkilnError, match="--force"):
+        wordkiln.compare(run, scheduler=scheduler, **ranges)
+    assert wordkiln.compare(run, scheduler=scheduler, force=True, **ranges).words == first.words
+
+
+def test_reprints_are_not_witnesses(rows, scheduler, tmp_path):
+    """Three stories about the new `cloud` are printed 30 times each, with a line of their own."""
+    reprints = [
+        row | {"text": f"{row['text']}\n\n{' '.join(TOPICS['law'][: 4 + at % 16])} {'a' * at}."}
+        for row in rows[-3:]
+        for at in range(30)
+    ]
+    generator = random.Random(2)
+    write_rows(tmp_path / "text" / "a.jsonl", rows[:40])
+    write_rows(tmp_path / "text" / "b.jsonl", [document(generator, 1990) for _ in range(40)] + reprints)
+    run = wordkiln.run(tmp_path / "text", tmp_path / "run", until="split", scheduler=scheduler).folder
+    found = wordkiln.compare(run, group=["a=a.jsonl", "b=b.jsonl"], scheduler=scheduler)
+    assert found["cloud"].groups["b"].witnesses <= 43
+    assert not found.significant
+
+
+def test_one_long_file_is_one_document_and_a_refusal_leaves_nothing(rows, scheduler, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text("\n\n".join(row["text"] for row in rows))
+    files = sorted(tmp_path.glob("*.txt"))
+    run = wordkiln.run(files, tmp_path / "run", until="split", shard_size=25_000, scheduler=scheduler).folder
+    before = checksum(run)
+    with pytest.raises(wordkiln.WordkilnError, match="'a' has too few documents: 1,"):
+        wordkiln.compare(run, group=["a=a.txt", "b=b.txt"], scheduler=scheduler)
+    assert checksum(run) == before
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"by": "genre"}, "--keep-field genre"), ({"by": "year", "min_count": 10**6}, "lower --min-count")],
+)
+def test_refusals_name_the_remedy(news, scheduler, tmp_path, options, message):
+    with pytest.raises(wordkiln.WordkilnError, match=message):
+        wordkiln.compare(news, out=tmp_path / "out", scheduler=scheduler, **options)
+    assert not (tmp_path / "out").exists()
