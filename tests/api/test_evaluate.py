@@ -111,7 +111,8 @@ def publisher(data, tmp_path, monkeypatch):
         def do_GET(self):
             asked.append(path := unquote(self.path))
             [place] = [each.place for each in CATALOGUE.values() if path.startswith(f"/{each.place}")]
-            file = data / "benchmarks" / (place.rpartition("/")[2] + path.removeprefix(f"/{place}"))
+            name = place.rpartition("/")[2].replace(" Word Similarity Data Set", "")
+            file = data / "benchmarks" / (name + path.removeprefix(f"/{place}"))
             self.send_response(200)
             self.end_headers()
             self.wfile.write(b"tampered" if "rg-65" in path else file.read_bytes())
@@ -133,7 +134,7 @@ def test_benchmarks_download_once_checked_and_with_their_citation(publisher, tmp
     paths = wordkiln.fetch(*names)
     assert len(list(paths["bats"].rglob("*.txt"))) == 40
     assert [row.benchmark for row in wordkiln.evaluate(LEE, ["men", "rw"])] == ["men", "rw"]
-    assert len(publisher) == len(set(publisher)) == 56
+    assert len(publisher) == len(set(publisher)) == 59
     with pytest.raises(ResourceError, match="not the published file"):
         wordkiln.fetch("rg65")
     assert not list(tmp_path.glob("benchmarks/rg*"))

@@ -61,7 +61,7 @@ def test_shared_contexts_come_with_sentences_that_have_them(finished_run, tmp_pa
         in command("neighbors", *models, "--word", "anarchism", "--word", "autism", "--explain").stdout
     )
     with pytest.raises(SettingsError, match="needs a `deps` model"):
-        wordkiln.neighbors(models[1], "war", explain=True)
+        wordkiln.neighbors(finished_run / "models/skipgram-24", "war", explain=True)
 
 
 def test_neighbours_are_gensims():

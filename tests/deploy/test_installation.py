@@ -26,7 +26,8 @@ def imported_packages():
 
 
 def test_every_imported_library_is_declared():
-    lines = METADATA["dependencies"] + METADATA["optional-dependencies"]["zh"]
+    extras = METADATA["optional-dependencies"]
+    lines = METADATA["dependencies"] + extras["zh"] + extras["hf"]
     declared = {canonicalize_name(Requirement(line).name) for line in lines}
     providers = importlib.metadata.packages_distributions()
     libraries = set(imported_packages()) - sys.stdlib_module_names - {"wordkiln"}

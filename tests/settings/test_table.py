@@ -41,7 +41,7 @@ def test_a_file_that_sets_one_setting_in_two_spellings_is_refused(tmp_path):
         ({"by_model": {"glove": {"lang": "pt"}}}, "own options are min_count, epochs"),
         ({"seed": list(range(40)), "epochs": list(range(1, 41))}, "1,600 combinations, and the limit"),
         ({"window": 0}, "greater than or equal to 1"),
-        ({"dim": []}, "at least 1 item"),
+        ({"model": []}, "at least 1 item"),
     ],
 )
 def test_a_wrong_value_is_named(values, message):

@@ -39,7 +39,7 @@ def test_a_second_run_keeps_every_setting_but_until(village, scheduler, tmp_path
 
     monkeypatch.chdir(tmp_path)
     run = wordkiln.run(village, "run", until="train", scheduler=scheduler)
-    assert names(run.models) == ["deps-7", "skipgram-7"]
+    assert names(run.models) == ["blend-7", "deps-7", "skipgram-7"]
     model = wordkiln.load_vectors(run.folder / "models/deps-7")
     given = {"lang": "pt", "min_count": 2, "lemmas": True, "recipe": "berlitz"}
     assert model.provenance["corpus"].items() >= given.items()

@@ -13,7 +13,7 @@ from wordkiln.resources import pipelines
 
 def test_a_language_with_no_parser_gets_the_models_that_need_none(village, scheduler, tmp_path, messages):
     run = wordkiln.run(village, tmp_path / "run", lang="tr", dim=8, scheduler=scheduler)
-    assert [model.name for model in run.models] == ["skipgram-8"]
+    assert [model.name for model in run.models] == ["skipgram-8", "blend-8"]
     reason = "Left out: deps, since spaCy has no parser for 'tr'"
     assert any(line.startswith(reason) for line in messages)
     assert any(
