@@ -1,13 +1,14 @@
 """How often `compare` is wrong, how many planted changes it finds, and how it does beside other methods.
 
     python benchmarks/compare.py null RUN [--share 0.2]      random groups, between which no word differs
+    python benchmarks/compare.py thinned RUN                 300 words lose 3 of 4 uses in one half
     python benchmarks/compare.py planted RUN                 50 planted changes in each trial
     python benchmarks/compare.py methods RUN                 the same changes, ranked by each method
     python benchmarks/compare.py plant RUN --folder DIR      plants changes in raw text, and splits that
     python benchmarks/compare.py command --folder DIR        times the command on it
     python benchmarks/compare.py gensim --folder DIR         times gensim and Procrustes on the same tokens
 
-RUN need only be split. Seeds under 100 were used to choose the method and its constants.
+RUN need only be split. Seeds under 200 were used to choose the method and its constants.
 """
 
 import argparse
@@ -31,6 +32,7 @@ from wordkiln.formats.counts import SENTENCE_END
 
 # A rival ranks only the words with this many uses in each half, and is credited with its best such floor.
 FLOORS = (20, 50, 80, 100)
+THINNED = 300
 
 
 def null(options: argparse.Namespace) -> None:
@@ -41,6 +43,25 @@ def null(options: argparse.Namespace) -> None:
         print(
             f"seed {seed}: {len(verdict.significant)} significant of {len(verdict.words)}; "
             f"p <= 0.01 for {(verdict.p_values <= 0.01).mean():.2%}",
+            flush=True,
+        )
+
+
+def thinned(options: argparse.Namespace) -> None:
+    corpus = Corpus.read(options.run)
+    vectors, counts = corpus.context_vectors(), corpus.vocabulary.counts
+    for seed in options.seeds:
+        generator = np.random.default_rng(seed)
+        groups = corpus.random_groups(options.share, generator)
+        words = generator.choice(np.flatnonzero((counts >= 400) & (counts < 20_000)), THINNED, replace=False)
+        places = np.flatnonzero(np.isin(corpus.ids, words) & corpus.of_tokens(groups == 1))
+        ids = corpus.ids.copy()
+        ids[places[generator.random(len(places)) < 0.75]] = len(counts) - 1
+        verdict = compare(corpus._replace(ids=ids), groups, vectors)
+        p_values = verdict.p_values[np.isin(verdict.words, words)]
+        print(
+            f"seed {seed}: {len(verdict.significant.intersection(words))} significant of {len(p_values)}; "
+            f"p <= 0.01 for {(p_values <= 0.01).mean():.2%}, 0.001 for {(p_values <= 0.001).mean():.2%}",
             flush=True,
         )
 
@@ -155,14 +176,14 @@ def _among_the_first(scores: dict[int, float], truth: set[int], corpus: Corpus, 
 
 
 def main() -> None:
-    trials = {trial.__name__: trial for trial in (null, planted, methods, plant, command, gensim)}
+    trials = {trial.__name__: trial for trial in (null, thinned, planted, methods, plant, command, gensim)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("trial", choices=trials)
     parser.add_argument("run", type=Path, nargs="?")
     parser.add_argument("--folder", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(101, 111))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(201, 211))
     parser.add_argument("--share", type=float, default=0.5, help="of the documents, in the second group")
     parser.add_argument("--least-uses", type=int, default=200, help="of a planted word, in the whole corpus")
     every_method = ["averaged", "shared", "cbow", "skipgram"]

@@ -10,14 +10,14 @@ from wordkiln.formats.counts import Vocabulary
 from wordkiln.models.comparing.census import Census, GroupedText
 from wordkiln.models.comparing.context_vectors import learn_context_vectors
 from wordkiln.models.comparing.discoveries import (
-    FALSE_DISCOVERY_RATE,
     FIRST_RESHUFFLES,
     Tallies,
-    q_values,
+    is_significant,
     settled,
 )
 from wordkiln.models.comparing.documents import Documents, Shard, find_passages
-from wordkiln.models.comparing.examining import Background, examine_further
+from wordkiln.models.comparing.echoes import ECHO_ROUND, without_echoes
+from wordkiln.models.comparing.examining import Background, examine, examine_further
 from wordkiln.normalization import is_punctuation
 from wordkiln.workers.state.reading import open_catalog
 
@@ -111,13 +111,25 @@ def compare(corpus: Corpus, groups: np.ndarray, context_vectors: np.ndarray) -> 
     )
     shared = np.flatnonzero(background.passages.all(axis=0))
 
-    def reshuffle(words: np.ndarray, number: int, as_large: np.ndarray, more: int) -> Tallies:
+    def reshuffle(
+        words: np.ndarray, number: int, as_large: np.ndarray, more: int, without: np.ndarray | None = None
+    ) -> Tallies:
         return examine_further(
-            texts, background, words, round_number=number, as_large=as_large, reshuffles=more
+            texts, background, words, round_number=number, as_large=as_large, reshuffles=more, without=without
         )
 
     parts = [reshuffle(part, 0, np.zeros_like(part), FIRST_RESHUFFLES) for part in np.array_split(shared, 4)]
     reshuffles, as_large = np.concatenate(parts, axis=1)
     words, first = shared[reshuffles > 0], Tallies(reshuffles[reshuffles > 0], as_large[reshuffles > 0])
-    p_values = settled(first, lambda number, places, *rest: reshuffle(words[places], number, *rest)).p_values
-    return Verdict(words, p_values, set(words[q_values(p_values) <= FALSE_DISCOVERY_RATE].tolist()))
+    tallies = settled(first, lambda number, places, *rest: reshuffle(words[places], number, *rest))
+    p_values, significant = tallies.p_values, is_significant(tallies.p_values)
+    if significant.any():
+        # Only the findings of significant words are read, so the others all get the first one's.
+        findings = examine(texts, background, words[significant])
+        findings = findings.take(np.where(significant, significant.cumsum() - 1, 0))._replace(words=words)
+        p_values, _ = without_echoes(
+            findings,
+            tallies,
+            lambda places, without, more: reshuffle(words[places], ECHO_ROUND, 0 * places, more, without),
+        )
+    return Verdict(words, p_values, set(words[is_significant(p_values)].tolist()))

@@ -7,7 +7,7 @@ import numpy as np
 
 from wordkiln.arrays import Doubles, Ints
 
-from .discoveries import FALSE_DISCOVERY_RATE, q_values
+from .discoveries import is_significant, q_values
 from .examining import Findings
 from .results import Usage, WordShift, word_pattern
 from .telling import NOTHING
@@ -23,6 +23,7 @@ class Example(NamedTuple):
 def describe(
     tested: Findings,
     p_values: Doubles,
+    echoed: Ints,
     *,
     group_names: Sequence[str],
     word_names: Sequence[str],
@@ -31,7 +32,7 @@ def describe(
     examples: Mapping[int, Example],
 ) -> list[WordShift]:
     """`counts` and `neighbors` are by group, and `examples` by their places."""
-    largest, from_first = shifts(tested)
+    largest, from_first = _shifts(tested)
     least_rates = q_values(p_values)
 
     def named(words: Ints) -> list[str]:
@@ -52,24 +53,25 @@ def describe(
             document=example.document,
         )
 
-    is_significant = least_rates <= FALSE_DISCOVERY_RATE
+    significant = is_significant(p_values)
     return [
         WordShift(
             word=word_names[tested.words[row]],
             shift=round(float(largest[row]), 4),
             p_value=float(p_values[row]),
             q_value=float(least_rates[row]),
-            significant=bool(is_significant[row]),
+            significant=bool(significant[row]),
+            echo_of=word_names[echoed[row]] if echoed[row] != NOTHING else None,
             groups={name: usage(row, group) for group, name in enumerate(group_names)},
         )
-        for row in np.lexsort((p_values, -largest, ~is_significant)).tolist()
+        for row in np.lexsort((p_values, -largest, ~significant)).tolist()
     ]
 
 
-def shifts(tested: Findings) -> tuple[Doubles, Doubles]:
+def _shifts(tested: Findings) -> tuple[Doubles, Doubles]:
     """Each word's largest shift between two groups, and its shift in each group from its first.
 
-    What chance adds to a squared distance is taken off, since rare words would otherwise seem to shift most.
+    What chance adds to a squared distance is taken off, or rare words would seem to shift most.
     """
     is_attested, means, variances = tested.witnesses > 0, tested.means, tested.variances.astype(np.float64)
     # The mean squared distance between two different words.
@@ -78,7 +80,8 @@ def shifts(tested: Findings) -> tuple[Doubles, Doubles]:
     largest, from_first = np.zeros(len(means)), np.zeros(is_attested.shape)
     for group in range(is_attested.shape[1]):
         squares = np.square(means - means[:, [group]]).sum(axis=2) - variances - variances[:, [group]]
-        distances = np.sqrt(np.maximum(squares, 0) / (unit or 1)) * (is_attested & is_attested[:, [group]])
+        are_both_attested = is_attested & is_attested[:, [group]]
+        distances = np.sqrt(np.maximum(squares, 0) / (unit or 1)) * are_both_attested
         largest = np.maximum(largest, distances.max(axis=1))
         from_first[firsts == group] = distances[firsts == group]
     return largest, from_first

@@ -67,6 +67,10 @@ def q_values(p_values: Doubles) -> Doubles:
     return found
 
 
+def is_significant(p_values: Doubles) -> Flags:
+    return q_values(p_values) <= FALSE_DISCOVERY_RATE
+
+
 def _hopeful(tallies: Tallies, step: float) -> int:
     """How many words would be significant if their shares of reshuffles that differ as much were to last."""
     shares = np.sort(tallies.as_large / tallies.reshuffles)

@@ -113,23 +113,26 @@ def examine_further(
     round_number: int,
     as_large: Ints,
     reshuffles: int,
+    without: Ints | None = None,
 ) -> Tallies:
-    """A later round, on the same witnesses."""
+    """A later round, on the same uses, or on those that lack each word's own context in `without`."""
     tallies = [
         reshuffle(witnesses, reshuffles, _seed(words[row], round_number), int(as_large[row]))
-        for row, (_, _, witnesses) in enumerate(_evidence(texts, background, words))
+        for row, (_, _, witnesses) in enumerate(_evidence(texts, background, words, without))
     ]
     return Tallies(*np.array(tallies).T)
 
 
 def _evidence(
-    texts: Iterable[GroupedText], background: Background, words: Ints
+    texts: Iterable[GroupedText], background: Background, words: Ints, without: Ints | None = None
 ) -> Iterator[tuple[Uses, Floats, Witnesses]]:
     # Rows that begin at a cache line are read faster.
     context_vectors = padded_matrix(*background.context_vectors.shape)
     context_vectors[:] = background.context_vectors
     passages = np.ascontiguousarray(background.passages[:, words])
-    for uses in draw_uses(texts, words, quotas_for(passages)):
+    for row, uses in enumerate(draw_uses(texts, words, quotas_for(passages))):
+        if without is not None and without[row] != NOTHING:
+            uses = uses.take(np.flatnonzero((uses.windows != without[row]).all(axis=1)))
         use_vectors = window_vectors(uses.windows, context_vectors)
         yield uses, use_vectors, Witnesses.of(uses, use_vectors, background.styles)
 

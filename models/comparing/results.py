@@ -45,6 +45,8 @@ class WordShift:
     # The least false discovery rate at which the word is significant.
     q_value: float
     significant: bool
+    # If it would be significant but for its uses beside another word that has changed, that word.
+    echo_of: str | None
     groups: dict[str, Usage]
 
     @property

@@ -13,6 +13,8 @@ NOTHING = -1
 _SEVERAL = -1
 # A context must be this many times as frequent around the word as it is in the group at large.
 _LEAST_ASSOCIATION = 2.0
+# A context with this share of the text scores half, since articles and the like tell a reader little.
+_COMMON = 1e-3
 
 
 class ContextFinder:
@@ -84,7 +86,8 @@ def _telling(
             if sources[context, group] == _SEVERAL:
                 elsewhere = (in_all - count + 0.5) / max(everyones - totals[group], 1)
                 expected = totals[group] * max(elsewhere, _LEAST_ASSOCIATION * frequencies[group, context])
-                keep_best(best[group], scores[group], context, count * np.log(count / expected))
+                score = count * np.log(count / expected) / (_COMMON + frequencies[group, context])
+                keep_best(best[group], scores[group], context, score)
             counts[context, group] = sources[context, group] = 0
     return best
 

@@ -66,7 +66,12 @@ def by_year(news, tmp_path_factory, scheduler):
 
 
 def test_a_change_of_use_is_found_and_a_change_of_frequency_is_not(by_year, rows):
-    assert [row.word for row in by_year.significant] == ["cloud"]
+    first, second, *_ = by_year
+    assert (first.word, first.significant) == ("cloud", True)
+    assert first.shift > 3 * second.shift
+    assert not by_year["tide"].significant
+    untouched = [by_year[word].p_value for topic in ("law", "art", "war") for word in TOPICS[topic]]
+    assert sum(p_value <= 0.05 for p_value in untouched) <= 8
     assert [(group.name, group.documents) for group in by_year.groups] == [(str(y), 40) for y in YEARS]
     counts = Counter()
     for row in rows:
@@ -144,6 +149,28 @@ def test_reprints_are_not_witnesses(rows, scheduler, tmp_path):
     found = wordkiln.compare(run, group=["a=a.jsonl", "b=b.jsonl"], scheduler=scheduler)
     assert found["cloud"].groups["b"].witnesses <= 43
     assert not found.significant
+
+
+def test_a_word_that_differs_only_beside_a_changed_word_is_its_echo(scheduler, tmp_path):
+    generator = random.Random(3)
+
+    def sentence(kind, before):
+        words = generator.choices(TOPICS[kind], k=8)
+        if kind == "sky" and generator.random() < 0.5:
+            words.insert(4, "cloud")
+        if kind == "net" and generator.random() < 0.2:
+            words[4:4] = [generator.choice(before), "storage"]
+        return " ".join(words) + "."
+
+    for name, before in {"a": TOPICS["net"], "b": TOPICS["net"] + ["cloud"] * 40}.items():
+        texts = (" ".join(sentence(kind, before) for kind in list(TOPICS) * 5) for _ in range(100))
+        write_rows(
+            tmp_path / "text" / f"{name}.jsonl", [{"text": text.replace(". ", ".\n\n")} for text in texts]
+        )
+    run = wordkiln.run(tmp_path / "text", tmp_path / "run", until="split", scheduler=scheduler).folder
+    found = wordkiln.compare(run, group=["a=a.jsonl", "b=b.jsonl"], scheduler=scheduler)
+    assert found["cloud"].significant
+    assert (found["storage"].significant, found["storage"].echo_of) == (False, "cloud")
 
 
 def test_one_long_file_is_one_document_and_a_refusal_leaves_nothing(rows, scheduler, tmp_path):

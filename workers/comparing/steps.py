@@ -13,6 +13,7 @@ from wordkiln.models.comparing.census import LEAST_DOCUMENTS_OF_A_WORD, NO_GROUP
 from wordkiln.models.comparing.describing import Example, describe
 from wordkiln.models.comparing.discoveries import Tallies, settled
 from wordkiln.models.comparing.documents import Documents
+from wordkiln.models.comparing.echoes import ECHO_ROUND, without_echoes
 from wordkiln.models.comparing.examining import Background, Findings
 from wordkiln.models.comparing.groups import Assignment, Grouping
 from wordkiln.models.comparing.results import WordShift
@@ -75,10 +76,12 @@ class Steps:
         if not len(tested.words):
             raise self._no_word_to_test()
         tallies = settled(Tallies(tested.reshuffles, tested.as_large), partial(self._reshuffle, tested))
+        p_values, echoed = without_echoes(tested, tallies, partial(self._test_echoes, tested))
         neighbors, examples = self._illustrate(findings, census)
         return describe(
             tested,
-            tallies.p_values,
+            p_values,
+            echoed,
             group_names=group_names,
             word_names=self._words,
             counts=census.uses,
@@ -110,18 +113,37 @@ class Steps:
         }
         return Findings.joined(load_arrays(path, Findings) for path in self._workspace.make("words", tasks))
 
-    def _reshuffle(self, tested: Findings, number: int, places: Ints, as_large: Ints, more: int) -> Tallies:
+    def _test_echoes(self, tested: Findings, places: Ints, without: Ints, reshuffles: int) -> Tallies:
+        return self._reshuffle(tested, ECHO_ROUND, places, np.zeros_like(places), reshuffles, without)
+
+    def _reshuffle(
+        self,
+        tested: Findings,
+        number: int,
+        places: Ints,
+        as_large: Ints,
+        more: int,
+        without: Ints | None = None,
+    ) -> Tallies:
+        step = f"reshuffles {number}" if without is None else "echoes"
+        without = np.full(len(places), NOTHING) if without is None else without
         dealt = int(tested.witnesses[places].sum()) * more
-        jobs = min(ceil_div(dealt, _DEALT_DOCUMENTS_PER_JOB), len(places))
+        jobs = max(ceil_div(dealt, _DEALT_DOCUMENTS_PER_JOB), ceil_div(len(places), _WORDS_PER_JOB))
+        jobs = min(jobs, len(places))
         words = tested.words[places]
         tasks: dict[str, Task] = {
             f"tallies-{number}-{job:06d}.npz": partial(
-                self._tasks.examine_further, words[job::jobs], number, as_large[job::jobs], more
+                self._tasks.examine_further,
+                words[job::jobs],
+                number,
+                as_large[job::jobs],
+                more,
+                without[job::jobs],
             )
             for job in range(jobs)
         }
         tallies = Tallies(np.zeros_like(places), np.zeros_like(places))
-        for job, path in enumerate(self._workspace.make(f"reshuffles {number}", tasks)):
+        for job, path in enumerate(self._workspace.make(step, tasks)):
             tallies.reshuffles[job::jobs], tallies.as_large[job::jobs] = load_arrays(path, Tallies)
         return tallies
 

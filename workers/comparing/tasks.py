@@ -73,10 +73,18 @@ class Tasks:
     def examine(self, words: Ints, path: Path) -> None:
         save_arrays(path, *examine(self._texts(), load_arrays(self.background, Background), words))
 
-    def examine_further(self, words: Ints, number: int, as_large: Ints, reshuffles: int, path: Path) -> None:
+    def examine_further(
+        self, words: Ints, number: int, as_large: Ints, reshuffles: int, without: Ints, path: Path
+    ) -> None:
         background = load_arrays(self.background, Background)
         tallies = examine_further(
-            self._texts(), background, words, round_number=number, as_large=as_large, reshuffles=reshuffles
+            self._texts(),
+            background,
+            words,
+            round_number=number,
+            as_large=as_large,
+            reshuffles=reshuffles,
+            without=without,
         )
         save_arrays(path, *tallies)
 

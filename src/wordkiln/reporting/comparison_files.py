@@ -14,7 +14,7 @@ from wordkiln.reporting.comparison_page import render_comparison
 from wordkiln.reporting.tables import Cell, Table, as_csv
 
 COMPARISON_FOLDER = FolderKind("comparison", (JSON, TABLE, PAGE))
-_WORD_COLUMNS = ("word", "shift", "p_value", "q_value", "significant")
+_WORD_COLUMNS = ("word", "shift", "p_value", "q_value", "significant", "echo_of")
 _GROUP_COLUMNS = ("count", "witnesses", "shift", "neighbors", "contexts", "sentence", "document")
 
 
