@@ -16,7 +16,7 @@ from wordkiln.models.comparing.documents import Documents
 from wordkiln.models.comparing.echoes import ECHO_ROUND, without_echoes
 from wordkiln.models.comparing.examining import Background, Findings
 from wordkiln.models.comparing.groups import Assignment, Grouping
-from wordkiln.models.comparing.results import WordShift
+from wordkiln.models.comparing.results import Group, WordShift
 from wordkiln.models.comparing.telling import NOTHING
 from wordkiln.models.comparing.uses import OFFSET_BITS
 from wordkiln.normalization import WordSettings, is_punctuation
@@ -69,8 +69,8 @@ class Steps:
             save_arrays(self._tasks.grouped_passages(file), starts, own, assignment.of_document[own])
         return assignment
 
-    def compare_words(self, group_names: list[str]) -> list[WordShift]:
-        census, background = self._count(len(group_names))
+    def compare_words(self, groups: list[Group]) -> list[WordShift]:
+        census, background = self._count(groups)
         findings = self._examine(background)
         tested = findings.tested()
         if not len(tested.words):
@@ -82,21 +82,23 @@ class Steps:
             tested,
             p_values,
             echoed,
-            group_names=group_names,
+            group_names=[group.name for group in groups],
             word_names=self._words,
             counts=census.uses,
             neighbors=neighbors,
             examples=examples,
         )
 
-    def _count(self, groups: int) -> tuple[Census, Background]:
+    def _count(self, groups: list[Group]) -> tuple[Census, Background]:
         tasks, make = self._tasks, self._workspace.make
         [vectors] = make("contexts", {tasks.context_vectors.name: tasks.learn_context_vectors})
         counting: dict[str, Task] = {
-            f"census-{file:06d}.npz": partial(tasks.count, file, groups, len(self._words))
+            f"census-{file:06d}.npz": partial(tasks.count, file, len(groups), len(self._words))
             for file in range(tasks.files)
         }
         census = Census.total(load_arrays(path, Census) for path in make("counts", counting))
+        # Rows that share an id are one document in many passages, and must not seem to be many to draw from.
+        np.minimum(census.passages, [[group.documents] for group in groups], out=census.passages)
         is_word = np.array([not is_punctuation(word) for word in self._words])
         background = Background.of(census, load_arrays(vectors, np.array), is_word, self._request.min_count)
         save_arrays(tasks.background, *background)

@@ -76,7 +76,7 @@ def compare(
     with working_in(folder, catalog, key, options) as workspace:
         steps = Steps(catalog, request, workspace)
         groups, _, is_ordered = steps.assign_documents()
-        words = steps.compare_words([each.name for each in groups])
+        words = steps.compare_words(groups)
         if _key(open_catalog(run), request, verify=False) != key:
             raise RunFolderError(f"{run}: has changed during the comparison. Give the same command again.")
         comparison = Comparison(groups, is_ordered, min_count, words, folder)
