@@ -1,7 +1,7 @@
 """Takes a set of words through the test, and gathers what there is to say about each."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -71,7 +71,8 @@ class Findings(NamedTuple):
         return whole.take(np.argsort(whole.words))
 
     def take(self, rows: Ints) -> Self:
-        return self._make(column[rows] for column in self)
+        columns: list[Any] = [column[rows] for column in self]
+        return type(self)(*columns)
 
     def tested(self) -> Self:
         return self.take(np.flatnonzero(self.reshuffles))

@@ -7,6 +7,7 @@ import subprocess
 from collections import Counter
 
 import pytest
+from faults import TOY_PARSER
 from helpers import COMMAND, browse, command
 
 import wordkiln
@@ -171,6 +172,17 @@ def test_a_word_that_differs_only_beside_a_changed_word_is_its_echo(scheduler, t
     found = wordkiln.compare(run, group=["a=a.jsonl", "b=b.jsonl"], scheduler=scheduler)
     assert found["cloud"].significant
     assert (found["storage"].significant, found["storage"].echo_of) == (False, "cloud")
+
+
+def test_a_run_on_lemmas_and_phrases_is_compared_by_its_own_words(rows, scheduler, tmp_path):
+    write_rows(tmp_path / "text" / "news.jsonl", rows[:25] + rows[-25:])
+    (tmp_path / "phrases.txt").write_text("lawba lawbe\n")
+    options = {"lemmas": True, "dedupe": True, "phrases": str(tmp_path / "phrases.txt"), "shard_size": 50_000}
+    options |= {"parser_command": TOY_PARSER, "keep_field": "year", "until": "vocabulary"}
+    run = wordkiln.run(tmp_path / "text", tmp_path / "run", scheduler=scheduler, **options).folder
+    found = wordkiln.compare(run, by="year", scheduler=scheduler)
+    assert found.words[0].word == "cloud"
+    assert all(row.word in usage.sentence for row in found for usage in row.groups.values())
 
 
 def test_one_long_file_is_one_document_and_a_refusal_leaves_nothing(rows, scheduler, tmp_path):
