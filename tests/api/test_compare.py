@@ -174,7 +174,7 @@ def test_a_word_that_differs_only_beside_a_changed_word_is_its_echo(scheduler, t
     assert (found["storage"].significant, found["storage"].echo_of) == (False, "cloud")
 
 
-def test_a_run_on_lemmas_and_phrases_is_compared_by_its_own_words(rows, scheduler, tmp_path):
+def test_sentences_stay_with_their_words_under_lemmas_phrases_and_dedupe(rows, scheduler, tmp_path):
     write_rows(tmp_path / "text" / "news.jsonl", rows[:25] + rows[-25:])
     (tmp_path / "phrases.txt").write_text("lawba lawbe\n")
     options = {"lemmas": True, "dedupe": True, "phrases": str(tmp_path / "phrases.txt"), "shard_size": 50_000}
