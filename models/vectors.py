@@ -1,29 +1,45 @@
 """Word vectors, apart from whatever trained them."""
 
-from collections.abc import Callable, Iterable, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, overload
 
 import numpy as np
 
 from wordkiln.arrays import Flags, Floats, Ints
+from wordkiln.formats.notebook import html_table
 from wordkiln.normalization import PLAIN_RULE, WordRule
 
+from .finding import UNKNOWN as UNKNOWN
+from .finding import LemmaTable, Match, WordFinder
+from .marks import mark_of
+from .queries import Query, nearest_words, vector_of
 from .subwords import Subwords
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
-UNKNOWN = -1
+    from wordkiln.formats.text_tables import StoredText
+    from wordkiln.pipeline.new_text import NewTextReader
+
+_SHOWN_WORDS = 12
+
+
+class GensimVectors(Protocol):
+    """gensim's `KeyedVectors`."""
+
+    index_to_key: list[Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Vectors:
-    """Words and their vectors, with `len(vectors)`, `word in vectors` and `vectors[word]`.
+    """Words and their vectors, with `len(vectors)`, `word in vectors`, `vectors[word]` and iteration.
 
     A word is looked up as it is written, then normalised or in lower case, and last by its n-grams, if the
-    model has any. A phrase may be written with spaces.
+    model has any. A model of lemmas answers for a form with its lemma. `find` says which of these it was.
+    A phrase may be written with spaces.
 
     Attributes:
         words: The vocabulary. A trained model has its most frequent word first.
@@ -33,6 +49,8 @@ class Vectors:
         counts: How often each word occurs in the corpus, where that is known.
         subwords: fastText's n-grams, for a model that has them.
         rule: That normalisation, for a model that is `normalized`.
+        lemmas: Each form's usual lemma, for a model of lemmas or a `blend`.
+        text: The run's sentence splitter, phrases and casing, for `embed`.
 
     Example:
         >>> vectors = wordkiln.Vectors(["cat", "dog"], np.array([[1, 0], [1, 1]], np.float32))
@@ -48,6 +66,11 @@ class Vectors:
     subwords: Subwords | None = None
     read_contexts: "Callable[[], Vectors] | None" = None
     rule: WordRule = PLAIN_RULE
+    lemmas: LemmaTable | None = None
+    text: "StoredText | None" = None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -55,11 +78,27 @@ class Vectors:
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} words, {self.matrix.shape[1]} dimensions>"
 
-    def __contains__(self, word: str) -> bool:
-        _, [is_known] = self.look_up([word])
-        return bool(is_known)
+    def _repr_html_(self) -> str:
+        facts = {
+            "model": self.provenance.get("training", {}).get("model"),
+            **self.provenance.get("corpus", {}),
+            "refined with": mark_of(self.provenance),
+            "first words": " ".join(self.words[:_SHOWN_WORDS]),
+        }
+        return html_table(repr(self).strip("<>"), [], [fact for fact in facts.items() if fact[1]])
+
+    def __getstate__(self) -> dict[str, Any]:
+        # spaCy's tokenizers are made again where they are needed.
+        return {name: value for name, value in vars(self).items() if name != "_readers"}
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and self.find(word) is not None
 
     def __getitem__(self, word: str) -> Floats:
+        if not isinstance(word, str):
+            raise TypeError(
+                "Give one word. `look_up(words)` takes several, and `matrix[row]` a row's number."
+            )
         [vector], [is_known] = self.look_up([word])
         if not is_known:
             raise KeyError(word)
@@ -70,8 +109,42 @@ class Vectors:
         """The model's context vectors, if it kept them."""
         return self.read_contexts() if self.read_contexts else None
 
+    @cached_property
+    def finder(self) -> WordFinder:
+        return WordFinder(self.words, self.normalized, self.rule, self.lemmas)
+
+    @property
+    def lacks_lemma_table(self) -> bool:
+        """Whether it is a model of lemmas that cannot answer for their forms, as in release 0.1.0."""
+        return bool(self.provenance.get("corpus", {}).get("lemmas")) and self.lemmas is None
+
+    def find(self, word: str) -> Match | None:
+        """Say where a word's vector comes from.
+
+        Args:
+            word: Any word or phrase.
+
+        Returns:
+            The model's `word`, its `count`, and the `source`: `word`, `lemma` or `n-grams`. None if the
+            word has no vector.
+
+        Example:
+            >>> vectors.find("Dog")
+            Match(word='dog', source='word', count=None)
+        """
+        row = self.finder.answering_row(word)
+        if row == UNKNOWN:
+            _, [has_ngrams] = self.look_up([word])
+            return Match(self.finder.spelling(word), "n-grams") if has_ngrams else None
+        return Match(self.words[row], "word" if row == self.row(word) else "lemma", self.count_at(row))
+
+    def count_at(self, row: int) -> int | None:
+        """How often training saw the word in a row, if that is known."""
+        # A word that was only kept from `--init` has 0.
+        return None if self.counts is None else int(self.counts[row]) or None
+
     def look_up(self, words: Sequence[str]) -> tuple[Floats, Flags]:
-        """Many words' vectors at once, from their n-grams if need be.
+        """Many words' vectors at once, through their lemmas or from their n-grams if need be.
 
         Args:
             words: Any words, known or not.
@@ -82,12 +155,12 @@ class Vectors:
         Example:
             >>> matrix, is_known = vectors.look_up(["cat", "unicorn"])
         """
-        rows = self.rows(words)
+        rows = np.array([self.finder.answering_row(word) for word in words], np.int64)
         is_known = rows != UNKNOWN
         found = np.zeros((len(words), self.matrix.shape[1]), np.float32)
         found[is_known] = self.matrix[rows[is_known]]
         if self.subwords and (unseen := np.flatnonzero(~is_known).tolist()):
-            spellings = [self.rule.normalize(words[at]) if self.normalized else words[at] for at in unseen]
+            spellings = [self.finder.spelling(words[at]) for at in unseen]
             sums, sizes = self.subwords.sums(spellings)
             found[unseen] = sums / np.maximum(sizes, 1)[:, None]
             is_known[unseen] = sums.any(axis=1)
@@ -101,20 +174,13 @@ class Vectors:
                 If the model keeps case and lacks that too, its most frequent other case answers.
 
         Returns:
-            Its row, or -1. N-grams give a word no row.
+            Its row, or -1. Neither n-grams nor a lemma give a word a row.
 
         Example:
             >>> vectors.row("Dog")
             1
         """
-        if word in self._rows:
-            return self._rows[word]
-        if not self.normalized:
-            return next((self._rows[form] for form in plain_spellings(word) if form in self._rows), UNKNOWN)
-        word = self.rule.normalize(word)
-        if self.rule.keep_case and word not in self._rows:
-            return self._rows_in_any_case.get(self.rule.lower(word), UNKNOWN)
-        return self._rows.get(word, UNKNOWN)
+        return self.finder.row(word)
 
     def rows(self, words: Iterable[str]) -> Ints:
         """`row` for many words.
@@ -145,12 +211,38 @@ class Vectors:
         """
         return to_unit_length(np.asarray(self.matrix[rows], np.float32))
 
-    def nearest(self, word: str, count: int = 10) -> list[tuple[str, float]]:
-        """The other words with the highest cosine to a word.
+    def cosines(self, vector: Floats) -> Floats:
+        """The cosine of each word with a vector."""
+        cosines: Floats = self.matrix @ to_unit_length(vector[None])[0] / self._lengths
+        return cosines
+
+    def similarity(self, first: Query, second: Query) -> float:
+        """The cosine of two words, or of anything else that `nearest` takes.
 
         Args:
-            word: A word that has a vector. Any other raises `KeyError`.
+            first, second: A word without a vector raises `KeyError`.
+
+        Returns:
+            A number from -1 to 1. With a zero vector it is 0.
+
+        Example:
+            >>> round(vectors.similarity("cat", "Dog"), 2)
+            0.71
+        """
+        one, other = to_unit_length(np.array([vector_of(self, first), vector_of(self, second)]))
+        return float(np.clip(one @ other, -1, 1))
+
+    def nearest(
+        self, word: Query, count: int = 10, *, inflections: bool | None = None
+    ) -> list[tuple[str, float]]:
+        """The other words with the highest cosine to a word, a sum of words or a vector.
+
+        Args:
+            word: A word; a sum such as `"king - man + woman"`, or a list of words to add, each at length 1;
+                or a vector. A word without a vector raises `KeyError`.
             count: How many words to give.
+            inflections: In a `blend`, whether the other forms of the words asked for may be among them. By
+                default they may for one word, and for a sum only if it has two forms of one lemma.
 
         Returns:
             The words with their cosines, best first.
@@ -159,56 +251,84 @@ class Vectors:
             >>> [word for word, cosine in vectors.nearest("cat", 1)]
             ['dog']
         """
-        cosines = self.matrix @ to_unit_length(self[word][None])[0] / self._lengths
-        best = np.argsort(-cosines, kind="stable")[: count + 1]
-        return [(self.words[row], float(cosines[row])) for row in best if row != self.row(word)][:count]
+        return nearest_words(self, word, count, inflections)
 
-    def to_gensim(self) -> "KeyedVectors":
-        """Copy the vectors for use with gensim.
+    @overload
+    def tokenize(self, texts: str, *, lang: str | None = None) -> list[str]: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def tokenize(self, texts: Iterable[str], *, lang: str | None = None) -> list[list[str]]: ...
+
+    def tokenize(self, texts: str | Iterable[str], *, lang: str | None = None) -> list[str] | list[list[str]]:
+        """Read texts as the model's run would: with its cleaning, tokeniser, phrases, casing and lemmas.
+
+        Args:
+            texts: One text or many.
+            lang: Their language. The default is that of the model's run, or else English.
 
         Returns:
-            gensim's `KeyedVectors`, or with n-grams its `FastTextKeyedVectors`.
+            The words of the text or of each, known to the model or not.
 
         Example:
-            >>> similarity = vectors.to_gensim().similarity("cat", "dog")
+            >>> vectors.tokenize("A cat.")
+            ['A', 'cat', '.']
         """
-        from gensim.models import KeyedVectors
-        from gensim.models.fasttext import FastTextKeyedVectors
+        from .embedding import words_of
 
-        dim, subwords = self.matrix.shape[1], self.subwords
-        keyed = FastTextKeyedVectors(dim, *subwords.hashing) if subwords else KeyedVectors(dim)
-        keyed.index_to_key, keyed.key_to_index = list(self.words), dict(self._rows)
-        keyed.vectors, keyed.next_index = np.array(self.matrix, np.float32), len(self)
-        if self.counts is not None:
-            keyed.expandos["count"] = np.array(self.counts)
-        if subwords:
-            keyed.vectors_ngrams = np.zeros((subwords.hashing.bucket, dim), np.float32)
-            keyed.vectors_ngrams[subwords.buckets] = subwords.matrix
-            # gensim averages these with the n-grams again when it loads what it has saved.
-            sums, sizes = subwords.sums(self.words)
-            keyed.vectors_vocab = (keyed.vectors * (sizes[:, None] + 1) - sums).astype(np.float32)
-        return keyed
+        reader = self._reader(lang)
+        return words_of(reader, [texts])[0] if isinstance(texts, str) else words_of(reader, texts)
+
+    def embed(self, texts: str | Iterable[str], *, lang: str | None = None) -> Floats:
+        """The mean of the vectors of each text's words, as `tokenize` gives them.
+
+        Args:
+            texts: One text or many.
+            lang: Their language. The default is that of the model's run, or else English.
+
+        Returns:
+            A vector for one text, or a row for each. Words without a vector are left out, and a text that
+            has no other gets zeros.
+
+        Example:
+            >>> vectors.embed(["A cat and a dog.", "Cats? No, a dog."]).shape
+            (2, 2)
+        """
+        from .embedding import mean_vectors
+
+        means = mean_vectors(self, self._reader(lang), [texts] if isinstance(texts, str) else texts)
+        return means.ravel() if isinstance(texts, str) else means
+
+    def to_gensim(self) -> "KeyedVectors":
+        """Copy the vectors for use with gensim, where words are then found as they are here.
+
+        Returns:
+            gensim's `KeyedVectors`, or with n-grams its `FastTextKeyedVectors`. What their `save` writes
+            needs wordkiln to be installed where it is loaded.
+
+        Example:
+            >>> similarity = vectors.to_gensim().similarity("Cat", "dog")
+        """
+        from .files.gensim_vectors import to_gensim
+
+        return to_gensim(self)
+
+    def _reader(self, lang: str | None) -> "NewTextReader":
+        from .embedding import reader_for
+
+        # A tokenizer's cache serves one thread at a time.
+        readers = vars(self._readers).setdefault("by_language", {})
+        if lang not in readers:
+            readers[lang] = reader_for(self, lang)
+        reader: NewTextReader = readers[lang]
+        return reader
 
     @cached_property
-    def _rows(self) -> dict[str, int]:
-        # Backwards, so that the first of two equal words wins.
-        return dict(zip(reversed(self.words), range(len(self.words) - 1, -1, -1), strict=True))
-
-    @cached_property
-    def _rows_in_any_case(self) -> dict[str, int]:
-        return {self.rule.lower(self.words[row]): row for row in reversed(range(len(self.words)))}
+    def _readers(self) -> threading.local:
+        return threading.local()
 
     @cached_property
     def _lengths(self) -> Floats:
         return _lengths(self.matrix)
-
-
-def plain_spellings(word: str) -> tuple[str, ...]:
-    """What a look-up falls back on in vectors whose rule is not known, best first."""
-    if " " not in word:
-        return (word.lower(),)
-    joined = "_".join(word.split())
-    return word.lower(), joined, joined.lower()
 
 
 def to_unit_length(vectors: Floats) -> Floats:

@@ -40,6 +40,11 @@ class WordReader:
         forms, words, _ = self._phrased(shard)
         return self._recased(words, forms)
 
+    def forms_and_words(self, shard: str) -> tuple[Tokens, Tokens]:
+        """Those same `tokens`, after the form that each one stands for."""
+        forms, words, _ = self._phrased(shard)
+        return self._recased(forms, forms), self._recased(words, forms)
+
     def written_tokens(self, shard: str) -> Tokens:
         """Their forms, with first words in the case that they were written in."""
         return self._phrased(shard).forms

@@ -8,9 +8,10 @@ from typing import Any, overload
 
 import numpy as np
 
+from wordkiln.formats.notebook import html_notes, html_table
 from wordkiln.progress import log
 
-from ..marks import mark_of
+from ..marks import footnote, mark_of, marked
 from ..relations.method_table import RUN_METHODS
 from ..vectors import UNKNOWN, Vectors
 from .analogies import TOTAL, AnalogyScore, score_analogies
@@ -67,6 +68,23 @@ class Evaluation(Sequence[Score]):
     def scores(self) -> list[Score]:
         """The rows of `evaluate --json`."""
         return [*self.similarity, *self.analogies]
+
+    def _repr_html_(self) -> str:
+        similarity = [
+            (s.benchmark, marked(s.model, s.refined), f"{s.covered}/{s.pairs}", s.spearman, s.spearman_shared)
+            for s in self.similarity
+        ]
+        analogies = [
+            (s.benchmark, marked(s.model, s.refined), s.method, f"{s.covered}/{s.questions}", s.accuracy)
+            for s in self.analogies
+            if s.section == TOTAL
+        ]
+        tables: list[tuple[str, list[str], Sequence[Sequence[object]]]] = [
+            ("Similarity", ["benchmark", "model", "covered", "Spearman", "on shared pairs"], similarity),
+            ("Analogies", ["benchmark", "model", "method", "covered", "accuracy"], analogies),
+        ]
+        notes = dict.fromkeys(footnote(s.model, s.refined) for s in self.scores if s.refined)
+        return "".join(html_table(*table) for table in tables if table[2]) + html_notes(notes)
 
     def __len__(self) -> int:
         return len(self.similarity) + len(self.analogies)

@@ -2,7 +2,7 @@
 
 import json
 from contextlib import AbstractContextManager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -14,15 +14,19 @@ from pydantic import BaseModel, NonNegativeInt, PositiveInt
 
 from wordkiln.errors import InputError
 from wordkiln.formats.shards import write_array
+from wordkiln.formats.text_tables import StoredText
 from wordkiln.normalization import PLAIN_RULE, WordRule
 
+from ..finding import LemmaTable
 from ..marks import Source
 from ..subwords import Hashing, Subwords
 from ..vectors import Vectors
 from .damage import damage_named, read_description, read_words
 
-# Format 2 adds `rule`. A model with the plain rule is written as format 1, which release 0.1.0 reads.
-MODEL_FORMAT_VERSION = 2
+# Format 2 adds `rule`, and format 3 look-ups through lemmas. A model is written in the first format that
+# gives its words their right vectors, so release 0.1.0 reads all that it can.
+MODEL_FORMAT_VERSION = 3
+_FORMAT_WITH_RULE = 2
 
 
 class _RowFiles(NamedTuple):
@@ -34,6 +38,9 @@ _DESCRIPTION = "model.json"
 _COUNTS = "counts.npy"
 _BUCKETS = "buckets.npy"
 _NGRAMS = "ngrams.npy"
+_TEXT = "text.json"
+_LEMMAS = "lemmas.json"
+TABLE_FILES = (_TEXT, _LEMMAS)
 _WORDS = _RowFiles("words.json", "vectors.npy")
 _CONTEXTS = _RowFiles("contexts.json", "contexts.npy")
 # NumPy's letters for kinds of type.
@@ -51,6 +58,12 @@ class _Rule(BaseModel, extra="forbid"):
     keep_case: bool
     keep_numbers: bool
     dotless_i: bool
+
+
+class _Lemmas(BaseModel):
+    wordkiln_lemmas: PositiveInt
+    usual: dict[str, str]
+    own_words: list[str]
 
 
 class _Corpus(BaseModel):
@@ -74,6 +87,7 @@ class _Description(BaseModel):
     wordkiln_version: str = ""
     normalized: bool
     rule: _Rule | None = None
+    answers_for_forms: bool = False
     subwords: _Hashing | None = None
     corpus: _Corpus = _Corpus()
     training: _Training = _Training()
@@ -84,13 +98,6 @@ class _Description(BaseModel):
 
 def write_folder(vectors: Vectors, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    description: dict[str, Any] = {
-        "wordkiln_model": 1,
-        "wordkiln_version": version("wordkiln"),
-        "normalized": vectors.normalized,
-    }
-    if vectors.rule != PLAIN_RULE:
-        description |= {"wordkiln_model": MODEL_FORMAT_VERSION, "rule": asdict(vectors.rule)}
     _write_rows(vectors, folder, _WORDS)
     if (contexts := vectors.contexts) is not None:
         _write_rows(contexts, folder, _CONTEXTS)
@@ -99,10 +106,29 @@ def write_folder(vectors: Vectors, folder: Path) -> None:
     if subwords := vectors.subwords:
         write_array(folder / _BUCKETS, subwords.buckets)
         write_array(folder / _NGRAMS, subwords.matrix)
-        description["subwords"] = subwords.hashing._asdict()
+    write_description(vectors, folder / _DESCRIPTION, with_subwords=True)
+
+
+def write_description(vectors: Vectors, path: Path, *, with_subwords: bool) -> None:
+    """All but the words and arrays: the description at `path`, and the tables beside it."""
+    description: dict[str, Any] = {
+        "wordkiln_model": 1,
+        "wordkiln_version": version("wordkiln"),
+        "normalized": vectors.normalized,
+    }
+    if vectors.rule != PLAIN_RULE:
+        description |= {"wordkiln_model": _FORMAT_WITH_RULE, "rule": asdict(vectors.rule)}
+    if vectors.subwords and with_subwords:
+        description["subwords"] = vectors.subwords.hashing._asdict()
+    if vectors.text:
+        path.with_name(_TEXT).write_bytes(vectors.text.content)
+    if lemmas := vectors.lemmas:
+        table = _Lemmas(wordkiln_lemmas=1, usual=dict(lemmas.usual), own_words=sorted(lemmas.own_words))
+        path.with_name(_LEMMAS).write_text(table.model_dump_json(), encoding="utf-8")
+        if lemmas.answers_for_forms:
+            description |= {"wordkiln_model": MODEL_FORMAT_VERSION, "answers_for_forms": True}
     # The provenance comes last, so a copy of a model keeps the version that trained it.
-    text = json.dumps(description | vectors.provenance, indent=1)
-    (folder / _DESCRIPTION).write_text(text + "\n", encoding="utf-8")
+    path.write_text(json.dumps(description | vectors.provenance, indent=1) + "\n", encoding="utf-8")
 
 
 def read_provenance(folder: Path) -> dict[str, Any]:
@@ -111,16 +137,34 @@ def read_provenance(folder: Path) -> dict[str, Any]:
         inside = [str(path.parent) for path in sorted(folder.glob(f"models/*/{_DESCRIPTION}"))]
         hint = f" Give one of its models: {', '.join(inside)}." if inside else ""
         raise InputError(f"{folder}: not a model folder (it has no {_DESCRIPTION}).{hint}")
+    return read_model_description(folder / _DESCRIPTION)
+
+
+def read_model_description(path: Path) -> dict[str, Any]:
+    with _damage_named(path.parent):
+        return read_description(path, _Description, "wordkiln_model", MODEL_FORMAT_VERSION)
+
+
+def described(rows: Vectors, path: Path) -> Vectors:
+    """Words and their vectors, with what `write_description` wrote of them."""
+    provenance, folder = read_model_description(path), path.parent
+    del provenance["wordkiln_model"]
+    provenance.pop("subwords", None)
+    normalized, rule = provenance.pop("normalized"), WordRule(**provenance.pop("rule", None) or {})
+    answers_for_forms = provenance.pop("answers_for_forms", False)
+    text = lemmas = None
     with _damage_named(folder):
-        return read_description(folder / _DESCRIPTION, _Description, "wordkiln_model", MODEL_FORMAT_VERSION)
+        if (folder / _TEXT).exists():
+            text = StoredText((folder / _TEXT).read_bytes(), str(folder / _TEXT))
+        if answers_for_forms or (folder / _LEMMAS).exists():
+            table = read_description(folder / _LEMMAS, _Lemmas, "wordkiln_lemmas", 1)
+            lemmas = LemmaTable(table["usual"], answers_for_forms, frozenset(table["own_words"]))
+    return replace(rows, normalized=normalized, rule=rule, provenance=provenance, text=text, lemmas=lemmas)
 
 
 def read_folder(folder: Path) -> Vectors:
-    provenance = read_provenance(folder)
-    del provenance["wordkiln_model"]
-    normalized, hashing = provenance.pop("normalized"), provenance.pop("subwords", None)
-    rule = WordRule(**provenance.pop("rule", None) or {})
-    rows = _read_rows(folder, _WORDS, normalized, rule)
+    hashing = read_provenance(folder).get("subwords")
+    rows = described(_read_rows(folder, _WORDS, False, PLAIN_RULE), folder / _DESCRIPTION)
     counts = subwords = read_contexts = None
     with _damage_named(folder):
         if (folder / _COUNTS).exists():
@@ -130,17 +174,8 @@ def read_folder(folder: Path) -> Vectors:
             ngrams = _mapped(folder / _NGRAMS, (len(buckets), rows.matrix.shape[1]), _NUMBERS)
             subwords = Subwords(Hashing(**hashing), buckets, ngrams)
     if (folder / _CONTEXTS.matrix).exists():
-        read_contexts = partial(_read_rows, folder, _CONTEXTS, normalized, rule)
-    return Vectors(
-        rows.words,
-        rows.matrix,
-        normalized=normalized,
-        provenance=provenance,
-        counts=counts,
-        subwords=subwords,
-        read_contexts=read_contexts,
-        rule=rule,
-    )
+        read_contexts = partial(_read_rows, folder, _CONTEXTS, rows.normalized, rows.rule)
+    return replace(rows, counts=counts, subwords=subwords, read_contexts=read_contexts)
 
 
 def _write_rows(rows: Vectors, folder: Path, files: _RowFiles) -> None:

@@ -12,7 +12,8 @@ from wordkiln.errors import InputError, SettingsError
 from wordkiln.normalization import PLAIN_RULE, normalize
 from wordkiln.progress import log
 
-from ..vectors import UNKNOWN, Vectors, plain_spellings
+from ..finding import UNKNOWN, plain_spellings
+from ..vectors import Vectors
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,10 @@ class Selection:
             words = vectors.words[rows]
         else:
             rows = self.rows(vectors.words)
-            if vectors.rule != PLAIN_RULE:
+            if vectors.rule != PLAIN_RULE or vectors.lemmas:
                 # Only the model knows what its look-ups fall back on.
                 first_rows = replace(vectors, words=vectors.words[: self.limit])
-                rows = sorted({*rows, *first_rows.rows(self.words).tolist()} - {UNKNOWN})
+                rows = sorted({*rows, *map(first_rows.finder.answering_row, self.words)} - {UNKNOWN})
             words = [vectors.words[row] for row in rows]
         counts = None if vectors.counts is None else vectors.counts[rows]
         return replace(vectors, words=words, matrix=vectors.matrix[rows], counts=counts)

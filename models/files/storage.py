@@ -1,13 +1,12 @@
 """Loads vectors from any source, by its content, and saves them in the format asked for."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any, Literal, get_args
-
-import numpy as np
 
 from wordkiln.errors import InputError, SettingsError
 from wordkiln.formats.outputs import (
@@ -21,18 +20,19 @@ from wordkiln.formats.outputs import (
 from wordkiln.formats.text import compression_of, open_bytes
 from wordkiln.progress import log
 from wordkiln.resources.encoders import NO_VOCABULARY, is_encoder
-from wordkiln.resources.pipelines import find_pipeline
+from wordkiln.settings.base import listed
 
-from ..subwords import Hashing, Subwords
-from ..vectors import Vectors
+from ..vectors import GensimVectors, Vectors
 from . import fasttext
 from .binary import read_binary, write_binary
-from .folder import read_folder, read_provenance, write_folder
-from .selection import Selection, checked
+from .folder import read_folder, read_model_description, read_provenance, write_folder
+from .selection import Selection
 from .sidecar import read_sidecar, write_sidecar
+from .spacy_pipeline import DESCRIPTION, SPACY_FOLDER, read_spacy, write_spacy
 from .text import read_text, write_text
 
-VectorFormat = Literal["folder", "word2vec", "word2vec-binary", "glove", "fasttext"]
+VectorFormat = Literal["folder", "word2vec", "word2vec-binary", "glove", "fasttext", "spacy"]
+Source = str | Path | Vectors | GensimVectors
 _OPENING_BYTES = 4096
 # The rows and the dimensions, as in `71291 200`.
 _HEADER = re.compile(rb"\d{1,12} [1-9]\d{0,5} ?\r?\n")
@@ -54,8 +54,29 @@ _IMPOSTORS = {
 }
 
 
+def as_source(given: Source) -> str | Path | Vectors:
+    """With gensim's vectors, or a gensim model's, as `Vectors`."""
+    if isinstance(given, str | Vectors):
+        return given
+    if isinstance(given, os.PathLike):
+        return Path(given)
+    if not is_gensims(given):
+        raise InputError(
+            f"A {type(given).__name__} is not vectors. Give a path, gensim's KeyedVectors, "
+            "or `wordkiln.Vectors(words, matrix)`."
+        )
+    from .gensim_vectors import from_gensim
+
+    return from_gensim(given)
+
+
+def is_gensims(given: object) -> bool:
+    # Without importing gensim, which takes a second.
+    return hasattr(getattr(given, "wv", given), "index_to_key")
+
+
 def load_vectors(
-    source: str | Path,
+    source: Source,
     *,
     limit: int | None = None,
     words: Iterable[str] | None = None,
@@ -64,7 +85,8 @@ def load_vectors(
     """Open vectors in any format, which is recognised from the content.
 
     Args:
-        source: A model folder; a word2vec, GloVe or fastText file, perhaps compressed; or `spacy:NAME|PATH`.
+        source: A model folder; a word2vec, GloVe or fastText file, perhaps compressed; `spacy:NAME|PATH`;
+            or gensim's `KeyedVectors`.
         limit: Keep only the first rows.
         words: Keep only the rows that look-ups of these words need.
         trust_pickle: Open a pickled gensim model, which can run any code as it loads.
@@ -77,11 +99,16 @@ def load_vectors(
         <Vectors: 200,000 words, 300 dimensions>
     """
     selection = Selection.of(limit, words)
+    source = as_source(source)
+    if isinstance(source, Vectors):
+        return selection.apply(source)
     if str(source).startswith("spacy:"):
-        return _read_spacy(str(source).removeprefix("spacy:"), selection)
+        return read_spacy(str(source).removeprefix("spacy:"), selection)
     if is_encoder(source):
         raise InputError(f"{source}: {NO_VOCABULARY}")
     path = Path(source).expanduser()
+    if (path / DESCRIPTION).is_file():
+        return read_spacy(str(path), selection)
     if path.is_dir():
         return selection.apply(read_folder(path))
     if not path.exists():
@@ -91,11 +118,16 @@ def load_vectors(
     return replace(vectors, provenance=vectors.provenance | provenance) if provenance else vectors
 
 
-def provenance_of(source: str | Path | Vectors) -> dict[str, Any]:
+def provenance_of(source: Source) -> dict[str, Any]:
     """What is known of how a model was made, without loading it."""
+    source = as_source(source)
     if isinstance(source, Vectors):
         return source.provenance
-    path = Path(source).expanduser()
+    path = Path(str(source).removeprefix("spacy:")).expanduser()
+    if (path / DESCRIPTION).is_file():
+        return read_model_description(path / DESCRIPTION)
+    if str(source).startswith("spacy:"):
+        return {}
     return read_provenance(path) if path.is_dir() else read_sidecar(path)
 
 
@@ -118,15 +150,19 @@ def _read_file(path: Path, selection: Selection, trust_pickle: bool) -> Vectors:
 
 
 def save_vectors(
-    vectors: Vectors, path: str | Path, format: VectorFormat | None = None, *, force: bool = False
+    vectors: Vectors | GensimVectors,
+    path: str | Path,
+    format: VectorFormat | None = None,
+    *,
+    force: bool = False,
 ) -> None:
     """Write vectors to a file or a model folder.
 
     Args:
         vectors: The vectors to write.
         path: A file, a folder, or `-` for standard output. `.gz`, `.bz2`, `.xz` and `.zst` are compressed.
-        format: `word2vec`, `word2vec-binary`, `glove`, `fasttext` or `folder`. By default, `.txt`, `.vec`
-            and streams are word2vec text, `.bin` is binary, and any other name is a folder.
+        format: `word2vec`, `word2vec-binary`, `glove`, `fasttext`, `spacy` or `folder`. By default, `.txt`,
+            `.vec` and streams are word2vec text, `.bin` is binary, and any other name is a folder.
         force: Replace a file or a model that is there. A run's own files are never replaced.
 
     Example:
@@ -134,10 +170,14 @@ def save_vectors(
     """
     path = Path(path).expanduser()
     check_vectors_output(path, format, force=force)
+    vectors = load_vectors(vectors)
     format = format or _format_for(path, has_subwords=vectors.subwords is not None)
     if format == "folder":
         with output_folder(path, MODEL_FOLDER, force=force) as draft:
             write_folder(vectors, draft)
+        return
+    if format == "spacy":
+        write_spacy(vectors, path, force=force)
         return
     vectors = _with_plain_keys(vectors, path)
     with open_output(path, force=force) as file:
@@ -148,6 +188,7 @@ def save_vectors(
         else:
             write_text(vectors.words, vectors.matrix, file, header=format == "word2vec")
     write_sidecar(path, vectors.provenance, force=force)
+    _warn_of_lost_look_ups(vectors, path)
 
 
 def check_vectors_output(
@@ -161,6 +202,8 @@ def check_vectors_output(
         raise SettingsError(f"There is no format {format!r}. Choose from {choices}.")
     if format == "folder":
         check_output_folder(path, MODEL_FOLDER, force=force, inputs=inputs)
+    elif format == "spacy":
+        check_output_folder(path, SPACY_FOLDER, force=force, inputs=inputs)
     else:
         check_output(path, force=force, inputs=inputs)
 
@@ -179,6 +222,24 @@ def _is_text(rows: bytes) -> bool:
     """Whether what follows a header is text. Floats are full of control bytes, and do not end in digits."""
     is_cut_short = len(rows) > _OPENING_BYTES // 2 and b"\n" not in rows.strip()
     return bool(_TEXT_ROWS.fullmatch(rows.rpartition(b" ")[0] if is_cut_short else rows))
+
+
+def _warn_of_lost_look_ups(vectors: Vectors, path: Path) -> None:
+    if not vectors.normalized:
+        return
+    lost = {
+        "capitals (King)": not vectors.rule.keep_case,
+        "numbers (1999)": not vectors.rule.keep_numbers,
+        "phrases with spaces": vectors.provenance.get("corpus", {}).get("phrases"),
+        "inflected forms": vectors.lemmas and vectors.lemmas.answers_for_forms,
+        "addresses": True,
+    }
+    log.warning(
+        "%s: a plain vector file cannot hold the model's word rule, so other tools will miss or misread %s. "
+        "`convert --format spacy` and `to_gensim()` keep the rule.",
+        path,
+        listed([kind for kind, is_lost in lost.items() if is_lost]),
+    )
 
 
 def _with_plain_keys(vectors: Vectors, path: Path) -> Vectors:
@@ -206,25 +267,9 @@ def _with_plain_keys(vectors: Vectors, path: Path) -> Vectors:
 def _read_gensim(path: Path) -> Vectors:
     from gensim.utils import SaveLoad
 
+    from .gensim_vectors import from_gensim
+
     try:
-        model = SaveLoad.load(str(path))
-        keyed = getattr(model, "wv", model)
-        vectors = checked(list(map(str, keyed.index_to_key)), np.asarray(keyed.vectors, np.float32), path)
+        return from_gensim(SaveLoad.load(str(path)), path)
     except (OSError, EOFError, AttributeError, ImportError, ValueError, UnpicklingError) as error:
         raise InputError(f"{path}: is not a whole gensim 4 model ({error}).") from error
-    if not getattr(keyed, "bucket", 0):
-        return vectors
-    hashing = Hashing(keyed.min_n, keyed.max_n, keyed.bucket)
-    return replace(vectors, subwords=Subwords(hashing, np.arange(keyed.bucket), keyed.vectors_ngrams))
-
-
-def _read_spacy(name: str, selection: Selection) -> Vectors:
-    from spacy.vocab import Vocab
-
-    vocab = Vocab().from_disk(find_pipeline(name) / "vocab")
-    keys = vocab.vectors.key2row
-    if not keys:
-        raise InputError(f"spacy:{name}: this pipeline has no word vectors. The md and lg pipelines do.")
-    words, rows = [vocab.strings[key] for key in keys], np.array(list(keys.values()))
-    kept = selection.rows(words)
-    return checked([words[at] for at in kept], np.asarray(vocab.vectors.data)[rows[kept]], f"spacy:{name}")

@@ -1,5 +1,6 @@
 """word2vec's text format, and GloVe's, which lacks the header. Arrow converts the numbers, on threads."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from contextlib import closing
@@ -16,6 +17,7 @@ from wordkiln.arrays import Floats
 from wordkiln.compute.threads import in_order
 from wordkiln.errors import InputError
 from wordkiln.formats.text import open_text, whole_blocks
+from wordkiln.progress import log
 
 from ..vectors import Vectors
 from .selection import Selection, checked
@@ -44,6 +46,19 @@ _BLOCK_CHARACTERS = 2_000_000
 _NUMBERS_PER_BATCH = 200_000
 _SAMPLE_LINES = 20
 _THREADS = min(pa.cpu_count(), 8)
+_CUT_WORDS = "wordkiln.cut_words"
+# The start of a character, and then the end of the word.
+_CUT_CHARACTER = re.compile(rb"[\xc2-\xf4][\x80-\xbf]{0,2}[ \t]")
+
+
+def _mend_cut_word(error: UnicodeError) -> tuple[str, int]:
+    """word2vec cuts a long word at a byte, which may be inside a character. Other bad bytes are errors."""
+    if isinstance(error, UnicodeDecodeError) and _CUT_CHARACTER.match(error.object, error.start):
+        return "\ufffd", error.end
+    raise error
+
+
+codecs.register_error(_CUT_WORDS, _mend_cut_word)
 
 
 def write_text(words: list[str], matrix: Floats, file: IO[bytes], header: bool) -> None:
@@ -64,7 +79,7 @@ def write_text(words: list[str], matrix: Floats, file: IO[bytes], header: bool) 
 
 
 def read_text(path: Path, selection: Selection) -> Vectors:
-    with open_text(path, remedy="Is this a file of word vectors?") as file:
+    with open_text(path, remedy="Is this a file of word vectors?", errors=_CUT_WORDS) as file:
         opening = [file.readline(_BLOCK_CHARACTERS) for _ in range(_SAMPLE_LINES)]
         declared, dim = _shape(opening, path)
         header_lines = 0
@@ -83,6 +98,8 @@ def read_text(path: Path, selection: Selection) -> Vectors:
                 rows += count
     if declared not in (None, rows) and rows != selection.limit:
         raise InputError(f"{path}: has {rows} vectors, not the {declared} of its header. Is it truncated?")
+    if cut := [word for word in words if word.endswith("\ufffd")]:
+        log.warning("%s: %d words end inside a UTF-8 character, such as %r.", path, len(cut), cut[0])
     return checked(words, np.frombuffer(numbers, np.float32).reshape(-1, dim), path)
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer, PunktTrainer
 from spacy.language import Language
@@ -105,7 +106,12 @@ def save_parameters(parameters: PunktParameters, path: Path) -> None:
 
 
 def load_splitter(path: Path) -> PunktSentenceTokenizer:
-    return _QuickPunkt(_parameters(**json.loads(path.read_text(encoding="utf-8"))))
+    return splitter_of(json.loads(path.read_text(encoding="utf-8")))
+
+
+def splitter_of(parameters: PunktParameters | dict[str, Any]) -> PunktSentenceTokenizer:
+    """From parameters, or from the JSON that they were saved as."""
+    return _QuickPunkt(_parameters(**parameters) if isinstance(parameters, dict) else parameters)
 
 
 def _parameters(

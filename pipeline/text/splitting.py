@@ -32,11 +32,16 @@ class Sentences:
 
 
 class Splitter:
-    def __init__(self, punkt: PunktSentenceTokenizer, reading: Reading) -> None:
+    def __init__(
+        self,
+        punkt: PunktSentenceTokenizer,
+        reading: Reading,
+        tokenize: Callable[[Sequence[str]], Tokens] | None = None,
+    ) -> None:
         self._punkt = punkt
         self._reading = reading
         self._abbreviations = Abbreviations.of(reading.lang)
-        self._tokenize = sentence_tokenizer(reading)
+        self._tokenize = tokenize or sentence_tokenizer(reading)
 
     def __call__(self, blocks: Iterable[Block], tally: Tally) -> Sentences:
         texts, paragraphs = [], []

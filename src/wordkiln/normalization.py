@@ -48,6 +48,12 @@ class WordRule:
         # Phrases and treebanks have spaces in a word; the text formats of word2vec and word2vecf cannot.
         return "_".join(word.split()) or "_"
 
+    @property
+    def placeholders(self) -> dict[str, re.Pattern[str]]:
+        """The words that stand for a whole kind of token, each with the pattern of its tokens."""
+        addresses = {"URL": _URL, "EMAIL": _EMAIL}
+        return addresses if self.keep_numbers else addresses | {"0": _NUMBER}
+
     def lower(self, text: str) -> str:
         """In the language's lower case, with composed accents."""
         if self.dotless_i:

@@ -1,5 +1,5 @@
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import conllu
 import numpy as np
@@ -15,6 +15,7 @@ from wordkiln.resources.samples import gensim_data
 
 LEE = gensim_data("lee_fasttext.vec")
 SMALL = Vectors(["cat", "dog"], np.array([[1, 0], [2, 0]], np.float32))
+ITSELF = {"word": "cat", "source": "word", "count": None}
 EXPECTED = {"cat": {"model": [("dog", 1.0)]}, "dgo": {"model": None}}
 
 
@@ -28,6 +29,10 @@ def test_the_result_is_a_dataclass_that_reads_as_a_dictionary(tmp_path):
         "suggestions": {"dgo": ["dog"]},
         "explanations": {},
         "refined": {},
+        "notes": {
+            "cat": {"model": {"matches": {"cat": ITSELF}, "rare": {}, "inflections": []}},
+            "dgo": {"model": {"matches": {"dgo": None}, "rare": {}, "inflections": []}},
+        },
     }
     printed = command("neighbors", tmp_path / "model", "--word", "cat", "--word", "dgo", "--json").stdout
     assert json.loads(printed) == json.loads(json.dumps(EXPECTED))
@@ -69,3 +74,22 @@ def test_neighbours_are_gensims():
     found = wordkiln.neighbors(LEE, ["night", "zzz"], top=5)
     assert found["night"][LEE.name] == [(word, pytest.approx(cosine, abs=1e-5)) for word, cosine in expected]
     assert found["zzz"] == {LEE.name: None}
+
+
+@pytest.mark.slow
+def test_a_sum_is_asked_for_on_the_command_line():
+    [(expected, _)] = KeyedVectors.load_word2vec_format(LEE).most_similar(
+        ["night", "police"], ["day"], topn=1
+    )
+    printed = command("neighbors", LEE, "--word", "night - day + police", "--json").stdout
+    assert json.loads(printed)["night - day + police"][LEE.name][0][0] == expected
+    assert "goverment: not in the vocabulary" in command("neighbors", LEE, "--word", "day + goverment").stderr
+
+
+@pytest.mark.slow
+def test_the_json_marks_a_refined_model_in_its_name(tmp_path):
+    wordkiln.save_vectors(
+        replace(SMALL, provenance={"refined": [{"lexicon": "wordnet"}]}), tmp_path / "model"
+    )
+    printed = command("neighbors", tmp_path / "model", "--word", "cat", "--json").stdout
+    assert json.loads(printed) == {"cat": {"model (refined)": [["dog", 1.0]]}}

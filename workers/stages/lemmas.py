@@ -1,5 +1,6 @@
 """The lemmas stage, for `blend`: which lemmas the parser gave each word, and how often."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,13 +22,19 @@ if TYPE_CHECKING:
 
 class Lemmas(StageWork):
     def make(self, run: "StageRun", product: Product) -> None:
-        counts, key = self.folder.counts(product.name), self.catalog.key(product)
-        source = WordSource(self.folder, WordSettings.of(product.settings), key)
-        names = [shard.name for shard in self.catalog.jobs(product.reads[0])]
-        counter = MapReduce(run, names, counts, key)
-        counter.expect(tallies=1, encodes=False)
-        counter.tally(partial(count_lemmas, source), partial(keep_frequent, 1), self.folder.lemmas)
-        remove(counts.scratch)
+        tally_lemmas(self, run, product, count_lemmas, self.folder.lemmas)
+
+
+def tally_lemmas(
+    work: StageWork, run: "StageRun", product: Product, count: Callable[..., Outcome], result: Path
+) -> None:
+    counts, key = work.folder.counts(product.name), work.catalog.key(product)
+    source = WordSource(work.folder, WordSettings.of(product.settings), key)
+    names = [shard.name for shard in work.catalog.jobs(product.reads[0])]
+    counter = MapReduce(run, names, counts, key)
+    counter.expect(tallies=1, encodes=False)
+    counter.tally(partial(count, source), partial(keep_frequent, 1), result)
+    remove(counts.scratch)
 
 
 def count_lemmas(source: WordSource, group: list[str], partitions: int, path: Path) -> Outcome:

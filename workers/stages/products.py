@@ -76,6 +76,13 @@ def vocabulary(plain: Product, manifest: "Manifest") -> list[Product]:
     return [_of_words(plain, manifest, from_parses=manifest.settings.lemmas)]
 
 
+def forms(plain: Product, manifest: "Manifest") -> list[Product]:
+    if not manifest.settings.lemmas:
+        return []
+    counted = _of_words(plain, manifest, from_parses=True)
+    return [replace(counted, reads=(*counted.reads, TOKENS))]
+
+
 def _of_words(plain: Product, manifest: "Manifest", from_parses: bool) -> Product:
     """A product that counts the run's words. The first thing that it reads has the shards."""
     settings = manifest.settings

@@ -91,6 +91,17 @@ _ROWS = [
         is_wanted=True,
         belongs_to="split",
     ),
+    # No model lists it among what it reads, so that models from before it stay current.
+    Stage(
+        "forms",
+        version=1,
+        work=_work("forms:Forms"),
+        shared_settings=_CORPUS_SETTINGS,
+        vary=products.forms,
+        is_wanted=True,
+        is_listed=False,
+        belongs_to="vocabulary",
+    ),
     Stage("parse", version=1, work=_work("parse:Parse"), vary=products.parse),
     Stage(
         "phrases",

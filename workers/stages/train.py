@@ -17,6 +17,7 @@ from wordkiln.models.training.blend.model import blend_model
 from wordkiln.models.training.corpus import read_run_corpus
 from wordkiln.models.training.kinds import MODEL_KINDS, TOKENS
 from wordkiln.models.training.memory import require_memory, training_bytes
+from wordkiln.models.training.run_tables import with_run_tables
 from wordkiln.models.training.trainer import train_model
 from wordkiln.models.vectors import Vectors
 from wordkiln.progress import Advance, log
@@ -176,6 +177,7 @@ class Train(StageWork):
             key=self.catalog.key(model),
             counts=[self.catalog.require(name, verify=False) for name in model.reads],
             checkpoints=self._checkpoints(model),
+            has_forms=self.catalog.current("forms") is not None,
         )
         # A model's own record says whether it is finished, so the ledger is given no fingerprint to go by.
         return Job(model.name, None, partial(task.run, threads))
@@ -189,11 +191,12 @@ class _TrainingTask:
     key: str
     counts: list[ProductRecord]
     checkpoints: Path
+    has_forms: bool
 
     def run(self, threads: int) -> Outcome:
         unload()
         watchdog.allow(LOADING_SECONDS)
-        vectors = self._train(min(threads, usable_cores()))
+        vectors = with_run_tables(self._train(min(threads, usable_cores())), self.folder, self.has_forms)
         path, counts = self.folder.models / self.record.name, {"words": len(vectors)}
         # The record is saved with the model, so there is no moment at which a stop would lose the training.
         with published(path) as draft:

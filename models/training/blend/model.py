@@ -17,6 +17,7 @@ from wordkiln.progress import Advance, Listener
 from wordkiln.settings import Blending
 
 from ...files.folder import read_folder, write_folder
+from ...finding import LemmaTable
 from ...vectors import Vectors
 from ..corpus import Corpus, IdFile
 from ..learner import VocabularyRows
@@ -63,7 +64,9 @@ def blend_model(
         "seconds": time.monotonic() - started,
     }
     rule, normalized = inputs.tokens.words.rule, inputs.tokens.normalized
-    return Vectors(words.names, matrix, normalized, provenance, counts=words.counts, rule=rule)
+    usual = zip(words.names, (lemmas.names[at] for at in lemmas.of_word.tolist()), strict=True)
+    table = LemmaTable({word: lemma for word, lemma in usual if lemma != word}) if shared else None
+    return Vectors(words.names, matrix, normalized, provenance, counts=words.counts, rule=rule, lemmas=table)
 
 
 class _Gatherer:

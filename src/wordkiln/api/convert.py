@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from wordkiln.api.sources import files_of
+from wordkiln.api.sources import Source, files_of
 from wordkiln.errors import InputError
 from wordkiln.formats.text import read_small_text
 from wordkiln.models.files.selection import Selection
@@ -12,7 +12,7 @@ from wordkiln.models.vectors import Vectors
 
 
 def convert(
-    vectors: str | Path | Vectors,
+    vectors: Source,
     out: str | Path,
     format: VectorFormat | None = None,
     *,
@@ -25,7 +25,7 @@ def convert(
     """Write vectors in another format.
 
     Args:
-        vectors: A model folder, a vector file, `spacy:NAME`, or a `Vectors`.
+        vectors: A model folder, a vector file, `spacy:NAME`, a `Vectors` or gensim's `KeyedVectors`.
         out: A file, a folder, or `-` for standard output.
         format: As for `save_vectors`. The default follows the name of `out`.
         limit: Keep only the first rows.
@@ -46,9 +46,8 @@ def convert(
         inputs.append(Path(words))
         words = _read_words(Path(words).expanduser())
     check_vectors_output(out, format, force=force, inputs=inputs)
-    if isinstance(vectors, Vectors) or contexts:
-        whole = vectors if isinstance(vectors, Vectors) else load_vectors(vectors)
-        side = whole.contexts if contexts else whole
+    if contexts:
+        side = load_vectors(vectors).contexts
         if side is None:
             raise InputError(f"{vectors}: has no context vectors. A model folder from `train` or `run` does.")
         chosen = Selection.of(limit, words).apply(side)

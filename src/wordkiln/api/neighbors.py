@@ -2,23 +2,58 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordkiln.api.sources import Source, listed, named, opened
 from wordkiln.errors import SettingsError
-from wordkiln.models.marks import mark_of
+from wordkiln.formats.notebook import html_notes, html_table
+from wordkiln.models.finding import RARE_COUNT, Match
+from wordkiln.models.marks import footnote, mark_of, marked
+from wordkiln.models.queries import inflections_of, terms_in
 from wordkiln.models.training.kinds import MODEL_KINDS, PAIRS
-from wordkiln.models.vectors import UNKNOWN, Vectors
+from wordkiln.models.vectors import Vectors
+from wordkiln.progress import log
 
 if TYPE_CHECKING:
     from wordkiln.pipeline.explaining import Explanation
 
 _EXPLAINED_NEIGHBORS = 3
 _SUGGESTIONS = 5
+_SHOWN_INFLECTIONS = 12
 
 # A word's nearest words and their cosines, or None if the model lacks the word.
 Nearest = list[tuple[str, float]] | None
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What to know of one model's answer for one word or sum.
+
+    Attributes:
+        matches: For the word, or each word of the sum, where its vector is from, or None if it has none.
+        rare: The counts of the neighbours that are rare.
+        inflections: The word's other forms and their cosines, if they were set apart from its neighbours.
+    """
+
+    matches: dict[str, Match | None]
+    rare: dict[str, int]
+    inflections: list[tuple[str, float]]
+
+    def remarks(self) -> list[str]:
+        remarks = []
+        for word, match in self.matches.items():
+            if match is None and len(self.matches) > 1:
+                remarks.append(f"{word} is unknown")
+            elif match and match.remark:
+                remarks.append(f"{word} is {match.remark}")
+        if self.inflections:
+            forms = [form for form, _ in self.inflections[:_SHOWN_INFLECTIONS]]
+            more = len(self.inflections) - len(forms)
+            ending = f" and {more} more" if more else ""
+            remarks.append(f"its inflections are set apart: {', '.join(forms)}{ending}")
+        return remarks
 
 
 # Without its own equality, it equals a dictionary of the same items, as any mapping does.
@@ -31,12 +66,42 @@ class Neighbors(Mapping[str, dict[str, Nearest]]):
         suggestions: For each word that some model lacks, close spellings that it has.
         explanations: With `explain`, by model, the contexts that pairs of words share.
         refined: By refined model, what it was refined with.
+        notes: By word and then model, answers through a lemma or n-grams, rare words and inflections.
     """
 
     nearest: dict[str, dict[str, Nearest]]
     suggestions: dict[str, list[str]]
     explanations: "dict[str, list[Explanation]]"
     refined: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, dict[str, Notes]] = field(default_factory=dict)
+
+    def table(self, word: str) -> tuple[str, list[str], list[tuple[str, ...]]]:
+        """The title, header and rows in which a word's neighbours are shown."""
+        columns = []
+        for name, nearest in self.nearest[word].items():
+            rare = {other: f" ({count}×)" for other, count in self.notes[word][name].rare.items()}
+            cells = [f"{cosine:.2f} {other}{rare.get(other, '')}" for other, cosine in nearest or ()]
+            columns.append(["(unknown word)"] if nearest is None else cells)
+        close = self.suggestions.get(word)
+        title = f"{word} (close spellings: {', '.join(close)})" if close else word
+        header = [marked(name, self.refined.get(name)) for name in self.nearest[word]]
+        return title, header, list(zip_longest(*columns, fillvalue=""))
+
+    def remarks(self, word: str) -> list[str]:
+        """A word's `notes`, as sentences."""
+        return [
+            f"In {name}, {remark}." for name, notes in self.notes[word].items() for remark in notes.remarks()
+        ]
+
+    def footnotes(self) -> list[str]:
+        lines = [footnote(name, mark) for name, mark in self.refined.items()]
+        if any(notes.rare for by_model in self.notes.values() for notes in by_model.values()):
+            lines.append(f"A word that training saw fewer than {RARE_COUNT} times has its count beside it.")
+        return lines
+
+    def _repr_html_(self) -> str:
+        tables = (html_table(*self.table(word)) + html_notes(self.remarks(word)) for word in self)
+        return "".join(tables) + html_notes(self.footnotes())
 
     def __getitem__(self, word: str) -> dict[str, Nearest]:
         return self.nearest[word]
@@ -54,16 +119,19 @@ def neighbors(
     *,
     top: int = 10,
     limit: int | None = None,
+    inflections: bool = False,
     explain: bool = False,
     run: str | Path | None = None,
 ) -> Neighbors:
     """Find each word's nearest words in each model, by cosine.
 
     Args:
-        vectors: One model or several: a `Vectors`, a model folder, a vector file or `spacy:NAME`.
-        word: One word or several.
+        vectors: One model or several: a `Vectors`, gensim's `KeyedVectors`, a model folder, a vector file or
+            `spacy:NAME`.
+        word: One word or several. Each may be a phrase, or a sum such as `king - man + woman`.
         top: How many neighbours to give.
         limit: Read only each model's first rows.
+        inflections: In a `blend`, rank the other forms of the words asked for among the neighbours.
         explain: For a dependency model, also find the contexts that each word shares with its first
             neighbours and with the other words.
         run: For `explain`, the run that a model came from, if the model is not inside it.
@@ -83,16 +151,41 @@ def neighbors(
         model = opened(source, limit)
         if mark := mark_of(model.provenance):
             found.refined[name] = mark
+        if model.lacks_lemma_table:
+            log.warning(
+                "%s: has lemmas and no table of their forms. Ask for lemmas, or train it again.", name
+            )
         for each, by_model in found.items():
-            by_model[name] = model.nearest(each, top) if each in model else None
-            if model.row(each) == UNKNOWN and not found.suggestions.get(each):
-                found.suggestions[each] = _close_spellings(each, model.words)
+            by_model[name], notes = _answer(model, each, top, inflections)
+            found.notes.setdefault(each, {})[name] = notes
+            unseen = [term for term, match in notes.matches.items() if not match or match.source == "n-grams"]
+            if unseen and not found.suggestions.get(each):
+                found.suggestions[each] = _close_spellings(unseen[0], model.words)
         if explain and _learned_from_pairs(model):
             nearest = {each: by_model[name] or [] for each, by_model in found.items()}
             found.explanations[name] = _explain(name, model, nearest, Path(run or _run_of(source)))
     if explain and not found.explanations:
         raise SettingsError("--explain shows dependency contexts, so it needs a `deps` model's folder.")
     return found
+
+
+def _answer(model: Vectors, word: str, top: int, with_inflections: bool) -> tuple[Nearest, Notes]:
+    if not isinstance(word, str):
+        raise SettingsError(f"word = {word!r}: give a string. For a vector, use `Vectors.nearest`.")
+    terms = terms_in(model, word)
+    matches = {term.word: model.find(term.word) for term in terms}
+    if None in matches.values():
+        return None, Notes(matches, rare={}, inflections=[])
+    set_apart = []
+    if with_inflections:
+        nearest = model.nearest(word, top, inflections=True)
+    elif len(terms) == 1:
+        nearest, set_apart = model.nearest(word, top, inflections=False), inflections_of(model, word)
+    else:
+        nearest = model.nearest(word, top)
+    counts = {other: model.count_at(model.row(other)) for other, _ in nearest}
+    rare = {other: count for other, count in counts.items() if count and count < RARE_COUNT}
+    return nearest, Notes(matches, rare, set_apart)
 
 
 def _close_spellings(word: str, vocabulary: list[str]) -> list[str]:
@@ -112,7 +205,7 @@ def _learned_from_pairs(model: Vectors) -> bool:
     return kind is not None and PAIRS in kind.reads
 
 
-def _run_of(source: Source) -> Path:
+def _run_of(source: str | Path | Vectors) -> Path:
     return Path() if isinstance(source, Vectors) else Path(source).expanduser().resolve().parent.parent
 
 
@@ -134,7 +227,7 @@ def _explain(
         raise SettingsError(
             f"{name}: and the contexts of {run} differ in --lemmas, so they cannot explain it."
         )
-    own = {word: model.words[model.row(word)] for word in nearest if word in model}
+    own = {word: match.word for word in nearest if (match := model.find(word))}
     pairs = [(own[word], other) for word in own for other, _ in nearest[word][:_EXPLAINED_NEIGHBORS]]
     asked = list(own.values())
     pairs += [(word, other) for at, word in enumerate(asked) for other in asked[at + 1 :] if other != word]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from wordkiln.api.sources import Source, files_of, language_of, listed, opened
+from wordkiln.api.sources import Source, as_source, files_of, language_of, listed, opened
 from wordkiln.errors import SettingsError
 from wordkiln.models.files.storage import check_vectors_output, provenance_of, save_vectors
 from wordkiln.models.lexicon import load_lexicon
@@ -70,7 +70,7 @@ def refine(
     provenance = dict(model.provenance)
     records = list(provenance.get(REFINED, ()))
     if teacher is not None:
-        model, record = _taught(model, teacher)
+        model, record = _taught(model, as_source(teacher))
         records.append(record)
     if sources:
         _warn_of_earlier_lexicons(records, hold_outs)
@@ -84,7 +84,7 @@ def refine(
     return model
 
 
-def _taught(model: Vectors, teacher: Source) -> tuple[Vectors, dict[str, Any]]:
+def _taught(model: Vectors, teacher: str | Path | Vectors) -> tuple[Vectors, dict[str, Any]]:
     from wordkiln.models.refining.teacher import teach
 
     record: dict[str, Any] = {"teacher": _name_of(teacher)}
@@ -95,7 +95,7 @@ def _taught(model: Vectors, teacher: Source) -> tuple[Vectors, dict[str, Any]]:
     return teach(model, teacher), record
 
 
-def _name_of(teacher: Source) -> str:
+def _name_of(teacher: str | Path | Vectors) -> str:
     """Without its folder, which tells of the machine."""
     if isinstance(teacher, Vectors):
         return "vectors"

@@ -7,25 +7,26 @@ from typing import Any
 
 from wordkiln.errors import SettingsError
 from wordkiln.formats.run_folder import MODEL_FILES
-from wordkiln.models.files.selection import Selection
-from wordkiln.models.files.storage import load_vectors, provenance_of
+from wordkiln.models.files.spacy_pipeline import DESCRIPTION
+from wordkiln.models.files.storage import Source as Source
+from wordkiln.models.files.storage import as_source as as_source
+from wordkiln.models.files.storage import is_gensims, load_vectors, provenance_of
 from wordkiln.models.vectors import Vectors
 from wordkiln.resources.encoders import is_encoder
 from wordkiln.settings import language_code
-
-Source = str | Path | Vectors
 
 
 def listed(given: Any) -> list[Any]:
     """A repeatable option, which may be given as one value, several or None."""
     if given is None:
         return []
-    return [given] if isinstance(given, str | Path | Vectors) else list(given)
+    is_one = isinstance(given, str | Vectors) or is_gensims(given) or not isinstance(given, Iterable)
+    return [given] if is_one else list(given)
 
 
-def named(given: Source | Sequence[Source]) -> dict[str, Source]:
+def named(given: Source | Sequence[Source]) -> dict[str, str | Path | Vectors]:
     """Each under its last name, or its whole path where two share that."""
-    sources: list[Source] = listed(given)
+    sources = list(map(as_source, listed(given)))
     if not sources:
         raise SettingsError("Give at least one model.")
     names = [_short_name(source, number) for number, source in enumerate(sources, 1)]
@@ -37,18 +38,17 @@ def named(given: Source | Sequence[Source]) -> dict[str, Source]:
 
 def opened(source: Source, limit: int | None = None, needed: Iterable[str] | None = None) -> Vectors:
     """Of a file, only the `needed` words are loaded. A model folder is mapped, and so costs little whole."""
-    if isinstance(source, Vectors):
-        return Selection.of(limit, None).apply(source)
-    return load_vectors(source, limit=limit, words=None if Path(source).expanduser().is_dir() else needed)
+    is_file = isinstance(source, str | Path) and not Path(source).expanduser().is_dir()
+    return load_vectors(source, limit=limit, words=needed if is_file else None)
 
 
 def files_of(sources: Iterable[Source]) -> list[Path]:
     """The files that these models are read from, which a command must not overwrite."""
     files = []
     for source in sources:
-        if not isinstance(source, Vectors):
+        if isinstance(source, str | Path):
             path = Path(source).expanduser()
-            files += [path / name for name in MODEL_FILES] if path.is_dir() else [path]
+            files += [path / name for name in (*MODEL_FILES, DESCRIPTION)] if path.is_dir() else [path]
     return files
 
 
@@ -64,7 +64,7 @@ def language_of(sources: Iterable[Source], given: str | None) -> str:
     return language_code(languages.pop() if languages else "en")
 
 
-def _short_name(source: Source, number: int) -> str:
+def _short_name(source: str | Path | Vectors, number: int) -> str:
     if isinstance(source, Vectors):
         return f"vectors {number}"
     return str(source) if is_encoder(source) else Path(source).absolute().name

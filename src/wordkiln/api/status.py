@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from wordkiln.formats.notebook import html_table
 from wordkiln.formats.records import Quarantined
 from wordkiln.models.training.kinds import MODEL_KINDS
 from wordkiln.workers.stages.order import stages_until
@@ -46,6 +47,20 @@ class Status:
     report: Path | None
     dashboard: str | None
     error: str | None
+
+    def _repr_html_(self) -> str:
+        facts: list[tuple[str, object]] = [
+            ("text", f"{self.documents:,} documents, {self.sentences:,} sentences, {self.tokens:,} tokens"),
+            ("stopped after", self.until),
+            ("quarantined", self.quarantined),
+            *(("recommended model" if path == self.recommended else "model", path) for path in self.models),
+            ("report", self.report),
+            ("dashboard", self.dashboard),
+            ("error", self.error),
+        ]
+        stages = [(name, f"{s.done}/{s.total}", f"{s.seconds:.1f}") for name, s in self.stages.items()]
+        summary = html_table(f"{self.folder}: {self.state}", [], [fact for fact in facts if fact[1]])
+        return summary + html_table("Stages", ["stage", "done", "seconds"], stages)
 
 
 def status(run: str | Path) -> Status:

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from wordkiln.api.keywords import TrainingKeywords
 from wordkiln.api.signatures import taking_settings
+from wordkiln.api.sources import Source, as_source
 from wordkiln.compute.machine import free_memory, usable_cores
 from wordkiln.errors import DiskFullError, SettingsError, is_disk_full
 from wordkiln.formats.atomic import remove
@@ -27,6 +28,7 @@ from wordkiln.models.training.given_corpus import read_text_corpus, read_token_l
 from wordkiln.models.training.kinds import COOCCURRENCES, PAIRS, TOKENS
 from wordkiln.models.training.learner import VocabularyRows
 from wordkiln.models.training.memory import require_memory, training_bytes
+from wordkiln.models.training.run_tables import with_run_tables
 from wordkiln.models.training.trainer import train_model
 from wordkiln.models.vectors import Vectors
 from wordkiln.progress import Advance, Listener, LossLog, log, meter
@@ -44,7 +46,7 @@ def train(
     out: str | Path | None = None,
     *,
     dim: int | None = None,
-    init: str | Path | Vectors | None = None,
+    init: Source | None = None,
     threads: int | None = None,
     recipe: str | None = None,
     force: bool = False,
@@ -84,7 +86,7 @@ def train(
         check_vectors_output(target, force=force, inputs=inputs)
     if init is not None and isinstance(training, Blending):
         raise SettingsError(f"`{model}` cannot start from other vectors. Use `wordkiln refine --teacher`.")
-    earlier = None if init is None else _earlier(init, training, dim)
+    earlier = None if init is None else _earlier(as_source(init), training, dim)
     if earlier:
         training = options.for_model(model, earlier.vectors.matrix.shape[1])
     is_kept = target is not None and not is_stream(target)
@@ -124,6 +126,8 @@ def train(
         checkpoints = workplace / fingerprint(key, training.model_dump()) if is_kept else None
         with _progress_shown(training) as on_progress:
             vectors = trainer(threads, on_progress, checkpoints)
+        if catalog:
+            vectors = with_run_tables(vectors, catalog.folder, catalog.current("forms") is not None)
         if target:
             save_vectors(vectors, target, force=force)
     return vectors

@@ -17,7 +17,8 @@ def convert(
     format: Annotated[
         str | None,
         Option(
-            help="word2vec, word2vec-binary, glove, fasttext or folder (default: by OUT).", metavar="NAME"
+            help="word2vec, word2vec-binary, glove, fasttext, spacy or folder (default: by OUT).",
+            metavar="NAME",
         ),
     ] = None,
     limit: options.Limit = None,

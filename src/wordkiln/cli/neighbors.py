@@ -1,7 +1,6 @@
 """The `neighbors` command and its table."""
 
 import sys
-from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +9,7 @@ from typer import Option
 
 import wordkiln
 from wordkiln.cli import options
-from wordkiln.cli.display import show_footnotes, show_json, show_table
+from wordkiln.cli.display import show_json, show_table
 from wordkiln.errors import printable
 from wordkiln.models.marks import footnote, marked
 
@@ -21,9 +20,14 @@ if TYPE_CHECKING:
 def neighbors(
     context: typer.Context,
     vectors: options.AnyVectors,
-    word: Annotated[list[str], Option(help="A word to look up. Repeatable.")],
+    word: Annotated[
+        list[str], Option(help="A word, a phrase, or a sum such as 'king - man + woman'. Repeatable.")
+    ],
     top: Annotated[int, Option(help="How many neighbours.", metavar="N")] = 10,
     limit: options.Limit = None,
+    inflections: Annotated[
+        bool, Option("--inflections", help="For blend, rank the words' own inflections among the neighbours.")
+    ] = False,
     explain: Annotated[
         bool, Option("--explain", help="For deps models, show the contexts that words share, in sentences.")
     ] = False,
@@ -32,40 +36,59 @@ def neighbors(
         Option("--run", help="For --explain: the run of a model that is outside it.", metavar="RUN"),
     ] = None,
     as_json: options.AsJson = False,
+    notes: Annotated[
+        bool, Option("--notes", help="Print JSON that also has lemmas, n-grams, counts and inflections.")
+    ] = False,
 ) -> None:
     """Show each model's nearest words, side by side."""
-    found = wordkiln.neighbors(**options.given(context))
+    arguments = options.given(context)
+    del arguments["notes"]
+    found = wordkiln.neighbors(**arguments)
     if not any(nearest is not None for by_model in found.values() for nearest in by_model.values()):
         close = ", ".join(each for spellings in found.suggestions.values() for each in spellings)
         hint = f" Close spellings: {printable(close)}." if close else ""
-        raise wordkiln.WordkilnError(
-            f"{', '.join(word)}: not in the vocabulary of {', '.join(vectors)}.{hint}"
+        all_notes = (each for by_model in found.notes.values() for each in by_model.values())
+        unknown = dict.fromkeys(
+            term for each in all_notes for term, match in each.matches.items() if not match
         )
-    if not as_json:
-        _show_neighbors(found)
-        show_footnotes(found.refined)
-        _show_explanations(found)
-    elif explain:
-        show_json({"neighbors": found.nearest, "explanations": found.explanations, "refined": found.refined})
+        raise wordkiln.WordkilnError(
+            f"{printable(', '.join(unknown))}: not in the vocabulary of {', '.join(vectors)}.{hint}"
+        )
+    if notes or (as_json and explain):
+        whole = {"neighbors": found.nearest, "explanations": found.explanations, "refined": found.refined}
+        show_json(whole | {"notes": found.notes})
+    elif as_json:
+        _show_plain_json(found)
     else:
-        # The JSON's keys are words and models, so it has no place for this.
-        for name, mark in found.refined.items():
-            print(printable(footnote(name, mark)), file=sys.stderr)
-        show_json(found.nearest)
+        _show_neighbors(found)
+        _show_explanations(found)
+
+
+def _show_plain_json(found: "Neighbors") -> None:
+    """Its keys are words and models, so a refined model is marked in its name, and notes go beside it."""
+    for line in [remark for word in found for remark in found.remarks(word)]:
+        print(printable(line), file=sys.stderr)
+    for name, mark in found.refined.items():
+        print(printable(footnote(name, mark)), file=sys.stderr)
+    show_json(
+        {
+            word: {marked(name, found.refined.get(name)): nearest for name, nearest in by_model.items()}
+            for word, by_model in found.items()
+        }
+    )
 
 
 def _show_neighbors(found: "Neighbors") -> None:
-    for number, (word, by_model) in enumerate(found.items()):
-        columns = [
-            ["(unknown word)"] if nearest is None else [f"{cosine:.2f} {other}" for other, cosine in nearest]
-            for nearest in by_model.values()
-        ]
+    for number, word in enumerate(found):
         if number > 0:
             print()
-        close = found.suggestions.get(word)
-        print(printable(f"{word} (close spellings: {', '.join(close)})" if close else word))
-        names = [marked(name, found.refined.get(name)) for name in by_model]
-        show_table(names, zip_longest(*columns, fillvalue=""), text_columns=len(columns))
+        title, header, rows = found.table(word)
+        print(printable(title))
+        show_table(header, rows, text_columns=len(header))
+        for remark in found.remarks(word):
+            print(printable(remark))
+    if footnotes := found.footnotes():
+        print("", *map(printable, footnotes), sep="\n")
 
 
 def _show_explanations(found: "Neighbors") -> None:

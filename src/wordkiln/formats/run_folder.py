@@ -19,13 +19,15 @@ MODEL_FILES = (
     "contexts.npy",
     "buckets.npy",
     "ngrams.npy",
+    "text.json",
+    "lemmas.json",
 )
 # In a run, a model's record lies in its folder, so that the two are saved and moved as one.
 MODEL_RECORD = "record.json"
 _OWN_ENTRY = re.compile(
     r"run\.(json|log)|ledger\.sqlite.*|driver\.(lock|txt)|punkt\.json|results\.json|(report|profile)\.html"
     r"|sentences|tokens|parses|dropped|vocabulary|contexts|cooccurrences|benchmarks|measurements|tables"
-    r"|phrases|casing|lemmas|records|given-texts|before-dedupe|unfinished-\w+"
+    r"|phrases|casing|lemmas|forms|records|given-texts|before-dedupe|unfinished-\w+"
 )
 
 
@@ -186,6 +188,11 @@ class RunFolder:
     def lemmas(self) -> Path:
         """Counts the lemmas of each word of the vocabulary."""
         return self.root / "lemmas" / "lemmas.parquet"
+
+    @property
+    def forms(self) -> Path:
+        """Under `--lemmas`, counts the forms of each word of the vocabulary."""
+        return self.root / "forms" / "forms.parquet"
 
     def counts(self, name: str) -> "CountsFolder":
         return CountsFolder(self.root / name)

@@ -81,10 +81,12 @@ def _decompressing(path: Path) -> IO[bytes]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str = "utf-8", remedy: str = "Save it as UTF-8.") -> Iterator[TextIO]:
+def open_text(
+    path: Path, encoding: str = "utf-8", remedy: str = "Save it as UTF-8.", errors: str = "strict"
+) -> Iterator[TextIO]:
     """Open for reading, with any line ending as `\\n` and no byte order mark."""
     try:
-        with open_bytes(path) as file, decoded(file, encoding) as text:
+        with open_bytes(path) as file, decoded(file, encoding, errors) as text:
             yield text
     except UnicodeError as error:
         raise InputError(
@@ -92,8 +94,8 @@ def open_text(path: Path, encoding: str = "utf-8", remedy: str = "Save it as UTF
         ) from error
 
 
-def decoded(file: IO[bytes], encoding: str) -> TextIO:
-    return io.TextIOWrapper(file, "utf-8-sig" if encoding == "utf-8" else encoding)
+def decoded(file: IO[bytes], encoding: str, errors: str = "strict") -> TextIO:
+    return io.TextIOWrapper(file, "utf-8-sig" if encoding == "utf-8" else encoding, errors)
 
 
 def compression_of(path: Path) -> str | None:

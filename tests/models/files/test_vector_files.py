@@ -205,3 +205,12 @@ def test_a_model_folder_keeps_everything(tmp_path):
     assert (loaded.words, loaded.normalized) == (vectors.words, True)
     assert loaded.provenance == vectors.provenance | {"wordkiln_version": version("wordkiln")}
     np.testing.assert_array_equal(loaded.matrix, vectors.matrix)
+
+
+def test_a_text_word_may_be_cut_inside_a_character_but_latin_1_is_refused(tmp_path):
+    path = tmp_path / "vectors.txt"
+    path.write_bytes(b"3 2\n" + "ação".encode()[:2] + b" 1 2\n" + "漢字".encode()[:5] + b" 3 4\nok 5 6\n")
+    assert wordkiln.load_vectors(path).words == ["a\ufffd", "漢\ufffd", "ok"]
+    path.write_bytes("1 2\nação 1 2\n".encode("latin-1"))
+    with pytest.raises(InputError, match="line 2: is not utf-8"):
+        wordkiln.load_vectors(path)

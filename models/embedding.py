@@ -1,0 +1,70 @@
+"""Turns texts into a model's words, and into the mean of their vectors."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from wordkiln.arrays import Floats
+from wordkiln.normalization import WordSettings
+from wordkiln.pipeline.new_text import NewTextReader, tables_from_vocabulary
+from wordkiln.progress import log
+from wordkiln.settings import language_code
+
+if TYPE_CHECKING:
+    from .vectors import Vectors
+
+
+def reader_for(vectors: "Vectors", lang: str | None) -> NewTextReader:
+    corpus = vectors.provenance.get("corpus", {})
+    lang = language_code(lang or corpus.get("lang") or "en")
+    settings = WordSettings(lang=lang, clean="careful")
+    if vectors.normalized:
+        settings = replace(
+            WordSettings.of(corpus | {"lang": lang}),
+            keep_case=vectors.rule.keep_case,
+            keep_numbers=vectors.rule.keep_numbers,
+        )
+    if vectors.lacks_lemma_table:
+        log.warning(
+            "This model of lemmas has no table of forms, so inflected words are missed. Train it again."
+        )
+    if vectors.text is None and (settings.phrases or settings.keep_case):
+        log.warning("This model has not kept its run's phrases and casing, so they are taken from its words.")
+    # Only careful cleaning joins what a parser has cut up. `blend` has the words of the window models.
+    has_pair_words = "recipe" in corpus and "blended" not in vectors.provenance
+    return NewTextReader(
+        settings,
+        vectors.text.parsed() if vectors.text else tables_from_vocabulary(vectors.words, settings),
+        lemmas=vectors.lemmas.usual if vectors.lemmas and vectors.lemmas.answers_for_forms else {},
+        normalizes=vectors.normalized,
+        has_parser_tokens=not settings.is_careful and (settings.lemmas or has_pair_words),
+    )
+
+
+def words_of(reader: NewTextReader, texts: Iterable[str]) -> list[list[str]]:
+    lists = []
+    for batch in reader(texts):
+        words = batch.forms.to_list()
+        lists += [words[first:end] for first, end in batch.spans()]
+    return lists
+
+
+def mean_vectors(vectors: "Vectors", reader: NewTextReader, texts: Iterable[str]) -> Floats:
+    means = [np.zeros((0, vectors.matrix.shape[1]), np.float32)]
+    without_words = 0
+    for batch in reader(texts):
+        matrix, is_known = vectors.look_up(batch.forms.table)
+        weights = is_known[batch.forms.ids].astype(np.float32)
+        uses = csr_array((weights, batch.forms.ids, batch.starts), shape=(len(batch.lengths), len(matrix)))
+        # Adding a word once, with its count, keeps a long text's rounding error small.
+        uses.sum_duplicates()
+        known = uses.sum(axis=1)
+        means.append(uses @ matrix / np.maximum(known, 1)[:, None])
+        without_words += int((known == 0).sum())
+    embedded = np.concatenate(means, dtype=np.float32)
+    if without_words:
+        log.warning("%d of %d texts have no known word, and so a zero vector.", without_words, len(embedded))
+    return embedded

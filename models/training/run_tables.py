@@ -1,0 +1,41 @@
+"""Gives a model what it needs of its run to read new text, wherever the model is moved."""
+
+from dataclasses import replace
+
+import pyarrow as pa
+
+from wordkiln.formats.run_folder import RunFolder
+from wordkiln.formats.shards import read_table
+from wordkiln.formats.text_tables import StoredText
+from wordkiln.normalization import WordSettings
+
+from ..finding import LemmaTable
+from ..vectors import Vectors
+
+# A parser's slips leave a few uses of a form as a lemma of their own. A real word, such as the noun
+# `meeting`, has at least this share of the uses that the form gives its usual lemma.
+_OWN_WORD_SHARE = 0.2
+
+
+def with_run_tables(vectors: Vectors, run: RunFolder, has_forms: bool) -> Vectors:
+    """`has_forms` says that the run's `forms` stage is current."""
+    settings = WordSettings.of(vectors.provenance["corpus"])
+    vectors = replace(vectors, text=StoredText.of_run(run, settings))
+    if not has_forms:
+        return vectors
+    return replace(
+        vectors, lemmas=lemma_table(read_table(run.forms), read_table(run.counts("vocabulary").words))
+    )
+
+
+def lemma_table(forms: pa.Table, vocabulary: pa.Table) -> LemmaTable:
+    """`forms` counts each form with each word of the vocabulary, the most frequent pair first."""
+    words = vocabulary["word"].to_pylist()
+    count_of_word = dict(zip(words, vocabulary["count"].to_pylist(), strict=True))
+    commonest: dict[str, tuple[str, int]] = {}
+    columns = (forms[name].to_pylist() for name in ("form", "word_id", "count"))
+    for form, word_id, count in zip(*columns, strict=True):
+        commonest.setdefault(form, (words[word_id], count))
+    usual = {form: lemma for form, (lemma, _) in commonest.items() if lemma != form}
+    own_words = (form for form in usual if count_of_word.get(form, 0) >= _OWN_WORD_SHARE * commonest[form][1])
+    return LemmaTable(usual, answers_for_forms=True, own_words=frozenset(own_words))

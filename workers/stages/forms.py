@@ -1,0 +1,30 @@
+"""The forms stage, for `--lemmas`: which forms each lemma stood for, so that its models answer for them."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wordkiln.pipeline import counting, lemma_counts
+
+from ..engine.jobs import Outcome
+from .lemmas import tally_lemmas
+from .products import Product
+from .word_source import WordSource
+from .work import StageWork
+
+if TYPE_CHECKING:
+    from ..engine.stage_run import StageRun
+
+
+class Forms(StageWork):
+    def make(self, run: "StageRun", product: Product) -> None:
+        tally_lemmas(self, run, product, count_forms, self.folder.forms)
+
+
+def count_forms(source: WordSource, group: list[str], partitions: int, path: Path) -> Outcome:
+    reader, word_ids = source.reader_and_ids(source.folder.counts("vocabulary"))
+    count = partial(lemma_counts.count_forms, word_ids=word_ids)
+    as_written = counting.summed([count(*reader.forms_and_words(shard)) for shard in group])
+    table = lemma_counts.normalized(as_written, source.settings.rule, "form")
+    counting.write_partitions(table, table["word_id"].to_numpy(), partitions, path)
+    return Outcome([path])
