@@ -111,4 +111,4 @@ def tables_from_vocabulary(words: Sequence[str], settings: WordSettings) -> Text
     if settings.keep_case:
         commonest = {settings.rule.lower(word): word for word in reversed(words)}
         openers = [word for word in commonest.values() if word[:1].islower()]
-    return TextTables(phrases=phrases, openers=openers)
+    return TextTables(wordkiln_text=1, phrases=phrases, openers=openers)

@@ -121,6 +121,8 @@ def write_description(vectors: Vectors, path: Path, *, with_subwords: bool) -> N
     if vectors.subwords and with_subwords:
         description["subwords"] = vectors.subwords.hashing._asdict()
     if vectors.text:
+        # A copy must not pass on damage in silence.
+        vectors.text.parsed()
         path.with_name(_TEXT).write_bytes(vectors.text.content)
     if lemmas := vectors.lemmas:
         table = _Lemmas(wordkiln_lemmas=1, usual=dict(lemmas.usual), own_words=sorted(lemmas.own_words))
@@ -155,7 +157,7 @@ def described(rows: Vectors, path: Path) -> Vectors:
     text = lemmas = None
     with _damage_named(folder):
         if (folder / _TEXT).exists():
-            text = StoredText((folder / _TEXT).read_bytes(), str(folder / _TEXT))
+            text = StoredText((folder / _TEXT).read_bytes(), str(folder))
         if answers_for_forms or (folder / _LEMMAS).exists():
             table = read_description(folder / _LEMMAS, _Lemmas, "wordkiln_lemmas", 1)
             lemmas = LemmaTable(table["usual"], answers_for_forms, frozenset(table["own_words"]))

@@ -4,6 +4,7 @@ spaCy looks a token up by one attribute. Here that is NORM, which is its lower c
 says otherwise, so that all of a model's word rule can be put in spaCy's own terms.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -68,6 +69,8 @@ def write_spacy(vectors: Vectors, path: Path, *, force: bool) -> None:
 
     with output_folder(path, SPACY_FOLDER, force=force) as draft:
         nlp.to_disk(draft)
+        # spaCy reads the attribute from this file, but leaves it out when it writes one.
+        (draft / "vocab" / "vectors.cfg").write_text(json.dumps({"mode": table.mode, "attr": table.attr}))
         write_description(vectors, draft / DESCRIPTION, with_subwords=False)
         if path.exists():
             for folder in filter(Path.is_dir, draft.iterdir()):
@@ -104,7 +107,10 @@ def _blank(lang: str) -> Any:
 
 
 def _keys(vectors: Vectors, phrases: list[str]) -> dict[str, int]:
-    """The row of each usual spelling. A row's own word is its last key, by which spaCy names a neighbour."""
+    """The row of each usual spelling, so that these are found even in a copy that goes by ORTH.
+
+    A row's own word is its last key, by which spaCy names a neighbour.
+    """
     forms = vectors.lemmas.usual if vectors.lemmas and vectors.lemmas.answers_for_forms else ()
     cases = (spelling for word in chain(vectors.words, forms) for spelling in _cases(word, vectors))
     spellings = dict.fromkeys(chain(cases, phrases, map(str, range(_LISTED_NUMBERS))))

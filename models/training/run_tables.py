@@ -12,9 +12,10 @@ from wordkiln.normalization import WordSettings
 from ..finding import LemmaTable
 from ..vectors import Vectors
 
-# A parser's slips leave a few uses of a form as a lemma of their own. A real word, such as the noun
-# `meeting`, has at least this share of the uses that the form gives its usual lemma.
-_OWN_WORD_SHARE = 0.2
+# A parser's slips leave some uses of a form as a lemma of their own. A real word, such as the noun `meeting`,
+# has this share of the uses that the form gives its usual lemma, or a smaller share and enough to learn from.
+_OWN_SHARE = 0.5
+_SMALL_OWN_SHARE, _ENOUGH_USES = 0.2, 100
 
 
 def with_run_tables(vectors: Vectors, run: RunFolder, has_forms: bool) -> Vectors:
@@ -37,5 +38,9 @@ def lemma_table(forms: pa.Table, vocabulary: pa.Table) -> LemmaTable:
     for form, word_id, count in zip(*columns, strict=True):
         commonest.setdefault(form, (words[word_id], count))
     usual = {form: lemma for form, (lemma, _) in commonest.items() if lemma != form}
-    own_words = (form for form in usual if count_of_word.get(form, 0) >= _OWN_WORD_SHARE * commonest[form][1])
+    own_words = (form for form in usual if _is_own_word(count_of_word.get(form, 0), commonest[form][1]))
     return LemmaTable(usual, answers_for_forms=True, own_words=frozenset(own_words))
+
+
+def _is_own_word(own_uses: int, inflected_uses: int) -> bool:
+    return own_uses >= (_SMALL_OWN_SHARE if own_uses >= _ENOUGH_USES else _OWN_SHARE) * inflected_uses

@@ -20,7 +20,7 @@ class _Punkt(BaseModel, extra="forbid"):
 
 
 class TextTables(BaseModel):
-    wordkiln_text: Literal[1] = 1
+    wordkiln_text: Literal[1]
     # A run on parsed input has no sentence splitter.
     punkt: _Punkt | None = None
     # Each phrase in lower case, with the tokens that it is cut into.
@@ -34,12 +34,12 @@ class StoredText:
     """`TextTables` as JSON. Few commands need them, so they are parsed late."""
 
     content: bytes
-    # For errors.
-    source: str = "text.json"
+    # Where it was read from, for errors.
+    folder: str = "The vectors"
 
     @classmethod
     def of_run(cls, run: RunFolder, settings: WordSettings) -> Self:
-        tables: dict[str, Any] = {}
+        tables: dict[str, Any] = {"wordkiln_text": 1}
         if run.punkt.exists():
             tables["punkt"] = json.loads(run.punkt.read_bytes())
         if settings.phrases:
@@ -54,5 +54,6 @@ class StoredText:
             return TextTables.model_validate_json(self.content)
         except ValidationError as error:
             raise InputError(
-                f"{self.source}: is damaged, or from a newer wordkiln. Copy or train the model again."
+                f"{self.folder}: the model is damaged (text.json is cut short, or has a wrong value). "
+                "Copy or train it again."
             ) from error

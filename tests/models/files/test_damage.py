@@ -12,6 +12,8 @@ import pytest
 import wordkiln
 from wordkiln import Vectors, WordkilnError
 from wordkiln.formats.run_folder import MODEL_FILES
+from wordkiln.formats.text_tables import StoredText
+from wordkiln.models.finding import LemmaTable
 from wordkiln.models.subwords import Hashing, Subwords
 
 MATRIX = np.random.default_rng(0).normal(size=(6, 3)).astype(np.float32)
@@ -24,6 +26,9 @@ WRONG_VALUES = [None, "text", [[]], {"a": None}, 1.5, -1]
 def model(tmp_path):
     subwords = Subwords(Hashing(2, 3, 10), np.arange(6), MATRIX)
     whole = replace(PLAIN, provenance=PROVENANCE, counts=np.arange(6), subwords=subwords)
+    whole = replace(
+        whole, lemmas=LemmaTable({"b": "a"}), text=StoredText(b'{"wordkiln_text": 1, "openers": []}')
+    )
     wordkiln.save_vectors(replace(whole, read_contexts=lambda: PLAIN), tmp_path / "model")
     return tmp_path / "model"
 
