@@ -20,15 +20,18 @@ from wordkiln.resources.pipelines import find_pipeline
 
 from ..finding import UNKNOWN
 from ..vectors import Vectors
+from .damage import damage_named, read_words
 from .folder import TABLE_FILES, described, write_description
 from .selection import Selection, checked
 
 DESCRIPTION = "wordkiln.json"
+_WORDS = "words.json"
 _VOCAB_FILES = ("key2row", "lookups.bin", "strings.json", "vectors", "vectors.cfg")
 SPACY_FOLDER = FolderKind(
     "spaCy",
     (
         DESCRIPTION,
+        _WORDS,
         "config.cfg",
         "meta.json",
         "tokenizer",
@@ -71,6 +74,8 @@ def write_spacy(vectors: Vectors, path: Path, *, force: bool) -> None:
         nlp.to_disk(draft)
         # spaCy reads the attribute from this file, but leaves it out when it writes one.
         (draft / "vocab" / "vectors.cfg").write_text(json.dumps({"mode": table.mode, "attr": table.attr}))
+        # The stray row of an inflected form has no key.
+        (draft / _WORDS).write_text(json.dumps(vectors.words))
         write_description(vectors, draft / DESCRIPTION, with_subwords=False)
         if path.exists():
             for folder in filter(Path.is_dir, draft.iterdir()):
@@ -88,9 +93,10 @@ def read_spacy(name: str, selection: Selection) -> Vectors:
     if not keys:
         raise InputError(f"spacy:{name}: this pipeline has no word vectors. The md and lg pipelines do.")
     if (folder / DESCRIPTION).is_file():
-        last_keys = {row: key for key, row in keys.items()}
-        own_rows = sorted(last_keys)
-        own = Vectors([vocab.strings[last_keys[row]] for row in own_rows], data[own_rows])
+        with damage_named(folder, "pipeline", "Convert the model again."):
+            own = Vectors(read_words(folder / _WORDS), data)
+            if len(own) != len(data):
+                raise ValueError(f"{_WORDS} has {len(own)} words, for {len(data)} vectors")
         return selection.apply(described(own, folder / DESCRIPTION))
     words, rows = [vocab.strings[key] for key in keys], np.array(list(keys.values()))
     kept = selection.rows(words)
