@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +12,7 @@ from wordkiln.arrays import Floats
 from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.new_text import NewTextReader, tables_from_vocabulary
 from wordkiln.progress import log
+from wordkiln.resources.pipelines import choose_default_parser, find_pipeline
 from wordkiln.settings import language_code
 
 if TYPE_CHECKING:
@@ -27,10 +29,6 @@ def reader_for(vectors: "Vectors", lang: str | None) -> NewTextReader:
             keep_case=vectors.rule.keep_case,
             keep_numbers=vectors.rule.keep_numbers,
         )
-    if vectors.lacks_lemma_table:
-        log.warning(
-            "This model of lemmas has no table of forms, so inflected words are missed. Train it again."
-        )
     if vectors.text is None and (settings.phrases or settings.keep_case):
         log.warning("This model has not kept its run's phrases and casing, so they are taken from its words.")
     # Only careful cleaning joins what a parser has cut up. `blend` has the words of the window models.
@@ -41,7 +39,18 @@ def reader_for(vectors: "Vectors", lang: str | None) -> NewTextReader:
         lemmas=vectors.lemmas.usual if vectors.lemmas and vectors.lemmas.answers_for_forms else {},
         normalizes=vectors.normalized,
         has_parser_tokens=not settings.is_careful and (settings.lemmas or has_pair_words),
+        lemmatizer=_lemmatizer(settings) if vectors.lacks_lemma_table else None,
     )
+
+
+def _lemmatizer(settings: WordSettings) -> Path | None:
+    """For a model of lemmas without a table of forms. Release 0.1.0 took a parser's lemmas as they came."""
+    name = None if settings.is_careful else choose_default_parser(settings.lang)
+    if name is None:
+        log.warning("This model has no table of forms, so inflected words are missed. Train it again.")
+        return None
+    log.info("This model has no table of forms, so the texts are lemmatised by %s.", name)
+    return find_pipeline(name)
 
 
 def words_of(reader: NewTextReader, texts: Iterable[str]) -> list[list[str]]:

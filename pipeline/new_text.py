@@ -1,6 +1,7 @@
 """Reads texts that were not in a run as the run read its own, from what a model has kept of it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -35,20 +36,22 @@ class NewTextReader:
         lemmas: Mapping[str, str],
         normalizes: bool,
         has_parser_tokens: bool,
+        lemmatizer: Path | None = None,
     ) -> None:
-        """`lemmas` stand in for the parser. With `has_parser_tokens`, `well-known` is three words."""
+        """`lemmas` stand in for the parser, unless a spaCy pipeline is given as the `lemmatizer`.
+
+        With `has_parser_tokens`, `well-known` is three words.
+        """
         self._rule, self._lemmas, self._normalizes = settings.rule, lemmas, normalizes
         if tables.punkt:
             punkt = splitter_of(tables.punkt.model_dump())
         else:
             punkt = splitter_of(learn_parameters([], blank_language(settings.lang)))
         tokenize = None
-        if has_parser_tokens:
-            as_the_parser = CachedTokenizer(blank_language(settings.lang))
-
-            def tokenize(sentences: Sequence[str]) -> Tokens:
-                return as_the_parser(sentences).tokens
-
+        if lemmatizer:
+            tokenize = _lemmas_by_parser(lemmatizer)
+        elif has_parser_tokens:
+            tokenize = _tokens_of_parser(settings.lang)
         # A title or a query is worth a vector, though a run drops so short a sentence.
         self._split = Splitter(
             punkt, Reading(lang=settings.lang, clean=settings.clean, min_tokens=1), tokenize
@@ -98,6 +101,19 @@ class NewTextReader:
     def _lemmatized(self, tokens: Tokens) -> Tokens:
         lemmas = [self._lemmas.get(self._rule.normalize(form), form) for form in tokens.forms.table]
         return Tokens(Strings(lemmas, tokens.forms.ids), tokens.starts)
+
+
+def _tokens_of_parser(lang: str) -> Callable[[Sequence[str]], Tokens]:
+    tokenizer = CachedTokenizer(blank_language(lang))
+    return lambda sentences: tokenizer(sentences).tokens
+
+
+def _lemmas_by_parser(pipeline: Path) -> Callable[[Sequence[str]], Tokens]:
+    from .parsers.loading import load_parser
+
+    parser = load_parser(pipeline, ["lemma"])
+    no_tokens = Tokens(Strings.of([]), np.zeros(1, np.int64))
+    return lambda sentences: parser.parse(sentences, math.inf).words(lemmas=True) if sentences else no_tokens
 
 
 def tables_from_vocabulary(words: Sequence[str], settings: WordSettings) -> TextTables:

@@ -93,6 +93,13 @@ def test_a_released_model_reads_text_as_its_release_did():
     assert wordkiln.load_vectors(models / "deps-8").tokenize(text) == ["a", "well", "-", "known", *rest]
 
 
+def test_a_released_model_of_lemmas_has_texts_lemmatised_by_the_parser():
+    model = wordkiln.load_vectors(RELEASED / "complete" / "models" / "skipgram-8")
+    model.provenance["corpus"]["lemmas"] = True
+    assert model.tokenize(["", "The children left."]) == [[], ["the", "child", "leave", "."]]
+    assert model.tokenize("") == []
+
+
 def test_a_blend_sets_inflections_apart(finished_run):
     path = wordkiln.status(finished_run).recommended
     assert wordkiln.load_vectors(path).lemmas.of("children") == "child"

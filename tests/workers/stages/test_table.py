@@ -37,6 +37,7 @@ from wordkiln.workers.state import catalog
         ({"phrases": "auto", "model": "cbow"}, False, "punkt split phrases vocabulary train evaluate"),
         ({"until": "split", "lemmas": True}, False, "punkt split"),
         ({"until": "parse", "lemmas": True}, False, "punkt split parse"),
+        ({"until": "vocabulary", "lemmas": True}, False, "punkt split parse vocabulary forms"),
         ({"dedupe": True}, False, "punkt split dedupe vocabulary parse contexts lemmas train evaluate"),
         ({"dedupe": True, "until": "split"}, True, "split dedupe vocabulary"),
         ({"until": "parse"}, True, "split vocabulary"),
