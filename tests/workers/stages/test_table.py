@@ -26,7 +26,7 @@ from wordkiln.workers.state import catalog
         ({}, False, "punkt split vocabulary parse contexts lemmas train evaluate"),
         ({}, True, "split vocabulary contexts lemmas train evaluate"),
         ({"model": "glove"}, False, "punkt split vocabulary cooccurrences train evaluate"),
-        ({"model": "cbow", "lemmas": True}, False, "punkt split parse vocabulary train evaluate"),
+        ({"model": "cbow", "lemmas": True}, False, "punkt split parse vocabulary forms train evaluate"),
         ({"until": "split"}, False, "punkt split vocabulary"),
         (
             {"until": "split", "keep_case": True, "phrases": "a.txt"},
