@@ -27,9 +27,9 @@ def main(run: RunFolder, name: str) -> None:
     texts = [text for shard in shards for text in pq.read_table(run.sentences(shard))["text"].to_pylist()]
 
     model.embed(texts[0])
-    started = time.perf_counter()
+    started = time.process_time()
     model.embed(texts)
-    seconds = time.perf_counter() - started
+    seconds = time.process_time() - started
 
     expected = []
     for shard in shards:
@@ -39,7 +39,9 @@ def main(run: RunFolder, name: str) -> None:
     pairs = zip(model.tokenize(texts), expected, strict=True)
     same = sum((Counter(ours) & Counter(runs)).total() for ours, runs in pairs)
     total = sum(map(len, expected))
-    print(f"embed: {total:,} words, {total / seconds:,.0f} a second; {same / total:.2%} are the run's own")
+    print(
+        f"embed: {total:,} words, {total / seconds:,.0f} a second of CPU; {same / total:.2%} are the run's own"
+    )
 
     with tempfile.TemporaryDirectory() as scratch:
         wordkiln.convert(model, Path(scratch, "pipeline"), "spacy")
