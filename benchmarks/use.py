@@ -39,9 +39,8 @@ def main(run: RunFolder, name: str) -> None:
     pairs = zip(model.tokenize(texts), expected, strict=True)
     same = sum((Counter(ours) & Counter(runs)).total() for ours, runs in pairs)
     total = sum(map(len, expected))
-    print(
-        f"embed: {total:,} words, {total / seconds:,.0f} a second of CPU; {same / total:.2%} are the run's own"
-    )
+    print(f"embed: {total:,} words, {total / seconds:,.0f} a second of CPU")
+    print(f"tokenize: {same / total:.2%} are the run's own words")
 
     with tempfile.TemporaryDirectory() as scratch:
         wordkiln.convert(model, Path(scratch, "pipeline"), "spacy")
