@@ -92,4 +92,4 @@ def test_the_json_marks_a_refined_model_in_its_name(tmp_path):
         replace(SMALL, provenance={"refined": [{"lexicon": "wordnet"}]}), tmp_path / "model"
     )
     printed = command("neighbors", tmp_path / "model", "--word", "cat", "--json").stdout
-    assert json.loads(printed) == {"cat": {"model (refined)": [["dog", 1.0]]}}
+    assert json.loads(printed) == {"cat": {"model": [["dog", 1.0]]}}

@@ -11,7 +11,7 @@ import wordkiln
 from wordkiln.cli import options
 from wordkiln.cli.display import show_json, show_table
 from wordkiln.errors import printable
-from wordkiln.models.marks import footnote, marked
+from wordkiln.models.marks import footnote
 
 if TYPE_CHECKING:
     from wordkiln.api.neighbors import Neighbors
@@ -65,17 +65,12 @@ def neighbors(
 
 
 def _show_plain_json(found: "Neighbors") -> None:
-    """Its keys are words and models, so a refined model is marked in its name, and notes go beside it."""
+    """Its keys are words and models, which scripts look up, so marks and notes go beside it."""
     for line in [remark for word in found for remark in found.remarks(word)]:
         print(printable(line), file=sys.stderr)
     for name, mark in found.refined.items():
         print(printable(footnote(name, mark)), file=sys.stderr)
-    show_json(
-        {
-            word: {marked(name, found.refined.get(name)): nearest for name, nearest in by_model.items()}
-            for word, by_model in found.items()
-        }
-    )
+    show_json(found.nearest)
 
 
 def _show_neighbors(found: "Neighbors") -> None:
