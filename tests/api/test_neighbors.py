@@ -87,9 +87,10 @@ def test_a_sum_is_asked_for_on_the_command_line():
 
 
 @pytest.mark.slow
-def test_the_json_marks_a_refined_model_in_its_name(tmp_path):
+def test_the_json_keeps_a_refined_models_name_and_marks_it_beside(tmp_path):
     wordkiln.save_vectors(
         replace(SMALL, provenance={"refined": [{"lexicon": "wordnet"}]}), tmp_path / "model"
     )
-    printed = command("neighbors", tmp_path / "model", "--word", "cat", "--json").stdout
-    assert json.loads(printed) == {"cat": {"model": [["dog", 1.0]]}}
+    printed = command("neighbors", tmp_path / "model", "--word", "cat", "--json")
+    assert json.loads(printed.stdout) == {"cat": {"model": [["dog", 1.0]]}}
+    assert "is refined with" in printed.stderr
