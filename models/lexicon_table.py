@@ -1,91 +1,59 @@
-"""Collects WordNet's relations between words into one table.
+"""Derives relations between words from those between synsets.
 
 A relation between synsets is a sparse matrix R. With M the matrix of which words each synset has,
 the same relation between words is MᵀRM.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array, eye_array
 
-from wordkiln.resources.wordnet import WORDNET_30, WORDNET_31, Synset, omw_lemmas, read_synsets
+from wordkiln.arrays import Ints
 
-# The relation that each of WordNet's pointer symbols stands for.
-_BETWEEN_SYNSETS = {
-    "@": "hypernym",
-    "~": "hyponym",
-    "%s": "has-substance",
-    "#m": "is-member",
-    "%p": "has-part",
-    "@i": "instance-of",
-    # Similar to, see also, and the same verb group.
-    "&": "similar",
-    "^": "similar",
-    "$": "similar",
-}
-# A backslash marks a pertainym.
-_BETWEEN_WORDS = {"!": "antonym", "+": "derivation", "\\": "derivation"}
+from .lexicon_synsets import Wordnet, pair_matrix
+
 _NEAR_ANCESTOR_STEPS = (2, 3)
 
-_Links = list[tuple[int, int]]
 
-
-def build_table(lang: str, relations: Sequence[str]) -> pa.Table:
+def build_table(wordnet: Wordnet, relations: Sequence[str]) -> pa.Table:
     """A row for each word, in order, with a sorted list of its targets' rows in each relation."""
-    synsets = _synsets_in(lang)
-    words = sorted({word for synset in synsets for word in synset.words})
-    word_rows = {word: row for row, word in enumerate(words)}
-    members = [(row, word_rows[word]) for row, synset in enumerate(synsets) for word in synset.words]
-    membership = _matrix(members, len(synsets), len(words))
+    size = len(wordnet.words)
+    columns = {
+        name: pa.ListArray.from_arrays(links.indptr.astype(np.int32), links.indices.astype(np.int32))
+        for name, links in word_links(wordnet, relations, np.arange(size), size).items()
+    }
+    return pa.table({"word": wordnet.words, **columns})
 
-    synset_links, word_links = _follow_pointers(synsets, word_rows, exact_words=lang == "en")
-    between_synsets = {name: _matrix(synset_links[name], len(synsets), len(synsets)) for name in relations}
-    between_synsets["synonym"] = eye_array(len(synsets), dtype=bool, format="csr")
-    for steps, ancestors in enumerate(_ancestor_levels(between_synsets["hypernym"]), 1):
-        between_synsets["ancestor"] += ancestors
-        if steps in _NEAR_ANCESTOR_STEPS:
-            between_synsets["near-ancestor"] += ancestors
 
-    columns = {}
+def word_links(wordnet: Wordnet, relations: Sequence[str], numbers: Ints, size: int) -> dict[str, csr_array]:
+    """Each relation between different words, which are given these `numbers`. Those with -1 are left out."""
+    synsets = len(wordnet)
+    membership = pair_matrix(wordnet.senses[:, 0], numbers[wordnet.senses[:, 1]], synsets, size)
+    senses_of_word, same_word = membership.T.tocsr(), eye_array(size, dtype=bool, format="csr")
+    found = {}
     for name in relations:
-        through_synsets = membership.T @ between_synsets[name] @ membership
-        columns[name] = _target_lists(through_synsets + _matrix(word_links[name], len(words), len(words)))
-    return pa.table({"word": words, **columns})
+        links = senses_of_word @ _between_synsets(wordnet, name) @ membership
+        if name in wordnet.sense_links:
+            _, sources, _, targets = wordnet.sense_links[name].T
+            links += pair_matrix(numbers[sources], numbers[targets], size, size)
+        found[name] = csr_array(links > same_word)
+        found[name].sort_indices()
+    return found
 
 
-def _synsets_in(lang: str) -> list[Synset]:
-    if lang == "en":
-        return list(read_synsets(WORDNET_31))
-    translations = omw_lemmas(lang)
-    return [synset._replace(words=translations.get(synset.key, [])) for synset in read_synsets(WORDNET_30)]
-
-
-def _follow_pointers(
-    synsets: list[Synset], word_rows: dict[str, int], exact_words: bool
-) -> tuple[dict[str, _Links], dict[str, _Links]]:
-    """By relation, the links between synsets and those between words.
-
-    The second kind holds between English words. Without `exact_words`, it is taken as linking their synsets.
-    """
-    synset_rows = {synset.key: row for row, synset in enumerate(synsets)}
-    synset_links: dict[str, _Links] = defaultdict(list)
-    word_links: dict[str, _Links] = defaultdict(list)
-    for row, synset in enumerate(synsets):
-        for pointer in synset.pointers:
-            relation = (_BETWEEN_WORDS if pointer.source_word else _BETWEEN_SYNSETS).get(pointer.symbol)
-            if relation is None:
-                continue
-            target_row = synset_rows[pointer.target]
-            if pointer.source_word and exact_words:
-                source = synset.words[pointer.source_word - 1]
-                target = synsets[target_row].words[pointer.target_word - 1]
-                word_links[relation].append((word_rows[source], word_rows[target]))
-            else:
-                synset_links[relation].append((row, target_row))
-    return synset_links, word_links
+def _between_synsets(wordnet: Wordnet, name: str) -> csr_array:
+    if name == "synonym":
+        return eye_array(len(wordnet), dtype=bool, format="csr")
+    links = wordnet.matrix(name)
+    if name in ("ancestor", "near-ancestor"):
+        for steps, ancestors in enumerate(_ancestor_levels(wordnet.matrix("hypernym")), 1):
+            if name == "ancestor" or steps in _NEAR_ANCESTOR_STEPS:
+                links += ancestors
+            if name == "near-ancestor" and steps == max(_NEAR_ANCESTOR_STEPS):
+                break
+    return links
 
 
 def _ancestor_levels(hypernyms: csr_array) -> Iterator[csr_array]:
@@ -94,15 +62,3 @@ def _ancestor_levels(hypernyms: csr_array) -> Iterator[csr_array]:
     while (level := (level @ hypernyms) > seen).nnz:
         seen = seen + level
         yield level
-
-
-def _matrix(links: _Links, height: int, width: int) -> csr_array:
-    rows, columns = np.array(links, np.int32).reshape(-1, 2).T
-    return csr_array((np.ones(len(links), bool), (rows, columns)), shape=(height, width))
-
-
-def _target_lists(links: csr_array) -> pa.ListArray:
-    between_different_words = csr_array(links > eye_array(links.shape[0], dtype=bool, format="csr"))
-    between_different_words.sort_indices()
-    starts, targets = between_different_words.indptr, between_different_words.indices
-    return pa.ListArray.from_arrays(starts.astype(np.int32), targets.astype(np.int32))

@@ -1,6 +1,6 @@
 """The array types that stages pass to each other, and ragged-array arithmetic."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+# What an .npz file holds.
+Arrays = Mapping[str, NDArray[Any]]
 
 
 def ceil_div(dividend: int, divisor: int) -> int:
@@ -25,3 +27,22 @@ def ranges(firsts: Ints, sizes: Ints) -> Ints:
     """The concatenation of `range(first, first + size)` for each pair."""
     offsets = starts_of(sizes)
     return np.arange(offsets[-1]) + np.repeat(firsts - offsets[:-1], sizes)
+
+
+def prefixed(arrays: Arrays, prefix: str) -> dict[str, NDArray[Any]]:
+    """So that several things' arrays can share a file."""
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def under(arrays: Arrays, prefix: str) -> dict[str, NDArray[Any]]:
+    """The arrays whose names have this prefix, without it."""
+    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+
+
+def packed_lines(lines: Iterable[str]) -> NDArray[np.uint8]:
+    """As UTF-8, since NumPy would pad each string to the longest."""
+    return np.frombuffer("".join(line + "\n" for line in lines).encode(), np.uint8)
+
+
+def unpacked_lines(array: NDArray[np.uint8]) -> list[str]:
+    return array.tobytes().decode().split("\n")[:-1]

@@ -3,6 +3,7 @@ from collections import defaultdict
 import pytest
 
 from wordkiln.models.lexicon import RELATIONS, SIDE_LINKS, load_lexicon
+from wordkiln.models.lexicon_reading import read_links
 from wordkiln.models.lexicon_table import build_table
 from wordkiln.resources.wordnet import open_wordnet
 
@@ -83,7 +84,7 @@ def nltk_targets(wordnet, word):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Discarded redundant search")
 def test_a_table_built_from_the_files_has_nltks_links():
-    rows = build_table("en", RELATIONS + SIDE_LINKS)
+    rows = build_table(read_links("en"), RELATIONS + SIDE_LINKS)
     words, wordnet = rows["word"].to_pylist(), open_wordnet("corpora/wordnet31")
     assert words == sorted(wordnet.all_lemma_names())
     for row in rows.take(list(range(0, len(words), 100))).to_pylist():

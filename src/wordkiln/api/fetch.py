@@ -4,7 +4,7 @@ from pathlib import Path
 
 from wordkiln.models.evaluation.suite import Suite
 from wordkiln.models.evaluation.wordnet_similarity import fetch_baseline
-from wordkiln.models.lexicon import lexicon_file
+from wordkiln.models.lexicon import fetch_lexicon
 from wordkiln.progress import log
 from wordkiln.resources.benchmarks import benchmark_path, default_benchmarks, listed_name
 from wordkiln.resources.nltk_data import find_punkt_tab
@@ -13,7 +13,7 @@ from wordkiln.resources.wordnet import has_wordnet
 from wordkiln.settings import language_code
 
 _BY_LANGUAGE = {
-    "wordnet": lexicon_file,
+    "wordnet": fetch_lexicon,
     "wordnet:path": fetch_baseline,
     "wordnet:wup": fetch_baseline,
     "punkt_tab": find_punkt_tab,

@@ -34,6 +34,10 @@ class Synset(NamedTuple):
     key: str
     words: list[str]
     pointers: list[Pointer]
+    # The number of its lexicographer file, a broad class such as noun.animal.
+    lexfile: int
+    # Its definition, and then any examples in quotation marks.
+    gloss: str
 
 
 def has_wordnet(lang: str) -> bool:
@@ -51,9 +55,32 @@ def read_synsets(resource: str) -> Iterator[Synset]:
                 if not line.startswith(" "):
                     yield _parse_synset(line, part_of_speech)
         except (ValueError, IndexError) as error:
-            raise ResourceError(
-                f"{folder.joinpath(name)}: damaged. Remove {folder.name} to have it fetched."
-            ) from error
+            raise _damaged(folder, name) from error
+
+
+def read_sense_index(resource: str) -> dict[tuple[str, str], tuple[int, int]]:
+    """By word and synset, the sense's number from 1, and how often it was tagged in a corpus.
+
+    A line is as in senseidx(5WN), such as `dog%1:05:00:: 02084071 1 42`.
+    """
+    folder, senses = find_nltk_data(resource), {}
+    try:
+        for line in read_data_file(folder, "index.sense").decode().splitlines():
+            key, offset, number, count = line.split()
+            word, _, rest = key.partition("%")
+            senses[word, f"{offset}-{'nvara'[int(rest[0]) - 1]}"] = int(number), int(count)
+    except (ValueError, IndexError) as error:
+        raise _damaged(folder, "index.sense") from error
+    return senses
+
+
+def read_irregular_forms(resource: str) -> Iterator[tuple[str, str]]:
+    """Each irregular inflection with its base form, such as `geese` and `goose`."""
+    folder = find_nltk_data(resource)
+    for name in _DATA_FILES.values():
+        for line in read_data_file(folder, f"{name.removeprefix('data.')}.exc").decode().splitlines():
+            words = line.split()
+            yield from ((words[0], base) for base in words[1:])
 
 
 def omw_lemmas(lang: str) -> dict[str, list[str]]:
@@ -92,6 +119,10 @@ def open_wordnet(resource: str) -> Any:
         return Reader(Root(), None)
 
 
+def _damaged(folder: Any, name: str) -> ResourceError:
+    return ResourceError(f"{folder.joinpath(name)}: damaged. Remove {folder.name} to have it fetched.")
+
+
 def _omw_text(lang: str) -> str:
     if lang not in _OMW_FILES:
         raise ResourceError(f"The Open Multilingual Wordnet has no {lang!r}. It has: {' '.join(_OMW_FILES)}.")
@@ -104,7 +135,8 @@ def _parse_synset(line: str, part_of_speech: str) -> Synset:
 
     02084071 05 n 02 dog 0 domestic_dog 0 001 @ 02083346 n 0000 | a member of the genus Canis
     """
-    fields = line.partition("|")[0].split()
+    data, _, gloss = line.partition("|")
+    fields = data.split()
     words_end = 4 + 2 * int(fields[3], 16)
     # An adjective may end in a marker of its position, such as `(p)`.
     words = [word.partition("(")[0].lower() for word in fields[4:words_end:2]]
@@ -114,4 +146,4 @@ def _parse_synset(line: str, part_of_speech: str) -> Synset:
         symbol, offset, kind, places = fields[start : start + 4]
         target = f"{offset}-{kind.replace('s', 'a')}"
         pointers.append(Pointer(symbol, target, int(places[:2], 16), int(places[2:], 16)))
-    return Synset(f"{fields[0]}-{part_of_speech}", words, pointers)
+    return Synset(f"{fields[0]}-{part_of_speech}", words, pointers, int(fields[1]), gloss.strip())
