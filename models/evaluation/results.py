@@ -104,8 +104,11 @@ def measure(
         if suite.lexicon:
             from ..relations.scoring import score_relations
 
-            rows = score_relations(model, suite.lexicon, relation_methods or RUN_METHODS, suite.questions)
-            found.relations = [{"model": name, **asdict(row)} for row in rows]
+            methods = relation_methods or RUN_METHODS
+            rows = score_relations(
+                model, suite.lexicon, methods, suite.questions, shared_words=suite.shared_words
+            )
+            found.relations = [asdict(row) | {"model": name} for row in rows]
     return found
 
 

@@ -10,7 +10,9 @@ from wordkiln.resources.benchmarks import CATALOGUE, benchmark_path, listed_name
 from wordkiln.resources.fetching import FetchError
 
 from ..lexicon import Lexicon, load_lexicon
+from ..relations.candidates import shared_vocabulary
 from ..relations.pair_files import PairSet, read_pair_sets
+from ..vectors import Vectors
 from .analogy_files import AnalogySet, is_analogy_set, read_analogies
 from .benchmarks import Benchmark, read_benchmark
 
@@ -23,6 +25,8 @@ class Suite:
     # With a lexicon, relations are fitted too: on the question files, or else on questions drawn from it.
     lexicon: Lexicon | None = None
     questions: list[PairSet] = field(default_factory=list)
+    # If models are compared, the words that they all have: the only questions and candidates of relations.
+    shared_words: frozenset[str] | None = None
     # What could not be measured, and how to add it.
     gaps: list[str] = field(default_factory=list)
 
@@ -45,6 +49,11 @@ class Suite:
             self.lexicon = load_lexicon(self.lang)
         except ResourceError as error:
             self.note_gap(f"WordNet is left out, and its relations are not fitted. {error}")
+
+    def share_words(self, models: Iterable[Vectors], count: int) -> None:
+        """Give these `count` models the same questions and candidates in relations."""
+        if self.lexicon and count > 1:
+            self.shared_words = shared_vocabulary(models)
 
     def note_gap(self, gap: str) -> None:
         self.gaps.append(gap)

@@ -1,13 +1,13 @@
 """The words that may be answers, and word pairs as links between them."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from wordkiln.arrays import Floats, Ints
+from wordkiln.arrays import Flags, Floats, Ints
 
 from ..vectors import UNKNOWN, Vectors
 
@@ -59,6 +59,16 @@ def whole_vocabulary(vectors: Vectors) -> Ints:
     return np.array(list(rows.values()))
 
 
+def shared_vocabulary(models: Iterable[Vectors]) -> frozenset[str]:
+    """The words, in lower case, that all of these have. Only one model need be in memory at a time."""
+
+    def vocabulary(model: Vectors) -> frozenset[str]:
+        words = set(map(model.rule.lower, model.words))
+        return frozenset(word for word in words if model.row(word) != UNKNOWN)
+
+    return reduce(frozenset.intersection, map(vocabulary, models))
+
+
 def sources_of(links: Links) -> Ints:
     return np.flatnonzero(np.diff(links.indptr))
 
@@ -69,3 +79,9 @@ def best_first(scores: Floats, count: int) -> Ints:
     best = np.sort(np.argpartition(scores, -count, axis=1)[:, -count:], axis=1)
     order = np.argsort(-np.take_along_axis(scores, best, axis=1), axis=1, kind="stable")
     return np.take_along_axis(best, order, axis=1)
+
+
+def is_linked(links: Links, chosen: Ints) -> Flags:
+    """Whether each row of `links` has each of the columns in that row of `chosen`."""
+    rows = np.repeat(np.arange(len(chosen)), chosen.shape[1])
+    return np.asarray(links[rows, chosen.ravel()] > 0).reshape(chosen.shape)

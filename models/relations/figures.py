@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -20,8 +21,7 @@ from ..vectors import Vectors
 from .options import RelationOptions
 from .pair_files import PairSet
 from .projections import Projection, projections
-from .questions import drawn_tests, file_tests
-from .training_pairs import TrainingPairs
+from .questions import prepare_tests
 
 FIGURES_FOLDER = FolderKind("figures", ("analogies.svg", "relation-pairs.svg", "relation-vectors.svg"))
 _STYLE = {"svg.fonttype": "none", "text.parse_math": False, "text.usetex": False, "font.size": 9}
@@ -38,8 +38,11 @@ def draw_figures(
     options: RelationOptions | None = None,
 ) -> dict[str, str]:
     """`analogies`, `relation-pairs` and `relation-vectors`, each an `<svg>` element for a file or a page."""
-    training_pairs = TrainingPairs(vectors, lexicon, options or RelationOptions(), pairs, questions)
-    tests = file_tests(training_pairs, questions) if questions else drawn_tests(training_pairs)
+    options = options or RelationOptions()
+    # Nothing is scored here, so any word of a test may be shown.
+    if options.candidates != "all":
+        options = replace(options, candidates="paper")
+    training_pairs, tests = prepare_tests(vectors, lexicon, questions, pairs, options)
     return {name: _svg(name, figure) for name, figure in projections(training_pairs, tests, lang).items()}
 
 

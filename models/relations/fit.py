@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from wordkiln.arrays import Floats, Ints
 from wordkiln.errors import SettingsError
 
+from ..lexicon_forms import FormIndex, WordForms
 from ..vectors import UNKNOWN, Vectors
 from .candidates import Candidates
 from .method_table import METHODS, OFFSET, best_first, joint_methods, method_names, single_methods
-from .methods import JointModel, candidate_scores, fit_parameters
+from .methods import Hidden, JointModel, candidate_scores, fit_parameters
+from .options import MIN_PROBABILITY
 from .results import top_words
 from .training_pairs import TrainingPairs
 
@@ -26,7 +29,7 @@ class RelationFit:
     Example:
         >>> fit = wordkiln.fit_relations("spacy:en_core_web_lg")
         >>> fit.methods
-        ['lrcos', '3cosavg', 'only-b']
+        ['ranker', 'lrcos', '3cosavg', 'only-b']
     """
 
     candidates: Candidates
@@ -35,6 +38,9 @@ class RelationFit:
     parameters: dict[str, Floats]
     # By method.
     joint_models: dict[str, JointModel]
+    # In these relations, which are WordNet's, a word's inflections and respellings are not its targets.
+    wordnet_relations: tuple[str, ...] = ()
+    forms: WordForms | None = None
 
     def __repr__(self) -> str:
         return f"<RelationFit: {', '.join(self.relations)}; {', '.join(self.methods)}>"
@@ -50,7 +56,12 @@ class RelationFit:
         return Vectors(list(self.relations), self.parameters[OFFSET.name])
 
     def targets(
-        self, word: str, relation: str, method: str | None = None, top: int = 10
+        self,
+        word: str,
+        relation: str,
+        method: str | None = None,
+        top: int = 10,
+        min_probability: float = MIN_PROBABILITY,
     ) -> list[tuple[str, float]]:
         """The likeliest targets of a word in one relation.
 
@@ -59,9 +70,10 @@ class RelationFit:
             relation: One of `relations`.
             method: One of `methods`, or a weight as in `3cosweight:3`. The default is the best.
             top: How many targets to give.
+            min_probability: The ranker gives no targets if even its best is less likely than this.
 
         Returns:
-            The targets with their scores, best first.
+            The targets with their scores, best first. The ranker's are the probabilities that each is right.
 
         Example:
             >>> for target, score in fit.targets("labradoodle", "hypernym", top=3):
@@ -71,6 +83,8 @@ class RelationFit:
             raise SettingsError(f"The fit has no relation {relation!r}. It has {', '.join(self.relations)}.")
         if top < 1:
             raise SettingsError(f"top = {top}: give 1 or more.")
+        if not 0 <= min_probability <= 1:
+            raise SettingsError(f"min_probability = {min_probability}: give a number from 0 to 1.")
         method = self._checked(method or self.methods[0])
         rows = self.candidates.vectors.rows([word])
         if rows[0] == UNKNOWN:
@@ -79,7 +93,30 @@ class RelationFit:
         # Cased vectors have the word in other forms, and those are no answers either.
         itself = self.candidates.numbers([word, word.lower()])
         scores[0, itself[itself != UNKNOWN]] = -np.inf
+        if self._form_index and relation in self.wordnet_relations:
+            scores[0, self._form_index.forms_of(word)] = -np.inf
+        if self.gives_probabilities(method) and scores.max() < min_probability:
+            return []
         return top_words(scores, self.candidates.words, top)[0]
+
+    def gives_probabilities(self, method: str) -> bool:
+        """Whether a method's scores are probabilities, and not just an order.
+
+        Args:
+            method: One of `methods`.
+
+        Returns:
+            True for the ranker, unless it was saved by release 0.1.0.
+
+        Example:
+            >>> fit.gives_probabilities("lrcos")
+            False
+        """
+        return method in self.joint_models and self.joint_models[method].is_calibrated
+
+    @cached_property
+    def _form_index(self) -> FormIndex | None:
+        return FormIndex(self.forms, self.candidates.words) if self.forms else None
 
     def _scores(self, rows: Ints, relation: str, method: str) -> Floats:
         if method in self.joint_models:
@@ -115,7 +152,7 @@ def fit_all_pairs(training_pairs: TrainingPairs, methods: Sequence[str]) -> Rela
         raise SettingsError(f"{listed}: no pair has both words in the vectors. Is --lang their language?")
     wanted = {OFFSET.name: OFFSET}
     wanted |= {method.parameters.name: method.parameters for method in single_methods(names).values()}
-    nothing = np.empty(0, np.int64)
+    read_forms = training_pairs.lexicon.read_forms
     return RelationFit(
         candidates=training_pairs.candidates,
         relations={relation.name: relation.origin for relation in relations},
@@ -124,7 +161,11 @@ def fit_all_pairs(training_pairs: TrainingPairs, methods: Sequence[str]) -> Rela
             for name, parameters in wanted.items()
         },
         joint_models={
-            name: method.train.load()(training_pairs, hidden=nothing)
+            name: method.train.load()(
+                training_pairs, hidden=Hidden(), wanted={each.name for each in relations}
+            )
             for name, method in joint_methods(names).items()
         },
+        wordnet_relations=tuple(relation.name for relation in relations if relation.is_wordnets),
+        forms=read_forms() if read_forms else None,
     )

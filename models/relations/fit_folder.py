@@ -15,20 +15,23 @@ from wordkiln.formats.outputs import FolderKind, output_folder
 
 from ..files.damage import damage_named, read_description, read_words
 from ..files.text import write_text
+from ..lexicon_forms import WordForms
 from ..vectors import Vectors
 from .candidates import Candidates
 from .fit import RelationFit
 from .method_table import METHODS, OFFSET, joint_methods
 from .pair_files import as_word
 
-FIT_FORMAT_VERSION = 1
+# Format 2 has word forms, and a ranker that gives probabilities and ranks synsets.
+FIT_FORMAT_VERSION = 2
 _DESCRIPTION = "fit.json"
 _WORDS = "words.json"
 _PARAMETERS = "fits.npz"
 _JOINT_MODELS = {name: f"{name}.npz" for name in joint_methods(METHODS)}
 _OFFSETS = "relations.vec"
+_FORMS = "forms.npz"
 FIT_FOLDER = FolderKind(
-    "fit", (_DESCRIPTION, _WORDS, _PARAMETERS, _OFFSETS, *_JOINT_MODELS.values()), marker=_DESCRIPTION
+    "fit", (_DESCRIPTION, _WORDS, _PARAMETERS, _OFFSETS, _FORMS, *_JOINT_MODELS.values()), marker=_DESCRIPTION
 )
 
 
@@ -37,6 +40,7 @@ class _Description(BaseModel):
     relations: dict[str, str] = Field(min_length=1)
     methods: list[str]
     vectors_sha256: str
+    wordnet_relations: list[str] = []
 
 
 def save_fit(fit: RelationFit, folder: Path, force: bool = False) -> None:
@@ -45,6 +49,7 @@ def save_fit(fit: RelationFit, folder: Path, force: bool = False) -> None:
             "wordkiln_relations": FIT_FORMAT_VERSION,
             "wordkiln_version": version("wordkiln"),
             "relations": fit.relations,
+            "wordnet_relations": fit.wordnet_relations,
             "methods": fit.methods,
             "vectors_sha256": _fingerprint(fit.candidates),
         }
@@ -53,8 +58,10 @@ def save_fit(fit: RelationFit, folder: Path, force: bool = False) -> None:
         np.savez(draft / _PARAMETERS, allow_pickle=False, **fit.parameters)
         with (draft / _OFFSETS).open("wb") as file:
             write_text(list(map(as_word, fit.relations)), fit.offsets.matrix, file, header=True)
+        if fit.forms and fit.wordnet_relations:
+            np.savez(draft / _FORMS, allow_pickle=False, **fit.forms.arrays())
         for name, model in fit.joint_models.items():
-            np.savez_compressed(draft / _JOINT_MODELS[name], allow_pickle=False, **model.arrays())
+            np.savez(draft / _JOINT_MODELS[name], allow_pickle=False, **model.arrays())
 
 
 def load_fit(folder: Path, vectors: Vectors) -> RelationFit:
@@ -67,16 +74,19 @@ def load_fit(folder: Path, vectors: Vectors) -> RelationFit:
         candidates = Candidates(vectors, vectors.rows(read_words(folder / _WORDS)))
         if _fingerprint(candidates) != description["vectors_sha256"]:
             raise InputError(f"{folder}: was fitted to other vectors. Give those, or fit again.")
-        relations, parameters = description["relations"], _read_arrays(folder / _PARAMETERS)
+        relations, parameters = description["relations"], read_arrays(folder / _PARAMETERS)
         if OFFSET.name not in parameters or not all(
             rows.dtype.kind == "f" and rows.shape[:-1] == (len(relations),) for rows in parameters.values()
         ):
             raise ValueError(f"{_PARAMETERS} lacks a row of numbers for each relation of {_DESCRIPTION}")
         saved = joint_methods(name for name in METHODS if name in description["methods"])
-        arrays = {name: _read_arrays(folder / _JOINT_MODELS[name]) for name in saved}
+        arrays = {name: read_arrays(folder / _JOINT_MODELS[name]) for name in saved}
+        wordnets = tuple(description.get("wordnet_relations", ()))
+        form_arrays = read_arrays(folder / _FORMS) if wordnets else None
         try:
+            forms = WordForms.from_arrays(form_arrays) if form_arrays is not None else None
             models = {name: saved[name].restore.load()(candidates, arrays[name]) for name in saved}
-            fit = RelationFit(candidates, relations, parameters, models)
+            fit = RelationFit(candidates, relations, parameters, models, wordnets, forms)
             _try_out(fit)
         except (ValueError, LookupError, TypeError) as error:
             raise ValueError("its arrays do not agree with each other") from error
@@ -92,7 +102,7 @@ def _try_out(fit: RelationFit) -> None:
         fit.targets(fit.candidates.words[0], next(iter(fit.relations)), method, top=1)
 
 
-def _read_arrays(path: Path) -> dict[str, np.ndarray]:
+def read_arrays(path: Path) -> dict[str, np.ndarray]:
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
             return {name: np.asarray(array) for name, array in arrays.items()}

@@ -54,7 +54,7 @@ class SingleMethod(Method):
 class JointMethod(Method):
     """One model for all relations, which is tested by hiding all the questions at once."""
 
-    # Called with the training pairs and the `hidden` candidates.
+    # Called with the training pairs, the `hidden` words, and the names of the `wanted` relations.
     train: "Lazy[Callable[..., JointModel]]"
     # Called with the candidates and the model's saved arrays.
     restore: "Lazy[Callable[..., JointModel]]"
@@ -106,7 +106,7 @@ METHODS: dict[str, SingleMethod | JointMethod] = {
         is_default=True,
     ),
     "ranker": JointMethod(
-        description="a network that scores pairs",
+        description="networks that weigh WordNet's other links and give probabilities",
         train=Lazy(f"{_HERE}.ranker.training:train_ranker"),
         restore=Lazy(f"{_HERE}.ranker.model:Ranker.from_arrays"),
         merit=50,
@@ -120,8 +120,9 @@ def best_first(names: Iterable[str]) -> list[str]:
 
 DEFAULT_METHODS = tuple(name for name, method in METHODS.items() if method.is_default)
 RUN_METHODS = tuple(name for name, method in METHODS.items() if method.is_in_runs)
-# What is fitted, to be asked or saved, when no method is named.
-DEFAULT_FIT_METHOD = best_first(DEFAULT_METHODS)[0]
+# What is fitted, to be asked or saved, when no method is named: for WordNet, and for the user's pairs.
+DEFAULT_FIT_METHODS = (best_first(METHODS)[0], best_first(DEFAULT_METHODS)[0])
+DEFAULT_PAIRS_METHODS = DEFAULT_FIT_METHODS[1:]
 
 
 def method_names(given: Iterable[str]) -> list[str]:

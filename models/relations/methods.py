@@ -1,6 +1,6 @@
 """What a method in the table provides, and how it is called."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Protocol
@@ -24,7 +24,21 @@ class Fitted(Protocol):
         """A row for each of these candidates, from the pairs whose source is another word."""
 
 
+@dataclass(frozen=True)
+class Hidden:
+    """The words that a joint model must take for new, in all their forms."""
+
+    # New meanings: their synsets go with them.
+    whole: Sequence[str] = ()
+    # New words for old meanings: their synonyms stay, or there would be none to find.
+    alone: Sequence[str] = ()
+
+
 class JointModel(Protocol):
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether its scores are probabilities of being right."""
+
     @property
     def relations(self) -> list[str]:
         """Those that it can be asked about."""

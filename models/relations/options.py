@@ -6,8 +6,12 @@ from typing import Literal, get_args
 from wordkiln.errors import SettingsError
 
 TrainOn = Literal["auto", "questions"]
-CandidateWords = Literal["wordnet", "all"]
+CandidateWords = Literal["auto", "wordnet", "all", "paper"]
 _CHOICES = {"train": get_args(TrainOn), "candidates": get_args(CandidateWords)}
+
+
+# A calibrated method gives no targets if even its best is less likely than this.
+MIN_PROBABILITY = 0.03
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,9 @@ class RelationOptions:
     relations: tuple[str, ...] = ()
     # `auto` takes the relation that a question file's name gives; `questions` takes the file's own pairs.
     train: TrainOn = "auto"
-    candidates: CandidateWords = "wordnet"
+    # `auto` is `wordnet` for WordNet's relations, `all` for a test of any other, and `paper` `like_vecto`.
+    # `paper` is Kafe's rule: WordNet's words and those of the test, the question's other forms included.
+    candidates: CandidateWords = "auto"
     transitive: bool = False
     # Whether LRCos also learns from the known word of a pair whose other word is unknown.
     like_vecto: bool = False
@@ -26,10 +32,14 @@ class RelationOptions:
     answers: bool = False
     seed: int = 0
 
+    @property
+    def is_replication(self) -> bool:
+        return self.candidates == "paper" or (self.candidates == "auto" and self.like_vecto)
+
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
-                raise SettingsError(f"{name} = {getattr(self, name)!r}: choose {' or '.join(choices)}.")
+                raise SettingsError(f"{name} = {getattr(self, name)!r}: choose from {', '.join(choices)}.")
         for name, least in {"sample": 1, "top": 1, "seed": 0}.items():
             if getattr(self, name) < least:
                 raise SettingsError(f"{name} = {getattr(self, name)}: give {least} or more.")

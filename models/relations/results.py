@@ -43,6 +43,11 @@ class RelationScore:
     precision_at_k: float | None
     mrr: float | None
     answers: list[Answer] | None
+    # The words that could be answers, and how many of them the vectors have.
+    candidates: str = ""
+    candidate_count: int = 0
+    # The vectors' name, if the test has been given one.
+    model: str = ""
 
 
 def ranks_of_accepted(scores: Floats, accepted: Links) -> Ints:

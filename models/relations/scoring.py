@@ -1,6 +1,7 @@
 """Puts each test's questions to each method, which has not seen the question's own pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,10 +12,10 @@ from wordkiln.progress import log
 from ..lexicon import Lexicon
 from ..vectors import UNKNOWN, Vectors
 from .method_table import RUN_METHODS, Parameters, joint_methods, method_names, single_methods
-from .methods import Fitted, JointModel, candidate_scores, fit_parameters
+from .methods import Fitted, Hidden, JointModel, candidate_scores, fit_parameters
 from .options import RelationOptions
 from .pair_files import PairSet
-from .questions import OWN_FILE, Test, drawn_tests, file_tests
+from .questions import OWN_FILE, Test, learns_from_itself, prepare_tests
 from .results import NO_RANK, RelationScore, ranks_of_accepted, summarize, top_words
 from .training_pairs import Relation, TrainingPairs
 
@@ -28,15 +29,27 @@ def score_relations(
     questions: Sequence[PairSet] = (),
     pairs: Sequence[PairSet] = (),
     options: RelationOptions | None = None,
+    shared_words: Set[str] | None = None,
 ) -> list[RelationScore]:
-    """A row for each test and method. Without question files, the tests are drawn from the relations."""
+    """A row for each test and method. Without question files, the tests are drawn from the relations.
+
+    Models that are given the same `shared_words` get the same questions, candidates and training pairs.
+    """
     names, options = method_names(methods), options or RelationOptions()
     if options.train == "questions" and not questions:
         raise SettingsError("--train questions needs question files. Give --questions.")
-    training_pairs = TrainingPairs(vectors, lexicon, options, pairs, questions)
-    tests = file_tests(training_pairs, questions) if questions else drawn_tests(training_pairs)
-    examiner = _Examiner(training_pairs, names, _train_joint_models(training_pairs, names, tests))
-    return [row for test in tests for row in examiner.examine(test)]
+    alone = [] if pairs else [q for q in questions if learns_from_itself(q.name, options, lexicon.pairs)]
+    _check_joint_methods(names, alone, questions)
+    # Files that learn from themselves have other candidates than those that learn from WordNet.
+    groups = [alone, [each for each in questions if each not in alone]]
+    groups = [list(questions)] if options.is_replication or not questions else list(filter(None, groups))
+    scores = []
+    for group in groups:
+        training_pairs, tests = prepare_tests(vectors, lexicon, group, pairs, options, shared_words)
+        examiner = _Examiner(training_pairs, names, _train_joint_models(training_pairs, names, tests))
+        scores += [row for test in tests for row in examiner.examine(test)]
+    order = {each.name: at for at, each in enumerate(questions)}
+    return sorted(scores, key=lambda score: order.get(score.test, 0))
 
 
 class _Examiner:
@@ -57,23 +70,28 @@ class _Examiner:
         ranks = {name: np.full(len(test.words), NO_RANK) for name in names}
         answers: dict[str, list[list[str]]] = {name: [[] for _ in test.words] for name in names}
         known = np.flatnonzero(test.numbers != UNKNOWN)
+        barred = np.flatnonzero(~self._training_pairs.may_answer)
         for first in range(0, len(known), _QUESTIONS_PER_BATCH):
             batch = known[first : first + _QUESTIONS_PER_BATCH]
             asked = test.numbers[batch]
             accepted = test.accepted[asked]
             for name, scores in self._scores(test.relation, asked):
-                # A question is never its own answer.
+                # A question is never its own answer, in any form.
                 scores[np.arange(len(asked)), asked] = -np.inf
+                scores[test.excluded[asked].nonzero()] = -np.inf
+                scores[:, barred] = -np.inf
                 ranks[name][batch] = ranks_of_accepted(scores, accepted)
                 if options.answers:
                     for at, best in zip(batch, top_words(scores, candidates.words, options.top), strict=True):
                         answers[name][at] = [word for word, _ in best]
-        return [
+        rows = [
             summarize(
                 test, name, ranks[name], k=options.top, answers=answers[name] if options.answers else None
             )
             for name in names
         ]
+        rule, count = self._training_pairs.candidate_rule, len(candidates) - len(barred)
+        return [replace(row, candidates=rule, candidate_count=count) for row in rows]
 
     def _scores(self, relation: Relation, asked: Ints) -> Iterator[tuple[str, Floats]]:
         candidates = self._training_pairs.candidates
@@ -95,23 +113,31 @@ class _Examiner:
         return self._fitted[parameters.name]
 
 
-def _train_joint_models(
-    training_pairs: TrainingPairs, names: list[str], tests: list[Test]
-) -> dict[str, JointModel]:
-    """One of each for all the tests, which has seen no pair with any of their question words."""
-    methods = joint_methods(names)
-    asked = [test.numbers for test in tests if test.relation.origin != OWN_FILE]
-    alone = [test.name for test in tests if test.relation.origin == OWN_FILE]
-    if methods and alone:
-        which = f"{alone[0]} and {len(alone) - 1} more" if len(alone) > 1 else alone[0]
+def _check_joint_methods(names: list[str], alone: Sequence[PairSet], questions: Sequence[PairSet]) -> None:
+    if alone and (methods := joint_methods(names)):
+        which = f"{alone[0].name} and {len(alone) - 1} more" if len(alone) > 1 else alone[0].name
         message = (
             f"{which}: {', '.join(methods)} cannot learn from a question file alone. "
             "Give --relation or --pairs."
         )
-        if not asked and not single_methods(names):
+        if len(alone) == len(questions) and not single_methods(names):
             raise SettingsError(message)
         log.warning(message)
-    if not asked:
+
+
+def _train_joint_models(
+    training_pairs: TrainingPairs, names: list[str], tests: list[Test]
+) -> dict[str, JointModel]:
+    """One of each for all the tests, to which all their question words are new."""
+    tests = [test for test in tests if test.relation.origin != OWN_FILE]
+    if not tests:
         return {}
-    hidden = np.concatenate(asked)
-    return {name: method.train.load()(training_pairs, hidden=hidden) for name, method in methods.items()}
+    hidden = Hidden(
+        whole=[word for test in tests if test.relation.name != "synonym" for word in test.words],
+        alone=[word for test in tests if test.relation.name == "synonym" for word in test.words],
+    )
+    wanted = {test.relation.name for test in tests}
+    return {
+        name: method.train.load()(training_pairs, hidden=hidden, wanted=wanted)
+        for name, method in joint_methods(names).items()
+    }

@@ -76,7 +76,7 @@ def test_portuguese_results_say_that_antonyms_are_projected(data):
 
 def test_a_saved_fit_answers_for_a_word_that_wordnet_lacks(tmp_path, vectors):
     folder, lee, lexicon = tmp_path / "fit", wordkiln.load_vectors(LEE), load_lexicon("en")
-    fit = wordkiln.fit_relations(LEE, save=folder)
+    fit = wordkiln.fit_relations(LEE, "lrcos", save=folder)
     asked = command("relations", LEE, "--fit", folder, "--word", "their", "--relation", "hypernym", "--json")
     [row] = json.loads(asked.stdout)
     assert "their" not in lexicon.words
@@ -97,6 +97,25 @@ def test_a_saved_fit_answers_for_a_word_that_wordnet_lacks(tmp_path, vectors):
     (folder / "fits.npz").write_bytes((folder / "fits.npz").read_bytes()[:200])
     with pytest.raises(WordkilnError, match="the fit is damaged"):
         wordkiln.load_relations(lee, folder)
+
+
+@pytest.mark.slow
+def test_the_ranker_answers_for_the_known_words_and_is_fitted_once(tmp_path):
+    lee = wordkiln.load_vectors(LEE)
+    # Vectors that no earlier test has left a fit of.
+    noise = np.random.default_rng().normal(scale=1e-4, size=lee.matrix.shape).astype(np.float32)
+    wordkiln.convert(Vectors(lee.words, lee.matrix + noise), tmp_path / "lee.txt")
+    asking = ["relations", tmp_path / "lee.txt", "--word", "zzzq", "--word", "army", "--json"]
+    first, again = (command(*asking, "--min-probability", "0") for _ in range(2))
+    rows = json.loads(first.stdout)
+    assert [(row["word"], row["method"], row["relation"]) for row in rows] == [
+        ("army", "ranker", name) for name in RELATIONS
+    ]
+    assert all(0 <= probability <= 1 for row in rows for _, probability in row["targets"])
+    assert "train word ranker" in first.stderr
+    assert (again.returncode, again.stdout) == (0, first.stdout)
+    assert again.stderr.startswith("zzzq: not in the vocabulary") and len(again.stderr.splitlines()) == 1
+    assert "(none likely)" in command(*asking[:-1]).stdout
 
 
 def texts_of(svg):

@@ -60,6 +60,12 @@ class Evaluate(StageWork):
             repr(each) for each in (suite.similarity, suite.analogies, suite.questions, bool(suite.lexicon))
         ]
         key = fingerprint(tests, words, settings.method, settings.skip_shared_synsets)
+        suite.share_words(map(self._load, models), len(models))
+        record = self.catalog.current(product.name)
+        finished = {job.fingerprint for job in record.jobs} if record else set()
+        # A report that release 0.1.0 finished stands, though its models were not given shared words.
+        if not all(fingerprint(key, files) in finished for files in models.values()):
+            key = fingerprint(key, sorted(suite.shared_words or ()))
         names = [*models, *settings.baseline] if suite.lexicon else list(models)
         run.expect(len(names) + 1)
         for name in names:

@@ -1,108 +1,71 @@
 """A word's shortlist of candidates, and the evidence for each: geometry, links, frequency and spelling."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from wordkiln.arrays import Floats, Ints
+from wordkiln.arrays import Flags, Ints
 
-from ...vectors import UNKNOWN
-from ..candidates import Candidates, Links, best_first
+from ..candidates import Links
 from . import walks
+from .network import EXCLUDED, Shortlists
+from .space import Space
 from .spelling import Spellings
 
-SHORTLIST = 160
-_NEIGHBORS = 250
-_MOST_AXES = 300
-_HUB_SAMPLE = 5000
-_HUB_NEIGHBORS = 5
-_WORDS_PER_BATCH = 2000
+# The network corrects the cosine, so a relation with nothing to learn from gets the nearest words.
+_COSINE_WEIGHT = 8
+_COSINE_FEATURES = 3
 
 
-@dataclass(frozen=True)
-class Shortlists:
-    # By word and place on its list.
-    chosen: Ints
-    features: Floats
-
-
-def whitening_axes(units: Floats) -> Floats:
-    """The principal axes, with their spreads half evened out so that the first few do not decide nearness."""
-    centred = units - units.mean(axis=0)
-    variances, axes = np.linalg.eigh(centred.T @ centred / len(units))
-    variances = np.maximum(variances, variances[-1] * 1e-3 + 1e-12)
-    return np.ascontiguousarray((axes * variances**-0.25)[:, ::-1][:, :_MOST_AXES], np.float32)
-
-
+@dataclass(frozen=True, eq=False)
 class FeatureExtractor:
-    """Describes a word without its own links, so that known words can stand in for new ones in training."""
+    """Describes a word without its own links, so that a known word is answered as a new one would be."""
 
-    def __init__(self, candidates: Candidates, links: Links, axes: Floats) -> None:
-        self.candidates, self.links, self.axes = candidates, links, axes
-        self._kinds = links.shape[0] // len(candidates)
-        self._spellings = Spellings(candidates.words)
-        self._centre = candidates.units.mean(axis=0)
-        self.points = self.project(candidates.rows)
-        stride = math.ceil(len(candidates) / _HUB_SAMPLE)
-        self._sample = self.points[::stride].copy()
-        batches = np.array_split(candidates.rows, math.ceil(len(candidates) / _WORDS_PER_BATCH))
-        self._traits = np.concatenate([self._word_traits(rows) for rows in batches])
+    space: Space
+    spellings: Spellings
+    # Those of all kinds, stacked.
+    links: Links
+    shortlist: int
 
-    def project(self, rows: Ints) -> Floats:
-        points = (self.candidates.vectors.unit(rows) - self._centre) @ self.axes
-        return np.asarray(points / np.linalg.norm(points, axis=1, keepdims=True).clip(1e-9), np.float32)
+    def measures_of(self, kinds: Sequence[int], features: int) -> Flags:
+        """Which of the features tell of a candidate's own links of these kinds."""
+        return np.isin((np.arange(features) - _COSINE_FEATURES) // walks.LINK_MEASURES, kinds)
 
-    def __call__(self, rows: Ints) -> Shortlists:
-        """For the words at these rows of the vectors, which need not be candidates."""
-        candidates, graph = self.candidates, (self.links.indptr, self.links.indices)
+    def __call__(self, rows: Ints, own_forms: Sequence[Sequence[int]]) -> Shortlists:
+        """For the words at these rows of the vectors. Each one's `own_forms` are kept off its list."""
+        space, candidates, graph = self.space, self.space.candidates, (self.links.indptr, self.links.indices)
         own, words = candidates.at_rows(rows), [candidates.vectors.words[row] for row in rows]
-        cosines = self.project(rows) @ self.points.T
-        listed = np.flatnonzero(own != UNKNOWN)
-        cosines[listed, own[listed]] = -2
-        nearest = best_first(cosines, min(_NEIGHBORS, len(candidates) - 1))
+        around = space.around(space.points_at(rows), own_forms)
+        cosines, nearest, kinds = around.cosines, around.nearest, self.links.shape[0] // len(candidates)
 
-        chosen = np.empty((len(rows), min(SHORTLIST, nearest.shape[1])), np.int64)
-        measures = np.zeros((*chosen.shape, self._kinds, walks.LINK_MEASURES), np.float32)
-        aims = np.zeros((len(rows), self._kinds + 1, self.points.shape[1]), np.float32)
+        chosen = np.empty((len(rows), min(self.shortlist, nearest.shape[1])), np.int64)
+        measures = np.zeros((*chosen.shape, kinds, walks.LINK_MEASURES), np.float32)
+        aims = np.zeros((len(rows), kinds + 1, space.points.shape[1]), np.float32)
         for n, word in enumerate(words):
-            alike = self._spellings.relatives(word)
+            alike = self.spellings.relatives(word)
             walks.shortlist(*graph, cosines[n], nearest[n], own=own[n], alike=alike, chosen=chosen[n])
             walks.measure_links(
                 *graph, cosines[n], nearest[n], own=own[n], chosen=chosen[n], measures=measures[n]
             )
-            walks.point_at_targets(*graph, self.points, nearest[n], own=own[n], aims=aims[n, 1:])
-        aims[:, 0] = self.points[nearest[:, :10]].mean(axis=1)
+            walks.point_at_targets(*graph, space.points, nearest[n], own=own[n], aims=aims[n, 1:])
+        aims[:, 0] = space.points[nearest[:, :10]].mean(axis=1)
         strengths = np.linalg.norm(aims, axis=2)
         aims /= np.maximum(strengths, 1e-9)[..., None]
 
         cosine = np.take_along_axis(cosines, chosen, axis=1)
         near = np.take_along_axis(cosines, nearest, axis=1)
         place = (near[:, None, :] > cosine[..., None]).sum(axis=2)
-        of_word = np.column_stack([self._word_traits(rows), strengths, near[:, 0], near[:, -1]])
+        of_word = np.column_stack([space.traits_at(rows), strengths, near[:, 0], near[:, -1]])
         parts = [
             np.stack([cosine, np.log1p(place)], axis=2),
             candidates.units[chosen] @ candidates.vectors.unit(rows)[..., None],
             measures.reshape(*chosen.shape, -1),
-            self.points[chosen] @ aims.transpose(0, 2, 1),
-            self._traits[chosen],
+            space.points[chosen] @ aims.transpose(0, 2, 1),
+            space.traits[chosen],
             np.broadcast_to(of_word[:, None], (*chosen.shape, of_word.shape[1])),
-            self._spellings.shared(words, chosen),
+            self.spellings.shared(words, chosen),
         ]
-        return Shortlists(chosen, np.concatenate(parts, axis=2, dtype=np.float32))
-
-    def _word_traits(self, rows: Ints) -> Floats:
-        """Frequency rank, vector length, word length, centrality, and hubness."""
-        vectors = self.candidates.vectors
-        cosines = self.project(rows) @ self._sample.T
-        # A word that is in the sample is not its own neighbour.
-        cosines[cosines > 0.9999] = 0
-        count = min(_HUB_NEIGHBORS, cosines.shape[1])
-        traits = [
-            np.log(rows + 10),
-            np.log(np.linalg.norm(np.asarray(vectors.matrix[rows], np.float32), axis=1) + 1e-3),
-            np.log1p([len(vectors.words[row]) for row in rows]),
-            vectors.unit(rows) @ self._centre,
-            np.partition(cosines, -count, axis=1)[:, -count:].mean(axis=1),
-        ]
-        return np.stack(traits, axis=1, dtype=np.float32)
+        priors = np.where(cosine < -1.5, EXCLUDED, _COSINE_WEIGHT * cosine)
+        features = np.concatenate(parts, axis=2, dtype=np.float32)
+        return Shortlists(around.points, chosen, chosen, features, priors)

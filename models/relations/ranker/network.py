@@ -1,23 +1,49 @@
-"""A small network that gives each word of a shortlist its probability of being each relation's target."""
+"""A small network that gives each place of a shortlist its probability of being each relation's target."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from wordkiln.arrays import Floats
+from wordkiln.arrays import Floats, Ints
 
 Weights = dict[str, Floats]
-_WIDTHS = (128, 64)
-# The network corrects the cosine, so a relation with nothing to learn from gets the nearest words.
-_COSINE_WEIGHT = 8
+# As a prior, it takes a place off its list.
+EXCLUDED = np.float32(-1e4)
+_WIDTHS = (96, 48)
+
+
+@dataclass(frozen=True)
+class Shortlists:
+    """Questions, each with the candidates that are worth scoring."""
+
+    # By question, its point.
+    questions: Floats
+    # By question and place: what is listed, and the word whose point stands for it.
+    chosen: Ints
+    words: Ints
+    features: Floats
+    # The logits that the network corrects, so that a relation with nothing to learn from gets fair answers.
+    priors: Floats
+
+    def __getitem__(self, questions: Ints | slice) -> "Shortlists":
+        return Shortlists(*(array[questions] for array in vars(self).values()))
 
 
 @dataclass(frozen=True)
 class Inputs:
-    # By question, and the last three by place on its shortlist. The first feature is the cosine.
     questions: Floats
     candidates: Floats
     features: Floats
+    priors: Floats
+
+    @classmethod
+    def of(cls, lists: Shortlists, points: Floats, dim: int, kept: Floats | float = 1.0) -> "Inputs":
+        """With the first `dim` axes. `kept` scales each for a question and its candidates alike: dropout."""
+        # Coordinates then spread half as much as a standardised feature, whatever their number.
+        scales = np.full((len(lists.words), dim), points.shape[1] ** 0.5 / 2, np.float32) * kept
+        candidates = points[lists.words, :dim] * scales[:, None]
+        features = lists.features.astype(np.float32, copy=False)
+        return cls(lists.questions[:, :dim] * scales, candidates, features, lists.priors)
 
 
 def initial_weights(features: Floats, dim: int, relations: int, generator: np.random.Generator) -> Weights:
@@ -27,16 +53,25 @@ def initial_weights(features: Floats, dim: int, relations: int, generator: np.ra
     def layer(rows: int, columns: int, gain: float) -> Floats:
         return generator.standard_normal((rows, columns), np.float32) * np.float32(gain * (2 / rows) ** 0.5)
 
+    spread = features.std(axis=0, dtype=np.float64).astype(np.float32)
     return {
         "centre": features.mean(axis=0, dtype=np.float64).astype(np.float32),
-        "spread": features.std(axis=0, dtype=np.float64).astype(np.float32) + np.float32(1e-3),
+        # A feature that never varies in training is given no say.
+        "spread": np.where(spread > 0, spread + np.float32(1e-2), np.float32(np.inf)),
         "pair": layer(features.shape[1] + 2 * dim, first, 0.7),
         "question": layer(dim, first, 0.3),
         "pair_bias": np.zeros(first, np.float32),
         "hidden": layer(first, second, 1),
         "hidden_bias": np.zeros(second, np.float32),
         "relation": np.zeros((second, relations), np.float32),
+        # The logit of there being no target on the list.
+        "none": np.zeros(relations, np.float32),
     }
+
+
+def predict(weights: Weights, lists: Shortlists, points: Floats) -> Floats:
+    """By question, place and relation. What a list's probabilities lack of 1 is that of no target."""
+    return ForwardPass(weights, Inputs.of(lists, points, len(weights["question"]))).probabilities
 
 
 class ForwardPass:
@@ -54,11 +89,15 @@ class ForwardPass:
         self._first = np.maximum(first, 0, out=first).reshape(len(self._pairs), -1)
         self._second = np.maximum(self._first @ weights["hidden"] + weights["hidden_bias"], 0)
         logits = (self._second @ weights["relation"]).reshape(*shape, -1)
-        logits += _COSINE_WEIGHT * inputs.features[..., :1]
+        logits += inputs.priors[..., None]
+        # Fits of format 1 always answer.
+        none = weights.get("none", EXCLUDED)
+        highest = np.maximum(logits.max(axis=1, keepdims=True), none)
         # The floor keeps denormal numbers, which are slow, out of the backward pass.
-        probabilities = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -30))
+        odds = np.exp(np.maximum(logits - highest, -30))
+        total = odds.sum(axis=1, keepdims=True) + np.exp(np.maximum(none - highest, -30))
         # By question, place and relation.
-        self.probabilities: Floats = probabilities / probabilities.sum(axis=1, keepdims=True)
+        self.probabilities: Floats = odds / total
 
     def gradients(self, errors: Floats) -> Weights:
         """From the loss's gradient by the logits."""
@@ -75,20 +114,6 @@ class ForwardPass:
             "hidden": self._first.T @ second,
             "hidden_bias": second.sum(axis=0),
             "relation": self._second.T @ errors,
+            # A softmax's gradients add up to zero.
+            "none": -errors.sum(axis=0),
         }
-
-
-class AdamW:
-    def __init__(self, weights: Weights, weight_decay: float) -> None:
-        self._weights, self._weight_decay, self._steps = weights, weight_decay, 0
-        self._means = {name: np.zeros_like(values) for name, values in weights.items()}
-        self._squares = {name: np.zeros_like(values) for name, values in weights.items()}
-
-    def step(self, gradients: Weights, learning_rate: float) -> None:
-        self._steps += 1
-        for name, gradient in gradients.items():
-            values, mean, square = self._weights[name], self._means[name], self._squares[name]
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            size = np.sqrt(square / (1 - 0.99**self._steps)) + 1e-8
-            values -= learning_rate * (mean / size + self._weight_decay * values)

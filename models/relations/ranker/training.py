@@ -1,149 +1,207 @@
-"""Trains the ranker by asking it about known words as if they were new."""
+"""Trains the ranker by taking words out of WordNet, and asking it about them as if they were new."""
 
-from typing import Any
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
-from wordkiln.arrays import Flags, Floats, Ints
+from wordkiln.arrays import Flags, Floats, Ints, ceil_div
 from wordkiln.errors import TrainingError
-from wordkiln.progress import meter
 
-from ..candidates import Links, sources_of
+from ...lexicon_forms import FormIndex, look_alike
+from ..candidates import Links, is_linked, sources_of
+from ..methods import Hidden
 from ..training_pairs import TrainingPairs
-from .features import FeatureExtractor, Shortlists, whitening_axes
-from .model import Ranker, network_inputs
-from .network import AdamW, ForwardPass, Weights, initial_weights
+from .calibration import fit_calibration
+from .evidence import Evidence, Kind, distinct_kinds, stacked
+from .features import FeatureExtractor
+from .learning import NEAR_MISS_CREDIT, Examples, train_network
+from .model import SYNSET_OUTPUTS, Opinions, Ranker, own_forms
+from .network import EXCLUDED, Weights
+from .space import Space
+from .spelling import Spellings
+from .synsets.graph import SynsetGraph
+from .synsets.training import train_synset_ranker
 
-_WORDS_PER_RELATION = 6000
+_SHORTLIST = 96
+_WORDS_PER_RELATION = 2000
 # A word's probability of being trained on falls with its frequency rank plus this.
 _COMMON_WORDS = 3000
-_NEAR_MISS_CREDIT = 0.3
-_NETWORKS = 2
+_CALIBRATION_WORDS = 1000
+_WORDS_PER_FOLD = 2000
+# So that most links are in view even if there are few.
+_FEWEST_FOLDS = 5
+_WORDS_PER_BATCH = 250
+# How much a list with no target counts.
+_EMPTY_WEIGHT = 0.2
 _EPOCHS = 3
-_FEWEST_STEPS = 100
-_WARM_UP_STEPS = 30
-_WORDS_PER_STEP = 32
-_WORDS_PER_BATCH = 128
-_LEARNING_RATE = 3e-3
-_WEIGHT_DECAY = 0.05
-_DROPOUT = 0.3
+_AXES = 64
+_UPWARD = [("hypernym", False), ("near-ancestor", False)]
 
 
-def train_ranker(training_pairs: TrainingPairs, hidden: Ints) -> Ranker:
-    """Learn from all links but those with a `hidden` candidate, on either side and of any kind."""
-    candidates = training_pairs.candidates
-    shown = ~np.isin(np.arange(len(candidates)), hidden)
-    relations = {name: _among(relation.links, shown) for name, relation in training_pairs.known.items()}
-    side_links = {name: _among(links, shown) for name, links in training_pairs.side_links().items()}
-    if not any(links.nnz for links in relations.values()):
+def train_ranker(training_pairs: TrainingPairs, hidden: Hidden, wanted: Set[str]) -> Ranker:
+    """It learns from all relations, and is calibrated for those `wanted`."""
+    evidence = Evidence.without(hidden, training_pairs)
+    links, relations = evidence.links(Hidden()), list(training_pairs.known)
+    if not any(links[name].nnz for name in relations):
         raise TrainingError(
             "ranker: no known pair is left to learn from. Give more pairs, or fewer questions."
         )
-
     generator = np.random.default_rng(training_pairs.options.seed)
-    graph = _both_ways([*relations.values(), *side_links.values()])
-    extractor = FeatureExtractor(candidates, graph, whitening_axes(candidates.units))
-    words = _training_words(relations, generator)
-    shortlists = _extract_features(extractor, candidates.rows[words])
-    credits = _credits(relations, side_links, words, shortlists.chosen)
-    networks = _train(extractor, candidates.rows[words], shortlists, credits, generator)
-    return Ranker(extractor, list(relations), networks)
+    candidates, kinds = training_pairs.candidates, distinct_kinds(links)
+    space = Space(candidates)
+    extractor = FeatureExtractor(space, Spellings(candidates.words), stacked(links, kinds), _SHORTLIST)
+    forms = None if training_pairs.own else training_pairs.forms
+    teacher = _Teacher(evidence, extractor, kinds, relations, links, forms)
+
+    spared = _calibration_words([links[name] for name in sorted(wanted)], generator)
+    words = generator.permutation(_training_words([links[name] for name in relations], spared, generator))
+    examples = Examples.joined(teacher.examples(words), len(words), "describe words")
+    networks, shares = _train_networks(teacher, examples, generator)
+    del examples
+    synset_ranker = None
+    if evidence.hider and wanted & (SYNSET_OUTPUTS.keys() - evidence.given.keys()):
+        synset_ranker = train_synset_ranker(evidence.hider, space, generator, kinds={}, spared=spared)
+    ranker = Ranker(extractor, relations, networks, shares, synset_ranker, forms, calibration={})
+    return replace(ranker, calibration=teacher.calibration(ranker, spared, sorted(wanted)))
 
 
-def _among(links: Links, shown: Flags) -> Links:
-    pairs = np.array(links.nonzero())
-    pairs = pairs[:, shown[pairs].all(axis=0)]
-    return Links((np.ones(pairs.shape[1], np.float32), tuple(pairs)), shape=links.shape)
+def _calibration_words(wanted: list[Links], generator: np.random.Generator) -> Ints:
+    """Any word that these relations know is as likely as another, whether or not it has a target in each."""
+    known = np.unique(np.concatenate([words for links in wanted for words in links.nonzero()]))
+    return generator.permutation(known)[: min(_CALIBRATION_WORDS, len(known) // 5)]
 
 
-def _both_ways(all_links: list[Links]) -> Links:
-    """Each kind of link and its reverse, stacked without repeats: hyponyms only reverse hypernyms."""
-    kinds: list[Links] = []
-    for links in (way for each in all_links if each.nnz for way in (each, each.T.tocsr())):
-        if not any(links.multiply(kind).nnz > 0.99 * max(links.nnz, kind.nnz) for kind in kinds):
-            kinds.append(links)
-    return sparse.vstack(kinds, format="csr").sorted_indices()
-
-
-def _training_words(relations: dict[str, Links], generator: np.random.Generator) -> Ints:
+def _training_words(relations: list[Links], spared: Ints, generator: np.random.Generator) -> Ints:
     drawn = []
-    for sources in filter(len, map(sources_of, relations.values())):
+    for sources in filter(len, (np.setdiff1d(sources_of(links), spared) for links in relations)):
         odds, count = 1 / (sources + _COMMON_WORDS), min(len(sources), _WORDS_PER_RELATION)
         drawn.append(generator.choice(sources, count, replace=False, p=odds / odds.sum()))
     return np.unique(np.concatenate(drawn))
 
 
-def _extract_features(extractor: FeatureExtractor, rows: Ints) -> Shortlists:
-    first = extractor(rows[:1])
-    chosen = np.empty((len(rows), *first.chosen.shape[1:]), np.int32)
-    # Half precision, since these are most of the ranker's memory.
-    features: Any = np.empty((len(rows), *first.features.shape[1:]), np.float16)
-    with meter("describe words for ranker", len(rows), unit="words") as progress:
-        for start in range(0, len(rows), _WORDS_PER_BATCH):
-            batch = slice(start, start + _WORDS_PER_BATCH)
-            described = extractor(rows[batch])
-            chosen[batch], features[batch] = described.chosen, described.features
-            progress.update(start + len(described.chosen), len(rows), len(described.chosen))
-    return Shortlists(chosen, features)
+@dataclass(frozen=True, eq=False)
+class _Teacher:
+    evidence: Evidence
+    extractor: FeatureExtractor
+    kinds: list[Kind]
+    relations: list[str]
+    # With no training word hidden: these are the answers.
+    links: dict[str, Links]
+    forms: FormIndex | None
 
+    def is_wordnets(self, relation: str) -> bool:
+        return relation in self.links and relation not in self.evidence.given
 
-def _credits(relations: dict[str, Links], side_links: dict[str, Links], words: Ints, chosen: Ints) -> Floats:
-    """By word, place and relation: 1 for a target, and less for a near miss such as a hypernym's hypernym."""
-    near_misses = {}
-    if side_links:
-        above, similar, opposite = side_links["near-ancestor"], side_links["similar"], relations["antonym"]
-        near_misses = {
-            "hypernym": above,
-            "hyponym": above.T.tocsr(),
-            "synonym": similar,
-            "antonym": similar @ opposite + opposite @ similar,
+    def examples(self, words: Ints) -> Iterator[Examples]:
+        """Each fold is described by links that were derived without it, as a test's questions are."""
+        folds = min(max(ceil_div(len(words), _WORDS_PER_FOLD), _FEWEST_FOLDS), len(words))
+        for fold in np.array_split(words, folds):
+            yield from self._fold(fold)
+
+    def calibration(self, ranker: Ranker, words: Ints, relations: list[str]) -> dict[str, Floats]:
+        if ranker.synset_ranker and self.evidence.hider:
+            hidden, features = self._hidden(words), ranker.synset_ranker.features
+            graph = SynsetGraph(self.evidence.hider.without(hidden.whole, hidden.alone), features.vocabulary)
+            shown = replace(ranker.synset_ranker, features=replace(features, graph=graph))
+            ranker = replace(ranker, synset_ranker=shown)
+        heard: dict[str, list[tuple[Floats, Flags]]] = {name: [] for name in relations}
+        for start, batch in zip(range(0, len(words), _WORDS_PER_BATCH), self._fold(words), strict=True):
+            asked = words[start : start + _WORDS_PER_BATCH]
+            opinions = ranker.opinions(self.extractor.space.candidates.rows[asked], batch.lists, relations)
+            for name, each in zip(relations, opinions, strict=True):
+                heard[name].append((each.scores, self._is_right(name, asked, each)))
+        nothing = [(np.empty((0, 1, 1), np.float32), np.empty((0, 1), np.bool_))]
+        return {
+            name: fit_calibration(*map(np.concatenate, zip(*batches or nothing, strict=True)))
+            for name, batches in heard.items()
         }
-    pairs = np.repeat(words, chosen.shape[1]), chosen.ravel()
-    credits = np.zeros((chosen.size, len(relations)), np.float32)
-    for at, (name, links) in enumerate(relations.items()):
-        if name in near_misses:
-            credits[near_misses[name][pairs] > 0, at] = _NEAR_MISS_CREDIT
-        credits[links[pairs] > 0, at] = 1
-    return credits.reshape(*chosen.shape, -1)
+
+    def _is_right(self, relation: str, words: Ints, opinions: Opinions) -> Flags:
+        return self._is_target(relation, words, opinions.words) & opinions.is_listed
+
+    def _hidden(self, words: Ints) -> Hidden:
+        """Every other word takes its synsets with it. Folds and batches all start at an even place."""
+        texts = [self.extractor.space.candidates.words[word] for word in words]
+        return Hidden(whole=texts[::2], alone=texts[1::2])
+
+    def _fold(self, words: Ints) -> Iterator[Examples]:
+        shown = self.evidence.links(self._hidden(words))
+        extractor = replace(self.extractor, links=stacked(shown, self.kinds))
+        for start in range(0, len(words), _WORDS_PER_BATCH):
+            batch = words[start : start + _WORDS_PER_BATCH]
+            rows = extractor.space.candidates.rows[batch]
+            lists = extractor(rows, own_forms(extractor.space.candidates, rows, self.forms))
+            credits = np.stack([self._credits(name, batch, lists.chosen) for name in self.relations], axis=2)
+            if self.is_wordnets("synonym"):
+                # The words that lost a synset with the question are a gap that no new word has.
+                has_gap = is_linked(self.links["synonym"][batch[::2]], lists.chosen[::2])
+                lists.priors[::2][has_gap] = EXCLUDED
+            credits[lists.priors == EXCLUDED] = 0
+            yield Examples(lists, credits, np.ones((len(batch), len(self.relations)), np.float32))
+
+    def _is_target(self, relation: str, words: Ints, chosen: Ints) -> Flags:
+        is_target = is_linked(self.links[relation][words], chosen)
+        if relation == "synonym" and self.is_wordnets(relation):
+            is_target[::2] = False
+            spelled = self.extractor.space.candidates.words
+            for at, place in np.argwhere(is_target):
+                is_target[at, place] = not look_alike(spelled[words[at]], spelled[chosen[at, place]])
+        return is_target
+
+    def _credits(self, relation: str, words: Ints, chosen: Ints) -> Floats:
+        """1 for a target, and less for a near miss such as a hypernym's hypernym."""
+        credits = np.zeros(chosen.shape, np.float32)
+        if self.is_wordnets(relation) and (near_misses := self._near_misses(relation, words)) is not None:
+            credits[is_linked(near_misses, chosen)] = NEAR_MISS_CREDIT
+        credits[self._is_target(relation, words, chosen)] = 1
+        return credits
+
+    def _near_misses(self, relation: str, words: Ints) -> Links | None:
+        above, similar, opposite = (self.links[name] for name in ("near-ancestor", "similar", "antonym"))
+        match relation:
+            case "hypernym":
+                return above[words]
+            case "hyponym":
+                return above[:, words].T.tocsr()
+            case "synonym":
+                return similar[words]
+            case "antonym":
+                return similar[words] @ opposite + opposite[words] @ similar
+        return None
 
 
-def _train(
-    extractor: FeatureExtractor,
-    rows: Ints,
-    shortlists: Shortlists,
-    credits: Floats,
-    generator: np.random.Generator,
-) -> list[Weights]:
-    # A list without a target teaches nothing about its relation, and a rare relation counts for more.
-    importance = credits.max(axis=1)
-    lists = np.count_nonzero(importance, axis=0).clip(1)
-    importance *= np.sqrt(lists.mean() / lists).astype(np.float32)
-    sample = shortlists.features[:: max(len(rows) // 500, 1)].reshape(-1, shortlists.features.shape[2])
-    dim, size = extractor.points.shape[1], min(_WORDS_PER_STEP, len(rows))
-    networks = [initial_weights(sample, dim, credits.shape[2], generator) for _ in range(_NETWORKS)]
-    optimizers = [AdamW(weights, _WEIGHT_DECAY) for weights in networks]
-    steps = max(_EPOCHS * len(rows) // size, _FEWEST_STEPS)
-    order = np.concatenate([generator.permutation(len(rows)) for _ in range(steps * size // len(rows) + 1)])
+def _train_networks(
+    teacher: _Teacher, examples: Examples, generator: np.random.Generator
+) -> tuple[list[Weights], Floats]:
+    """Hiding a word leaves its hyponyms with no hypernym, which a new word's would have.
 
-    with meter("train ranker", steps, unit="words") as progress:
-        for step, batch in enumerate(order[: steps * size].reshape(steps, size), 1):
-            listed = Shortlists(shortlists.chosen[batch], shortlists.features[batch])
-            kept = np.asarray((generator.random((size, dim)) > _DROPOUT) / (1 - _DROPOUT), np.float32)
-            inputs = network_inputs(extractor, rows[batch], listed, kept)
-            for weights, optimizer in zip(networks, optimizers, strict=True):
-                forward = ForwardPass(weights, inputs)
-                errors = loss_gradient(forward.probabilities, credits[batch]) * (
-                    importance[batch, None] / size
-                )
-                learning_rate = _LEARNING_RATE * min(step / _WARM_UP_STEPS, 1) * (1 - step / steps)
-                optimizer.step(forward.gradients(errors), learning_rate)
-            progress.update(step, steps, size)
-    return networks
+    So hyponyms have a network of their own that cannot see upward links, and the other is not shown them.
+    """
+    points, relations = teacher.extractor.space.points, teacher.relations
+    # A rare relation counts for more, and a list with no target for less.
+    best = examples.credits.max(axis=1)
+    lists = np.count_nonzero(best, axis=0).clip(1)
+    examples.importance[:] = np.where(best > 0, best * np.sqrt(lists.mean() / lists), _EMPTY_WEIGHT)
 
+    def trained(chosen: Examples, share: Floats, label: str, unseen: Flags | None = None) -> Weights:
+        weighted = replace(chosen, importance=chosen.importance * share)
+        return train_network(
+            weighted, points, generator, label=label, epochs=_EPOCHS, dim=_AXES, unseen=unseen
+        )
 
-def loss_gradient(probabilities: Floats, credits: Floats) -> Floats:
-    """Of -2 log sum(credit * sqrt(probability)): between wanting any one target and wanting them all."""
-    wanted = credits * np.sqrt(probabilities)
-    errors: Floats = probabilities - wanted / wanted.sum(axis=1, keepdims=True).clip(1e-30)
-    return errors
+    shares = np.ones((1, len(relations)), np.float32)
+    networks = []
+    if teacher.is_wordnets("hyponym") and best[:, (at := relations.index("hyponym"))].any():
+        is_hyponym = np.arange(len(relations)) == at
+        shares = np.array([is_hyponym, ~is_hyponym], np.float32)
+        upward = [teacher.kinds.index(kind) for kind in _UPWARD if kind in teacher.kinds]
+        unseen = teacher.extractor.measures_of(upward, examples.lists.features.shape[2])
+        # Of the words with no hyponym, a few are enough.
+        chosen = np.flatnonzero((best[:, at] > 0) | (generator.random(len(best)) < _EMPTY_WEIGHT))
+        examples.importance[best[:, at] == 0, at] = 1
+        networks.append(trained(examples[chosen], shares[0], "train hyponym ranker", unseen))
+        is_orphan = (examples.credits[..., at] == 1) & ~examples.credits[..., ~is_hyponym].any(axis=2)
+        examples.lists.priors[is_orphan] = EXCLUDED
+    networks.append(trained(examples, shares[-1], "train word ranker"))
+    return networks, shares

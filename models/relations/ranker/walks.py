@@ -91,3 +91,22 @@ def point_at_targets(
                     weight, unit = np.float32(1 / (count * (place + 3))), units[target]
                     for axis in range(len(aim)):
                         aim[axis] += weight * unit[axis]
+
+
+@kernel
+def find_highest(scores: Floats, highest: Ints) -> None:
+    """Fill each row of `highest` with the columns of that row's best scores, in order."""
+    count = highest.shape[1]
+    kept = np.empty(2 * count + 32, np.int64)
+    for at, row in enumerate(scores):
+        size, floor = 0, np.float32(-1e30)
+        for column in range(len(row)):
+            if row[column] > floor:
+                kept[size] = column
+                size += 1
+                if size == len(kept):
+                    kept[:] = kept[np.argsort(-row[kept], kind="mergesort")]
+                    size, floor = count, row[kept[count - 1]]
+        highest[at] = 0
+        best = np.argsort(-row[kept[:size]], kind="mergesort")[:count]
+        highest[at, : len(best)] = kept[best]

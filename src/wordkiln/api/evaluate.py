@@ -65,6 +65,8 @@ def evaluate(
         raise SettingsError("WordNet scores pairs of words, and cannot answer analogies.")
     if report:
         suite.add_relations()
+        compared = [source for name, source in sources.items() if name not in wordnets]
+        suite.share_words((opened(source, limit) for source in compared), len(compared))
 
     # Similarity alone needs only the benchmarks' words, and so not the whole of a large file.
     needed_words = None

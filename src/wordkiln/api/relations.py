@@ -1,16 +1,25 @@
 """`relations`: fit semantic relations to any vectors, then score, save, question or draw the fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from wordkiln.api.sources import Source, files_of, language_of, listed, opened
+from wordkiln.api.sources import Source, files_of, language_of, listed, named, opened
 from wordkiln.errors import InputError
+from wordkiln.formats.fingerprints import checksum
 from wordkiln.formats.outputs import check_output_folder, output_folder
-from wordkiln.models.lexicon import Lexicon, load_lexicon
+from wordkiln.models.lexicon import Lexicon, load_lexicon, wordnet_file
+from wordkiln.models.relations.candidates import shared_vocabulary
 from wordkiln.models.relations.fit import RelationFit, fit_all_pairs
+from wordkiln.models.relations.fit_cache import cached, fit_key
 from wordkiln.models.relations.fit_folder import FIT_FOLDER, load_fit, save_fit
-from wordkiln.models.relations.method_table import DEFAULT_FIT_METHOD, DEFAULT_METHODS, method_names
+from wordkiln.models.relations.method_table import (
+    DEFAULT_FIT_METHODS,
+    DEFAULT_METHODS,
+    DEFAULT_PAIRS_METHODS,
+    joint_methods,
+    method_names,
+)
 from wordkiln.models.relations.options import CandidateWords, RelationOptions, TrainOn
 from wordkiln.models.relations.pair_files import PairSet, read_pair_sets
 from wordkiln.models.relations.results import RelationScore
@@ -24,7 +33,7 @@ Paths = str | Path | Sequence[str | Path]
 
 
 def relations(
-    vectors: Source,
+    vectors: Source | Sequence[Source],
     method: Names = (),
     *,
     questions: Paths = (),
@@ -43,7 +52,8 @@ def relations(
     """Test how well each method finds a word's targets, from fits that leave that word out.
 
     Args:
-        vectors: A `Vectors`, a model folder, a vector file or `spacy:NAME`.
+        vectors: A `Vectors`, a model folder, a vector file or `spacy:NAME`. Several are compared: they get
+            the same questions and candidates, from the words that they all have.
         method: Methods such as `lrcos`, `3cosweight:3` or `ranker`. The default is those of Kafe (2019).
         questions: `bats`, `bats-pt`, or BATS files or folders. The default is words drawn from each relation.
         train: `questions` learns from each question file's own pairs, and not from the relation in its name.
@@ -51,15 +61,16 @@ def relations(
         lang: The vectors' language. The default is that of their run, or else English.
         pairs: Files of your own pairs, each a relation named after its file, in place of WordNet's.
         relation: Only these relations, such as `hypernym`.
-        candidates: The words that may be answers: `wordnet`, or `all` for the whole vocabulary.
+        candidates: The words that may be answers: `wordnet`, `all` for the whole vocabulary, or `paper` for
+            WordNet's and the test's own. The default is `wordnet` for WordNet's relations, and else `all`.
         transitive: Take hypernyms and hyponyms at any distance.
-        like_vecto: Let LRCos also learn from pairs with one unknown word.
+        like_vecto: Replicate Kafe (2019): `paper` candidates, and LRCos also learns from half-known pairs.
         seed: The seed of drawn questions, and of methods that use random numbers.
         top: The k of precision at k, and the number of answers to keep.
         answers: Keep each question's answers.
 
     Returns:
-        A score for each test and method. Its attributes are the keys of `--json`.
+        A score for each model, test and method. Its attributes are the keys of `--json`.
 
     Example:
         >>> for score in wordkiln.relations("spacy:en_core_web_lg", "lrcos", relation="antonym"):
@@ -77,10 +88,18 @@ def relations(
         top=top,
         answers=answers,
     )
-    given = _read_inputs(vectors, options, lang=lang, questions=questions, pairs=pairs)
-    return score_relations(
-        given.vectors, given.lexicon, methods, questions=given.questions, pairs=given.pairs, options=options
-    )
+    sources = named(vectors)
+    if len(sources) == 1:
+        sources = {name: opened(source) for name, source in sources.items()}
+    given = _read_inputs(list(sources.values()), options, lang=lang, questions=questions, pairs=pairs)
+    shared = shared_vocabulary(map(opened, sources.values())) if len(sources) > 1 else None
+    scores = []
+    for name, source in sources.items():
+        rows = score_relations(
+            opened(source), given.lexicon, methods, given.questions, given.pairs, options, shared_words=shared
+        )
+        scores += [replace(row, model=name) for row in rows]
+    return scores
 
 
 def fit_relations(
@@ -102,7 +121,8 @@ def fit_relations(
 
     Args:
         vectors: A `Vectors`, a model folder, a vector file or `spacy:NAME`.
-        method: The methods to fit, besides the offsets, which every fit has. The default is `lrcos`.
+        method: The methods to fit, besides the offsets, which every fit has. The default is `ranker` and
+            `lrcos`, or with `pairs` only `lrcos`. A fit with the ranker is cached, and so made only once.
         save: A folder to save the fit in.
         force: Replace a fit that is in that folder.
         lang, pairs, relation, candidates, transitive, like_vecto, seed: As for `relations`.
@@ -115,7 +135,9 @@ def fit_relations(
         >>> fit = wordkiln.fit_relations("spacy:en_core_web_lg", "ranker", save="fit")
         >>> best, score = fit.targets("labradoodle", "hypernym")[0]
     """
-    methods = method_names(listed(method) or [DEFAULT_FIT_METHOD])
+    methods = method_names(
+        listed(method) or (DEFAULT_PAIRS_METHODS if listed(pairs) else DEFAULT_FIT_METHODS)
+    )
     options = RelationOptions(
         relations=tuple(listed(relation)),
         candidates=candidates,
@@ -126,8 +148,9 @@ def fit_relations(
     )
     if save:
         check_output_folder(save, FIT_FOLDER, force=force, inputs=files_of([vectors]))
-    given = _read_inputs(vectors, options, lang=lang, questions=(), pairs=pairs)
-    fit = fit_all_pairs(TrainingPairs(given.vectors, given.lexicon, options, given.pairs), methods)
+    model = opened(vectors)
+    given = _read_inputs([model], options, lang=lang, questions=(), pairs=pairs)
+    fit = _fitted(model, given, methods, replace(options, top=RelationOptions.top))
     if save:
         save_fit(fit, Path(save), force)
     return fit
@@ -195,9 +218,10 @@ def draw_relations(
     )
     if figures:
         check_output_folder(figures, FIGURES_FOLDER, force=force)
-    given = _read_inputs(vectors, options, lang=lang, questions=questions, pairs=pairs)
+    model = opened(vectors)
+    given = _read_inputs([model], options, lang=lang, questions=questions, pairs=pairs)
     drawn = draw_figures(
-        given.vectors,
+        model,
         given.lexicon,
         given.lang,
         questions=given.questions,
@@ -215,7 +239,6 @@ def draw_relations(
 
 @dataclass(frozen=True)
 class _Inputs:
-    vectors: Vectors
     lang: str
     lexicon: Lexicon
     questions: list[PairSet]
@@ -223,14 +246,26 @@ class _Inputs:
 
 
 def _read_inputs(
-    vectors: Source, options: RelationOptions, *, lang: str | None, questions: Paths, pairs: Paths
+    sources: list[Source], options: RelationOptions, *, lang: str | None, questions: Paths, pairs: Paths
 ) -> _Inputs:
-    """The quick inputs first, so that a mistake in one shows before the vectors have loaded."""
     question_sets = read_pair_sets(map(benchmark_path, listed(questions)))
     own_pairs = read_pair_sets(listed(pairs))
-    model = opened(vectors)
-    lang = language_of([model], lang)
+    lang = language_of(sources, lang)
     # This is how a language that has no wordnet is fitted.
     is_self_sufficient = options.candidates == "all" and (own_pairs or options.train == "questions")
     lexicon = Lexicon("", [], {}) if is_self_sufficient else load_lexicon(lang)
-    return _Inputs(model, lang, lexicon, question_sets, own_pairs)
+    return _Inputs(lang, lexicon, question_sets, own_pairs)
+
+
+def _fitted(model: Vectors, given: _Inputs, methods: list[str], options: RelationOptions) -> RelationFit:
+    def fit() -> RelationFit:
+        return fit_all_pairs(TrainingPairs(model, given.lexicon, options, given.pairs), methods)
+
+    # The others take seconds.
+    slow_methods = list(joint_methods(methods).values())
+    if not slow_methods:
+        return fit()
+    code = [method.train.load().__module__ for method in slow_methods]
+    wordnet = checksum(wordnet_file(given.lang)) if given.lexicon.read_wordnet else None
+    key = fit_key(model, [__name__, *code], wordnet, given.pairs, sorted(methods), options)
+    return cached(key, fit, save_fit, lambda folder: load_fit(folder, model))

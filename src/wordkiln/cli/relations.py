@@ -1,34 +1,41 @@
-"""The `relations` command and its tables."""
+"""The `relations` command."""
 
-from collections.abc import Iterable, Sequence
-from itertools import zip_longest
 from pathlib import Path
-from statistics import fmean
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option
 
 import wordkiln
 from wordkiln.cli import display, options
+from wordkiln.cli.relations_tables import show_scores, show_targets
 from wordkiln.errors import SettingsError
 from wordkiln.models.relations.method_table import (
-    DEFAULT_FIT_METHOD,
-    DEFAULT_METHODS,
+    DEFAULT_FIT_METHODS,
     describe_methods,
     method_names,
 )
-from wordkiln.models.relations.options import RelationOptions
+from wordkiln.models.relations.options import MIN_PROBABILITY, RelationOptions
 
 if TYPE_CHECKING:
     from wordkiln.models.relations.fit import RelationFit
-    from wordkiln.models.relations.results import RelationScore
+    from wordkiln.models.vectors import Vectors
 
-_TESTING, _FITTING, _USING = "Testing", "Fitting", "Using the fit"
+_TESTING = "1. Test the methods (the default)"
+_ASKING = "2. Ask about words"
+_WRITING = "3. Save the fit, or 4. draw it"
+_FITTING = "What to fit, for all four"
+_REPLICATING = "Only to replicate the paper (Kafe 2019)"
 _FOR_FITTING = ("lang", "pairs", "relation", "transitive", "candidates", "like_vecto", "seed")
 _FOR_TESTING = ("questions", "train", "sample")
 _METHOD_HELP = (
-    f"{describe_methods()}. Repeatable. The default is {', '.join(DEFAULT_METHODS)} in a test, "
-    f"and {DEFAULT_FIT_METHOD} in a fit."
+    f"Repeatable: {describe_methods()}. --word uses {DEFAULT_FIT_METHODS[0]}, and a test all of the others."
+)
+
+
+_CANDIDATES_HELP = "What may be an answer: wordnet (the default for its relations), or all words."
+_LIKE_VECTO_HELP = (
+    "LRCos also learns from pairs with one unknown word, and the test's own words are candidates. "
+    "--candidates paper does only the second."
 )
 
 
@@ -42,11 +49,9 @@ def _flag(name: str, text: str, panel: str) -> Any:
 
 def relations(
     context: Context,
-    vectors: Annotated[str, Argument(help="A model folder, a word2vec or GloVe file, or spacy:NAME.")],
-    method: Annotated[list[str] | None, _value(_METHOD_HELP, "NAME")] = None,
-    relation: Annotated[
-        list[str] | None, _value("Only this one, such as hypernym. Repeatable.", "NAME")
-    ] = None,
+    vectors: Annotated[
+        list[str], Argument(help="A model folder, a vector file or spacy:NAME. A test may compare several.")
+    ],
     top: Annotated[
         int, _value(f"Answers to list, and the k of precision at k (default {RelationOptions.top}).", "K")
     ] = RelationOptions.top,
@@ -54,10 +59,9 @@ def relations(
     as_json: options.AsJson = False,
     questions: Annotated[
         list[str] | None,
-        _value("A BATS file or folder (default: drawn from WordNet). Repeatable.", "PATH", _TESTING),
-    ] = None,
-    train: Annotated[
-        str | None, _value("auto (default), or questions to learn from each file itself.", "SOURCE", _TESTING)
+        _value(
+            "bats, or a file or folder like it (default: drawn from WordNet). Repeatable.", "PATH", _TESTING
+        ),
     ] = None,
     sample: Annotated[
         int | None,
@@ -65,30 +69,45 @@ def relations(
     ] = None,
     details: Annotated[bool, _flag("--details", "Show intervals, precision at k and MRR.", _TESTING)] = False,
     answers: Annotated[bool, _flag("--answers", "Show each question's answers.", _TESTING)] = False,
+    word: Annotated[
+        list[str] | None, _value("List this word's likeliest targets. Repeatable.", "WORD", _ASKING)
+    ] = None,
+    min_probability: Annotated[
+        float | None,
+        _value(f"The ranker abstains if its best is less likely (default {MIN_PROBABILITY}).", "P", _ASKING),
+    ] = None,
+    fit: Annotated[Path | None, _value("Answer from this saved fit.", "DIR", _ASKING)] = None,
+    save: Annotated[Path | None, _value("Save the fit in this folder.", "DIR", _WRITING)] = None,
+    figures: Annotated[Path | None, _value("Draw the PCA figures in this folder.", "DIR", _WRITING)] = None,
+    force: Annotated[bool, _flag("--force", "Replace an earlier fit or figures.", _WRITING)] = False,
+    method: Annotated[list[str] | None, _value(_METHOD_HELP, "NAME", _FITTING)] = None,
+    relation: Annotated[
+        list[str] | None, _value("Only this one, such as hypernym. Repeatable.", "NAME", _FITTING)
+    ] = None,
     pairs: Annotated[
         list[str] | None, _value("Your own two-column pairs, as a relation. Repeatable.", "PATH", _FITTING)
     ] = None,
     transitive: Annotated[
         bool, _flag("--transitive", "Hypernyms and hyponyms at any distance.", _FITTING)
     ] = False,
-    candidates: Annotated[
-        str | None, _value("wordnet (default), or all for the whole vocabulary.", "WORDS", _FITTING)
-    ] = None,
-    like_vecto: Annotated[
-        bool, _flag("--like-vecto", "LRCos also learns from pairs with one unknown word.", _FITTING)
-    ] = False,
+    candidates: Annotated[str | None, _value(_CANDIDATES_HELP, "WORDS", _FITTING)] = None,
     seed: Annotated[
         int | None, _value(f"The random seed (default {RelationOptions.seed}).", "N", _FITTING)
     ] = None,
-    word: Annotated[
-        list[str] | None, _value("List this word's likeliest targets. Repeatable.", "WORD", _USING)
+    like_vecto: Annotated[bool, _flag("--like-vecto", _LIKE_VECTO_HELP, _REPLICATING)] = False,
+    train: Annotated[
+        str | None,
+        _value("questions: learn from each question file, not from WordNet.", "SOURCE", _REPLICATING),
     ] = None,
-    save: Annotated[Path | None, _value("Save the fit in this folder.", "DIR", _USING)] = None,
-    fit: Annotated[Path | None, _value("Answer --word from this saved fit.", "DIR", _USING)] = None,
-    figures: Annotated[Path | None, _value("Draw the PCA figures in this folder.", "DIR", _USING)] = None,
-    force: Annotated[bool, _flag("--force", "Replace an earlier fit or figures.", _USING)] = False,
 ) -> None:
-    """Fit WordNet's relations to vectors: score them on held-out words, or ask, save and draw the fit."""
+    """Fit WordNet's relations to vectors: test the fit, ask it about words, save it or draw it.
+
+    \b
+    1. wordkiln relations VECTORS               test on held-out words
+    2. wordkiln relations VECTORS --word WORD   a word's hypernyms and so on
+    3. wordkiln relations VECTORS --save DIR    keep the fit, for --fit DIR
+    4. wordkiln relations VECTORS --figures DIR draw the relations
+    """
 
     def given(*names: str) -> dict[str, Any]:
         values = {name: context.params[name] for name in names}
@@ -98,21 +117,24 @@ def relations(
 
     fitting, testing = given(*_FOR_FITTING), given(*_FOR_TESTING)
     if fit and (not word or save or figures or testing or fitting.keys() - {"relation"}):
-        raise SettingsError("--fit answers --word. With it, give only --relation, --method, --top or --json.")
+        raise SettingsError(
+            "--fit answers --word. Of the options for fitting, it takes --relation and --method."
+        )
+    if min_probability is not None and not (word and 0 <= min_probability <= 1):
+        raise SettingsError("--min-probability is for --word, and takes a number from 0 to 1.")
     if top < 1:
         raise SettingsError(f"top = {top}: give 1 or more.")
     if not (word or save or figures):
         scores = wordkiln.relations(vectors, method or (), top=top, answers=answers, **fitting, **testing)
         if as_json:
             display.show_json(scores)
-        elif answers:
-            _show_answers(scores)
-        elif details:
-            _show_details(scores)
         else:
-            _show_precision(scores)
+            show_scores(scores, answers=answers, details=details)
         return
 
+    if len(vectors) > 1:
+        raise SettingsError("Only a test compares models. Give one with --word, --save or --figures.")
+    [source] = vectors
     unused = list(given("details", "answers"))
     if not figures:
         unused += testing
@@ -120,12 +142,9 @@ def relations(
         raise SettingsError(
             f"--{unused[0]} is for testing. Test in a command without --word, --save or --figures."
         )
-    _check_outputs(vectors, save, figures, force)
-    model = wordkiln.load_vectors(vectors)
-    if missing := [each for each in word or () if each not in model]:
-        raise SettingsError(
-            f"{', '.join(missing)}: not in the vocabulary of {vectors}. Ask about other words."
-        )
+    _check_outputs(source, save, figures, force)
+    model = wordkiln.load_vectors(source)
+    word = _known_words(word or [], model, source)
     written = []
     if fit:
         fitted = wordkiln.load_relations(model, fit)
@@ -138,11 +157,18 @@ def relations(
     if save:
         written.append(save)
     if word:
-        found = _ask(fitted, word, relation, method, top)
+        found = _ask(
+            fitted,
+            word,
+            relation,
+            method,
+            top,
+            MIN_PROBABILITY if min_probability is None else min_probability,
+        )
         if as_json:
             display.show_json(found)
         else:
-            _show_targets(found)
+            show_targets(found)
     elif as_json:
         display.show_json(written)
     else:
@@ -163,95 +189,36 @@ def _check_outputs(vectors: str, save: Path | None, figures: Path | None, force:
         check_output_folder(figures, FIGURES_FOLDER, force=force)
 
 
+def _known_words(words: list[str], model: "Vectors", source: str) -> list[str]:
+    """An unknown word does not stop the others. A vector made of n-grams is not enough."""
+    from wordkiln.progress import log
+
+    known = [word for word in words if model.row(word) >= 0]
+    if missing := [word for word in words if word not in known]:
+        message = f"{', '.join(missing)}: not in the vocabulary of {source}."
+        if not known:
+            raise SettingsError(f"{message} Ask about other words.")
+        log.warning("%s", message)
+    return known
+
+
 def _ask(
-    fit: "RelationFit", words: list[str], relations: list[str] | None, methods: list[str] | None, top: int
+    fit: "RelationFit",
+    words: list[str],
+    relations: list[str] | None,
+    methods: list[str] | None,
+    top: int,
+    min_probability: float,
 ) -> list[dict[str, Any]]:
     return [
-        {"word": word, "method": method, "relation": name, "targets": fit.targets(word, name, method, top)}
+        {
+            "word": word,
+            "method": method,
+            "relation": name,
+            "targets": fit.targets(word, name, method, top, min_probability),
+            "probabilities": fit.gives_probabilities(method),
+        }
         for word in words
         for method in method_names(methods or fit.methods[:1])
         for name in relations or fit.relations
     ]
-
-
-def _show_targets(found: list[dict[str, Any]]) -> None:
-    tables: dict[str, dict[str, list[str]]] = {}
-    for row in found:
-        column = [f"{score:.2f} {target}" for target, score in row["targets"]]
-        tables.setdefault(f"{row['word']}, by {row['method']}", {})[row["relation"]] = column
-    for number, (title, columns) in enumerate(tables.items()):
-        print(f"\n{title}" if number else title)
-        display.show_table(list(columns), zip_longest(*columns.values(), fillvalue=""), len(columns))
-
-
-def _show_precision(scores: "Sequence[RelationScore]") -> None:
-    rows: dict[str, list[str]] = {}
-    columns: dict[str, dict[str, float | None]] = {}
-    for score in scores:
-        rows[score.test] = [score.test, f"{score.pairs:,}", f"{score.covered:,}/{score.questions:,}"]
-        columns.setdefault(score.method, {})[score.test] = score.precision
-    table = [row + [_percent(column.get(test)) for column in columns.values()] for test, row in rows.items()]
-    if len(table) > 1:
-        table.append(["mean", "", "", *(_percent(_mean(column.values())) for column in columns.values())])
-    titles, remark = list(columns), ""
-    weighted = {name.partition(":")[0] for name in columns if ":" in name}
-    if len(weighted) == 1:
-        [name] = weighted
-        titles = [title.replace(f"{name}:", "w=") for title in titles]
-        remark = f"; w is {name}'s weight"
-    display.show_table(["test", "pairs", "covered", *titles], table)
-    print(f"\nPrecision at 1 in percent, with uncovered questions as wrong{remark}.")
-    _show_origins(scores)
-
-
-def _mean(shares: Iterable[float | None]) -> float | None:
-    known = [share for share in shares if share is not None]
-    return fmean(known) if known else None
-
-
-def _show_details(scores: "Sequence[RelationScore]") -> None:
-    def row(score: "RelationScore") -> list[str]:
-        return [
-            score.test,
-            score.method,
-            f"{score.covered:,}/{score.questions:,}",
-            f"{score.correct:,}",
-            _percent(score.precision),
-            "-".join(map(_percent, score.interval)) if score.interval else "-",
-            _percent(score.precision_at_k),
-            "-" if score.mrr is None else f"{score.mrr:.3f}",
-        ]
-
-    header = ["test", "method", "covered", "correct", "P@1", "95% interval", f"P@{scores[0].k}", "MRR"]
-    display.show_table(header, map(row, scores), text_columns=2)
-    print()
-    _show_origins(scores)
-
-
-def _show_answers(scores: "Sequence[RelationScore]") -> None:
-    rows = [
-        [
-            score.test,
-            score.method,
-            each.question,
-            str(each.rank or "-"),
-            " ".join(each.answers) or "(unknown word)",
-        ]
-        for score in scores
-        for each in score.answers or ()
-    ]
-    display.show_table(["test", "method", "question", "rank", "answers"], rows, text_columns=5)
-
-
-def _show_origins(scores: "Sequence[RelationScore]") -> None:
-    tests: dict[str, set[str]] = {}
-    for score in scores:
-        tests.setdefault(score.trained_on, set()).add(score.test)
-    counted = (
-        f"{origin} (for {len(names)})" if len(tests) > 1 else origin for origin, names in tests.items()
-    )
-    print(f"Training pairs: {'; '.join(counted)}.")
-
-
-def _percent(share: float | None) -> str:
-    return "-" if share is None else f"{100 * share:.1f}"

@@ -1,0 +1,108 @@
+"""The links between candidates that the ranker may see, derived only after words have been hidden."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from wordkiln.arrays import Flags, Ints
+
+from ...lexicon_hiding import Hider
+from ...lexicon_synsets import EXAMPLE_PLACE, Wordnet, pair_matrix
+from ...lexicon_table import word_links
+from ...vectors import UNKNOWN
+from ..candidates import Links
+from ..methods import Hidden
+from ..training_pairs import TrainingPairs
+
+_SIDE_LINKS = ("near-ancestor", "instance-of", "similar", "derivation")
+# A kind of link, and whether it is followed backwards.
+Kind = tuple[str, bool]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """WordNet and the user's pairs, as a test's questions have left them."""
+
+    training_pairs: TrainingPairs
+    hider: Hider | None
+    # The candidate that each of the wordnet's words is.
+    numbers: Ints
+    # The relations that are known only as pairs of words.
+    given: dict[str, Links]
+
+    @classmethod
+    def without(cls, hidden: Hidden, training_pairs: TrainingPairs) -> "Evidence":
+        hider, words = None, []
+        if read_wordnet := training_pairs.lexicon.read_wordnet:
+            hider = Hider(read_wordnet())
+            if hidden.whole or hidden.alone:
+                hider = Hider(hider.without(hidden.whole, hidden.alone).compacted())
+            words = hider.wordnet.words
+        is_shown = _shown(training_pairs, hidden)
+        given = {
+            name: _among(relation.links, is_shown)
+            for name, relation in training_pairs.known.items()
+            if not (hider and relation.is_wordnets)
+        }
+        return cls(training_pairs, hider, training_pairs.numbers(words), given)
+
+    def links(self, hidden: Hidden) -> dict[str, Links]:
+        """Of each relation, and of other kinds that are never asked about, with more words hidden."""
+        is_shown = _shown(self.training_pairs, hidden)
+        given = {name: _among(links, is_shown) for name, links in self.given.items()}
+        if not self.hider:
+            return given
+        return self._derived(self.hider.without(hidden.whole, hidden.alone)) | given
+
+    def _derived(self, wordnet: Wordnet) -> dict[str, Links]:
+        size, is_transitive = len(self.training_pairs.candidates), self.training_pairs.options.transitive
+        names = [name for name in self.training_pairs.lexicon.pairs if name != "hyponym"]
+        links = word_links(wordnet, [*names, *_SIDE_LINKS, *["ancestor"][:is_transitive]], self.numbers, size)
+        if is_transitive:
+            links["hypernym"] = links.pop("ancestor")
+        links["hyponym"] = links["hypernym"].T.tocsr()
+        # From a word to those that define it.
+        glossed, mentioned, places = wordnet.gloss_words().T
+        defining = np.where(places < EXAMPLE_PLACE, self.numbers[mentioned], UNKNOWN)
+        senses = pair_matrix(self.numbers[wordnet.senses[:, 1]], wordnet.senses[:, 0], size, len(wordnet))
+        links["definition"] = senses @ pair_matrix(glossed, defining, len(wordnet), size)
+        return links
+
+
+def distinct_kinds(links: Mapping[str, Links]) -> list[Kind]:
+    """Each kind of link and its reverse, without repeats: hyponyms only reverse hypernyms."""
+    kinds: dict[Kind, Links] = {}
+    for kind in ((name, is_reversed) for name in links if links[name].nnz for is_reversed in (False, True)):
+        new = _followed(links, kind)
+        alike = (old for old in kinds.values() if 0.99 < old.nnz / new.nnz < 1.01)
+        if not any(new.multiply(old).nnz > 0.99 * new.nnz for old in alike):
+            kinds[kind] = new
+    return list(kinds)
+
+
+def stacked(links: Mapping[str, Links], kinds: list[Kind]) -> Links:
+    whole = sparse.vstack([_followed(links, kind) for kind in kinds], format="csr").sorted_indices()
+    whole.indptr, whole.indices = whole.indptr.astype(np.int32), whole.indices.astype(np.int32)
+    return whole
+
+
+def _followed(links: Mapping[str, Links], kind: Kind) -> Links:
+    name, is_reversed = kind
+    return links[name].T.tocsr() if is_reversed else links[name]
+
+
+def _shown(training_pairs: TrainingPairs, hidden: Hidden) -> Flags:
+    words = [*hidden.whole, *hidden.alone]
+    numbers = list(training_pairs.candidates.numbers(words))
+    if training_pairs.own and training_pairs.forms:
+        numbers += [number for word in words for number in training_pairs.forms.forms_of(word)]
+    return ~np.isin(np.arange(len(training_pairs.candidates)), numbers)
+
+
+def _among(links: Links, is_shown: Flags) -> Links:
+    sources, targets = links.nonzero()
+    return pair_matrix(
+        np.where(is_shown[sources] & is_shown[targets], sources, UNKNOWN), targets, *links.shape
+    )

@@ -1,0 +1,1 @@
+"""Ranks synsets for a word that WordNet lacks: as its hypernym, and as its own."""

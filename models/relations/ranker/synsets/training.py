@@ -1,0 +1,129 @@
+"""Trains the synset ranker by taking words out of WordNet, and asking it to put them back."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from wordkiln.arrays import Floats, Ints, ceil_div
+from wordkiln.errors import TrainingError
+
+from ....lexicon_hiding import Hider
+from ....lexicon_synsets import PARTS_OF_SPEECH, pair_matrix
+from ....vectors import UNKNOWN
+from ...candidates import is_linked
+from ..calibration import fit_calibration
+from ..learning import NEAR_MISS_CREDIT, Examples, train_network
+from ..network import EXCLUDED, predict
+from ..space import Space
+from .features import Kinds, SynsetFeatures, Term
+from .graph import SynsetGraph, row_of_entries
+from .model import HYPERNYM, OWN, SynsetRanker
+from .vocabulary import Vocabulary, tokens_of
+
+_WORDS = 16_000
+_CALIBRATION_SHARE = 1 / 8
+_WORDS_PER_FOLD = 2000
+_WORDS_PER_BATCH = 250
+# Of the words learned from, those with no vector: terms of several words, and single words.
+_TERM_SHARE, _UNKNOWN_SHARE = 0.15, 0.03
+_EPOCHS = 4
+_AXES = 48
+
+
+def train_synset_ranker(
+    hider: Hider, space: Space, generator: np.random.Generator, kinds: Kinds, spared: Ints
+) -> SynsetRanker:
+    """It does not learn from the `spared` candidates, though they stay in WordNet."""
+    wordnet = hider.wordnet
+    vocabulary = Vocabulary(wordnet.words, wordnet.forms, space.candidates)
+    features = SynsetFeatures(space, vocabulary, SynsetGraph(wordnet, vocabulary), kinds)
+    teacher = _Teacher(hider, features, generator)
+    words = teacher.drawn_words(spared)
+    if not len(words):
+        raise TrainingError("ranker: WordNet has no word left to learn from. Give fewer questions.")
+    examples = Examples.joined(teacher.examples(words), len(words), "describe synsets")
+    held = int(len(words) * _CALIBRATION_SHARE)
+    network = train_network(
+        examples[held:], space.points, generator, label="train synset ranker", epochs=_EPOCHS, dim=_AXES
+    )
+    unseen = examples[: max(held, 1)]
+    scores = predict(network, unseen.lists, space.points)
+    calibration = []
+    for output in (HYPERNYM, OWN):
+        counted = unseen.importance[:, output] > 0
+        is_right = unseen.credits[counted, :, output] == 1
+        calibration.append(fit_calibration(scores[counted, :, output, None], is_right))
+    return SynsetRanker(wordnet, features, network, np.stack(calibration))
+
+
+@dataclass(frozen=True, eq=False)
+class _Teacher:
+    hider: Hider
+    # With all of WordNet in view.
+    features: SynsetFeatures
+    generator: np.random.Generator
+
+    def drawn_words(self, spared: Ints) -> Ints:
+        """In random order. Names are left out, since they have a class and no hypernym."""
+        vocabulary, vectors = self.features.vocabulary, self.features.space.candidates.vectors
+        is_common = np.diff(self.hider.wordnet.matrix("instance-of").indptr) == 0
+        is_usable = (self.hider.senses @ is_common) & ~np.isin(vocabulary.candidate_of_word, spared)
+        has_vector = vocabulary.candidate_of_word != UNKNOWN
+        known = self.generator.permutation(np.flatnonzero(is_usable & has_vector))
+        known = known[: round(_WORDS * (1 - _TERM_SHARE - _UNKNOWN_SHARE))]
+        terms, unknown = [], []
+        for number in self.generator.permutation(np.flatnonzero(is_usable & ~has_vector))[: 4 * len(known)]:
+            tokens = tokens_of(vocabulary.words[number])
+            if len(tokens) == 1:
+                unknown.append(number)
+            elif UNKNOWN not in map(vectors.row, tokens):
+                terms.append(number)
+        terms, unknown = (
+            terms[: round(len(known) * _TERM_SHARE)],
+            unknown[: round(len(known) * _UNKNOWN_SHARE)],
+        )
+        return self.generator.permutation(np.array([*known, *terms, *unknown], np.int64))
+
+    def examples(self, words: Ints) -> Iterator[Examples]:
+        """Each fold of words is described by a WordNet that lacks them, just as a test's questions are."""
+        vocabulary = self.features.vocabulary
+        for fold in np.array_split(words, ceil_div(len(words), _WORDS_PER_FOLD)):
+            # A new word may have a new meaning, or be a new word for an old one.
+            texts = [vocabulary.words[word] for word in fold]
+            shown = self.hider.without(whole=texts[::2], alone=texts[1::2])
+            features = replace(self.features, graph=SynsetGraph(shown, vocabulary))
+            for start in range(0, len(fold), _WORDS_PER_BATCH):
+                yield self._batch(features, fold[start : start + _WORDS_PER_BATCH])
+
+    def _batch(self, features: SynsetFeatures, words: Ints) -> Examples:
+        whole, is_shown = self.features.graph, features.graph.is_named
+        terms, senses = self._terms(words)
+        lists = features(terms)
+        parents = senses @ whole.parents
+        credits = np.zeros((*lists.chosen.shape, 2), np.float32)
+        credits[is_linked(parents @ whole.parents, lists.chosen), HYPERNYM] = NEAR_MISS_CREDIT
+        credits[is_linked(parents, lists.chosen), HYPERNYM] = 1
+        credits[is_linked(senses, lists.chosen), OWN] = 1
+        # A synset that has lost its parent is a gap that no new word has, so it is not shown.
+        orphans = self.hider.senses[words].multiply(~is_shown[None]).tocsr() @ whole.children
+        lists.priors[is_linked(orphans, lists.chosen)] = EXCLUDED
+        credits[lists.priors == EXCLUDED] = 0
+        importance: Floats = np.ones((len(words), 2), np.float32)
+        # Nor does a new word's hypernym go missing because another word was hidden.
+        importance[(parents.sum(axis=1) > 0) & (parents @ is_shown == 0), HYPERNYM] = 0
+        return Examples(lists, credits, importance)
+
+    def _terms(self, words: Ints) -> tuple[list[Term], csr_array]:
+        """Half are given the part of speech of one of their senses, and then only those senses count."""
+        senses, parts_of_speech = self.hider.senses[words], self.features.graph.parts_of_speech
+        picked = senses.indices[senses.indptr[:-1] + self.generator.integers(np.diff(senses.indptr))]
+        wanted = np.where(self.generator.random(len(words)) < 0.5, parts_of_speech[picked], UNKNOWN)
+        terms = [
+            Term(self.features.vocabulary.words[word], None if code == UNKNOWN else PARTS_OF_SPEECH[code])
+            for word, code in zip(words, wanted, strict=True)
+        ]
+        rows = row_of_entries(senses)
+        counts = (wanted[rows] == UNKNOWN) | (wanted[rows] == parts_of_speech[senses.indices])
+        return terms, pair_matrix(rows[counts], senses.indices[counts], *senses.shape).astype(np.float32)
