@@ -22,6 +22,8 @@ from .fit_cache import cached, fit_key
 from .fit_folder import read_arrays
 from .pair_files import as_word
 from .patterns import kinds_in
+from .ranker.calibration import spared_words
+from .ranker.metric import sibling_axes
 from .ranker.space import Space
 from .ranker.synsets.features import Term
 from .ranker.synsets.model import HYPERNYM, OWN, SynsetRanker
@@ -101,10 +103,10 @@ def fit_placer(
                 f"The vectors have only {len(candidates)} of WordNet's words, and {_FEWEST_CANDIDATES} are "
                 "needed. Use a larger corpus, and check its language."
             )
-        generator, nothing = np.random.default_rng(seed), np.empty(0, np.int64)
-        return train_synset_ranker(
-            hider, Space(candidates), generator, kinds=kinds_in(parses), spared=nothing
-        )
+        generator = np.random.default_rng(seed)
+        spared = spared_words(len(candidates), generator)
+        space = Space(candidates, sibling_axes(candidates, hider.wordnet, spared, generator))
+        return train_synset_ranker(hider, space, generator, kinds=kinds_in(parses), spared=spared)
 
     def save(ranker: SynsetRanker, folder: Path) -> None:
         space = ranker.features.space

@@ -71,6 +71,8 @@ def initial_weights(features: Floats, dim: int, relations: int, generator: np.ra
 
 def predict(weights: Weights, lists: Shortlists, points: Floats) -> Floats:
     """By question, place and relation. What a list's probabilities lack of 1 is that of no target."""
+    if not len(lists.words):
+        return np.empty((*lists.words.shape, weights["relation"].shape[1]), np.float32)
     return ForwardPass(weights, Inputs.of(lists, points, len(weights["question"]))).probabilities
 
 

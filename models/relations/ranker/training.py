@@ -12,10 +12,11 @@ from ...lexicon_forms import FormIndex, look_alike
 from ..candidates import Links, is_linked, sources_of
 from ..methods import Hidden
 from ..training_pairs import TrainingPairs
-from .calibration import fit_calibration
+from .calibration import fit_calibration, spared_words
 from .evidence import Evidence, Kind, distinct_kinds, stacked
 from .features import FeatureExtractor
 from .learning import NEAR_MISS_CREDIT, Examples, train_network
+from .metric import sibling_axes
 from .model import SYNSET_OUTPUTS, Opinions, Ranker, own_forms
 from .network import EXCLUDED, Weights
 from .space import Space
@@ -49,12 +50,13 @@ def train_ranker(training_pairs: TrainingPairs, hidden: Hidden, wanted: Set[str]
         )
     generator = np.random.default_rng(training_pairs.options.seed)
     candidates, kinds = training_pairs.candidates, distinct_kinds(links)
-    space = Space(candidates)
+    spared = spared_words(len(candidates), generator)
+    axes = sibling_axes(candidates, evidence.hider.wordnet, spared, generator) if evidence.hider else None
+    space = Space(candidates, axes)
     extractor = FeatureExtractor(space, Spellings(candidates.words), stacked(links, kinds), _SHORTLIST)
     forms = None if training_pairs.own else training_pairs.forms
     teacher = _Teacher(evidence, extractor, kinds, relations, links, forms)
 
-    spared = _calibration_words([links[name] for name in sorted(wanted)], generator)
     words = generator.permutation(_training_words([links[name] for name in relations], spared, generator))
     examples = Examples.joined(teacher.examples(words), len(words), "describe words")
     networks, shares = _train_networks(teacher, examples, generator)
@@ -63,18 +65,21 @@ def train_ranker(training_pairs: TrainingPairs, hidden: Hidden, wanted: Set[str]
     if evidence.hider and wanted & (SYNSET_OUTPUTS.keys() - evidence.given.keys()):
         synset_ranker = train_synset_ranker(evidence.hider, space, generator, kinds={}, spared=spared)
     ranker = Ranker(extractor, relations, networks, shares, synset_ranker, forms, calibration={})
-    return replace(ranker, calibration=teacher.calibration(ranker, spared, sorted(wanted)))
+    unseen = _calibration_words([links[name] for name in sorted(wanted)], spared, generator)
+    return replace(ranker, calibration=teacher.calibration(ranker, unseen, sorted(wanted)))
 
 
-def _calibration_words(wanted: list[Links], generator: np.random.Generator) -> Ints:
+def _calibration_words(wanted: list[Links], spared: Flags, generator: np.random.Generator) -> Ints:
     """Any word that these relations know is as likely as another, whether or not it has a target in each."""
     known = np.unique(np.concatenate([words for links in wanted for words in links.nonzero()]))
-    return generator.permutation(known)[: min(_CALIBRATION_WORDS, len(known) // 5)]
+    return generator.permutation(known[spared[known]])[:_CALIBRATION_WORDS]
 
 
-def _training_words(relations: list[Links], spared: Ints, generator: np.random.Generator) -> Ints:
+def _training_words(relations: list[Links], spared: Flags, generator: np.random.Generator) -> Ints:
     drawn = []
-    for sources in filter(len, (np.setdiff1d(sources_of(links), spared) for links in relations)):
+    for sources in filter(len, map(sources_of, relations)):
+        # Unless they are all that there is.
+        sources = sources if spared[sources].all() else sources[~spared[sources]]
         odds, count = 1 / (sources + _COMMON_WORDS), min(len(sources), _WORDS_PER_RELATION)
         drawn.append(generator.choice(sources, count, replace=False, p=odds / odds.sum()))
     return np.unique(np.concatenate(drawn))

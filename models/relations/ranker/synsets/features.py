@@ -28,6 +28,7 @@ Kinds = Mapping[str, Mapping[str, float]]
 SHORTLIST = 64
 _VOTERS = 100
 _DEFINING_VOTERS = 16
+_CLUES = 12
 # Each source's say in the shortlist: with its own synsets, their parents, and their grandparents.
 SOURCES = {
     "nearest": (1.0, 1.5, 0.4),
@@ -37,7 +38,10 @@ SOURCES = {
     "ending-alike": (0.05, 0.8, 0.1),
     "opening-alike": (0.1, 0.3, 0.05),
     "corpus": (0.6, 0.1, 0.0),
+    "neighbors-ending-alike": (0.2, 1.0, 0.2),
     "genus": (0.8, 0.0, 0.0),
+    "related": (0.3, 0.7, 0.1),
+    "defined": (0.3, 0.8, 0.1),
 }
 
 
@@ -70,9 +74,7 @@ class SynsetFeatures:
         wanted = np.array([PARTS_OF_SPEECH.find(term.part_of_speech or "?") for term in terms])
 
         named, strengths = self._named_words(texts, pieces, around, near)
-        votes = [self._votes(words, around.cosines, wanted) for words in named]
-        definers = _strongest(votes[0], _DEFINING_VOTERS)
-        votes.append(self._votes(scaled_rows(definers @ graph.genus), around.cosines, wanted))
+        votes = self._all_votes(named, around.cosines, wanted)
         levels = [sparse.vstack(votes, format="csr")]
         for _ in range(3):
             levels.append(levels[-1] @ graph.parents)
@@ -119,7 +121,7 @@ class SynsetFeatures:
     def _named_words(
         self, texts: list[str], pieces: list[tuple[str, str]], around: Neighborhoods, near: Floats
     ) -> tuple[list[csr_array], list[np.ndarray]]:
-        """For each source but the last, a matrix of terms by WordNet's words; and their strengths."""
+        """For each source that names words, a matrix of terms by WordNet's words; and their strengths."""
         vocabulary, lengths = self.vocabulary, np.array(list(map(len, texts))).clip(1)
         voters, near = vocabulary.word_of_candidate[around.nearest[:, :_VOTERS]], near[:, :_VOTERS]
         places = np.arange(voters.shape[1])
@@ -138,6 +140,10 @@ class SynsetFeatures:
             strengths += [shared.max(axis=1).clip(0, 10), shared.clip(0, 10).mean(axis=1)]
         named.append(self._corpus_words(texts))
         strengths.append(np.log1p(named[-1].sum(axis=1)))
+        shared = vocabulary.shared_endings(texts, voters)
+        alike = np.exp(5 * near) / (places + 10) * (shared.clip(1, 6) - 1) ** 2 * (near > 0)
+        named.append(self._matrix(voters, alike))
+        strengths.append(np.log1p(alike.sum(axis=1)))
         return named, strengths
 
     def _corpus_words(self, texts: list[str]) -> csr_array:
@@ -154,9 +160,22 @@ class SynsetFeatures:
         entries = weights[is_kept].astype(np.float32), words[is_kept].astype(np.int32), starts
         return csr_array(entries, shape=(len(words), len(self.vocabulary.words)))
 
-    def _votes(self, words: csr_array, cosines: Floats, wanted: Ints) -> csr_array:
-        """The words' synsets that have the term's part of speech, weighted by how well their glosses fit."""
-        votes = words @ self.graph.senses
+    def _all_votes(self, named: list[csr_array], cosines: Floats, wanted: Ints) -> list[csr_array]:
+        graph = self.graph
+        votes = [self._votes(words @ graph.senses, cosines, wanted) for words in named]
+        nearest, _, _, opening, *_ = named
+        # These lead to synsets of another part of speech, as from `blog` to `blogger`.
+        clues = scaled_rows(_strongest(nearest, _CLUES)) + opening
+        clue_senses = self._votes(clues @ graph.senses, cosines, np.full_like(wanted, UNKNOWN))
+        further = [
+            _strongest(votes[0], _DEFINING_VOTERS) @ graph.genus @ graph.senses,
+            _strongest(clue_senses, _DEFINING_VOTERS) @ graph.related_shares,
+            clues @ graph.defined,
+        ]
+        return votes + [self._votes(each, cosines, wanted) for each in further]
+
+    def _votes(self, votes: csr_array, cosines: Floats, wanted: Ints) -> csr_array:
+        """Those for synsets with the term's part of speech, weighted by how well each one's meaning fits."""
         questions, synsets = row_of_entries(votes), votes.indices.astype(np.int32)
         fit = kernels.word_similarities(rows_of(self.graph.meanings), cosines, questions, synsets)[:, 0]
         is_allowed = (wanted[questions] < 0) | (wanted[questions] == self.graph.parts_of_speech[synsets])
@@ -208,4 +227,6 @@ class SynsetFeatures:
 def _strongest(votes: csr_array, count: int) -> csr_array:
     columns, amounts = kernels.most_voted(rows_of(votes), count)
     starts = np.arange(0, columns.size + 1, count, dtype=np.int32)
-    return csr_array((amounts.ravel(), columns.ravel(), starts), shape=votes.shape)
+    strongest = csr_array((amounts.ravel(), columns.ravel(), starts), shape=votes.shape)
+    strongest.eliminate_zeros()
+    return strongest

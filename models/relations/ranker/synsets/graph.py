@@ -12,6 +12,7 @@ from .vocabulary import Vocabulary
 _RELATED = ("similar", "derivation", "has-part", "is-member", "has-substance")
 _EXAMPLE_WEIGHT = 0.4
 _GENUS_PLACES = 4
+_MOST_USES = 100
 
 
 class SynsetGraph:
@@ -31,6 +32,7 @@ class SynsetGraph:
         self.parents = wordnet.matrix("hypernym").astype(np.float32)
         self.children = self.parents.T.tocsr()
         self.related = _related(wordnet)
+        self.related_shares = scaled_rows(self.related.copy())
 
         # From a synset to candidates: its own words, those of its gloss, and both together.
         members = vocabulary.candidate_of_word[words]
@@ -47,6 +49,13 @@ class SynsetGraph:
         is_early = places < _GENUS_PLACES
         self.genus = _weighted(
             glossed[is_early], mentioned[is_early], 1 / (1 + places[is_early]), (size, len(wordnet.words))
+        )
+
+        # From a word to the synsets whose definitions have it, unless they are too many to tell anything.
+        uses = np.bincount(mentioned)[mentioned]
+        is_telling = (places < EXAMPLE_PLACE) & (uses <= _MOST_USES)
+        self.defined = _weighted(
+            mentioned[is_telling], glossed[is_telling], uses[is_telling] ** -0.7, (len(wordnet.words), size)
         )
 
         # By synset: the candidate that says it best, and the candidate whose point stands for it.

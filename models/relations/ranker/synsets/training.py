@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordkiln.arrays import Floats, Ints, ceil_div
+from wordkiln.arrays import Flags, Floats, Ints, ceil_div
 from wordkiln.errors import TrainingError
 
 from ....lexicon_hiding import Hider
 from ....lexicon_synsets import PARTS_OF_SPEECH, pair_matrix
 from ....vectors import UNKNOWN
 from ...candidates import is_linked
-from ..calibration import fit_calibration
+from ..calibration import fit_calibration, spared_words
 from ..learning import NEAR_MISS_CREDIT, Examples, train_network
 from ..network import EXCLUDED, predict
 from ..space import Space
@@ -22,8 +22,7 @@ from .graph import SynsetGraph, row_of_entries
 from .model import HYPERNYM, OWN, SynsetRanker
 from .vocabulary import Vocabulary, tokens_of
 
-_WORDS = 16_000
-_CALIBRATION_SHARE = 1 / 8
+_WORDS, _CALIBRATION_WORDS = 10_000, 2000
 _WORDS_PER_FOLD = 2000
 _WORDS_PER_BATCH = 250
 # Of the words learned from, those with no vector: terms of several words, and single words.
@@ -33,22 +32,24 @@ _AXES = 48
 
 
 def train_synset_ranker(
-    hider: Hider, space: Space, generator: np.random.Generator, kinds: Kinds, spared: Ints
+    hider: Hider, space: Space, generator: np.random.Generator, kinds: Kinds, spared: Flags
 ) -> SynsetRanker:
-    """It does not learn from the `spared` candidates, though they stay in WordNet."""
+    """It is calibrated on the `spared` candidates, and learns from the others."""
     wordnet = hider.wordnet
     vocabulary = Vocabulary(wordnet.words, wordnet.forms, space.candidates)
     features = SynsetFeatures(space, vocabulary, SynsetGraph(wordnet, vocabulary), kinds)
     teacher = _Teacher(hider, features, generator)
-    words = teacher.drawn_words(spared)
-    if not len(words):
+    numbers = vocabulary.candidate_of_word
+    is_spared = np.where(numbers == UNKNOWN, spared_words(len(numbers), generator), spared[numbers])
+    seen, held = teacher.drawn_words(~is_spared, _WORDS), teacher.drawn_words(is_spared, _CALIBRATION_WORDS)
+    if not len(seen):
         raise TrainingError("ranker: WordNet has no word left to learn from. Give fewer questions.")
+    words = np.concatenate([held, seen])
     examples = Examples.joined(teacher.examples(words), len(words), "describe synsets")
-    held = int(len(words) * _CALIBRATION_SHARE)
+    unseen = examples[: len(held)]
     network = train_network(
-        examples[held:], space.points, generator, label="train synset ranker", epochs=_EPOCHS, dim=_AXES
+        examples[len(held) :], space.points, generator, label="train synset ranker", epochs=_EPOCHS, dim=_AXES
     )
-    unseen = examples[: max(held, 1)]
     scores = predict(network, unseen.lists, space.points)
     calibration = []
     for output in (HYPERNYM, OWN):
@@ -65,14 +66,14 @@ class _Teacher:
     features: SynsetFeatures
     generator: np.random.Generator
 
-    def drawn_words(self, spared: Ints) -> Ints:
+    def drawn_words(self, among: Flags, count: int) -> Ints:
         """In random order. Names are left out, since they have a class and no hypernym."""
         vocabulary, vectors = self.features.vocabulary, self.features.space.candidates.vectors
         is_common = np.diff(self.hider.wordnet.matrix("instance-of").indptr) == 0
-        is_usable = (self.hider.senses @ is_common) & ~np.isin(vocabulary.candidate_of_word, spared)
+        is_usable = (self.hider.senses @ is_common) & among
         has_vector = vocabulary.candidate_of_word != UNKNOWN
         known = self.generator.permutation(np.flatnonzero(is_usable & has_vector))
-        known = known[: round(_WORDS * (1 - _TERM_SHARE - _UNKNOWN_SHARE))]
+        known = known[: round(count * (1 - _TERM_SHARE - _UNKNOWN_SHARE))]
         terms, unknown = [], []
         for number in self.generator.permutation(np.flatnonzero(is_usable & ~has_vector))[: 4 * len(known)]:
             tokens = tokens_of(vocabulary.words[number])
@@ -89,7 +90,9 @@ class _Teacher:
     def examples(self, words: Ints) -> Iterator[Examples]:
         """Each fold of words is described by a WordNet that lacks them, just as a test's questions are."""
         vocabulary = self.features.vocabulary
-        for fold in np.array_split(words, ceil_div(len(words), _WORDS_PER_FOLD)):
+        # So that most of even a small wordnet stays in view.
+        size = min(_WORDS_PER_FOLD, ceil_div(int(self.features.graph.is_named.sum()), 15))
+        for fold in np.array_split(words, ceil_div(len(words), size)):
             # A new word may have a new meaning, or be a new word for an old one.
             texts = [vocabulary.words[word] for word in fold]
             shown = self.hider.without(whole=texts[::2], alone=texts[1::2])

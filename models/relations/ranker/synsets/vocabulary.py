@@ -47,6 +47,7 @@ class Vocabulary:
         self.head_of_word = self.candidate_of_word.copy()
         self.head_of_word[owners[::-1]] = parts[::-1]
 
+        self._spellings = np.array(words, object)
         self._by_start, self._by_end = _Sorted(words), _Sorted([word[::-1] for word in words])
 
     def head_first(self, term: str) -> list[str]:
@@ -79,6 +80,12 @@ class Vocabulary:
     def ending_alike(self, terms: Sequence[str]) -> tuple[Ints, Ints]:
         """For each term, the words that share most of its ending, and how many letters each shares."""
         return self._by_end.around([term[::-1] for term in terms])
+
+    def shared_endings(self, terms: Sequence[str], words: Ints) -> Ints:
+        """How many last letters each term shares with each word in its row."""
+        repeated = np.repeat(np.array(terms, object), words.shape[1])
+        shared = process.cpdist(repeated, self._spellings[words.ravel()], scorer=distance.Postfix.similarity)
+        return shared.reshape(words.shape).astype(np.int64)
 
     def opening_alike(self, terms: Sequence[str]) -> tuple[Ints, Ints]:
         return self._by_start.around(terms)

@@ -1,0 +1,77 @@
+"""Learns the axes on which words are compared, so that words with one hypernym are near each other."""
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from wordkiln.arrays import Flags, Floats, Ints
+
+from ...lexicon_synsets import Wordnet, pair_matrix
+from ...vectors import UNKNOWN, to_unit_length
+from ..candidates import Candidates
+from .learning import AdamW
+from .space import whitening_axes
+
+_PAIRS_PER_STEP = 512
+_MOST_STEPS = 200
+# More would learn the words themselves, and not what makes words siblings.
+_PAIRS_PER_WORD = 2.5
+_LEARNING_RATE = 3e-3
+_SHARPNESS = 15
+
+
+def sibling_axes(
+    candidates: Candidates, wordnet: Wordnet, spared: Flags, generator: np.random.Generator
+) -> Floats:
+    """From the whitening axes, by a contrastive loss on pairs of siblings, none of which is `spared`."""
+    axes = whitening_axes(candidates.units)
+    points = to_unit_length((candidates.units - candidates.units.mean(axis=0)) @ axes)
+    families = _families(candidates, wordnet, spared)
+    steps = min(int(_PAIRS_PER_WORD * len(np.unique(families.indices)) / _PAIRS_PER_STEP), _MOST_STEPS)
+    if not steps:
+        return axes
+    weights = {"map": np.eye(axes.shape[1], dtype=np.float32)}
+    optimizer = AdamW(weights, weight_decay=0)
+    pairs = _siblings(families, steps * _PAIRS_PER_STEP, generator)
+    for step, batch in enumerate(np.array_split(pairs, steps)):
+        gradient = _gradient(points[batch.T.ravel()], weights["map"])
+        optimizer.step({"map": gradient}, _LEARNING_RATE * (1 - step / steps))
+    # The widest axes go first, since the networks see only those.
+    mapped = points[:: len(points) // 10_000 + 1] @ weights["map"]
+    _, rotation = np.linalg.eigh(mapped.T @ mapped)
+    return np.ascontiguousarray(axes @ weights["map"] @ rotation[:, ::-1], np.float32)
+
+
+def _families(candidates: Candidates, wordnet: Wordnet, spared: Flags) -> csc_array:
+    """From each candidate to its hypernyms, with more weight for a word of few senses."""
+    members = candidates.numbers(wordnet.words)[wordnet.senses[:, 1]]
+    members[spared[members]] = UNKNOWN
+    senses = pair_matrix(members, wordnet.senses[:, 0], len(candidates), len(wordnet)).astype(np.float32)
+    shares = senses.multiply(1 / senses.sum(axis=1).clip(1)[:, None])
+    families = csc_array(shares @ wordnet.matrix("hypernym"))
+    return families[:, np.diff(families.indptr) > 1]
+
+
+def _siblings(families: csc_array, count: int, generator: np.random.Generator) -> Ints:
+    sizes = np.diff(families.indptr)
+    family_of_entry = np.repeat(np.arange(len(sizes)), sizes)
+    # A large family is a loose one.
+    odds = families.data / sizes[family_of_entry] ** 0.25
+    first = generator.choice(len(odds), count, p=odds / odds.sum())
+    family = family_of_entry[first]
+    start, size = families.indptr[family], sizes[family]
+    second = start + (first - start + generator.integers(1, size)) % size
+    return np.column_stack([families.indices[first], families.indices[second]])
+
+
+def _gradient(points: Floats, mapping: Floats) -> Floats:
+    """Of each point's loss in picking its sibling, who has the same place in the other half of `points`."""
+    mapped = points @ mapping
+    lengths = np.linalg.norm(mapped, axis=1, keepdims=True).clip(1e-9)
+    mapped /= lengths
+    first, second = np.split(mapped, 2)
+    odds = np.exp(_SHARPNESS * (first @ second.T - 1))
+    errors = odds / odds.sum(axis=1, keepdims=True) + odds / odds.sum(axis=0)
+    errors[np.diag_indices(len(errors))] -= 2
+    pulls = np.vstack([errors @ second, errors.T @ first])
+    pulls -= mapped * (pulls * mapped).sum(axis=1, keepdims=True)
+    return np.asarray(points.T @ (pulls / lengths), np.float32)
