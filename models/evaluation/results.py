@@ -3,20 +3,23 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, overload
 
 import numpy as np
 
+from wordkiln.progress import log
+
+from ..marks import mark_of
 from ..relations.method_table import RUN_METHODS
 from ..vectors import UNKNOWN, Vectors
 from .analogies import TOTAL, AnalogyScore, score_analogies
 from .analogy_methods import ANALOGY_METHODS
+from .baselines import Baseline
 from .retrieval import HALVES, Curve, precision_recall
 from .seeds import ModelScore, SeedSpread, spread_over_seeds
 from .similarity import SimilarityScore, compare_similarity, cosines
 from .suite import Suite
-from .wordnet_similarity import WordNetModel
 
 _SHOWN_WORDS = 5
 _SHOWN_NEIGHBORS = 5
@@ -37,6 +40,8 @@ class Measurements:
     analogies: list[dict[str, Any]] = field(default_factory=list)
     relations: list[dict[str, Any]] = field(default_factory=list)
     neighbors: dict[str, list[tuple[str, float]] | None] = field(default_factory=dict)
+    # What this model could not be measured on, and why.
+    gaps: list[str] = field(default_factory=list)
 
 
 Score = SimilarityScore | AnalogyScore
@@ -81,7 +86,7 @@ class Evaluation(Sequence[Score]):
 
 def measure(
     name: str,
-    model: Vectors | WordNetModel,
+    model: Vectors | Baseline,
     suite: Suite,
     words: Sequence[str] = (),
     analogy_methods: Sequence[str] = ANALOGY_METHODS,
@@ -102,13 +107,15 @@ def measure(
             word: model.nearest(word, _SHOWN_NEIGHBORS) if word in model else None for word in words
         }
         if suite.lexicon:
-            from ..relations.scoring import score_relations
+            from ..refining.drawn_questions import SeenAnswersError, score_fairly, why_not_scored
 
-            methods = relation_methods or RUN_METHODS
-            rows = score_relations(
-                model, suite.lexicon, methods, suite.questions, shared_words=suite.shared_words
-            )
-            found.relations = [asdict(row) | {"model": name} for row in rows]
+            methods, shared = relation_methods or RUN_METHODS, suite.shared_words
+            try:
+                rows = score_fairly(model, suite.lexicon, methods, suite.questions, shared_words=shared)
+                found.relations = [asdict(row) | {"model": name} for row in rows]
+            except SeenAnswersError:
+                found.gaps.append(why_not_scored(name))
+                log.warning(why_not_scored(name))
     return found
 
 
@@ -133,7 +140,13 @@ def compare(suite: Suite, by_model: Mapping[str, Measurements]) -> Evaluation:
     relations = (row for found in by_model.values() for row in found.relations)
     scores += [ModelScore(row["test"], row["method"], row["model"], row["precision"]) for row in relations]
     seeds = spread_over_seeds({model: found.about for model, found in by_model.items()}, scores)
-    return Evaluation(similarity, analogies, curves, seeds)
+    marks = {model: mark_of(found.about) for model, found in by_model.items()}
+    return Evaluation(
+        similarity=[replace(row, refined=marks[row.model]) for row in similarity],
+        analogies=[replace(row, refined=marks[row.model]) for row in analogies],
+        curves=[replace(row, refined=marks[row.model]) for row in curves],
+        seeds=seeds,
+    )
 
 
 def words_to_show(vectors: Vectors, lang: str) -> list[str]:

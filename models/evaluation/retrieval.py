@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordkiln.arrays import Doubles
+
 from .benchmarks import Benchmark
-from .correlation import Doubles
 
 HALVES = ("wordsim353-sim", "wordsim353-rel")
 
@@ -20,6 +21,8 @@ class Curve:
     average_precision: float
     recall: list[float]
     precision: list[float]
+    # What the model was refined with, if it was.
+    refined: str | None = None
 
 
 def precision_recall(halves: list[Benchmark], by_model: Mapping[str, list[Doubles]]) -> list[Curve]:

@@ -55,6 +55,13 @@ class Suite:
         if self.lexicon and count > 1:
             self.shared_words = shared_vocabulary(models)
 
+    def note_encoders(self, names: list[str]) -> None:
+        if names and (self.analogies or self.lexicon):
+            self.note_gap(
+                "Scored on word similarity only, since an encoder has no vocabulary to search: "
+                f"{', '.join(names)}."
+            )
+
     def note_gap(self, gap: str) -> None:
         self.gaps.append(gap)
         log.warning(gap)

@@ -1,7 +1,7 @@
 """The words that may be answers, and word pairs as links between them."""
 
 from collections.abc import Iterable
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -59,14 +59,18 @@ def whole_vocabulary(vectors: Vectors) -> Ints:
     return np.array(list(rows.values()))
 
 
-def shared_vocabulary(models: Iterable[Vectors]) -> frozenset[str]:
-    """The words, in lower case, that all of these have. Only one model need be in memory at a time."""
+def shared_vocabulary(models: Iterable[Vectors]) -> frozenset[str] | None:
+    """The words, in lower case, that all of these have; or None if they look up the same words anyway.
 
-    def vocabulary(model: Vectors) -> frozenset[str]:
-        words = set(map(model.rule.lower, model.words))
-        return frozenset(word for word in words if model.row(word) != UNKNOWN)
-
-    return reduce(frozenset.intersection, map(vocabulary, models))
+    Only one model need be in memory at a time.
+    """
+    vocabularies = set()
+    for model in models:
+        words = frozenset(word for word in map(model.rule.lower, model.words) if model.row(word) != UNKNOWN)
+        vocabularies.add((words, model.rule if model.normalized else None))
+    if len(vocabularies) < 2:
+        return None
+    return frozenset.intersection(*(words for words, _ in vocabularies))
 
 
 def sources_of(links: Links) -> Ints:

@@ -120,9 +120,9 @@ def best_first(names: Iterable[str]) -> list[str]:
 
 DEFAULT_METHODS = tuple(name for name, method in METHODS.items() if method.is_default)
 RUN_METHODS = tuple(name for name, method in METHODS.items() if method.is_in_runs)
-# What is fitted, to be asked or saved, when no method is named: for WordNet, and for the user's pairs.
+# What is fitted, to be asked or saved, when no method is named; and the same where the ranker does not suit.
 DEFAULT_FIT_METHODS = (best_first(METHODS)[0], best_first(DEFAULT_METHODS)[0])
-DEFAULT_PAIRS_METHODS = DEFAULT_FIT_METHODS[1:]
+DEFAULT_PLAIN_METHODS = DEFAULT_FIT_METHODS[1:]
 
 
 def method_names(given: Iterable[str]) -> list[str]:

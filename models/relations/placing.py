@@ -23,6 +23,7 @@ from .fit_folder import read_arrays
 from .pair_files import as_word
 from .patterns import kinds_in
 from .ranker.calibration import spared_words
+from .ranker.evidence import require_unrefined
 from .ranker.metric import sibling_axes
 from .ranker.space import Space
 from .ranker.synsets.features import Term
@@ -121,5 +122,6 @@ def fit_placer(
         space = Space(candidates_in(SynsetRanker.wordnet_in(arrays)), arrays["axes"], arrays["traits"])
         return SynsetRanker.from_arrays(space, arrays, json.loads((folder / _KINDS).read_bytes()))
 
+    require_unrefined(vectors)
     files = [checksum(path) for path in (wordnet_file(lang), *parses)]
     return Placer(cached(fit_key(vectors, [__name__], files, list(hidden), seed), fit, save, load))

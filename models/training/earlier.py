@@ -1,4 +1,4 @@
-"""Training that starts from earlier vectors, and whose model keeps what the new corpus lacks."""
+"""ModelSettings that starts from earlier vectors, and whose model keeps what the new corpus lacks."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -9,8 +9,9 @@ import numpy as np
 
 from wordkiln.arrays import Flags, Floats
 from wordkiln.formats.fingerprints import fingerprint
-from wordkiln.settings import Training
+from wordkiln.settings import ModelSettings
 
+from ..marks import REFINED
 from ..subwords import Subwords
 from ..vectors import Vectors
 
@@ -25,7 +26,7 @@ class Earlier:
     source: str | None
 
     @classmethod
-    def of(cls, vectors: Vectors, source: str | None, training: Training) -> "Earlier":
+    def of(cls, vectors: Vectors, source: str | None, training: ModelSettings) -> "Earlier":
         is_same_kind = vectors.provenance.get("training", {}).get("model") == training.model
         return cls(vectors, vectors.contexts if is_same_kind else None, source)
 
@@ -65,6 +66,9 @@ class Earlier:
         kept = len(whole) - len(trained)
         origin: dict[str, Any] = {"source": self.source, "checksum": self.key, "untrained_words": kept}
         whole = replace(whole, provenance=trained.provenance | {"init": origin})
+        if sources := self.vectors.provenance.get(REFINED):
+            # More training does not make a model forget what it was refined with.
+            whole = replace(whole, provenance=whole.provenance | {REFINED: sources})
         if trained.counts is not None:
             whole = replace(whole, counts=np.pad(trained.counts, (0, kept)))
         if contexts is not None and (read_contexts := trained.read_contexts):

@@ -7,11 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from wordkiln.arrays import Flags, Ints
+from wordkiln.errors import SettingsError
 
 from ...lexicon_hiding import Hider
 from ...lexicon_synsets import EXAMPLE_PLACE, Wordnet, pair_matrix
 from ...lexicon_table import word_links
-from ...vectors import UNKNOWN
+from ...marks import has_seen_wordnet
+from ...vectors import UNKNOWN, Vectors
 from ..candidates import Links
 from ..methods import Hidden
 from ..training_pairs import TrainingPairs
@@ -36,6 +38,7 @@ class Evidence:
     def without(cls, hidden: Hidden, training_pairs: TrainingPairs) -> "Evidence":
         hider, words = None, []
         if read_wordnet := training_pairs.lexicon.read_wordnet:
+            require_unrefined(training_pairs.candidates.vectors)
             hider = Hider(read_wordnet())
             if hidden.whole or hidden.alone:
                 hider = Hider(hider.without(hidden.whole, hidden.alone).compacted())
@@ -69,6 +72,15 @@ class Evidence:
         senses = pair_matrix(self.numbers[wordnet.senses[:, 1]], wordnet.senses[:, 0], size, len(wordnet))
         links["definition"] = senses @ pair_matrix(glossed, defining, len(wordnet), size)
         return links
+
+
+def require_unrefined(vectors: Vectors) -> None:
+    """Words that the ranker hides would still have their links in such vectors, as a new word's do not."""
+    if has_seen_wordnet(vectors.provenance):
+        raise SettingsError(
+            "The vectors were refined with WordNet, so the ranker would learn to trust them too much. "
+            "Give the model as it was trained."
+        )
 
 
 def distinct_kinds(links: Mapping[str, Links]) -> list[Kind]:

@@ -24,8 +24,8 @@ from .spelling import Spellings
 from .synsets.graph import SynsetGraph
 from .synsets.training import train_synset_ranker
 
-_SHORTLIST = 96
-_WORDS_PER_RELATION = 2000
+_SHORTLIST = 128
+_WORDS_PER_RELATION = 2500
 # A word's probability of being trained on falls with its frequency rank plus this.
 _COMMON_WORDS = 3000
 _CALIBRATION_WORDS = 1000
@@ -34,9 +34,9 @@ _WORDS_PER_FOLD = 2000
 _FEWEST_FOLDS = 5
 _WORDS_PER_BATCH = 250
 # How much a list with no target counts.
-_EMPTY_WEIGHT = 0.2
+_EMPTY_WEIGHT = 0.1
 _EPOCHS = 3
-_AXES = 64
+_AXES = 32
 _UPWARD = [("hypernym", False), ("near-ancestor", False)]
 
 

@@ -9,6 +9,8 @@ from wordkiln.errors import InputError
 from wordkiln.formats.fingerprints import checksum
 from wordkiln.formats.outputs import check_output_folder, output_folder
 from wordkiln.models.lexicon import Lexicon, load_lexicon, wordnet_file
+from wordkiln.models.marks import has_seen_wordnet
+from wordkiln.models.refining.drawn_questions import score_fairly
 from wordkiln.models.relations.candidates import shared_vocabulary
 from wordkiln.models.relations.fit import RelationFit, fit_all_pairs
 from wordkiln.models.relations.fit_cache import cached, fit_key
@@ -16,16 +18,16 @@ from wordkiln.models.relations.fit_folder import FIT_FOLDER, load_fit, save_fit
 from wordkiln.models.relations.method_table import (
     DEFAULT_FIT_METHODS,
     DEFAULT_METHODS,
-    DEFAULT_PAIRS_METHODS,
+    DEFAULT_PLAIN_METHODS,
     joint_methods,
     method_names,
 )
 from wordkiln.models.relations.options import CandidateWords, RelationOptions, TrainOn
 from wordkiln.models.relations.pair_files import PairSet, read_pair_sets
 from wordkiln.models.relations.results import RelationScore
-from wordkiln.models.relations.scoring import score_relations
 from wordkiln.models.relations.training_pairs import TrainingPairs
 from wordkiln.models.vectors import Vectors
+from wordkiln.progress import log
 from wordkiln.resources.benchmarks import benchmark_path
 
 Names = str | Sequence[str]
@@ -95,7 +97,7 @@ def relations(
     shared = shared_vocabulary(map(opened, sources.values())) if len(sources) > 1 else None
     scores = []
     for name, source in sources.items():
-        rows = score_relations(
+        rows = score_fairly(
             opened(source), given.lexicon, methods, given.questions, given.pairs, options, shared_words=shared
         )
         scores += [replace(row, model=name) for row in rows]
@@ -135,9 +137,7 @@ def fit_relations(
         >>> fit = wordkiln.fit_relations("spacy:en_core_web_lg", "ranker", save="fit")
         >>> best, score = fit.targets("labradoodle", "hypernym")[0]
     """
-    methods = method_names(
-        listed(method) or (DEFAULT_PAIRS_METHODS if listed(pairs) else DEFAULT_FIT_METHODS)
-    )
+    methods = method_names(listed(method))
     options = RelationOptions(
         relations=tuple(listed(relation)),
         candidates=candidates,
@@ -150,6 +150,7 @@ def fit_relations(
         check_output_folder(save, FIT_FOLDER, force=force, inputs=files_of([vectors]))
     model = opened(vectors)
     given = _read_inputs([model], options, lang=lang, questions=(), pairs=pairs)
+    methods = methods or _default_fit_methods(model, given)
     fit = _fitted(model, given, methods, replace(options, top=RelationOptions.top))
     if save:
         save_fit(fit, Path(save), force)
@@ -257,6 +258,15 @@ def _read_inputs(
     return _Inputs(lang, lexicon, question_sets, own_pairs)
 
 
+def _default_fit_methods(model: Vectors, given: _Inputs) -> list[str]:
+    if given.pairs:
+        return list(DEFAULT_PLAIN_METHODS)
+    if has_seen_wordnet(model.provenance):
+        log.warning("The ranker is left out, since vectors that were refined with WordNet mislead it.")
+        return list(DEFAULT_PLAIN_METHODS)
+    return list(DEFAULT_FIT_METHODS)
+
+
 def _fitted(model: Vectors, given: _Inputs, methods: list[str], options: RelationOptions) -> RelationFit:
     def fit() -> RelationFit:
         return fit_all_pairs(TrainingPairs(model, given.lexicon, options, given.pairs), methods)
@@ -267,5 +277,13 @@ def _fitted(model: Vectors, given: _Inputs, methods: list[str], options: Relatio
         return fit()
     code = [method.train.load().__module__ for method in slow_methods]
     wordnet = checksum(wordnet_file(given.lang)) if given.lexicon.read_wordnet else None
-    key = fit_key(model, [__name__, *code], wordnet, given.pairs, sorted(methods), options)
+    key = fit_key(
+        model,
+        [__name__, *code],
+        wordnet,
+        given.pairs,
+        has_seen_wordnet(model.provenance),
+        sorted(methods),
+        options,
+    )
     return cached(key, fit, save_fit, lambda folder: load_fit(folder, model))

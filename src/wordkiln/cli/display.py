@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from rich.cells import cell_len
 
 from wordkiln.errors import printable
+from wordkiln.models.marks import footnote
 from wordkiln.terminal import unless_lost
 
 if TYPE_CHECKING:
@@ -85,14 +86,17 @@ def _show_outcome(status: "Status", own_corpus_next: bool) -> None:
         print(f"The parser failed on {status.quarantined:,} of the sentences; `status` shows them.")
     print(f"  Run     {_short(status.folder)}")
     for model in status.models:
-        print(f"  Model   {_short(model)}")
+        print(f"  Model   {_short(model)}{'  (recommended)' if model == status.recommended else ''}")
     if status.report:
         print(f"  Report  {_short(status.report)}")
     steps = [f"status {run}"]
     if status.models:
         models = " ".join(map(_quoted, status.models))
         word = "france" if own_corpus_next else "WORD"
-        steps += [f"neighbors {models} --word {word}", f"relations {_quoted(status.models[-1])}"]
+        steps += [
+            f"neighbors {models} --word {word}",
+            f"relations {_quoted(status.recommended or status.models[-1])}",
+        ]
     exported = "conllu --out parses.conllu" if "parse" in status.stages else "tokens --out tokens.txt"
     steps.append(f"export {run} {exported}")
     if own_corpus_next:
@@ -120,6 +124,12 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_column
             for at, (c, gap) in enumerate(zip(line, gaps, strict=True))
         ]
         print("  ".join(cells).rstrip())
+
+
+def show_footnotes(marks: Mapping[str, str | None]) -> None:
+    """Under a table, what each of its refined models was refined with."""
+    if notes := [printable(footnote(name, mark)) for name, mark in marks.items() if mark]:
+        print("", *notes, sep="\n")
 
 
 def _is_stopped_early(status: "Status") -> bool:

@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+import wordkiln
 from wordkiln import Vectors, WordkilnError
 from wordkiln.formats.shards import Strings, Tokens, Trees, write_trees
 from wordkiln.models.relations import placing
@@ -53,6 +56,16 @@ def test_hidden_words_are_placed_as_often_as_their_probabilities_say(
 def test_vectors_with_few_of_wordnets_words_are_refused(small_wordnet):
     with pytest.raises(WordkilnError, match="only 1 of WordNet's words"):
         fit_placer(Vectors(["car", "qqq"], np.eye(2, dtype=np.float32)), "en")
+
+
+def test_vectors_that_were_refined_with_wordnet_train_no_ranker(family_vectors):
+    teacher = {"teacher": "big", "refined": [{"lexicon": "wordnet"}]}
+    refined = replace(family_vectors, provenance={"refined": [teacher]})
+    with pytest.raises(WordkilnError, match="refined with WordNet"):
+        fit_placer(refined, "en")
+    with pytest.raises(WordkilnError, match="refined with WordNet"):
+        wordkiln.fit_relations(refined, "ranker")
+    assert wordkiln.fit_relations(refined, relation="hypernym").methods[0] == "lrcos"
 
 
 def kinds_from(tmp_path, sentence):
