@@ -3,32 +3,50 @@
 python benchmarks/relations.py table VECTORS BATS_FOLDER      Table 3 and its time
 python benchmarks/relations.py ranker VECTORS BATS_FOLDER     ranker against LRCos, with time and memory
 python benchmarks/relations.py held-out VECTORS [METHOD...]   on words drawn from WordNet
+python benchmarks/relations.py ablation VECTORS [NAME...]     the same, without one kind of evidence
+python benchmarks/relations.py new-words VECTORS YAML_FOLDER  on words that Open English WordNet has added
+python benchmarks/relations.py synsets VECTORS [RUN]          hypernym synsets, and their probabilities
 python benchmarks/relations.py analogies VECTORS              against gensim, on its questions-words.txt
 """
 
 import resource
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
 from statistics import fmean
+from unittest.mock import patch
 
+import numpy as np
 from measure import COMMAND, describe_machine, timed
 
 import wordkiln
+from wordkiln.api.sources import language_of
 from wordkiln.models.evaluation.analogies import score_analogies
 from wordkiln.models.evaluation.analogy_files import read_analogies
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
+from wordkiln.models.lexicon import load_lexicon, load_wordnet
+from wordkiln.models.lexicon_hiding import Hider
+from wordkiln.models.lexicon_synsets import PARTS_OF_SPEECH
+from wordkiln.models.relations.placing import Term, fit_placer
+from wordkiln.models.relations.ranker import training
+from wordkiln.models.relations.ranker.spelling import Spellings
 from wordkiln.models.relations.results import RelationScore
+from wordkiln.models.relations.scoring import score_relations
 from wordkiln.resources.samples import gensim_data
 
 
 @contextmanager
 def stopwatch(label: str) -> Iterator[None]:
-    started = time.perf_counter()
+    started, busy = time.perf_counter(), time.process_time()
     yield
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    print(f"{label}: {time.perf_counter() - started:.2f} s, peak so far {peak:.1f} GB")
+    seconds = f"{time.perf_counter() - started:.2f} s, {time.process_time() - busy:.2f} s of processor"
+    print(f"{label}: {seconds}, peak so far {peak:.1f} GB")
 
 
 def show(scores: list[RelationScore], remark: str = "") -> None:
@@ -43,11 +61,10 @@ def show(scores: list[RelationScore], remark: str = "") -> None:
 
 
 def table(vectors: str, questions: str) -> None:
-    show(wordkiln.relations(vectors, questions=questions))
-    show(
-        wordkiln.relations(vectors, ["lrcos", "lrcos-random"], questions=questions, like_vecto=True),
-        ", Vecto",
-    )
+    model, classifiers = wordkiln.load_vectors(vectors), ["lrcos", "lrcos-random"]
+    show(wordkiln.relations(model, questions=questions, like_vecto=True), ", Vecto")
+    show(wordkiln.relations(model, classifiers, questions=questions, candidates="paper"), ", paper")
+    show(wordkiln.relations(model, questions=questions))
     for flags in ([], ["--like-vecto"]):
         print("the command", *flags, timed(COMMAND, "relations", vectors, "--questions", questions, *flags))
 
@@ -64,8 +81,87 @@ def held_out(vectors: str, *methods: str) -> None:
     for method in methods or ["lrcos", "ranker"]:
         with stopwatch(method):
             show(wordkiln.relations(model, method))
-        if method == "lrcos":
-            show(wordkiln.relations(model, method, like_vecto=True), ", Vecto")
+
+
+def ablation(vectors: str, *names: str) -> None:
+    """Each row also lacks what the rows above it lack."""
+    model, lexicon = wordkiln.load_vectors(vectors), load_lexicon("en")
+    wordnet = load_wordnet("en")
+    no_glosses = replace(lexicon, read_wordnet=lambda: replace(wordnet, mentions=wordnet.mentions[:0]))
+    shared = Spellings.shared
+    no_synsets = [patch.object(training, "train_synset_ranker", lambda *_, **__: None)]
+    no_axes = [*no_synsets, patch.object(training, "sibling_axes", lambda *_: None)]
+    no_spelling = [
+        *no_axes,
+        patch.object(Spellings, "relatives", lambda *_: np.empty(0, np.int64)),
+        patch.object(Spellings, "shared", lambda *given: 0 * shared(*given)),
+    ]
+    stacked = training.stacked
+    no_links = [*no_spelling, patch.object(training, "stacked", lambda *given: stacked(*given) > 1)]
+    rows = {
+        "synsets": (lexicon, no_synsets),
+        "glosses": (no_glosses, no_synsets),
+        "axes": (no_glosses, no_axes),
+        "spelling": (no_glosses, no_spelling),
+        "links": (no_glosses, no_links),
+    }
+    for name in names or rows:
+        given, patches = rows[name]
+        with ExitStack() as stack:
+            for each in patches:
+                stack.enter_context(each)
+            show(score_relations(model, given, ["ranker"]), f", without {name}")
+
+
+def new_words(vectors: str, folder: str) -> None:
+    """`folder` is src/yaml of github.com/globalwordnet/english-wordnet."""
+    import yaml
+
+    model, old = wordkiln.load_vectors(vectors), set(load_lexicon("en").words)
+    synsets = {}
+    for path in sorted([*Path(folder).glob("noun.*.yaml"), *Path(folder).glob("verb.*.yaml")]):
+        synsets |= yaml.load(path.read_bytes(), yaml.CBaseLoader)
+    hypernyms: dict[str, list[str]] = {}
+    for synset in synsets.values():
+        above = [word.lower() for key in synset.get("hypernym", ()) for word in synsets[key]["members"]]
+        above = [word for word in above if word in old and word in model]
+        for word in synset["members"]:
+            if above and word.islower() and word.replace(" ", "_") not in old and word in model:
+                hypernyms.setdefault(word, []).extend(above)
+    with tempfile.TemporaryDirectory() as scratch, stopwatch(f"{len(hypernyms)} words"):
+        path = Path(scratch) / "hypernyms.txt"
+        path.write_text("".join(f"{word}\t{'/'.join(above)}\n" for word, above in hypernyms.items()))
+        show(wordkiln.relations(model, ["only-b", "lrcos", "ranker"], questions=path))
+
+
+def synsets(vectors: str, run: str | None = None) -> None:
+    """On 1,500 nouns and verbs of one sense that the vectors have, each hidden with its synset."""
+    model = wordkiln.load_vectors(vectors)
+    lang = language_of([model], None)
+    wordnet = load_wordnet(lang)
+    senses = Hider(wordnet).senses
+    parents = senses @ wordnet.matrix("hypernym")
+    is_named = senses.sum(axis=0) > 0
+    is_usable = (senses.sum(axis=1) == 1) & (parents @ is_named) & (model.rows(wordnet.words) >= 0)
+    asked = np.random.default_rng(1).permutation(np.flatnonzero(is_usable))[:1500]
+    words = [wordnet.words[number] for number in asked]
+    with stopwatch("the fit"):
+        parses = sorted(Path(run).glob("parses/*.parquet")) if run else []
+        placer = fit_placer(model, lang, parses=parses, hidden=words)
+    tags = [PARTS_OF_SPEECH[code] for code in wordnet.parts_of_speech[senses[asked].indices]]
+    for label, given in (("without", [None] * len(tags)), ("with", tags)):
+        ranks, confidences = np.zeros(len(asked)), np.zeros(len(asked))
+        for at, placement in enumerate(placer.place(map(Term, words, given))):
+            right = {wordnet.synset(number).id for number in parents[[asked[at]]].indices}
+            found = [guess.synset.id in right for guess in placement.hypernyms]
+            ranks[at] = found.index(True) + 1 if any(found) else np.inf
+            confidences[at] = placement.hypernyms[0].probability if found else 0
+        print(
+            f"{label} the part of speech: first {np.mean(ranks == 1):.1%}, in five {np.mean(ranks <= 5):.1%}"
+        )
+    for low, high in pairwise([0, 0.1, 0.3, 0.5, 0.7, 1]):
+        inside = (low < confidences) & (confidences <= high)
+        print(f"  {low} to {high}: {(ranks[inside] == 1).sum()} right of {inside.sum()}")
 
 
 def analogies(vectors: str) -> None:
@@ -89,7 +185,15 @@ def analogies(vectors: str) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"table": table, "ranker": ranker, "held-out": held_out, "analogies": analogies}
+    parts = {
+        "table": table,
+        "ranker": ranker,
+        "held-out": held_out,
+        "ablation": ablation,
+        "new-words": new_words,
+        "synsets": synsets,
+        "analogies": analogies,
+    }
     if len(sys.argv) < 3 or sys.argv[1] not in parts:
         sys.exit(__doc__)
     describe_machine()

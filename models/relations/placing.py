@@ -30,6 +30,7 @@ from .ranker.synsets.features import Term
 from .ranker.synsets.model import HYPERNYM, OWN, SynsetRanker
 from .ranker.synsets.training import train_synset_ranker
 
+_WORDS = 15_000
 _TERMS_PER_BATCH = 250
 # With fewer of WordNet's words in the vectors, a probability would mean nothing.
 _FEWEST_CANDIDATES = 100
@@ -107,7 +108,9 @@ def fit_placer(
         generator = np.random.default_rng(seed)
         spared = spared_words(len(candidates), generator)
         space = Space(candidates, sibling_axes(candidates, hider.wordnet, spared, generator))
-        return train_synset_ranker(hider, space, generator, kinds=kinds_in(parses), spared=spared)
+        return train_synset_ranker(
+            hider, space, generator, kinds=kinds_in(parses), spared=spared, count=_WORDS
+        )
 
     def save(ranker: SynsetRanker, folder: Path) -> None:
         space = ranker.features.space

@@ -8,7 +8,7 @@ import numpy as np
 from wordkiln.arrays import Flags, Floats, Ints
 from wordkiln.progress import meter
 
-from .network import ForwardPass, Inputs, Shortlists, Weights, initial_weights
+from .network import ForwardPass, Inputs, Shortlists, Weights, initial_weights, packed, unpacked
 
 NEAR_MISS_CREDIT = 0.4
 _FEWEST_STEPS = 100
@@ -17,7 +17,7 @@ _WORDS_PER_STEP = 32
 _LEARNING_RATE = 4e-3
 _WEIGHT_DECAY = 0.3
 _DROPOUT = 0.3
-_SAMPLE_LISTS = 2000
+_SAMPLE_LISTS = 1000
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,12 @@ class Examples:
 
     @classmethod
     def joined(cls, batches: Iterable["Examples"], count: int, label: str) -> "Examples":
-        """Of `count` questions in all. Features are most of the memory, and so get half precision."""
+        """Of `count` questions in all. Features are most of the memory, and so are packed."""
         whole: list[np.ndarray] = []
         done = 0
         with meter(label, count, unit="words") as progress:
             for batch in batches:
-                lists = replace(batch.lists, features=batch.lists.features.astype(np.float16))
+                lists = replace(batch.lists, features=packed(batch.lists.features))
                 parts = [*vars(lists).values(), batch.credits, batch.importance]
                 whole = whole or [np.empty((count, *part.shape[1:]), part.dtype) for part in parts]
                 for array, part in zip(whole, parts, strict=True):
@@ -64,7 +64,7 @@ def train_network(
     """The network sees the first `dim` axes of the `points`, and none of the `unseen` features."""
     features, dim = examples.lists.features, min(dim, points.shape[1])
     sample = features[:: max(len(examples) // _SAMPLE_LISTS, 1), ::3].reshape(-1, features.shape[2])
-    weights = initial_weights(sample.astype(np.float32), dim, examples.credits.shape[2], generator)
+    weights = initial_weights(unpacked(sample), dim, examples.credits.shape[2], generator)
     weights["none"] += examples.lists.priors.max(axis=1).clip(-10).mean()
     if unseen is not None:
         weights["spread"][unseen] = np.inf

@@ -9,7 +9,8 @@ from wordkiln.arrays import Floats, Ints
 Weights = dict[str, Floats]
 # As a prior, it takes a place off its list.
 EXCLUDED = np.float32(-1e4)
-_WIDTHS = (96, 48)
+_FIXED_POINT = np.float32(1024)
+_WIDTHS = (64, 32)
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Shortlists:
     # By question and place: what is listed, and the word whose point stands for it.
     chosen: Ints
     words: Ints
-    features: Floats
+    features: Floats | Ints
     # The logits that the network corrects, so that a relation with nothing to learn from gets fair answers.
     priors: Floats
 
@@ -42,8 +43,17 @@ class Inputs:
         # Coordinates then spread half as much as a standardised feature, whatever their number.
         scales = np.full((len(lists.words), dim), points.shape[1] ** 0.5 / 2, np.float32) * kept
         candidates = points[lists.words, :dim] * scales[:, None]
-        features = lists.features.astype(np.float32, copy=False)
-        return cls(lists.questions[:, :dim] * scales, candidates, features, lists.priors)
+        return cls(lists.questions[:, :dim] * scales, candidates, unpacked(lists.features), lists.priors)
+
+
+def packed(features: Floats | Ints) -> Ints:
+    """In half the memory. NumPy converts fixed point many times faster than half precision."""
+    return np.rint((features * _FIXED_POINT).clip(-32767, 32767)).astype(np.int16)
+
+
+def unpacked(features: Floats | Ints) -> Floats:
+    is_packed = features.dtype == np.int16
+    return np.asarray(features / _FIXED_POINT if is_packed else features, np.float32)
 
 
 def initial_weights(features: Floats, dim: int, relations: int, generator: np.random.Generator) -> Weights:
@@ -82,7 +92,8 @@ class ForwardPass:
     def __init__(self, weights: Weights, inputs: Inputs) -> None:
         self._weights, self._questions = weights, inputs.questions
         shape = inputs.features.shape[:2]
-        standard = (inputs.features - weights["centre"]) / weights["spread"]
+        standard = inputs.features - weights["centre"]
+        standard *= 1 / weights["spread"]
         products = inputs.candidates * inputs.questions[:, None]
         pairs = np.concatenate([standard, inputs.candidates, products], axis=2)
         self._pairs = pairs.reshape(-1, pairs.shape[2])

@@ -24,19 +24,20 @@ from .spelling import Spellings
 from .synsets.graph import SynsetGraph
 from .synsets.training import train_synset_ranker
 
-_SHORTLIST = 128
-_WORDS_PER_RELATION = 2500
+_SHORTLIST = 120
+_WORDS_PER_RELATION = 1600
+_SYNSET_WORDS = 8000
 # A word's probability of being trained on falls with its frequency rank plus this.
 _COMMON_WORDS = 3000
 _CALIBRATION_WORDS = 1000
-_WORDS_PER_FOLD = 2000
+_WORDS_PER_FOLD = 2400
 # So that most links are in view even if there are few.
-_FEWEST_FOLDS = 5
+_FEWEST_FOLDS = 3
 _WORDS_PER_BATCH = 250
 # How much a list with no target counts.
 _EMPTY_WEIGHT = 0.1
 _EPOCHS = 3
-_AXES = 32
+_AXES = 16
 _UPWARD = [("hypernym", False), ("near-ancestor", False)]
 
 
@@ -63,7 +64,9 @@ def train_ranker(training_pairs: TrainingPairs, hidden: Hidden, wanted: Set[str]
     del examples
     synset_ranker = None
     if evidence.hider and wanted & (SYNSET_OUTPUTS.keys() - evidence.given.keys()):
-        synset_ranker = train_synset_ranker(evidence.hider, space, generator, kinds={}, spared=spared)
+        synset_ranker = train_synset_ranker(
+            evidence.hider, space, generator, kinds={}, spared=spared, count=_SYNSET_WORDS
+        )
     ranker = Ranker(extractor, relations, networks, shares, synset_ranker, forms, calibration={})
     unseen = _calibration_words([links[name] for name in sorted(wanted)], spared, generator)
     return replace(ranker, calibration=teacher.calibration(ranker, unseen, sorted(wanted)))

@@ -16,7 +16,6 @@ from wordkiln.models.relations.ranker import learning, training, walks
 from wordkiln.models.relations.ranker.calibration import calibrated, fit_calibration
 from wordkiln.models.relations.ranker.evidence import Evidence
 from wordkiln.models.relations.ranker.network import ForwardPass, Inputs, initial_weights
-from wordkiln.models.relations.ranker.synsets import training as synset_training
 from wordkiln.models.relations.scoring import score_relations
 from wordkiln.models.relations.training_pairs import TrainingPairs
 
@@ -27,7 +26,7 @@ def brief_training(monkeypatch):
     monkeypatch.setattr(training, "_WORDS_PER_RELATION", 60)
     monkeypatch.setattr(training, "_CALIBRATION_WORDS", 50)
     monkeypatch.setattr(training, "_FEWEST_FOLDS", 2)
-    monkeypatch.setattr(synset_training, "_WORDS", 150)
+    monkeypatch.setattr(training, "_SYNSET_WORDS", 150)
 
 
 def rewired(wordnet, words):

@@ -22,26 +22,27 @@ from .graph import SynsetGraph, row_of_entries
 from .model import HYPERNYM, OWN, SynsetRanker
 from .vocabulary import Vocabulary, tokens_of
 
-_WORDS, _CALIBRATION_WORDS = 10_000, 2000
+_WORDS_PER_CALIBRATION_WORD = 6
 _WORDS_PER_FOLD = 2000
 _WORDS_PER_BATCH = 250
 # Of the words learned from, those with no vector: terms of several words, and single words.
 _TERM_SHARE, _UNKNOWN_SHARE = 0.15, 0.03
 _EPOCHS = 4
-_AXES = 48
+_AXES = 32
 
 
 def train_synset_ranker(
-    hider: Hider, space: Space, generator: np.random.Generator, kinds: Kinds, spared: Flags
+    hider: Hider, space: Space, generator: np.random.Generator, kinds: Kinds, spared: Flags, count: int
 ) -> SynsetRanker:
-    """It is calibrated on the `spared` candidates, and learns from the others."""
+    """It is calibrated on the `spared` candidates, and learns from up to `count` other words."""
     wordnet = hider.wordnet
     vocabulary = Vocabulary(wordnet.words, wordnet.forms, space.candidates)
     features = SynsetFeatures(space, vocabulary, SynsetGraph(wordnet, vocabulary), kinds)
     teacher = _Teacher(hider, features, generator)
     numbers = vocabulary.candidate_of_word
     is_spared = np.where(numbers == UNKNOWN, spared_words(len(numbers), generator), spared[numbers])
-    seen, held = teacher.drawn_words(~is_spared, _WORDS), teacher.drawn_words(is_spared, _CALIBRATION_WORDS)
+    seen = teacher.drawn_words(~is_spared, count)
+    held = teacher.drawn_words(is_spared, count // _WORDS_PER_CALIBRATION_WORD)
     if not len(seen):
         raise TrainingError("ranker: WordNet has no word left to learn from. Give fewer questions.")
     words = np.concatenate([held, seen])
