@@ -135,7 +135,7 @@ def new_words(vectors: str, folder: str) -> None:
 
 
 def synsets(vectors: str, run: str | None = None) -> None:
-    """On 1,500 nouns and verbs of one sense that the vectors have, each hidden with its synset."""
+    """On up to 1,500 nouns and verbs of one sense that the vectors have, each hidden with its synset."""
     model = wordkiln.load_vectors(vectors)
     lang = language_of([model], None)
     wordnet = load_wordnet(lang)
@@ -143,9 +143,9 @@ def synsets(vectors: str, run: str | None = None) -> None:
     parents = senses @ wordnet.matrix("hypernym")
     is_named = senses.sum(axis=0) > 0
     is_usable = (senses.sum(axis=1) == 1) & (parents @ is_named) & (model.rows(wordnet.words) >= 0)
-    asked = np.random.default_rng(1).permutation(np.flatnonzero(is_usable))[:1500]
+    asked = np.random.default_rng(1).permutation(np.flatnonzero(is_usable))[: min(1500, is_usable.sum() // 6)]
     words = [wordnet.words[number] for number in asked]
-    with stopwatch("the fit"):
+    with stopwatch(f"the fit without {len(words)} words"):
         parses = sorted(Path(run).glob("parses/*.parquet")) if run else []
         placer = fit_placer(model, lang, parses=parses, hidden=words)
     tags = [PARTS_OF_SPEECH[code] for code in wordnet.parts_of_speech[senses[asked].indices]]

@@ -42,7 +42,9 @@ def train_synset_ranker(
     numbers = vocabulary.candidate_of_word
     is_spared = np.where(numbers == UNKNOWN, spared_words(len(numbers), generator), spared[numbers])
     seen = teacher.drawn_words(~is_spared, count)
-    held = teacher.drawn_words(is_spared, count // _WORDS_PER_CALIBRATION_WORD)
+    # A new word commonly has one sense, and a word of many has many right answers.
+    has_one_sense = np.diff(hider.senses.indptr) == 1
+    held = teacher.drawn_words(is_spared & has_one_sense, count // _WORDS_PER_CALIBRATION_WORD)
     if not len(seen):
         raise TrainingError("ranker: WordNet has no word left to learn from. Give fewer questions.")
     words = np.concatenate([held, seen])
