@@ -12,6 +12,8 @@ _CHOICES = {"train": get_args(TrainOn), "candidates": get_args(CandidateWords)}
 
 # A calibrated method gives no targets if even its best is less likely than this.
 MIN_PROBABILITY = 0.03
+# With fewer of WordNet's words in the vectors, the ranker's probabilities would mean nothing.
+FEWEST_RANKER_WORDS = 100
 
 
 @dataclass(frozen=True)

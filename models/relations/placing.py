@@ -20,6 +20,7 @@ from ..vectors import Vectors
 from .candidates import Candidates, best_first
 from .fit_cache import cached, fit_key
 from .fit_folder import read_arrays
+from .options import FEWEST_RANKER_WORDS
 from .pair_files import as_word
 from .patterns import kinds_in
 from .ranker.calibration import spared_words
@@ -32,8 +33,6 @@ from .ranker.synsets.training import train_synset_ranker
 
 _WORDS = 15_000
 _TERMS_PER_BATCH = 250
-# With fewer of WordNet's words in the vectors, a probability would mean nothing.
-_FEWEST_CANDIDATES = 100
 _ARRAYS, _KINDS = "synsets.npz", "kinds.json"
 
 
@@ -100,9 +99,9 @@ def fit_placer(
         if hidden:
             hider = Hider(hider.without(hidden).compacted())
         candidates = candidates_in(hider.wordnet)
-        if len(candidates) < _FEWEST_CANDIDATES:
+        if len(candidates) < FEWEST_RANKER_WORDS:
             raise SettingsError(
-                f"The vectors have only {len(candidates)} of WordNet's words, and {_FEWEST_CANDIDATES} are "
+                f"The vectors have only {len(candidates)} of WordNet's words, and {FEWEST_RANKER_WORDS} are "
                 "needed. Use a larger corpus, and check its language."
             )
         generator = np.random.default_rng(seed)

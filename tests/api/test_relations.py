@@ -118,6 +118,14 @@ def test_the_ranker_answers_for_the_known_words_and_is_fitted_once(tmp_path):
     assert "(none likely)" in command(*asking[:-1]).stdout
 
 
+@pytest.mark.slow
+def test_a_few_words_get_the_ranker_only_by_name():
+    vectors = Vectors(["dog", "canine"], np.eye(2, dtype=np.float32))
+    assert wordkiln.fit_relations(vectors).methods[0] == "lrcos"
+    [(target, _)] = wordkiln.fit_relations(vectors, "ranker").targets("dog", "hypernym", min_probability=0)
+    assert target == "canine"
+
+
 def texts_of(svg):
     return [element.text for element in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
 

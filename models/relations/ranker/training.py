@@ -119,11 +119,14 @@ class _Teacher:
             opinions = ranker.opinions(self.extractor.space.candidates.rows[asked], batch.lists, relations)
             for name, each in zip(relations, opinions, strict=True):
                 heard[name].append((each.scores, self._is_right(name, asked, each)))
-        nothing = [(np.empty((0, 1, 1), np.float32), np.empty((0, 1), np.bool_))]
-        return {
-            name: fit_calibration(*map(np.concatenate, zip(*batches or nothing, strict=True)))
-            for name, batches in heard.items()
-        }
+        coefficients = {}
+        for name, batches in heard.items():
+            networks = 2 if ranker.synset_ranker and name in SYNSET_OUTPUTS else 1
+            nothing = np.empty((0, 1, networks), np.float32), np.empty((0, 1), np.bool_)
+            coefficients[name] = fit_calibration(
+                *map(np.concatenate, zip(*batches or [nothing], strict=True))
+            )
+        return coefficients
 
     def _is_right(self, relation: str, words: Ints, opinions: Opinions) -> Flags:
         return self._is_target(relation, words, opinions.words) & opinions.is_listed

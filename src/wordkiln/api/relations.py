@@ -22,11 +22,11 @@ from wordkiln.models.relations.method_table import (
     joint_methods,
     method_names,
 )
-from wordkiln.models.relations.options import CandidateWords, RelationOptions, TrainOn
+from wordkiln.models.relations.options import FEWEST_RANKER_WORDS, CandidateWords, RelationOptions, TrainOn
 from wordkiln.models.relations.pair_files import PairSet, read_pair_sets
 from wordkiln.models.relations.results import RelationScore
 from wordkiln.models.relations.training_pairs import TrainingPairs
-from wordkiln.models.vectors import Vectors
+from wordkiln.models.vectors import UNKNOWN, Vectors
 from wordkiln.progress import log
 from wordkiln.resources.benchmarks import benchmark_path
 
@@ -259,7 +259,7 @@ def _read_inputs(
 
 
 def _default_fit_methods(model: Vectors, given: _Inputs) -> list[str]:
-    if given.pairs:
+    if given.pairs or (model.rows(given.lexicon.words) != UNKNOWN).sum() < FEWEST_RANKER_WORDS:
         return list(DEFAULT_PLAIN_METHODS)
     if has_seen_wordnet(model.provenance):
         log.warning("The ranker is left out, since vectors that were refined with WordNet mislead it.")

@@ -22,8 +22,8 @@ from .graph import SynsetGraph, row_of_entries
 from .model import HYPERNYM, OWN, SynsetRanker
 from .vocabulary import Vocabulary, tokens_of
 
-_WORDS_PER_CALIBRATION_WORD = 6
-_WORDS_PER_FOLD = 2000
+_WORDS_PER_CALIBRATION_WORD = 5
+_WORDS_PER_FOLD = 2400
 _WORDS_PER_BATCH = 250
 # Of the words learned from, those with no vector: terms of several words, and single words.
 _TERM_SHARE, _UNKNOWN_SHARE = 0.15, 0.03
@@ -57,6 +57,9 @@ def train_synset_ranker(
     calibration = []
     for output in (HYPERNYM, OWN):
         counted = unseen.importance[:, output] > 0
+        if output == HYPERNYM:
+            # Only the words that took their synset with them, which are the harder kind.
+            counted[1::2] = False
         is_right = unseen.credits[counted, :, output] == 1
         calibration.append(fit_calibration(scores[counted, :, output, None], is_right))
     return SynsetRanker(wordnet, features, network, np.stack(calibration))
@@ -93,9 +96,10 @@ class _Teacher:
     def examples(self, words: Ints) -> Iterator[Examples]:
         """Each fold of words is described by a WordNet that lacks them, just as a test's questions are."""
         vocabulary = self.features.vocabulary
-        # So that most of even a small wordnet stays in view.
-        size = min(_WORDS_PER_FOLD, ceil_div(int(self.features.graph.is_named.sum()), 15))
-        for fold in np.array_split(words, ceil_div(len(words), size)):
+        # So that most of even a small wordnet stays in view. It is even, so that the two kinds alternate.
+        size = min(_WORDS_PER_FOLD, 2 * ceil_div(int(self.features.graph.is_named.sum()), 30))
+        for first in range(0, len(words), size):
+            fold = words[first : first + size]
             # A new word may have a new meaning, or be a new word for an old one.
             texts = [vocabulary.words[word] for word in fold]
             shown = self.hider.without(whole=texts[::2], alone=texts[1::2])
