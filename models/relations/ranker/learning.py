@@ -10,7 +10,6 @@ from wordkiln.progress import meter
 
 from .network import ForwardPass, Inputs, Shortlists, Weights, initial_weights, packed, unpacked
 
-NEAR_MISS_CREDIT = 0.4
 _FEWEST_STEPS = 100
 _WARM_UP_STEPS = 30
 _WORDS_PER_STEP = 32

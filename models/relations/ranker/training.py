@@ -15,7 +15,7 @@ from ..training_pairs import TrainingPairs
 from .calibration import fit_calibration, spared_words
 from .evidence import Evidence, Kind, distinct_kinds, stacked
 from .features import FeatureExtractor
-from .learning import NEAR_MISS_CREDIT, Examples, train_network
+from .learning import Examples, train_network
 from .metric import sibling_axes
 from .model import SYNSET_OUTPUTS, Opinions, Ranker, own_forms
 from .network import EXCLUDED, Weights
@@ -36,6 +36,7 @@ _FEWEST_FOLDS = 3
 _WORDS_PER_BATCH = 250
 # How much a list with no target counts.
 _EMPTY_WEIGHT = 0.1
+_NEAR_MISS_CREDIT = 0.4
 _EPOCHS = 3
 _AXES = 16
 _UPWARD = [("hypernym", False), ("near-ancestor", False)]
@@ -164,7 +165,7 @@ class _Teacher:
         """1 for a target, and less for a near miss such as a hypernym's hypernym."""
         credits = np.zeros(chosen.shape, np.float32)
         if self.is_wordnets(relation) and (near_misses := self._near_misses(relation, words)) is not None:
-            credits[is_linked(near_misses, chosen)] = NEAR_MISS_CREDIT
+            credits[is_linked(near_misses, chosen)] = _NEAR_MISS_CREDIT
         credits[self._is_target(relation, words, chosen)] = 1
         return credits
 

@@ -14,7 +14,7 @@ from ....lexicon_synsets import PARTS_OF_SPEECH, pair_matrix
 from ....vectors import UNKNOWN
 from ...candidates import is_linked
 from ..calibration import fit_calibration, spared_words
-from ..learning import NEAR_MISS_CREDIT, Examples, train_network
+from ..learning import Examples, train_network
 from ..network import EXCLUDED, predict
 from ..space import Space
 from .features import Kinds, SynsetFeatures, Term
@@ -113,7 +113,6 @@ class _Teacher:
         lists = features(terms)
         parents = senses @ whole.parents
         credits = np.zeros((*lists.chosen.shape, 2), np.float32)
-        credits[is_linked(parents @ whole.parents, lists.chosen), HYPERNYM] = NEAR_MISS_CREDIT
         credits[is_linked(parents, lists.chosen), HYPERNYM] = 1
         credits[is_linked(senses, lists.chosen), OWN] = 1
         # A synset that has lost its parent is a gap that no new word has, so it is not shown.
