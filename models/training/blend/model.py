@@ -28,6 +28,7 @@ from .joining import Evidence, evidence_of_words, importance, join, whitened
 from .lemmas import Lemmas
 from .ppmi import NONE, Uses, ppmi_vectors
 
+_WINDOW_KINDS = ("skipgram", "cbow")
 _RANK = 216
 # With nearly as many dimensions as lemmas, an SVD would generalise nothing.
 _LEMMAS_PER_DIMENSION = 10
@@ -83,6 +84,10 @@ class _Gatherer:
         self._on_progress, self._effort_spent, self._effort_now = on_progress, 0.0, 0.0
         self.words = VocabularyRows(inputs.tokens.words, blending)
         self.lemmas = Lemmas.of(self.words.names, self.words.counts, self.words.row_of_id, inputs.lemmas)
+        if blending.sample is None:
+            for kind in _WINDOW_KINDS:
+                sample = uses.gentle_enough(self._trainings[kind].sample or 0, self.lemmas.counts)
+                self._trainings[kind] = self._trainings[kind].model_copy(update={"sample": sample})
         self._tokens, self._lemma_of_id = inputs.tokens, self._lemmas_of(self.words.row_of_id)
         self.sources = [
             _Source("skipgram", 1.0, 4, partial(self._window_model, "skipgram")),

@@ -16,6 +16,12 @@ _ROWS_PER_READ = 4_000_000
 _WINDOW, _WINDOW_CONTEXTS, _SUBSAMPLING = 5, 20_000, 1e-4
 _NEIGHBOR_OFFSETS, _NEIGHBOR_CONTEXTS = (-2, -1, 1, 2), 10_000
 _LEAST_DEPENDENCY_COUNT = 10
+_NEVER_SUBSAMPLED_COUNT = 100
+
+
+def gentle_enough(subsampling: float, counts: Floats) -> float:
+    """In a very small corpus every word is frequent, and the usual threshold would leave next to nothing."""
+    return max(subsampling, _NEVER_SUBSAMPLED_COUNT / float(counts.sum()))
 
 
 def window_uses(files: list[IdFile], lemma_of_id: Ints, counts: Floats, seed: int) -> Uses:
@@ -23,7 +29,7 @@ def window_uses(files: list[IdFile], lemma_of_id: Ints, counts: Floats, seed: in
 
     Frequent words are subsampled, as in word2vec, and a window reaches into the next sentence.
     """
-    keep = np.minimum(np.sqrt(_SUBSAMPLING * counts.sum() / counts), 1)
+    keep = np.minimum(np.sqrt(gentle_enough(_SUBSAMPLING, counts) * counts.sum() / counts), 1)
     tokens = _tokens(files, lemma_of_id, keep * _within_limit(counts * keep), seed)
     offsets = np.array([offset for offset in range(-_WINDOW, _WINDOW + 1) if offset])
     weights = (_WINDOW + 1 - np.abs(offsets)) / _WINDOW

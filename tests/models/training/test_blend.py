@@ -136,8 +136,8 @@ def test_an_interrupted_blend_keeps_the_models_that_it_has_trained(tmp_path, mon
     assert resumed.matrix.tobytes() == whole.matrix.tobytes()
 
 
-def test_more_dimensions_than_words_and_no_init():
-    vectors = wordkiln.train([["a", "b", "c", "a", "d"]] * 50, "blend", sample=0)
+def test_a_tiny_corpus_gives_a_blend_and_init_is_refused():
+    vectors = wordkiln.train([["a", "b", "c", "a", "d"]] * 5, "blend", epochs=1)
     assert vectors.matrix.shape == (4, 300) and np.isfinite(vectors.matrix).all()
     with pytest.raises(SettingsError, match="refine --teacher"):
         wordkiln.train([["a", "b"]] * 9, "blend", init=vectors)
