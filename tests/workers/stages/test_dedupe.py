@@ -169,7 +169,7 @@ def test_a_damaged_run_is_mended(run, deduped, rows, scheduler, lost):
 def test_the_later_stages_read_the_kept_sentences(run, rows, scheduler, tmp_path):
     options = {"phrases": "auto", "keep_case": True, "dim": 8, "epochs": 1}
     status = wordkiln.run(rows, run, scheduler=scheduler, benchmark=RELEASED / "scores.tsv", **options)
-    assert len(status.models) == 2
+    assert len(status.models) == 3
     assert "duplicate" in status.report.read_text(encoding="utf-8")
     tokens = wordkiln.export(run, "tokens", tmp_path / "tokens.txt").read_text(encoding="utf-8")
     assert len(tokens.splitlines()) == len(set(TEXTS))
