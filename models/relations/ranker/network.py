@@ -48,7 +48,7 @@ class Inputs:
 
 def packed(features: Floats | Ints) -> Ints:
     """In half the memory. NumPy converts fixed point many times faster than half precision."""
-    return np.rint((features * _FIXED_POINT).clip(-32767, 32767)).astype(np.int16)
+    return np.asarray(np.rint((features * _FIXED_POINT).clip(-32767, 32767)), np.int16)
 
 
 def unpacked(features: Floats | Ints) -> Floats:
