@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from wordkiln.api.export import export
     from wordkiln.api.fetch import fetch
     from wordkiln.api.neighbors import Neighbors, neighbors
+    from wordkiln.api.propose import propose
     from wordkiln.api.refine import refine
     from wordkiln.api.relations import draw_relations, fit_relations, load_relations, relations
     from wordkiln.api.report import report
@@ -35,6 +36,7 @@ else:
         "api.report": ["report"],
         "api.evaluate": ["evaluate"],
         "api.neighbors": ["Neighbors", "neighbors"],
+        "api.propose": ["propose"],
         "api.refine": ["refine"],
         "api.relations": ["draw_relations", "fit_relations", "load_relations", "relations"],
         "api.demo": ["demo"],
@@ -77,6 +79,7 @@ __all__ = [
     "load_relations",
     "load_vectors",
     "neighbors",
+    "propose",
     "refine",
     "relations",
     "report",

@@ -81,7 +81,6 @@ def status(run: str | Path) -> Status:
         state = "interrupted"
     has_report = catalog.current("evaluate") and folder.report.exists()
     models = [each for each in catalog.products_of("train") if catalog.current(each.name)]
-    blends = [each for each in models if MODEL_KINDS[each.settings["model"]].sources]
     return Status(
         folder=folder.root,
         state=state,
@@ -97,13 +96,18 @@ def status(run: str | Path) -> Status:
         dropped=_dropped(counts),
         stages=stages,
         models=[folder.models / each.name for each in models],
-        recommended=folder.models / max(blends, key=lambda each: each.settings["dim"]).name
-        if blends
-        else None,
+        recommended=recommended_model(catalog),
         report=folder.report if has_report else None,
         dashboard=facts.get("dashboard") if state == "running" else None,
         error=facts.get("error"),
     )
+
+
+def recommended_model(catalog: Catalog) -> Path | None:
+    """The run's largest `blend` that is current."""
+    models = [each for each in catalog.products_of("train") if catalog.current(each.name)]
+    blends = [each for each in models if MODEL_KINDS[each.settings["model"]].sources]
+    return catalog.folder.models / max(blends, key=lambda each: each.settings["dim"]).name if blends else None
 
 
 def _progress(catalog: Catalog, ledger: Ledger, stage: str) -> StageProgress:

@@ -13,6 +13,7 @@ from wordkiln.cli.evaluate import evaluate
 from wordkiln.cli.export import export
 from wordkiln.cli.fetch import fetch
 from wordkiln.cli.neighbors import neighbors
+from wordkiln.cli.propose import propose
 from wordkiln.cli.refine import refine
 from wordkiln.cli.relations import relations
 from wordkiln.cli.report import report
@@ -33,6 +34,7 @@ COMMANDS = (
     convert,
     evaluate,
     relations,
+    propose,
     neighbors,
     report,
     fetch,

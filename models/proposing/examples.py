@@ -1,0 +1,46 @@
+"""Quotes the corpus: two sentences for each word."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from wordkiln.formats.shards import read_table
+
+from .census import Usage
+
+EXAMPLES = 2
+_LONGEST = 300
+# More than are shown, since some may be the same text.
+_MOST_READ = 6
+
+
+def examples_of(usages: Sequence[Usage], sentence_shards: Sequence[Path]) -> list[list[str]]:
+    """For each usage, its best sentences. They differ, unless the corpus only repeats one."""
+    places = [
+        list(dict.fromkeys(each[1:] for each in sorted(usage.examples)))[:_MOST_READ] for usage in usages
+    ]
+    wanted: dict[int, list[int]] = defaultdict(list)
+    for shard, sentence in {place for each in places for place in each}:
+        wanted[shard].append(sentence)
+    texts: dict[tuple[int, int], str] = {}
+    for shard, numbers in wanted.items():
+        column = read_table(sentence_shards[shard], ["text"])["text"].take(numbers)
+        texts |= {(shard, number): text for number, text in zip(numbers, column.to_pylist(), strict=True)}
+    chosen = []
+    for usage, each in zip(usages, places, strict=True):
+        sentences = [texts[place] for place in each]
+        distinct = list(dict.fromkeys(sentences))
+        chosen.append([_excerpt(text, usage) for text in [*distinct, *sentences[len(distinct) :]][:EXAMPLES]])
+    return chosen
+
+
+def _excerpt(sentence: str, usage: Usage) -> str:
+    """On one line and, if it is long, only around the word."""
+    text = " ".join("".join(char if char.isprintable() else " " for char in sentence).split())
+    if len(text) <= _LONGEST:
+        return text
+    found = re.search(rf"\b(?:{'|'.join(map(re.escape, usage.forms))})\b", text, re.IGNORECASE)
+    start = min(max((found.start() if found else 0) - _LONGEST // 2, 0), len(text) - _LONGEST)
+    end = start + _LONGEST
+    return ("… " if start else "") + text[start:end].strip() + (" …" if end < len(text) else "")

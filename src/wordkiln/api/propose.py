@@ -1,0 +1,170 @@
+"""`propose`: a run's words that WordNet lacks, as a sheet to review, and those accepted, as a lexicon."""
+
+from pathlib import Path
+from typing import overload
+
+from wordkiln.api.sources import Source, files_of, listed, opened
+from wordkiln.api.status import recommended_model
+from wordkiln.errors import RunFolderError, SettingsError
+from wordkiln.formats.fingerprints import fingerprint
+from wordkiln.formats.outputs import check_output, open_output
+from wordkiln.formats.text import compression_of
+from wordkiln.models.lexicon import load_wordnet
+from wordkiln.models.proposing.bases import find_base
+from wordkiln.models.proposing.decisions import read_decisions
+from wordkiln.models.proposing.extension import Extension, build_extension
+from wordkiln.models.proposing.proposals import ParsedCorpus, Proposal, find_proposals
+from wordkiln.models.proposing.sheet import sheet_lines
+from wordkiln.models.vectors import Vectors
+from wordkiln.normalization import WordSettings
+from wordkiln.pipeline.words import WordReader
+from wordkiln.progress import log
+from wordkiln.workers.state.catalog import Catalog
+from wordkiln.workers.state.reading import open_catalog
+
+# After a blend. A word's nearest neighbours by syntax are its siblings, which share its hypernym.
+_PREFERRED_MODELS = ("hybrid", "deps", "wang2vec-skipgram", "wang2vec-cbow")
+_NOT_SHEETS = (".xlsx", ".xls", ".ods", ".xml")
+
+
+@overload
+def propose(
+    run: str | Path,
+    out: str | Path | None = None,
+    *,
+    model: Source | None = None,
+    min_count: int | None = None,
+    force: bool = False,
+) -> list[Proposal]: ...
+
+
+@overload
+def propose(
+    run: str | Path,
+    out: str | Path | None = None,
+    *,
+    accepted: str | Path,
+    base: str | Path | None = None,
+    force: bool = False,
+) -> Extension: ...
+
+
+def propose(
+    run: str | Path,
+    out: str | Path | None = None,
+    *,
+    model: Source | None = None,
+    min_count: int | None = None,
+    accepted: str | Path | None = None,
+    base: str | Path | None = None,
+    force: bool = False,
+) -> list[Proposal] | Extension:
+    """Find a run's words and terms that WordNet lacks, or make a lexicon of those that have been accepted.
+
+    Args:
+        run: The run folder. Its parses must have lemmas and parts of speech.
+        out: The review sheet to write, with tabs or, if its name ends in `.csv`, commas. With `accepted`, the
+            WN-LMF file. `-` is standard output.
+        model: The name of one of the run's models, or any vectors. The default is the run's best.
+        min_count: The fewest occurrences. The default is 5, or one in two million words if that is more.
+        accepted: A review sheet whose `accept` column is filled in.
+        base: With `accepted`, the lexicon to extend: its WN-LMF file, or a name such as `omw-en31:2.0`. The
+            default is that of the Open Multilingual Wordnet 1.4.
+        force: Replace `out` if it exists, unless it is an input or a run's own.
+
+    Returns:
+        A `Proposal` for each row of the sheet, the most frequent first. With `accepted`, an `Extension`.
+
+    Example:
+        >>> proposals = wordkiln.propose("runs/first", "review.tsv")
+        >>> wordkiln.propose("runs/first", "lexicon.xml", accepted="review.tsv").lexicon
+    """
+    if accepted is None and base is not None:
+        raise SettingsError("--base names the lexicon that accepted words extend. Give --accepted too.")
+    if accepted is not None and (model is not None or min_count is not None):
+        raise SettingsError("--model and --min-count have no effect with --accepted. Leave them out.")
+    if min_count is not None and min_count < 1:
+        raise SettingsError("--min-count must be at least 1.")
+    catalog = open_catalog(run)
+    if accepted is None:
+        return _write_sheet(catalog, out, model, min_count, force)
+    return _write_extension(catalog, out, Path(accepted).expanduser(), base, force)
+
+
+def parsed_corpus(catalog: Catalog) -> ParsedCorpus:
+    folder, manifest = catalog.folder, catalog.manifest
+    stage, lang = manifest.parsing_stage, manifest.settings.lang
+    if stage not in catalog.products or not (catalog.is_planned(stage) or catalog.current(stage)):
+        raise RunFolderError(
+            f"{folder.root}: has no parses, and `propose` needs their lemmas and parts of speech.\n"
+            "Give its `wordkiln run` again with --model blend --model deps, and without --until."
+        )
+    parses, sentences = catalog.require(stage), catalog.require(manifest.text_stage)
+    shards = [job.name for job in parses.jobs]
+    reader = WordReader(folder, WordSettings(lang=lang, lemmas=True, clean="careful"))
+    return ParsedCorpus(
+        folder=folder.root,
+        lang=lang,
+        digest=fingerprint(parses.digest, sentences.digest),
+        sentences=list(map(folder.sentences, shards)),
+        parses=list(map(folder.parses, shards)),
+        read_trees=lambda number: reader.trees(shards[number]),
+    )
+
+
+def chosen_model(catalog: Catalog, given: Source | None) -> Source:
+    models = {each.name: each.settings for each in catalog.products_of("train") if catalog.current(each.name)}
+    if isinstance(given, Vectors) or (given is not None and str(given) not in models):
+        return given
+    if given is None and (blend := recommended_model(catalog)):
+        return blend
+    if not models:
+        raise RunFolderError(
+            f"{catalog.folder.root}: has no finished model. Finish the run, or give --model any vectors."
+        )
+
+    def merit(name: str) -> tuple[list[bool], int]:
+        return [models[name]["model"] == kind for kind in _PREFERRED_MODELS], models[name]["dim"]
+
+    return catalog.folder.models / (given or max(models, key=merit))
+
+
+def _write_sheet(
+    catalog: Catalog, out: str | Path | None, model: Source | None, min_count: int | None, force: bool
+) -> list[Proposal]:
+    corpus, source = parsed_corpus(catalog), chosen_model(catalog, model)
+    inputs = [*(file.path for file in catalog.manifest.files), *files_of([source])]
+    if out is not None:
+        if _suffix(out) in _NOT_SHEETS:
+            raise SettingsError(
+                f"{out}: the review sheet is text, so name it .tsv or .csv. For a lexicon, give --accepted."
+            )
+        check_output(out, force=force, inputs=inputs)
+    vectors = opened(source)
+    if model is None:
+        log.info("Using the model %s.", Path(str(source)).name)
+    proposals = find_proposals(corpus, vectors, min_count)
+    if out is not None:
+        with open_output(out, force=force, inputs=inputs) as file:
+            file.writelines(map(str.encode, sheet_lines(proposals, "," if _suffix(out) == ".csv" else "\t")))
+    return proposals
+
+
+def _write_extension(
+    catalog: Catalog, out: str | Path | None, accepted: Path, base: str | Path | None, force: bool
+) -> Extension:
+    inputs = [accepted, *(file.path for file in catalog.manifest.files), *listed(base)]
+    if out is not None:
+        check_output(out, force=force, inputs=inputs)
+    wordnet = load_wordnet(catalog.manifest.settings.lang)
+    decisions = read_decisions(accepted, wordnet)
+    extension, content = build_extension(decisions, find_base(base, wordnet), wordnet.lang)
+    if out is not None:
+        with open_output(out, force=force, inputs=inputs) as file:
+            file.write(content)
+    return extension
+
+
+def _suffix(out: str | Path) -> str:
+    path = Path(out)
+    return (Path(path.stem) if compression_of(path) else path).suffix.lower()

@@ -1,0 +1,89 @@
+"""The `propose` command."""
+
+import shlex
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+import wordkiln
+from wordkiln.cli import options
+from wordkiln.terminal import unless_lost
+
+if TYPE_CHECKING:
+    from wordkiln.models.proposing.extension import Extension
+    from wordkiln.models.proposing.proposals import Proposal
+
+_SHEET, _LEXICON = "Step 1: a sheet to review", "Step 2: a lexicon of the accepted words"
+
+
+def propose(
+    context: typer.Context,
+    run: options.Run,
+    out: Annotated[
+        Path, Option(help="The review sheet (.tsv or .csv) or, with --accepted, the lexicon.", metavar="FILE")
+    ],
+    model: Annotated[
+        str | None,
+        Option(
+            help="One of the run's models, or any vectors (default: its best).",
+            metavar="NAME|VECTORS",
+            rich_help_panel=_SHEET,
+        ),
+    ] = None,
+    min_count: Annotated[
+        int | None,
+        Option(
+            help="The fewest occurrences (default: 5, or one in two million words).",
+            metavar="N",
+            rich_help_panel=_SHEET,
+        ),
+    ] = None,
+    accepted: Annotated[
+        Path | None,
+        Option(help="The sheet, with its accept column filled in.", metavar="FILE", rich_help_panel=_LEXICON),
+    ] = None,
+    base: Annotated[
+        str | None,
+        Option(
+            help="The lexicon to extend (default: omw-en31:1.4, omw-pt:1.4 and so on), or its WN-LMF file.",
+            metavar="ID:VERSION|FILE",
+            rich_help_panel=_LEXICON,
+        ),
+    ] = None,
+    force: options.Force = False,
+) -> None:
+    """Find words and terms that WordNet lacks, and make a lexicon of those you accept."""
+    from wordkiln.formats.outputs import is_standard_output
+
+    result = wordkiln.propose(**options.given(context))
+    message = _sheet_message(result, run, out) if isinstance(result, list) else _lexicon_message(result, out)
+    stream = sys.stderr if is_standard_output(out) else sys.stdout
+    with unless_lost(stream):
+        print(message, file=stream)
+
+
+def _sheet_message(proposals: "list[Proposal]", run: Path, out: Path) -> str:
+    if not proposals:
+        return (
+            f"No word that WordNet lacks is frequent enough, so {out} has no rows. Try a lower --min-count."
+        )
+    kinds = Counter(each.kind for each in proposals)
+    command = ["wordkiln", "propose", str(run), "--accepted", str(out), "--out", "lexicon.xml"]
+    return (
+        f"Saved to {out}. Words: {kinds['word']:,}. Terms: {kinds['term']:,}. "
+        f"Respellings: {kinds['respelling']:,}.\n"
+        "In a spreadsheet, write under `accept` 1 to 5 for a hypernym, or `same` for the synset. Then:\n"
+        f"  {shlex.join(command)}"
+    )
+
+
+def _lexicon_message(extension: "Extension", out: Path) -> str:
+    members = sum(each.synset is not None for each in extension.decisions)
+    return (
+        f"Saved {extension.lexicon}, an extension of {extension.base}, to {out}.\n"
+        f"Words in new synsets: {len(extension.decisions) - members:,}. In existing ones: {members:,}."
+    )
