@@ -50,7 +50,8 @@ LANGUAGES = {
             """one two three four five six seven eight nine ten eleven twelve twenty thirty hundred second
             third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
             fifteenth sixteenth seventeenth eighteenth nineteenth twentieth most much more less lesser least
-            best better highest higher lowest lower longest longer largest larger fastest ever then now great"""
+            best better highest higher lowest lower longest longer largest larger fastest ever then now
+            great"""
         ),
         free_modifiers=_words(
             """other same such many much more most few fewer less least several various numerous certain own

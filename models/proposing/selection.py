@@ -135,8 +135,7 @@ class Selector:
         """Whether it is only a part of one expression, as in "a priori" and "de repente"."""
         if usage.part_of_speech == "v":
             return False
-        keys = ((usage.lemma, part) for part in (*PARTS_OF_SPEECH, NAME, FUNCTION_WORD))
-        total = sum(self._by_lemma[key].lower_case for key in keys if key in self._by_lemma)
+        total = sum(each.lower_case for each in self._uses_of(usage.lemma))
         fixed = {}
         for side in (BEFORE, AFTER):
             neighbours = self._by_lemma.get((usage.lemma, side))
@@ -146,11 +145,15 @@ class Selector:
         if len(fixed) != 1:
             return False
         [(side, neighbour)] = fixed.items()
-        tags = self._tags.get(neighbour, Counter[str]())
-        if 2 * tags[FUNCTION_WORD] <= tags.total():
+        commonest = max(self._uses_of(neighbour), key=lambda each: each.count, default=None)
+        if not commonest or commonest.part_of_speech != FUNCTION_WORD:
             return True
         # A word may well govern one preposition, and a noun may always have one article.
         return side == BEFORE and usage.typical <= _MOST_WITH_ONE_NEIGHBOUR * usage.count
+
+    def _uses_of(self, lemma: str) -> list[Usage]:
+        keys = ((lemma, part) for part in (*PARTS_OF_SPEECH, NAME, FUNCTION_WORD))
+        return [self._by_lemma[key] for key in keys if key in self._by_lemma]
 
     def _is_inflection(self, usage: Usage) -> bool:
         """Of a word that the wordnet or the corpus has. A participle that is tagged an adjective is one."""

@@ -1,0 +1,79 @@
+import csv
+import gzip
+
+import pytest
+from helpers import command
+from lxml import etree
+
+import wordkiln
+from wordkiln import WordkilnError
+from wordkiln.resources.wordnet import open_wordnet
+
+
+@pytest.mark.slow
+def test_from_a_run_to_a_lexicon(finished_run, tmp_path):
+    sheet, lexicon = tmp_path / "review.tsv", tmp_path / "lexicon.xml"
+    done = command("propose", finished_run, "--out", sheet, "--min-count", 3)
+    assert done.returncode == 0 and "Using the model blend-24" in done.stderr
+    with sheet.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    assert {row["kind"] for row in rows} == {"word", "term", "respelling"}
+    counts = [int(row["count"]) for row in rows]
+    assert counts == sorted(counts, reverse=True) and counts[-1] == 3
+
+    nltk = open_wordnet("corpora/wordnet31")
+    for row in rows:
+        lemma = row["word"].replace(" ", "_")
+        assert not nltk.lemmas(lemma, row["pos"])
+        assert row["word"][:3] in row["example_1"].lower() and row["example_2"]
+    term = next(row for row in rows if row["kind"] == "term")
+    assert all(term[f"hypernym_{number}"] for number in range(1, 6))
+    hypernym = nltk.synset_from_pos_and_offset("n", int(term["hypernym_2"][-11:-3]))
+    assert hypernym.definition()[:15] in term["hypernym_2"]
+
+    term["accept"] = "2"
+    with sheet.open("w", encoding="utf-16", newline="") as file:
+        writer = csv.DictWriter(file, list(term))
+        writer.writeheader()
+        writer.writerows(rows)
+    edited = sheet.read_bytes()
+    assert "already exists" in command("propose", finished_run, "--out", sheet).stderr
+    assert (
+        "is an input"
+        in command("propose", finished_run, "--accepted", sheet, "--out", sheet, "--force").stderr
+    )
+    assert sheet.read_bytes() == edited
+    assert command("propose", finished_run, "--accepted", sheet, "--out", lexicon).returncode == 0
+    tree = etree.parse(lexicon)
+    assert tree.xpath("//Lemma/@writtenForm") == [term["word"]]
+    assert tree.xpath("//Synset/SynsetRelation/@target") == [f"omw-en31-{hypernym.offset():08}-n"]
+
+    proposals = wordkiln.propose(finished_run, tmp_path / "again.csv.gz", model="blend-24", min_count=3)
+    assert [each.word for each in proposals] == [row["word"] for row in rows]
+    assert gzip.decompress((tmp_path / "again.csv.gz").read_bytes()).startswith("\ufeffword,pos,".encode())
+
+
+@pytest.mark.slow
+def test_a_run_with_no_tags_is_refused(tiny_run):
+    with pytest.raises(WordkilnError, match="no lemmas or no tags"):
+        wordkiln.propose(tiny_run)
+
+
+@pytest.mark.slow
+def test_a_run_with_no_parses_is_refused(village, scheduler, tmp_path):
+    run = wordkiln.run(village, tmp_path / "run", scheduler=scheduler, model="skipgram", until="split")
+    with pytest.raises(WordkilnError, match="has no parses"):
+        wordkiln.propose(run.folder)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"base": "omw-en31"}, "Give --accepted too"),
+        ({"accepted": "review.tsv", "min_count": 3}, "no effect with --accepted"),
+        ({"min_count": 0}, "at least 1"),
+    ],
+)
+def test_options_of_the_other_step_are_refused(tmp_path, options, message):
+    with pytest.raises(WordkilnError, match=message):
+        wordkiln.propose(tmp_path, **options)
