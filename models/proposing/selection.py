@@ -103,7 +103,10 @@ class Selector:
         lemma, part = usage.lemma, usage.part_of_speech
         tags = sum((self._tags[form] for form in usage.forms), Counter[str]())
         total = tags.total()
-        if tags[NAME] > _MOST_AS_NAME * total or tags[FUNCTION_WORD] > _MOST_AS_FUNCTION_WORD * total:
+        is_typical = usage.typical >= _LEAST_TYPICAL * usage.count
+        # `arsenal` is a noun, however often it is a club.
+        is_name = tags[NAME] > _MOST_AS_NAME * total and not (part == "n" and is_typical)
+        if is_name or tags[FUNCTION_WORD] > _MOST_AS_FUNCTION_WORD * total:
             return False
         others = [other for other in PARTS_OF_SPEECH if other != part]
         is_known = any(self._known.spelling_of(lemma, other) for other in others)
@@ -111,7 +114,6 @@ class Selector:
             return True
         if usage.count >= _LEAST_OF_WORD * total and self._known.spelling_of(lemma, part):
             return True
-        is_typical = usage.typical >= _LEAST_TYPICAL * usage.count
         # A verb that is conjugated is no slip of the tagger's, however common the noun is.
         is_conjugated = part == "v" and sum(count > 1 for count in usage.forms.values()) > 2
         return is_typical and (is_conjugated or usage.count >= _LEAST_OF_WORD * total)

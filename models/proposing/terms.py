@@ -15,7 +15,8 @@ _LEAST_SINGULAR, _LEAST_WHOLE, _MOST_IN_LONGER = 0.05, 0.5, 0.7
 # An adjective that is this often a predicate or graded, as `large` is and `nuclear` is not, only describes.
 _MOST_GRADED = 0.12
 # Normalised pointwise mutual information is 0 for words that meet by chance, and 1 for those that never part.
-_LEAST_ASSOCIATION, _LEAST_IF_DESCRIPTIVE = 0.35, 0.5
+# The looser a modifier, the more is needed.
+_LEAST_ASSOCIATION, _LEAST_IF_DESCRIPTIVE, _LEAST_IF_GRADED = 0.3, 0.45, 0.5
 # Chance can make a rare pair look tight. Under this count, each factor of e costs it this much.
 _SURE_COUNT, _DOUBT = 50, 0.05
 
@@ -26,9 +27,11 @@ class TermJudge:
     ) -> None:
         self._known, self._language = known, known.language
         self._terms, self._corpus_words = terms, corpus_words
-        # By form, its commonest use.
+        # By form, its commonest use, and by lemma, its count.
         self._uses: dict[str, Usage] = {}
+        self._counts: Counter[str] = Counter()
         for usage in words:
+            self._counts[usage.lemma] += usage.count
             for form, count in usage.forms.items():
                 if count > self._uses.setdefault(form, usage).forms[form]:
                     self._uses[form] = usage
@@ -66,14 +69,10 @@ class TermJudge:
         head = forms[0] if self._language.is_head_first else forms[-1]
         if self._lemma_of(head) in self._language.free_heads or self._is_known(usage, head):
             return False
-        if any(self._uses[form].part_of_speech in (NAME, FUNCTION_WORD) for form in forms):
-            return False
         modifiers = [form for form in forms if form != head]
-        if any(map(self._is_free, modifiers)):
+        if not all(map(self._is_content_word, forms)) or any(map(self._is_free, modifiers)):
             return False
-        adjectives = [self._uses[form].lemma for form in modifiers if self._uses[form].part_of_speech != "n"]
-        is_descriptive = any(map(self._known.is_descriptive, adjectives))
-        least = _LEAST_IF_DESCRIPTIVE if is_descriptive else _LEAST_ASSOCIATION
+        least = max(map(self._least_association, modifiers), default=_LEAST_ASSOCIATION)
         return self._association(usage.count, forms) >= least
 
     def _is_known(self, usage: Usage, head: str) -> bool:
@@ -85,13 +84,27 @@ class TermJudge:
 
     def _is_free(self, form: str) -> bool:
         usage, language = self._uses[form], self._language
-        if {form, usage.lemma} & language.free_modifiers or form.partition("-")[0] in language.free_prefixes:
-            return True
-        return usage.part_of_speech == "a" and usage.typical > _MOST_GRADED * usage.count
+        is_listed = not language.free_modifiers.isdisjoint([form, usage.lemma])
+        return is_listed or form.partition("-")[0] in language.free_prefixes
+
+    def _is_content_word(self, form: str) -> bool:
+        """It may be commoner in names, as `sea` is, if the wordnet has it."""
+        usage = self._uses[form]
+        if usage.part_of_speech == NAME:
+            return self._known.has(form, "n") or self._known.has(form, "a")
+        return usage.part_of_speech != FUNCTION_WORD
+
+    def _least_association(self, modifier: str) -> float:
+        usage = self._uses[modifier]
+        if usage.part_of_speech == "a" and usage.typical > _MOST_GRADED * usage.count:
+            return _LEAST_IF_GRADED
+        if usage.part_of_speech != "n" and self._known.is_descriptive(usage.lemma):
+            return _LEAST_IF_DESCRIPTIVE
+        return _LEAST_ASSOCIATION
 
     def _association(self, count: int, forms: list[str]) -> float:
         together = math.log(count / self._corpus_words)
-        by_chance = sum(math.log(self._uses[form].count / self._corpus_words) for form in forms)
+        by_chance = sum(math.log(self._counts[self._lemma_of(form)] / self._corpus_words) for form in forms)
         doubt = _DOUBT * math.log(max(_SURE_COUNT / count, 1))
         return (together - by_chance) / ((len(forms) - 1) * -together) - doubt
 
