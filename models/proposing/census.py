@@ -42,8 +42,15 @@ class Usage:
     typical: int = 0
     # Each lower-cased form's count.
     forms: dict[str, int] = field(default_factory=dict)
-    # Each example's rank, and the numbers of its shard and its sentence.
-    examples: list[tuple[int, int, int]] = field(default_factory=list)
+    # Its examples, as in _EXAMPLES. The places of the second kind count back from the end.
+    from_start: list[int] = field(default_factory=list)
+    from_end: list[int] = field(default_factory=list)
+
+    def examples(self) -> list[tuple[int, int]]:
+        """The numbers of each one's shard and sentence, best first."""
+        ranked = [divmod(each, _LAST_PLACE + 1) for each in self.from_start]
+        ranked += [(each >> _PLACE_BITS, _LAST_PLACE - (each & _LAST_PLACE)) for each in self.from_end]
+        return list(dict.fromkeys(divmod(place, 1 << _SENTENCE_BITS) for _, place in sorted(ranked)))
 
     @property
     def commonest_form(self) -> str:
@@ -52,7 +59,8 @@ class Usage:
     def __add__(self, other: "Usage") -> "Usage":
         counts = {name: getattr(self, name) + getattr(other, name) for name in _COUNTS}
         forms = Counter(self.forms) + Counter(other.forms)
-        return replace(self, **counts, forms=forms, examples=self.examples + other.examples)
+        from_start, from_end = self.from_start + other.from_start, self.from_end + other.from_end
+        return replace(self, **counts, forms=forms, from_start=from_start, from_end=from_end)
 
 
 def take_census(shards: Iterable[Trees], language: Language, known: Collection[str]) -> pa.Table | None:
@@ -77,18 +85,22 @@ def usages_in(census: pa.Table, min_count: int) -> list[Usage]:
     """Those of the single words, in any part of speech, and of the terms, whose lemma is that frequent."""
     totals = census.group_by("lemma", use_threads=False).aggregate([("count", "sum")])
     frequent = totals.filter(pc.field("count_sum") >= min_count)["lemma"].combine_chunks()
-    usages: dict[tuple[str, str], Usage] = {}
-    for row in census.filter(pc.is_in(census["lemma"], frequent)).to_pylist():
-        key = row["lemma"], row["part_of_speech"]
-        usage = usages.get(key) or usages.setdefault(key, Usage(*key))
-        for name in _COUNTS:
-            setattr(usage, name, getattr(usage, name) + row[name])
-        usage.forms[row["form"]] = row["count"]
-        for name in _EXAMPLES:
-            rank, place = divmod(row[name], _LAST_PLACE + 1)
-            place = _LAST_PLACE - place if name.endswith("last") else place
-            usage.examples.append((rank, *divmod(place, 1 << _SENTENCE_BITS)))
-    return list(usages.values())
+    # Most neighbours occur once, and only a word's commonest one matters.
+    is_stray = pc.field("part_of_speech").isin([BEFORE, AFTER]) & (pc.field("count") == 1)
+    rows = census.filter(pc.field("lemma").isin(frequent) & ~is_stray)
+    steps = [(name, "sum") for name in _COUNTS] + [(name, "list") for name in ("form", "count", *_EXAMPLES)]
+    grouped = rows.group_by(["lemma", "part_of_speech"], use_threads=False).aggregate(steps)
+    return [
+        Usage(
+            lemma=row["lemma"],
+            part_of_speech=row["part_of_speech"],
+            **{name: row[f"{name}_sum"] for name in _COUNTS},
+            forms=dict(zip(row["form_list"], row["count_list"], strict=True)),
+            from_start=row["best_first_list"] + row["first_list"],
+            from_end=row["best_last_list"] + row["last_list"],
+        )
+        for row in grouped.to_pylist()
+    ]
 
 
 def count_words(census: pa.Table) -> int:

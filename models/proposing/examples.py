@@ -17,9 +17,7 @@ _MOST_READ = 6
 
 def examples_of(usages: Sequence[Usage], sentence_shards: Sequence[Path]) -> list[list[str]]:
     """For each usage, its best sentences. They differ, unless the corpus only repeats one."""
-    places = [
-        list(dict.fromkeys(each[1:] for each in sorted(usage.examples)))[:_MOST_READ] for usage in usages
-    ]
+    places = [usage.examples()[:_MOST_READ] for usage in usages]
     wanted: dict[int, list[int]] = defaultdict(list)
     for shard, sentence in {place for each in places for place in each}:
         wanted[shard].append(sentence)
@@ -37,7 +35,9 @@ def examples_of(usages: Sequence[Usage], sentence_shards: Sequence[Path]) -> lis
 
 def _excerpt(sentence: str, usage: Usage) -> str:
     """On one line and, if it is long, only around the word."""
-    text = " ".join("".join(char if char.isprintable() else " " for char in sentence).split())
+    if not sentence.isprintable():
+        sentence = "".join(char if char.isprintable() else " " for char in sentence)
+    text = " ".join(sentence.split())
     if len(text) <= _LONGEST:
         return text
     found = re.search(rf"\b(?:{'|'.join(map(re.escape, usage.forms))})\b", text, re.IGNORECASE)

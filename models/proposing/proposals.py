@@ -18,6 +18,7 @@ from ..lexicon_hiding import Hider
 from ..lexicon_synsets import Synset, Wordnet
 from ..relations.fit_cache import cached
 from ..relations.placing import fit_placer
+from ..relations.ranker.evidence import require_unrefined
 from ..relations.ranker.synsets.features import Term
 from ..vectors import Vectors
 from . import census
@@ -93,6 +94,8 @@ def find_proposals(
     corpus: ParsedCorpus, vectors: Vectors, min_count: int | None = None, hidden: Sequence[str] = ()
 ) -> list[Proposal]:
     """The most frequent first. The `hidden` words are first taken out of WordNet, for a test."""
+    # Before the long work.
+    require_unrefined(vectors)
     wordnet = load_wordnet(corpus.lang)
     if hidden:
         wordnet = Hider(wordnet).without(hidden).compacted()

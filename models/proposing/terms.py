@@ -67,13 +67,13 @@ class TermJudge:
         if len(forms) < 2 or not all(len(form) >= _SHORTEST_WORD and form in self._uses for form in forms):
             return False
         head = forms[0] if self._language.is_head_first else forms[-1]
-        if self._lemma_of(head) in self._language.free_heads or self._is_known(usage, head):
+        if self._lemma_of(head) in self._language.free_heads:
             return False
         modifiers = [form for form in forms if form != head]
         if not all(map(self._is_content_word, forms)) or any(map(self._is_free, modifiers)):
             return False
         least = max(map(self._least_association, modifiers), default=_LEAST_ASSOCIATION)
-        return self._association(usage.count, forms) >= least
+        return self._association(usage.count, forms) >= least and not self._is_known(usage, head)
 
     def _is_known(self, usage: Usage, head: str) -> bool:
         """In the singular or the plural."""

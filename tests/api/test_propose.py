@@ -77,3 +77,11 @@ def test_a_run_with_no_parses_is_refused(village, scheduler, tmp_path):
 def test_options_of_the_other_step_are_refused(tmp_path, options, message):
     with pytest.raises(WordkilnError, match=message):
         wordkiln.propose(tmp_path, **options)
+
+
+@pytest.mark.slow
+def test_a_workbook_is_refused_as_the_sheet(finished_run, tmp_path):
+    with pytest.raises(WordkilnError, match=r"name it \.tsv or \.csv"):
+        wordkiln.propose(finished_run, tmp_path / "review.xlsx")
+    with pytest.raises(WordkilnError, match="Save the sheet as CSV"):
+        wordkiln.propose(finished_run, accepted=tmp_path / "review.xlsx")

@@ -5,7 +5,7 @@ from typing import overload
 
 from wordkiln.api.sources import Source, files_of, listed, opened
 from wordkiln.api.status import recommended_model
-from wordkiln.errors import RunFolderError, SettingsError
+from wordkiln.errors import InputError, RunFolderError, SettingsError
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.outputs import check_output, open_output
 from wordkiln.formats.text import compression_of
@@ -24,7 +24,7 @@ from wordkiln.workers.state.reading import open_catalog
 
 # After a blend. A word's nearest neighbours by syntax are its siblings, which share its hypernym.
 _PREFERRED_MODELS = ("hybrid", "deps", "wang2vec-skipgram", "wang2vec-cbow")
-_NOT_SHEETS = (".xlsx", ".xls", ".ods", ".xml")
+_WORKBOOKS = (".xlsx", ".xls", ".ods")
 
 
 @overload
@@ -135,7 +135,7 @@ def _write_sheet(
     corpus, source = parsed_corpus(catalog), chosen_model(catalog, model)
     inputs = [*(file.path for file in catalog.manifest.files), *files_of([source])]
     if out is not None:
-        if _suffix(out) in _NOT_SHEETS:
+        if _suffix(out) in (*_WORKBOOKS, ".xml"):
             raise SettingsError(
                 f"{out}: the review sheet is text, so name it .tsv or .csv. For a lexicon, give --accepted."
             )
@@ -153,6 +153,8 @@ def _write_sheet(
 def _write_extension(
     catalog: Catalog, out: str | Path | None, accepted: Path, base: str | Path | None, force: bool
 ) -> Extension:
+    if _suffix(accepted) in _WORKBOOKS:
+        raise InputError(f"{accepted}: is a workbook. Save the sheet as CSV, and give that file.")
     inputs = [accepted, *(file.path for file in catalog.manifest.files), *listed(base)]
     if out is not None:
         check_output(out, force=force, inputs=inputs)

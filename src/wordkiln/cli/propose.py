@@ -60,19 +60,22 @@ def propose(
     from wordkiln.formats.outputs import is_standard_output
 
     result = wordkiln.propose(**options.given(context))
-    message = _sheet_message(result, run, out) if isinstance(result, list) else _lexicon_message(result, out)
-    stream = sys.stderr if is_standard_output(out) else sys.stdout
+    name, stream = ("standard output", sys.stderr) if is_standard_output(out) else (str(out), sys.stdout)
+    if isinstance(result, list):
+        message = _sheet_message(result, name, run, "SHEET" if is_standard_output(out) else name)
+    else:
+        message = _lexicon_message(result, name)
     with unless_lost(stream):
         print(message, file=stream)
 
 
-def _sheet_message(proposals: "list[Proposal]", run: Path, out: Path) -> str:
+def _sheet_message(proposals: "list[Proposal]", out: str, run: Path, sheet: str) -> str:
     if not proposals:
         return (
             f"No word that WordNet lacks is frequent enough, so {out} has no rows. Try a lower --min-count."
         )
     kinds = Counter(each.kind for each in proposals)
-    command = ["wordkiln", "propose", str(run), "--accepted", str(out), "--out", "lexicon.xml"]
+    command = ["wordkiln", "propose", str(run), "--accepted", sheet, "--out", "lexicon.xml"]
     return (
         f"Saved to {out}. Words: {kinds['word']:,}. Terms: {kinds['term']:,}. "
         f"Respellings: {kinds['respelling']:,}.\n"
@@ -81,7 +84,7 @@ def _sheet_message(proposals: "list[Proposal]", run: Path, out: Path) -> str:
     )
 
 
-def _lexicon_message(extension: "Extension", out: Path) -> str:
+def _lexicon_message(extension: "Extension", out: str) -> str:
     members = sum(each.synset is not None for each in extension.decisions)
     return (
         f"Saved {extension.lexicon}, an extension of {extension.base}, to {out}.\n"
