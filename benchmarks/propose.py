@@ -67,7 +67,10 @@ def measure_quality(arguments):
         print(f"{kind}s: {len(ours)} of {total} found; first {right(ours, 1)}; within five {right(ours, 5)}")
     for low, high in ((0.7, 1), (0.5, 0.7), (0.3, 0.5), (-1, 0.3)):
         band = [each for each in found if low < each.confidence <= high]
-        print(f"confidence {max(low, 0)} to {high}: first {right(band, 1)}")
+        kinds = (
+            f"{kind}s {right([each for each in band if each.kind == kind], 1)}" for kind in ("word", "term")
+        )
+        print(f"confidence {max(low, 0)} to {high}: first {right(band, 1)}; {', '.join(kinds)}")
 
 
 def measure_time(arguments):

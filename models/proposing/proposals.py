@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
+from pydantic import TypeAdapter
 
 from wordkiln.compute.sources import source_hash
 from wordkiln.errors import RunFolderError
+from wordkiln.formats.atomic import write_text
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.shards import Trees, read_table, write_table
 from wordkiln.progress import meter
@@ -16,7 +18,7 @@ from wordkiln.progress import meter
 from ..lexicon import load_wordnet
 from ..lexicon_hiding import Hider
 from ..lexicon_synsets import Synset, Wordnet
-from ..relations.fit_cache import cached
+from ..relations.fit_cache import cached, fit_key
 from ..relations.placing import fit_placer
 from ..relations.ranker.evidence import require_unrefined
 from ..relations.ranker.synsets.features import Term
@@ -30,7 +32,7 @@ from .selection import Missing, Selector
 HYPERNYMS = 5
 # The default least count is this, or one in so many words if that is more.
 _FEWEST, _WORDS_PER_OCCURRENCE = 5, 2_000_000
-_CENSUS = "census.parquet"
+_CENSUS, _SAVED = "census.parquet", "proposals.json"
 
 
 class Suggestion(NamedTuple):
@@ -77,6 +79,9 @@ class Proposal:
         return first.probability if first else 0.0
 
 
+_PROPOSALS = TypeAdapter(list[Proposal])
+
+
 @dataclass(frozen=True)
 class ParsedCorpus:
     folder: Path
@@ -96,6 +101,21 @@ def find_proposals(
     """The most frequent first. The `hidden` words are first taken out of WordNet, for a test."""
     # Before the long work.
     require_unrefined(vectors)
+    return cached(
+        fit_key(vectors, [__name__], corpus.digest, corpus.lang, min_count, list(hidden)),
+        lambda: _find(corpus, vectors, min_count, hidden),
+        save=_save,
+        load=lambda folder: _PROPOSALS.validate_json((folder / _SAVED).read_bytes()),
+    )
+
+
+def _save(proposals: list[Proposal], folder: Path) -> None:
+    write_text(folder / _SAVED, _PROPOSALS.dump_json(proposals).decode())
+
+
+def _find(
+    corpus: ParsedCorpus, vectors: Vectors, min_count: int | None, hidden: Sequence[str]
+) -> list[Proposal]:
     wordnet = load_wordnet(corpus.lang)
     if hidden:
         wordnet = Hider(wordnet).without(hidden).compacted()
