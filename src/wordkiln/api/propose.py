@@ -133,7 +133,7 @@ def _write_sheet(
     catalog: Catalog, out: str | Path | None, model: Source | None, min_count: int | None, force: bool
 ) -> list[Proposal]:
     corpus, source = parsed_corpus(catalog), chosen_model(catalog, model)
-    inputs = [*(file.path for file in catalog.manifest.files), *files_of([source])]
+    inputs: list[str | Path] = [*(file.path for file in catalog.manifest.files), *files_of([source])]
     if out is not None:
         if _suffix(out) in (*_WORKBOOKS, ".xml"):
             raise SettingsError(
@@ -155,7 +155,7 @@ def _write_extension(
 ) -> Extension:
     if _suffix(accepted) in _WORKBOOKS:
         raise InputError(f"{accepted}: is a workbook. Save the sheet as CSV, and give that file.")
-    inputs = [accepted, *(file.path for file in catalog.manifest.files), *listed(base)]
+    inputs: list[str | Path] = [accepted, *(file.path for file in catalog.manifest.files), *listed(base)]
     if out is not None:
         check_output(out, force=force, inputs=inputs)
     wordnet = load_wordnet(catalog.manifest.settings.lang)
