@@ -51,7 +51,7 @@ def test_portuguese_works_by_default_and_keeps_to_its_parser(
     )
     run = wordkiln.run(text, tmp_path / "run", lang="pt", dim=16, scheduler=scheduler)
     assert any(line.startswith("The parser is pt_core_news_md, since") for line in messages)
-    assert (len(run.models), run.quarantined) == (2, 0)
+    assert (len(run.models), run.quarantined) == (3, 0)
     assert "prep:de_comissão" in wordkiln.load_vectors(run.models[1]).contexts.words
 
     monkeypatch.setattr("wordkiln.resources.parsers.choose_default_parser", lambda lang: "pt_core_news_sm")

@@ -99,7 +99,7 @@ def test_a_second_recipe_and_model_add_to_a_run_and_redo_nothing(finished_run, c
     more += ["--model", "skipgram", "--model", "deps", "--model", "fasttext-cbow"]
     assert command("run", corpus, "--out", run, *SMALL_FLAGS, *more).returncode == 0
     names = ["skipgram-24", "deps-24", "deps-berlitz-24", "fasttext-cbow-24"]
-    assert attempts(run, "train") == dict.fromkeys(names, 1)
+    assert attempts(run, "train") == dict.fromkeys([*names, "blend-24"], 1)
     assert {*attempts(run, "parse").values(), *attempts(run, "contexts").values()} == {1}
     assert list(json.loads((run / "results.json").read_text())["models"]) == names
     for name, recipe in [("deps-24", "levy-goldberg"), ("deps-berlitz-24", "berlitz")]:
