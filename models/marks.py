@@ -31,6 +31,10 @@ def sources_of(provenance: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         yield source
 
 
+def has_seen_wordnet(provenance: Mapping[str, Any]) -> bool:
+    return any(source.get("lexicon") == WORDNET for source in sources_of(provenance))
+
+
 def mark_of(provenance: Mapping[str, Any]) -> str | None:
     """Such as `teacher big.vec + wordnet without simlex999`, or None for a model that is not refined."""
     names = []

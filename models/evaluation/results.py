@@ -127,9 +127,10 @@ def measure(
         if suite.lexicon:
             from ..refining.drawn_questions import SeenAnswersError, score_fairly, why_not_scored
 
+            methods, shared = relation_methods or RUN_METHODS, suite.shared_words
             try:
-                rows = score_fairly(model, suite.lexicon, relation_methods or RUN_METHODS, suite.questions)
-                found.relations = [{"model": name, **asdict(row)} for row in rows]
+                rows = score_fairly(model, suite.lexicon, methods, suite.questions, shared_words=shared)
+                found.relations = [asdict(row) | {"model": name} for row in rows]
             except SeenAnswersError:
                 found.gaps.append(why_not_scored(name))
                 log.warning(why_not_scored(name))

@@ -1,6 +1,6 @@
 """Vectors that were refined with WordNet know its answers, so they are asked only about held-out words."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -44,9 +44,12 @@ def score_fairly(
     questions: Sequence[PairSet] = (),
     pairs: Sequence[PairSet] = (),
     options: RelationOptions | None = None,
+    shared_words: Set[str] | None = None,
 ) -> list[RelationScore]:
     """As `score_relations`, but refined vectors are marked, and get no drawn question that they have seen."""
-    score = partial(score_relations, vectors, lexicon, questions=questions, pairs=pairs)
+    score = partial(
+        score_relations, vectors, lexicon, questions=questions, pairs=pairs, shared_words=shared_words
+    )
     options = options or RelationOptions()
     wordnets = [source for source in sources_of(vectors.provenance) if source.get("lexicon") == WORDNET]
     if wordnets and not questions:
