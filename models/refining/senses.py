@@ -12,13 +12,17 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, load_npz, save_npz
 
 from wordkiln.resources.fetching import make_once
-from wordkiln.resources.nltk_data import find_nltk_data, read_data_file
-from wordkiln.resources.wordnet import WORDNET_30, WORDNET_31, Synset, omw_lemmas, read_synsets
+from wordkiln.resources.wordnet import (
+    WORDNET_30,
+    WORDNET_31,
+    Synset,
+    omw_lemmas,
+    read_irregular_forms,
+    read_sense_index,
+    read_synsets,
+)
 
-_CACHE_VERSION = 3
-_PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
-# How a sense key writes the part of speech. 5 is an adjective satellite.
-_SENSE_KEY_TYPES = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
+_CACHE_VERSION = 4
 # Pointer symbols, as in wninput(5WN).
 _POINTERS = {
     "hypernym": ("@", "@i"),
@@ -141,7 +145,7 @@ def _read_english(resource: str, synsets: list[Synset]) -> Senses:
     matrices = {kind: _matrix(pointers[kind], len(synsets), len(synsets)).minimum(1) for kind in _POINTERS}
     matrices["shares"] = rows_summing_to_one(_matrix(senses, len(words), len(synsets)))
     matrices["antonyms"] = _matrix(sorted(antonyms), len(words), len(words))
-    matrices["definitions"] = _definitions(resource, columns, rows, irregular)
+    matrices["definitions"] = _definitions(synsets, rows, irregular)
     return Senses(words, irregular, matrices)
 
 
@@ -155,40 +159,34 @@ def _stop_words(lang: str) -> set[str]:
 
 def _weighted_senses(resource: str) -> Iterator[tuple[str, str, float]]:
     """Each word and synset, with how often SemCor has that sense. Where it has none, the rank decides."""
-    for line in _lines(resource, "index.sense"):
-        sense_key, offset, rank, count = line.split()
-        word, _, details = sense_key.partition("%")
-        yield word, f"{offset}-{_SENSE_KEY_TYPES[details[0]]}", int(count) + 1 / int(rank)
+    for (word, key), (rank, count) in read_sense_index(resource).items():
+        yield word, key, count + 1 / rank
 
 
 def _irregular_forms(resource: str) -> dict[str, str]:
-    lines = (line.split() for name in _PARTS_OF_SPEECH.values() for line in _lines(resource, f"{name}.exc"))
-    return {form: lemma for form, lemma, *_ in lines if form != lemma}
+    # Backwards, so that the first of a form's lemmas wins.
+    return {form: lemma for form, lemma in reversed(list(read_irregular_forms(resource))) if form != lemma}
 
 
-def _definitions(
-    resource: str, columns: dict[str, int], rows: dict[str, int], irregular: dict[str, str]
-) -> csr_array:
+def _definitions(synsets: list[Synset], rows: dict[str, int], irregular: dict[str, str]) -> csr_array:
     """A rare word tells more than a common one, and the words that open a definition tell most."""
     lemmas: dict[str, int | None] = {}
     entries = []
-    for letter, name in _PARTS_OF_SPEECH.items():
-        for line in _lines(resource, f"data.{name}"):
-            # Examples follow the definition, in quotes.
-            definition = _ASIDE.sub("", line.partition("|")[2].partition('"')[0].lower())
-            column = columns[f"{line[:8]}-{letter}"]
-            for clause in definition.split(";"):
-                place = 0
-                for token in re.findall("[a-z]+(?:-[a-z]+)*", _NEGATION.sub("", clause)):
-                    if token not in lemmas:
-                        lemmas[token] = _lemma_row(token, rows, irregular)
-                    if (row := lemmas[token]) is not None:
-                        place += 1
-                        entries.append((column, row, place**-0.5))
+    for column, synset in enumerate(synsets):
+        # Examples follow the definition, in quotes.
+        definition = _ASIDE.sub("", synset.gloss.partition('"')[0].lower())
+        for clause in definition.split(";"):
+            place = 0
+            for token in re.findall("[a-z]+(?:-[a-z]+)*", _NEGATION.sub("", clause)):
+                if token not in lemmas:
+                    lemmas[token] = _lemma_row(token, rows, irregular)
+                if (row := lemmas[token]) is not None:
+                    place += 1
+                    entries.append((column, row, place**-0.5))
     uses = Counter(row for _, row, _ in entries)
-    rarity = {row: np.log(len(columns) / (count + 20)) for row, count in uses.items()}
+    rarity = {row: np.log(len(synsets) / (count + 20)) for row, count in uses.items()}
     weighted = [(column, row, weight * rarity[row]) for column, row, weight in entries]
-    return rows_summing_to_one(_matrix(weighted, len(columns), len(rows)))
+    return rows_summing_to_one(_matrix(weighted, len(synsets), len(rows)))
 
 
 def _lemma_row(token: str, rows: dict[str, int], irregular: dict[str, str]) -> int | None:
@@ -196,12 +194,6 @@ def _lemma_row(token: str, rows: dict[str, int], irregular: dict[str, str]) -> i
         return None
     stems = [token.removesuffix(ending) + rest for ending, rest in _ENDINGS if token.endswith(ending)]
     return next((rows[form] for form in (token, irregular.get(token, ""), *stems) if form in rows), None)
-
-
-def _lines(resource: str, name: str) -> list[str]:
-    text = read_data_file(find_nltk_data(resource), name).decode()
-    # The licence at the top is indented.
-    return [line for line in text.splitlines() if line and not line.startswith(" ")]
 
 
 def _matrix(entries: Sequence[_Entry], height: int, width: int) -> csr_array:

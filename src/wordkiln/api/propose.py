@@ -15,7 +15,6 @@ from wordkiln.models.proposing.decisions import read_decisions
 from wordkiln.models.proposing.extension import Extension, build_extension
 from wordkiln.models.proposing.proposals import ParsedCorpus, Proposal, find_proposals
 from wordkiln.models.proposing.sheet import sheet_lines
-from wordkiln.models.vectors import Vectors
 from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.words import WordReader
 from wordkiln.progress import log
@@ -114,7 +113,7 @@ def parsed_corpus(catalog: Catalog) -> ParsedCorpus:
 
 def chosen_model(catalog: Catalog, given: Source | None) -> Source:
     models = {each.name: each.settings for each in catalog.products_of("train") if catalog.current(each.name)}
-    if isinstance(given, Vectors) or (given is not None and str(given) not in models):
+    if given is not None and not (isinstance(given, str | Path) and str(given) in models):
         return given
     if given is None and (blend := recommended_model(catalog)):
         return blend
