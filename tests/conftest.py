@@ -42,6 +42,18 @@ def chromium(program):
     return program("chromium")
 
 
+@pytest.fixture
+def browser(chromium):
+    """Headless Chromium, driven by Playwright: `browser.new_page(viewport=..., color_scheme=...)`.
+
+    It lasts for one test, since Playwright keeps an event loop running in this thread while it is open.
+    """
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as opened:
+        yield opened
+
+
 @pytest.fixture(scope="session")
 def root(program):
     if subprocess.run([program("unshare"), "--mount", "--net", "true"], capture_output=True).returncode:
