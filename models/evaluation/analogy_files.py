@@ -25,6 +25,12 @@ class Analogy:
     b: str
     b_targets: list[str]
 
+    @property
+    def pairs(self) -> tuple[str, str]:
+        """Its two pairs. A benchmark's many questions are made from few of these."""
+        first, second = ([self.a, *self.a_targets], [self.b, *self.b_targets])
+        return " ".join(first).lower(), " ".join(second).lower()
+
 
 @dataclass(frozen=True)
 class AnalogySet:

@@ -7,6 +7,7 @@ from pathlib import Path
 from wordkiln.errors import InputError
 from wordkiln.formats.tables import Row, as_number, is_number, read_rows
 from wordkiln.progress import log
+from wordkiln.settings.base import listed
 
 _PART_OF_SPEECH = re.compile(r"-[nvj]$")
 _SCORE_TITLE = re.compile(
@@ -28,8 +29,16 @@ _NO_SCORE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _MOST_TITLE_ROWS = 5
-# A column with this many rows for each of its values holds labels.
-_ROWS_PER_LABEL = 10
+_LABEL_TITLE = re.compile(
+    r"(pos|tag|label|type|kind|class|category|relation|source|id|notes?|comments?)[ _-]?\d?", re.IGNORECASE
+)
+_TAG = re.compile(r"[A-Za-z]|(?i:noun|verb|adj|adjective|adv|adverb|propn|nn|vb|jj|rb)")
+# `pair_007`, `Q12`.
+_ID = re.compile(r"\D*\d[\d\W]*")
+# A column holds labels if both columns of words have this many times its distinct values.
+_WORDS_PER_LABEL = 3
+# A column that has text on fewer of its rows holds remarks.
+_FILLED_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -99,7 +108,7 @@ def _damaged_pairs(path: Path, above: list[Row], first_pair: Row, columns: _Colu
 
 def _find_columns(path: Path, header: list[str], pairs: list[Row]) -> _Columns:
     line, cells = pairs[0]
-    first, second = _titled_words(header, cells) or _untitled_words(pairs)
+    first, second = _titled_words(header, cells) or _untitled_words(path, header, pairs)
     numeric = [at for at, cell in enumerate(cells) if is_number(cell)]
     titled = [at for at in numeric if len(header) >= len(cells) and _SCORE_TITLE.search(header[at])]
     # An untitled number before the words is a row number.
@@ -121,15 +130,37 @@ def _titled_words(header: list[str], cells: list[str]) -> tuple[int, int] | None
     return first, second
 
 
-def _untitled_words(pairs: list[Row]) -> tuple[int, int]:
-    """The first two columns of words, unless a column of labels opens the row, as in LX-WordSim-353."""
-    first = _word_column(pairs[0].cells)
-    texts = [row.cells[first : first + 3] for row in pairs]
-    if all(len(cells) == 3 and _is_word(cells[2]) for cells in texts):
-        labels, _, lasts = (set(column) for column in zip(*texts, strict=True))
-        if len(labels) * _ROWS_PER_LABEL <= len(pairs) < len(lasts) * _ROWS_PER_LABEL:
-            first += 1
-    return first, first + 1
+def _untitled_words(path: Path, header: list[str], pairs: list[Row]) -> tuple[int, int]:
+    """The two columns of text that are left when labels and ids are set aside."""
+    width = max(len(row.cells) for row in pairs)
+    columns = {
+        at: [cell for row in pairs for cell in row.cells[at : at + 1] if _is_word(cell)]
+        for at in range(width)
+    }
+    texts = {at: cells for at, cells in columns.items() if len(cells) > len(pairs) * _FILLED_SHARE}
+    if len(texts) < 2:
+        # Damaged rows, which are then named one by one.
+        first = _word_column(pairs[0].cells)
+        return first, first + 1
+    titles = header if len(header) >= len(pairs[0].cells) else []
+    titled = {at for at, title in enumerate(titles) if _LABEL_TITLE.fullmatch(title)}
+    tags = {at for at, cells in texts.items() if all(map(_TAG.fullmatch, cells))}
+    distinct = {at: len(set(cells)) for at, cells in texts.items()}
+    second_most = sorted(distinct.values())[-2]
+    repetitive = {at for at in texts if distinct[at] * _WORDS_PER_LABEL <= second_most}
+    ids = {at for at, cells in texts.items() if all(map(_ID.fullmatch, cells))}
+    words = list(texts)
+    for labels in (titled, tags, repetitive, ids):
+        if len(others := [at for at in words if at not in labels]) >= 2:
+            words = others
+    if len(words) > 2:
+        raise InputError(
+            f"{path}, line {pairs[0].line}: columns {listed([str(at + 1) for at in words])} could each hold "
+            "the words. Add a header row that names two columns `word1` and `word2`."
+        )
+    if len(texts) > 2:
+        log.info("%s: its words are read from columns %d and %d.", path, words[0] + 1, words[1] + 1)
+    return words[0], words[1]
 
 
 def _is_word(cell: str) -> bool:
@@ -146,8 +177,7 @@ def _word_column(cells: list[str]) -> int:
 
 
 def _is_pair(cells: list[str]) -> bool:
-    second = _word_column(cells) + 1
-    return second < len(cells) and _is_word(cells[second]) and any(map(is_number, cells))
+    return sum(map(_is_word, cells)) >= 2 and any(map(is_number, cells))
 
 
 def _is_header(cells: list[str]) -> bool:

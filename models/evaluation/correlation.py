@@ -3,22 +3,21 @@
 A resample is a row of weights: how often it draws each pair. The sample itself is a row of ones.
 """
 
-import math
 from functools import lru_cache
 
 import numpy as np
 
 from wordkiln.arrays import Doubles
 
+from .paired import Estimate
+
 RESAMPLES = 1000
 _MIN_PAIRS = 3
-# A correlation of exactly 1 has no Fisher transform.
-_NEARLY_ONE = 1 - 1e-9
 
 
 def correlations(ours: Doubles, human: Doubles, by_rank: bool, resamples: int = RESAMPLES) -> Doubles | None:
     """The sample's correlation and then each resample's, or None where it is undefined."""
-    if len(ours) < _MIN_PAIRS or not np.ptp(ours) or not np.ptp(human):
+    if not can_correlate(ours, human):
         return None
     weights = _weights(len(ours), resamples)
     left, right = (_ranks(each, weights) if by_rank else each[None] for each in (ours, human))
@@ -39,19 +38,22 @@ def interval(resampled: Doubles) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def paired_p_value(one: Doubles, other: Doubles) -> float:
-    """Two-sided, from the spread of the difference of their Fisher transforms over the same resamples."""
-    first, second = (np.arctanh(np.clip(each, -_NEARLY_ONE, _NEARLY_ONE)) for each in (one, other))
-    difference, error = first[0] - second[0], np.nanstd(first[1:] - second[1:])
-    return math.erfc(abs(difference) / error / math.sqrt(2)) if error > 1e-12 else 1.0
+def spearman_estimate(ours: Doubles, human: Doubles) -> Estimate | None:
+    """With each pair's influence: the derivative of the correlation by that pair's weight."""
+    if not can_correlate(ours, human):
+        return None
+    ranks = [_ranks(each, _weights(len(ours), 0))[0] for each in (ours, human)]
+    left, right = ((each - each.mean()) / each.std() for each in ranks)
+    value = float(np.clip(np.mean(left * right), -1, 1))
+    influences = left * right - value * (left**2 + right**2) / 2
+    # A pair's weight also moves the rank of every pair above it.
+    for own, slopes in zip(ranks, (right - value * left, left - value * right), strict=True):
+        influences -= _ranks(own, slopes[None])[0] / own.std()
+    return Estimate(value, (influences - influences.mean()) / (len(ours) - 1))
 
 
-def holm(p_values: list[float]) -> list[float]:
-    """Adjusted for having made all these tests (Holm 1979)."""
-    order = np.argsort(p_values)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
-    return [min(p, 1.0) for p in adjusted.tolist()]
+def can_correlate(ours: Doubles, human: Doubles) -> bool:
+    return len(ours) >= _MIN_PAIRS and bool(np.ptp(ours) and np.ptp(human))
 
 
 @lru_cache(maxsize=3)

@@ -13,7 +13,7 @@ from wordkiln.progress import log
 from ..marks import mark_of
 from ..relations.method_table import RUN_METHODS
 from ..vectors import UNKNOWN, Vectors
-from .analogies import TOTAL, AnalogyScore, score_analogies
+from .analogies import TOTAL, AnalogyScore, AnalogySolver, examine
 from .analogy_methods import ANALOGY_METHODS
 from .baselines import Baseline
 from .retrieval import HALVES, Curve, precision_recall
@@ -42,6 +42,12 @@ class Measurements:
     neighbors: dict[str, list[tuple[str, float]] | None] = field(default_factory=dict)
     # What this model could not be measured on, and why.
     gaps: list[str] = field(default_factory=list)
+    # By method, a letter for each question of all the analogy benchmarks.
+    analogy_outcomes: dict[str, str] = field(default_factory=dict)
+    # By method, test and question word, whether the best answer is right.
+    relation_outcomes: dict[str, dict[str, dict[str, bool]]] = field(default_factory=dict)
+    # The neighbours of the suite's common words.
+    look_up: dict[str, list[str]] = field(default_factory=dict)
 
 
 Score = SimilarityScore | AnalogyScore
@@ -98,25 +104,52 @@ def measure(
         found.pairs[benchmark.name] = [None if math.isnan(score) else score for score in scores.tolist()]
     if isinstance(model, Vectors):
         found.about = {"words": len(model), "dim": model.matrix.shape[1], **model.provenance}
-        found.analogies = [
-            asdict(score)
-            for each in suite.analogies
-            for score in score_analogies(name, model, each, analogy_methods)
-        ]
+        if suite.analogies:
+            _measure_analogies(found, name, model, suite, analogy_methods)
         found.neighbors = {
             word: model.nearest(word, _SHOWN_NEIGHBORS) if word in model else None for word in words
         }
-        if suite.lexicon:
-            from ..refining.drawn_questions import SeenAnswersError, score_fairly, why_not_scored
+        if suite.common_words:
+            from .look_up import nearest_words
 
-            methods, shared = relation_methods or RUN_METHODS, suite.shared_words
-            try:
-                rows = score_fairly(model, suite.lexicon, methods, suite.questions, shared_words=shared)
-                found.relations = [asdict(row) | {"model": name} for row in rows]
-            except SeenAnswersError:
-                found.gaps.append(why_not_scored(name))
-                log.warning(why_not_scored(name))
+            found.look_up = nearest_words(model, suite.common_words)
+        if suite.lexicon:
+            _measure_relations(found, name, model, suite, relation_methods or RUN_METHODS)
     return found
+
+
+def _measure_analogies(
+    found: Measurements, name: str, model: Vectors, suite: Suite, methods: Sequence[str]
+) -> None:
+    solver = AnalogySolver(model, shared_words=suite.shared_words)
+    found.analogy_outcomes = dict.fromkeys(methods, "")
+    for benchmark in suite.analogies:
+        scores, outcomes = examine(name, solver, benchmark, methods)
+        found.analogies += map(asdict, scores)
+        for method in methods:
+            found.analogy_outcomes[method] += outcomes[method]
+
+
+def _measure_relations(
+    found: Measurements, name: str, model: Vectors, suite: Suite, methods: Sequence[str]
+) -> None:
+    from ..refining.drawn_questions import SeenAnswersError, score_fairly, why_not_scored
+    from ..relations.options import RelationOptions
+
+    assert suite.lexicon
+    options = RelationOptions(answers=True)
+    try:
+        rows = score_fairly(
+            model, suite.lexicon, methods, suite.questions, options=options, shared_words=suite.shared_words
+        )
+    except SeenAnswersError:
+        found.gaps.append(why_not_scored(name))
+        log.warning(why_not_scored(name))
+        return
+    for row in rows:
+        found.relations.append(asdict(replace(row, answers=None, model=name)))
+        is_right = {answer.question.lower(): answer.rank == 1 for answer in row.answers or ()}
+        found.relation_outcomes.setdefault(row.method, {})[row.test] = is_right
 
 
 def compare(suite: Suite, by_model: Mapping[str, Measurements]) -> Evaluation:

@@ -38,7 +38,7 @@ def spread_over_seeds(
     provenance: Mapping[str, Mapping[str, Any]], scores: Iterable[ModelScore]
 ) -> list[SeedSpread]:
     """`provenance` is by model. A score that is undefined for some seed has no row."""
-    group_of = {model: group for group in _seed_groups(provenance) for model in group}
+    group_of = {model: group for group in seed_groups(provenance) for model in group}
     values: dict[tuple[str, str, tuple[str, ...]], list[float]] = defaultdict(list)
     for score in scores:
         if score.model in group_of and score.value is not None:
@@ -47,7 +47,7 @@ def spread_over_seeds(
         SeedSpread(
             test=test,
             measure=measure,
-            model=_name(group),
+            model=group_name(group),
             seeds=len(each),
             mean=statistics.fmean(each),
             standard_deviation=statistics.stdev(each),
@@ -60,7 +60,7 @@ def spread_over_seeds(
     ]
 
 
-def _seed_groups(provenance: Mapping[str, Mapping[str, Any]]) -> list[tuple[str, ...]]:
+def seed_groups(provenance: Mapping[str, Mapping[str, Any]]) -> list[tuple[str, ...]]:
     groups: dict[str, dict[str, int]] = defaultdict(dict)
     for model, about in provenance.items():
         training = dict(about.get("training", {}))
@@ -78,6 +78,6 @@ def _seed_groups(provenance: Mapping[str, Mapping[str, Any]]) -> list[tuple[str,
     return [tuple(seeds) for seeds in groups.values() if len(set(seeds.values())) == len(seeds) > 1]
 
 
-def _name(group: tuple[str, ...]) -> str:
+def group_name(group: tuple[str, ...]) -> str:
     """Models that are not named by a sweep are listed."""
     return ", ".join(dict.fromkeys(re.sub(r"-seed\d+", "", model) for model in group))

@@ -5,15 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordkiln.arrays import Doubles
+from wordkiln.arrays import Doubles, Flags
 
 from ..vectors import Vectors, to_unit_length
 from .benchmarks import Benchmark
-from .correlation import correlations, holm, interval, paired_p_value
-
-SIGNIFICANCE = 0.05
-# On fewer pairs than this, a bootstrap is far too sure of itself.
-_PAIRS_TO_TEST = 20
+from .correlation import can_correlate, correlations, interval, spearman_estimate
+from .paired import PairedTest, adjusted
 
 
 @dataclass(frozen=True)
@@ -36,7 +33,7 @@ class SimilarityScore:
     pearson_shared: float | None
     spearman_shared: float | None
     is_best: bool
-    # Against the best, adjusted for the number of models.
+    # Against the best, adjusted for the number of pairs of models.
     p_value: float | None
     # What the model was refined with, if it was.
     refined: str | None = None
@@ -51,7 +48,7 @@ def cosines(vectors: Vectors, benchmark: Benchmark) -> Doubles:
 
 
 def compare_similarity(benchmark: Benchmark, by_model: Mapping[str, Doubles]) -> list[SimilarityScore]:
-    """`by_model` has each model's score for each pair. One that knows too few to be scored shares none."""
+    """`by_model` has each model's score for each pair."""
     human = np.array(benchmark.scores)
     known = {model: ~np.isnan(scores) for model, scores in by_model.items()}
 
@@ -60,23 +57,15 @@ def compare_similarity(benchmark: Benchmark, by_model: Mapping[str, Doubles]) ->
 
     pearsons = {model: correlate(model, known[model], by_rank=False) for model in by_model}
     spearmans = {model: correlate(model, known[model], by_rank=True) for model in by_model}
-    scored = [model for model in by_model if spearmans[model] is not None]
-    shared = np.all([known[model] for model in scored], axis=0) if scored else np.zeros(len(human), bool)
-    # Over the shared pairs.
-    ranked: dict[str, Doubles] = {}
-    shared_pearsons: dict[str, float | None] = {}
-    for model in scored:
-        knows_no_others = (known[model] == shared).all()
-        spearman = spearmans[model] if knows_no_others else correlate(model, shared, by_rank=True)
-        if spearman is not None:
-            ranked[model] = spearman
-            shared_pearsons[model] = _plain_pearson(by_model[model][shared], human[shared])
-    best = max(ranked, key=lambda model: ranked[model][0], default=None)
+    scored, shared = shared_pairs(benchmark, by_model)
+    estimates = {model: spearman_estimate(by_model[model][shared], human[shared]) for model in scored}
+    ranked = {model: estimate for model, estimate in estimates.items() if estimate}
+    shared_pearsons = {model: _plain_pearson(by_model[model][shared], human[shared]) for model in ranked}
+    best = max(ranked, key=lambda model: ranked[model].value, default=None)
     p_values = {}
-    if best and shared.sum() >= _PAIRS_TO_TEST:
+    if best and (test := PairedTest(word_pairs(benchmark, shared))).is_possible:
         rivals = [model for model in ranked if model != best]
-        adjusted = holm([paired_p_value(ranked[best], ranked[model]) for model in rivals])
-        p_values = dict(zip(rivals, adjusted, strict=True))
+        p_values = {each: adjusted(test.p_value(ranked[best], ranked[each]), len(ranked)) for each in rivals}
     return [
         SimilarityScore(
             model=model,
@@ -90,12 +79,27 @@ def compare_similarity(benchmark: Benchmark, by_model: Mapping[str, Doubles]) ->
             pearson_all=_plain_pearson(np.nan_to_num(by_model[model]), human),
             shared=int(shared.sum()),
             pearson_shared=shared_pearsons.get(model),
-            spearman_shared=_point(ranked.get(model)),
+            spearman_shared=ranked[model].value if model in ranked else None,
             is_best=model == best,
             p_value=p_values.get(model),
         )
         for model in by_model
     ]
+
+
+def shared_pairs(benchmark: Benchmark, by_model: Mapping[str, Doubles]) -> tuple[list[str], Flags]:
+    """The models that know enough pairs to be scored, and the pairs that all of those know."""
+    human = np.array(benchmark.scores)
+    known = {model: ~np.isnan(scores) for model, scores in by_model.items()}
+    scored = [model for model, has in known.items() if can_correlate(by_model[model][has], human[has])]
+    shared = np.full(len(human), bool(scored))
+    for model in scored:
+        shared &= known[model]
+    return scored, shared
+
+
+def word_pairs(benchmark: Benchmark, chosen: Flags) -> list[tuple[str, str]]:
+    return [(benchmark.firsts[at].lower(), benchmark.seconds[at].lower()) for at in np.flatnonzero(chosen)]
 
 
 def _point(resampled: Doubles | None) -> float | None:

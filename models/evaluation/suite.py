@@ -25,8 +25,10 @@ class Suite:
     # With a lexicon, relations are fitted too: on the question files, or else on questions drawn from it.
     lexicon: Lexicon | None = None
     questions: list[PairSet] = field(default_factory=list)
-    # If models are compared, the words that they all have: the only questions and candidates of relations.
+    # If models are compared, the words that they all have: the only questions and candidates of verdicts.
     shared_words: frozenset[str] | None = None
+    # The words that a report can look up.
+    common_words: list[str] = field(default_factory=list)
     # What could not be measured, and how to add it.
     gaps: list[str] = field(default_factory=list)
 
@@ -51,8 +53,8 @@ class Suite:
             self.note_gap(f"WordNet is left out, and its relations are not fitted. {error}")
 
     def share_words(self, models: Iterable[Vectors], count: int) -> None:
-        """Give these `count` models the same questions and candidates in relations."""
-        if self.lexicon and count > 1:
+        """Give these `count` models the same questions and candidates, wherever a verdict rests on them."""
+        if count > 1:
             self.shared_words = shared_vocabulary(models)
 
     def note_encoders(self, names: list[str]) -> None:

@@ -8,8 +8,10 @@ from typing import Any
 from wordkiln.resources.benchmarks import CATALOGUE, listed_name
 
 from ..vectors import Vectors
+from .look_up import packed
 from .results import Evaluation, Measurements
 from .suite import Suite
+from .verdicts import verdicts
 
 _LIBRARIES = ("wordkiln", "spacy", "nltk", "dask", "numba", "numpy")
 
@@ -26,10 +28,12 @@ def summarize(
         from ..relations.figures import draw_figures
 
         figures = draw_figures(load(drawn), suite.lexicon, suite.lang, suite.questions)
+    looked_up = {name: found.look_up for name, found in by_model.items() if found.look_up}
     return {
         "lang": suite.lang,
         "models": {name: found.about for name, found in by_model.items()},
         "benchmarks": {each.name: _about(each.name) for each in suite.similarity + suite.analogies},
+        "verdicts": list(map(asdict, verdicts(suite, by_model))),
         "similarity": [asdict(row) for row in evaluation.similarity],
         "curves": list(map(asdict, evaluation.curves)),
         "analogies": [asdict(row) for row in evaluation.analogies],
@@ -41,6 +45,7 @@ def summarize(
             word: {name: found.neighbors.get(word) for name, found in by_model.items() if found.about}
             for word in words
         },
+        "look_up": packed(suite.common_words, looked_up) if looked_up else None,
         "gaps": suite.gaps + [gap for found in by_model.values() for gap in found.gaps],
         "versions": {name: version(name) for name in _LIBRARIES},
     }

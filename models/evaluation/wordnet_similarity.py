@@ -1,5 +1,6 @@
 """WordNet as a model of word similarity: the best score over two words' synsets."""
 
+import warnings
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -44,6 +45,9 @@ class WordNetModel:
         if not all(senses):
             return np.nan
         skips = self._skips and words[0] != words[1]
+        # NLTK's Wu-Palmer gives some synsets under 1 with themselves. Berlitz et al.'s figures rest on that.
+        if not self._skips and set(senses[0]) & set(senses[1]):
+            return 1.0
         pairs = (pair for pair in product(*senses) if not (skips and pair[0] == pair[1]))
         return max((getattr(one, self._measure)(other) or 0.0 for one, other in pairs), default=0.0)
 
@@ -51,9 +55,11 @@ class WordNetModel:
 def _synsets(word: str, lang: str) -> list[Any]:
     if lang == "en":
         return list(_wordnet().synsets(word))
-    return [
-        _wordnet().synset_from_pos_and_offset(key[-1], int(key[:8])) for key in _senses(lang).get(word, [])
-    ]
+    keys = _senses(lang).get(word, [])
+    # Some wordnets name synsets that WordNet 3.0 lacks, for which NLTK warns and gives None.
+    with warnings.catch_warnings(action="ignore"):
+        found = [_wordnet().synset_from_pos_and_offset(key[-1], int(key[:8])) for key in keys]
+    return [synset for synset in found if synset is not None]
 
 
 @cache

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from wordkiln.formats.atomic import published, remove, write_json
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.models.evaluation.baselines import Baseline, open_baseline
+from wordkiln.models.evaluation.look_up import common_words
 from wordkiln.models.evaluation.results import Measurements, compare, measure, words_to_show
 from wordkiln.models.evaluation.suite import Suite
 from wordkiln.models.evaluation.summary import summarize
@@ -65,11 +66,12 @@ class Evaluate(StageWork):
         ]
         key = fingerprint(tests, words, settings.method, settings.skip_shared_synsets)
         suite.share_words(map(self._load, models), len(models))
+        suite.common_words = common_words(self._load(product.reads[0]), len(models))
         record = self.catalog.current(product.name)
         finished = {job.fingerprint for job in record.jobs} if record else set()
         # A report that release 0.1.0 finished stands, though its models were not given shared words.
         if not all(fingerprint(key, files) in finished for files in models.values()):
-            key = fingerprint(key, sorted(suite.shared_words or ()))
+            key = fingerprint(key, sorted(suite.shared_words or ()), suite.common_words)
         revisions = {name: find_encoder(name).revision for name in settings.baseline if is_encoder(name)}
         names = [*models, *(name for name in settings.baseline if suite.lexicon or name in revisions)]
         run.expect(len(names) + 1)

@@ -126,7 +126,7 @@ def _correlation(value: float | None) -> str:
 
 
 def _verdict(score: "SimilarityScore") -> str:
-    from wordkiln.models.evaluation.similarity import SIGNIFICANCE
+    from wordkiln.models.evaluation.paired import SIGNIFICANCE
 
     if score.is_best:
         return "best"

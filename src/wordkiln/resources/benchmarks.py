@@ -148,6 +148,12 @@ def listed_name(given: str | Path) -> str | None:
     return next((name for name in CATALOGUE if name.replace("-", "") == plain), None)
 
 
+def purpose_of(benchmark: str) -> str:
+    """What a benchmark measures, such as `similarity`. One that is not in the catalogue stands for itself."""
+    name = listed_name(benchmark)
+    return CATALOGUE[name].measures if name else benchmark
+
+
 def benchmark_path(given: str | Path) -> Path:
     """A user's own file or folder wins over a name, unless the name is spelt as the catalogue has it."""
     name, path = listed_name(given), Path(given).expanduser()

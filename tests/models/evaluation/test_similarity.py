@@ -5,12 +5,12 @@ import pytest
 from scipy import stats
 
 from wordkiln.models.evaluation.benchmarks import Benchmark
-from wordkiln.models.evaluation.correlation import holm
 from wordkiln.models.evaluation.similarity import compare_similarity
 
 
 def compared(human, **models):
-    benchmark = Benchmark("b", [""] * len(human), [""] * len(human), list(human))
+    firsts, seconds = ([f"{side}{number}" for number in range(len(human))] for side in "ab")
+    benchmark = Benchmark("b", firsts, seconds, list(human))
     return {score.model: score for score in compare_similarity(benchmark, models)}
 
 
@@ -41,6 +41,5 @@ def test_equal_models_are_told_apart_about_one_time_in_twenty():
         human = generator.normal(size=65)
         scores = compared(human, **{name: human + generator.normal(size=65) for name in "ab"})
         alarms += any(score.p_value is not None and score.p_value < 0.05 for score in scores.values())
-    assert 1 <= alarms <= 13
-    assert holm([0.01, 0.04, 0.03, 0.5]) == pytest.approx([0.04, 0.09, 0.09, 0.5])
+    assert 1 <= alarms <= 0.05 * 150
     assert compared(human, a=human + 1, same=human + 1)["same"].p_value == 1
