@@ -1,5 +1,6 @@
 """`evaluate`: any models against any benchmarks."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -53,6 +54,7 @@ def evaluate(
     needs_language = not benchmarks or wordnets or report
     suite = Suite(language_of(sources.values(), lang) if needs_language else "")
     if report:
+        from wordkiln.models.evaluation.look_up import common_words
         from wordkiln.reporting.files import ReportFiles
 
         inputs = [*files_of(sources.values()), *map(Path, benchmarks)]
@@ -93,6 +95,7 @@ def evaluate(
             model = opened(source, limit, needed_words)
             if report and not shown_words:
                 shown_words = words_to_show(model, suite.lang)
+                suite.common_words = common_words(model, len(sources))
         by_model[name] = measure(name, model, suite, shown_words, analogy_methods=methods)
         # Only one is in memory at a time.
         del model
@@ -101,9 +104,18 @@ def evaluate(
         from wordkiln.models.evaluation.summary import summarize
 
         results = summarize(suite, by_model, evaluation, load=lambda name: opened(sources[name], limit))
+        results["paths"] = {name: _path_from(files.page, source) for name, source in sources.items()}
         options = {"limit": limit, "skip-shared-synsets": skip_shared_synsets or None}
         files.write(results, {"lang": suite.lang, "benchmark": list(results["benchmarks"]), **options})
     return evaluation
+
+
+def _path_from(page: Path, source: Source) -> str | None:
+    """Relative, since a report is shared. A name such as `spacy:NAME` stands as it is."""
+    if isinstance(source, Vectors):
+        return None
+    path = Path(source).expanduser()
+    return os.path.relpath(path, page.parent) if path.exists() else str(source)
 
 
 def _is_wordnet(source: Source) -> bool:

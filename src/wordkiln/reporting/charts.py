@@ -1,20 +1,23 @@
 """The report's charts, as inline SVG. Each is narrow enough for a phone, and the page sets them in a grid."""
 
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import cycle
 from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from wordkiln.errors import printable
 from wordkiln.models.relations.figures import svg_of, svg_style
-from wordkiln.reporting.findings import JsonObject, grouped
+from wordkiln.reporting.findings import JsonObject, title_of
+from wordkiln.reporting.page_tables import in_unit, unit_of
 
-# The first seven are Okabe and Ito's, which colour-blind readers can tell apart.
-_COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #000000 #8c6d31 #999999 #6a3d9a #b2182b"
+# The first six are Okabe and Ito's, which colour-blind readers can tell apart. All show on black and white.
+_COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #8a63d2 #a07d3a #999999 #8aa800 #e0405a"
 
 
 class Chart(NamedTuple):
@@ -27,22 +30,31 @@ class Charts:
 
     def __init__(self, results: JsonObject) -> None:
         self._results, self._models = results, results["models"]
+        # Models that differ only in their seed are drawn as one.
+        drawn_as = {
+            member: each["model"]
+            for verdict in results["verdicts"]
+            for each in verdict["standings"]
+            for member in each["members"]
+        }
         self.family = {
-            name: name.removesuffix(f"-{about.get('dim')}") for name, about in self._models.items()
+            name: drawn_as.get(name, name).removesuffix(f"-{about.get('dim')}")
+            for name, about in self._models.items()
         }
         self.colours = dict(zip(dict.fromkeys(self.family.values()), cycle(_COLOURS.split())))
         self.dims = sorted({about["dim"] for about in self._models.values() if about})
         # Whether some family has several sizes, and so a line to draw.
-        self.is_sweep = len(self.colours) < len(self.family)
+        self.is_sweep = len(self.colours) < len({drawn_as.get(name, name) for name in self._models})
 
-    def similarity(self) -> list[Chart]:
+    def scores(self) -> list[Chart]:
+        """One for each verdict, of the very scores that it rests on."""
         charts: list[Chart] = []
-        for name, rows in grouped(self._results["similarity"], "benchmark").items():
-            if scored := [row for row in rows if row["spearman"] is not None]:
-                height = 3.3 if self.is_sweep else 0.65 + 0.3 * len(scored)
-                with _chart(charts, name, height) as axes:
-                    draw = self._by_dimension if self.is_sweep else self._by_model
-                    draw(axes, scored)
+        for verdict in self._results["verdicts"]:
+            lines = sum(_wrapped(each["model"]).count("\n") + 2 for each in verdict["standings"])
+            height = 3.0 if self.is_sweep else 0.65 + 0.15 * lines
+            with _chart(charts, title_of(verdict), height) as axes:
+                draw = self._by_dimension if self.is_sweep else self._by_model
+                draw(axes, verdict)
         return charts
 
     def curves(self) -> list[Chart]:
@@ -55,7 +67,7 @@ class Charts:
                     axes.step(curve["recall"], curve["precision"], color=self.colours[family], linewidth=1.3)
                 chance = curves[0]["similar"] / (curves[0]["similar"] + curves[0]["related"])
                 axes.axhline(chance, color="#999", linestyle=":", linewidth=1)
-                axes.annotate("chance", (0.02, chance), (0, 3), textcoords="offset points", color="#666")
+                axes.annotate("chance", (0.02, chance), (0, 3), textcoords="offset points", color="#888")
                 axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1))
         return charts
 
@@ -69,30 +81,41 @@ class Charts:
                     _draw_losses(axes, trained, colour)
         return charts
 
-    def _by_model(self, axes: Axes, rows: list[JsonObject]) -> None:
-        for place, row in enumerate(rows):
-            colour = self.colours[self.family[row["model"]]]
-            axes.plot(row["spearman_interval"], [place] * 2, color=colour, linewidth=1.5)
-            axes.plot(row["spearman"], place, "o", color=colour, markersize=5)
-        axes.set_yticks(range(len(rows)), [_short(row["model"]) for row in rows])
-        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
-        axes.set(xlabel="Spearman", ylim=(len(rows) - 0.4, -0.6))
+    def _by_model(self, axes: Axes, verdict: JsonObject) -> None:
+        names = [_wrapped(each["model"]) for each in verdict["standings"]]
+        heights = np.array([name.count("\n") + 2 for name in names])
+        places = heights.cumsum() - heights / 2
+        for place, each in zip(places, verdict["standings"], strict=True):
+            colour = self.colours[self.family[each["members"][0]]]
+            if each["interval"]:
+                ends = [in_unit(verdict, end) for end in each["interval"]]
+                axes.plot(ends, [place] * 2, color=colour, linewidth=1.5)
+            axes.plot(in_unit(verdict, each["score"]), place, "o", color=colour, markersize=5)
+        axes.set_yticks(places, names)
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5]))
+        axes.set(xlabel=unit_of(verdict), ylim=(heights.sum(), 0))
 
-    def _by_dimension(self, axes: Axes, rows: list[JsonObject]) -> None:
+    def _by_dimension(self, axes: Axes, verdict: JsonObject) -> None:
         for number, (family, colour) in enumerate(self.colours.items()):
-            own = [row for row in rows if self.family[row["model"]] == family]
-            if own and not self._models[own[0]["model"]]:
-                axes.axhline(own[0]["pearson"], color=colour, linestyle="--", linewidth=1)
+            own = {
+                self._models[each["members"][0]].get("dim"): each
+                for each in verdict["standings"]
+                if self.family[each["members"][0]] == family
+            }
+            if None in own:
+                axes.axhline(own[None]["score"], color=colour, linestyle="--", linewidth=1)
                 continue
             # Each family stands a little to one side, so that its intervals show.
             shift = 0.5 * ((number + 0.5) / len(self.colours) - 0.5)
-            own.sort(key=lambda row: self._models[row["model"]]["dim"])
-            places = [self.dims.index(self._models[row["model"]]["dim"]) + shift for row in own]
-            for place, row in zip(places, own, strict=True):
-                axes.plot([place] * 2, row["pearson_interval"], color=colour, linewidth=1, alpha=0.45)
-            axes.plot(places, [row["pearson"] for row in own], "o-", color=colour, markersize=3)
+            places = {self.dims.index(dim) + shift: own[dim] for dim in sorted(own)}
+            for place, each in places.items():
+                if each["interval"]:
+                    ends = [in_unit(verdict, end) for end in each["interval"]]
+                    axes.plot([place] * 2, ends, color=colour, linewidth=1, alpha=0.45)
+            scores = [in_unit(verdict, each["score"]) for each in places.values()]
+            axes.plot(list(places), scores, "o-", color=colour, markersize=3)
         axes.set_xticks(range(len(self.dims)), map(str, self.dims))
-        axes.set(xlabel="Dimensions", ylabel="Pearson, known pairs")
+        axes.set(xlabel="Dimensions", ylabel=unit_of(verdict))
 
 
 def _draw_losses(axes: Axes, models: list[JsonObject], colour: str) -> None:
@@ -121,5 +144,5 @@ def _chart(charts: list[Chart], title: str, height: float) -> Iterator[Any]:
         charts.append(Chart(title, svg_of(figure)))
 
 
-def _short(name: str) -> str:
-    return printable(name if len(name) <= 22 else f"…{name[-21:]}")
+def _wrapped(name: str) -> str:
+    return textwrap.fill(printable(name), 22)

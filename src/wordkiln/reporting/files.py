@@ -1,6 +1,7 @@
 """Writes a report: the page, the results as JSON, and each table as CSV, Markdown and LaTeX."""
 
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +11,21 @@ from wordkiln.errors import InputError
 from wordkiln.formats.atomic import write_text
 from wordkiln.formats.outputs import check_output, is_stream, open_output
 from wordkiln.reporting.findings import JsonObject
-from wordkiln.reporting.page import render_report
-from wordkiln.reporting.tables import TABLES, as_csv, as_latex, as_markdown, result_tables
+from wordkiln.reporting.page import Page
+from wordkiln.reporting.page_tables import PAGE_TABLES
+from wordkiln.reporting.tables import (
+    TABLES,
+    as_csv,
+    as_latex,
+    as_markdown,
+    result_tables,
+    with_readable_header,
+)
 
-_WRITERS = {"csv": as_csv, "md": as_markdown, "tex": as_latex}
+_TABLE_FILES = [
+    *(f"{name}.{ending}" for name in TABLES for ending in ("csv", "md", "tex")),
+    *(f"page-{name}.{ending}" for name in PAGE_TABLES for ending in ("csv", "tex")),
+]
 
 
 @dataclass(frozen=True)
@@ -33,22 +45,33 @@ class ReportFiles:
             files = cls(path, path.with_name(f"{path.stem}-files"), force)
         else:
             files = cls(path / "report.html", path, force)
-        tables = [files._table(name, ending) for name in TABLES for ending in _WRITERS]
+        tables = [files._table(name) for name in _TABLE_FILES]
         for file in (files.page, files._results, *tables):
             check_output(file, force=force, inputs=inputs)
         return files
 
     def write(self, results: JsonObject, settings: JsonObject, run: JsonObject | None = None) -> None:
-        texts = {self.page: render_report(_title(results, run), results, settings, run)}
+        folder = os.path.relpath(self.folder / "tables", self.page.parent)
+        page = Page(results, run)
+        texts = {self.page: page.render(_title(results, run), settings, folder)}
         if run is None:
             texts[self._results] = json.dumps(results, indent=1) + "\n"
-        tables = result_tables(results) if results else {}
-        for name in TABLES:
-            for ending, as_text in _WRITERS.items():
-                if name in tables:
-                    texts[self._table(name, ending)] = as_text(tables[name])
-                elif run or self.force:
-                    self._table(name, ending).unlink(missing_ok=True)
+        tables = {}
+        for name, table in (result_tables(results) if results else {}).items():
+            # Programs read the CSV, so its headings are the keys of the JSON.
+            readable = with_readable_header(table)
+            tables |= {
+                f"{name}.csv": as_csv(table),
+                f"{name}.md": as_markdown(readable),
+                f"{name}.tex": as_latex(readable),
+            }
+        for name, table in page.tables.items():
+            tables |= {f"page-{name}.csv": as_csv(table), f"page-{name}.tex": as_latex(table)}
+        for name in _TABLE_FILES:
+            if name in tables:
+                texts[self._table(name)] = tables[name]
+            elif run or self.force:
+                self._table(name).unlink(missing_ok=True)
         for path, text in texts.items():
             if run:
                 write_text(path, text)
@@ -60,8 +83,8 @@ class ReportFiles:
     def _results(self) -> Path:
         return self.folder / "results.json"
 
-    def _table(self, name: str, ending: str) -> Path:
-        return self.folder / "tables" / f"{name}.{ending}"
+    def _table(self, name: str) -> Path:
+        return self.folder / "tables" / name
 
 
 def _title(results: JsonObject, run: JsonObject | None) -> str:

@@ -1,65 +1,115 @@
-"""What the results come to: which model is best for what, and whether its lead is real."""
+"""What the verdicts come to: the model to use for each purpose, and whether its lead is real."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from wordkiln.models.evaluation.analogies import TOTAL
-from wordkiln.models.evaluation.similarity import SIGNIFICANCE
-from wordkiln.models.relations.results import wilson_interval
+from wordkiln.models.evaluation.paired import SIGNIFICANCE
 
 JsonObject = dict[str, Any]
+# The uses that a report opens with.
+USES = ("similarity", "relatedness")
 _NAMED_RIVALS = 3
 _LEAST_P = 0.001
 
 
-class Finding(NamedTuple):
-    test: str
-    purpose: str
-    best: str
-    score: str
-    # The models that its lead does not clearly beat. None if there is nothing to compare, or no test.
-    ties: list[str] | None
-    evidence: str
-
-    @property
-    def is_clear(self) -> bool:
-        return self.ties == []
-
-    @property
-    def verdict(self) -> str:
-        if self.ties is None:
-            return self.evidence
-        if not self.ties:
-            return f"Significant ({self.evidence})"
-        more = f" and {len(self.ties) - _NAMED_RIVALS} more" if len(self.ties) > _NAMED_RIVALS else ""
-        return f"Not significant against {', '.join(self.ties[:_NAMED_RIVALS])}{more} ({self.evidence})"
+class Recommendation(NamedTuple):
+    use: str
+    # None if nothing tells the models apart.
+    model: str | None
+    # The models that are as good, so far as the benchmarks can tell.
+    ties: list[str]
+    reason: str
 
 
-def findings(results: JsonObject) -> list[Finding]:
-    analogies = [row for row in results["analogies"] if row["section"] == TOTAL]
-    found = list(_similarity(results))
-    for name, rows in grouped(analogies, "benchmark").items():
-        found += _by_share(name, "analogies", rows)
-    found += _by_share("WordNet relations", "", results["relations"])
+def title_of(verdict: JsonObject) -> str:
+    """A benchmark's own name stays as it is written."""
+    use: str = verdict["use"]
+    return use if use in verdict["benchmarks"] else use[0].upper() + use[1:]
+
+
+def contenders(verdict: JsonObject) -> list[JsonObject]:
+    """The standings of all but the baselines, the leader first."""
+    return [each for each in verdict["standings"] if not each["is_baseline"]]
+
+
+def level_with_leader(verdict: JsonObject) -> list[JsonObject]:
+    """The leader, and those that it is not shown to beat."""
+    return [
+        each for each in contenders(verdict) if each["p_value"] is None or each["p_value"] >= SIGNIFICANCE
+    ]
+
+
+def outcome(verdict: JsonObject) -> str:
+    """Whether the lead is real, in a few words."""
+    rivals = contenders(verdict)[1:]
+    if not rivals:
+        return "Nothing to compare with"
+    if rivals[0]["p_value"] is None:
+        return "Not tested" if verdict.get("is_stored") else "Too few questions to test"
+    closest = p_text(max(each["p_value"] for each in rivals))
+    evidence = f"p {closest}" if closest.startswith("<") else f"p = {closest}"
+    ties = [each["model"] for each in level_with_leader(verdict)[1:]]
+    if not ties:
+        return f"Clearly best ({evidence})"
+    more = f" and {len(ties) - _NAMED_RIVALS} more" if len(ties) > _NAMED_RIVALS else ""
+    return f"Tied with {', '.join(ties[:_NAMED_RIVALS])}{more} ({evidence})"
+
+
+def recommendations(results: JsonObject, default: str | None) -> list[Recommendation]:
+    """`default` is a run's recommended model. It gives way only to one that clearly beats it."""
+    trained = [name for name, about in results["models"].items() if about]
+    if not trained:
+        return []
+    on_pairs = {
+        each["use"]: each
+        for each in results["verdicts"]
+        if each["measure"] == "spearman" and contenders(each)
+    }
+    # Failing a benchmark for a use, the largest of the others is the best guide there is.
+    nearest = max(on_pairs.values(), key=lambda verdict: verdict["questions"], default=None)
+    found = []
+    for use in USES:
+        untested = f"No benchmark of {use} was scored."
+        if use in on_pairs:
+            found.append(_from_verdict(use, on_pairs[use], default))
+        elif nearest:
+            stand_in = _from_verdict(use, nearest, default)
+            found.append(stand_in._replace(reason=f"{untested} {stand_in.reason}"))
+        elif default:
+            found.append(Recommendation(use, default, [], f"{untested} This is the run's default choice."))
+        elif len(trained) == 1:
+            found.append(Recommendation(use, trained[0], [], f"{untested} This is the only model."))
+        else:
+            found.append(Recommendation(use, None, trained, f"{untested} Compare their neighbours below."))
     return found
 
 
-def headline(found: list[Finding], models: int) -> str:
-    if not found:
-        return "The models know too few of the benchmarks' words to be scored."
-    if models == 1:
-        return f"{found[0].best} scores {found[0].score} on {found[0].test}."
-    clear: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for finding in found:
-        if finding.is_clear:
-            clear[finding.best][finding.purpose].append(finding.test)
-    if clear:
-        return " ".join(f"{model} is clearly best for {_uses(won)}." for model, won in clear.items())
-    leads = [finding.best for finding in found]
-    first = max(leads, key=leads.count)
-    share = f"{leads.count(first)} of {len(leads)}"
-    return f"No model is clearly best. {first} leads on {share} tests, but by no more than chance allows."
+def _from_verdict(use: str, verdict: JsonObject, default: str | None) -> Recommendation:
+    level, everyone = level_with_leader(verdict), contenders(verdict)
+    leader = level[0]
+    chosen = next((each for each in level if default in each["members"]), leader)
+    model = default if default in chosen["members"] else chosen["members"][0]
+    reason = f"It scores {chosen['score']:.3f} on {', '.join(verdict['benchmarks'])}"
+    if len(chosen["members"]) > 1:
+        reason += f", as the mean of {len(chosen['members'])} seeds"
+    if len(everyone) == 1:
+        reason += ", and has no rival there."
+    elif everyone[1]["p_value"] is None:
+        reason += ". The differences between the models are not tested."
+    elif len(level) == 1:
+        reason += f", clearly above the next, {everyone[1]['model']} ({everyone[1]['score']:.3f})."
+    elif chosen is leader:
+        reason += ", the highest, but chance could explain its lead."
+    else:
+        reason += f". {leader['model']} scores {leader['score']:.3f}, but chance could explain that lead."
+    if chosen is not leader:
+        reason += " Among equals, the run's blend is the default choice."
+    elif default and model != default:
+        reason += f" The scores favour it over the run's default choice, {default}."
+    for each in verdict["standings"]:
+        if each["is_baseline"] and each["score"] > chosen["score"]:
+            reason += f" The baseline {each['model']} scores {each['score']:.3f}, but is only a yardstick."
+    return Recommendation(use, model, [each["members"][0] for each in level if each is not chosen], reason)
 
 
 def grouped(rows: list[JsonObject], key: str) -> dict[Any, list[JsonObject]]:
@@ -69,74 +119,5 @@ def grouped(rows: list[JsonObject], key: str) -> dict[Any, list[JsonObject]]:
     return dict(groups)
 
 
-def _uses(tests_by_purpose: dict[str, list[str]]) -> str:
-    uses = [
-        f"{purpose} ({', '.join(tests)})" if purpose else _listed(tests)
-        for purpose, tests in tests_by_purpose.items()
-    ]
-    return _listed(uses)
-
-
-def _similarity(results: JsonObject) -> Iterator[Finding]:
-    for name, rows in grouped(results["similarity"], "benchmark").items():
-        best = next((row for row in rows if row["is_best"]), None)
-        if best is None:
-            continue
-        tested = sorted((row for row in rows if row["p_value"] is not None), key=lambda row: -row["p_value"])
-        ties = None
-        if tested:
-            ties = [row["model"] for row in tested if row["p_value"] >= SIGNIFICANCE]
-            closest = tested[0]["p_value"]
-            evidence = f"p {p_text(closest)}" if closest < _LEAST_P else f"p = {p_text(closest)}"
-        elif len(rows) > 1:
-            evidence = "Too few shared pairs to test"
-        else:
-            evidence = "The only model"
-        yield Finding(
-            test=name,
-            purpose=results["benchmarks"][name].get("measures", ""),
-            best=best["model"],
-            score=f"{best['spearman_shared']:.3f}",
-            ties=ties,
-            evidence=evidence,
-        )
-
-
-class _Tally(NamedTuple):
-    correct: int
-    questions: int
-
-    @property
-    def share(self) -> float:
-        return self.correct / self.questions
-
-
-def _by_share(test: str, purpose: str, rows: list[JsonObject]) -> Iterator[Finding]:
-    """Each model by its best method, over all the questions, known or not."""
-    tallies = {}
-    for model, own in grouped(rows, "model").items():
-        best = max(
-            _Tally(sum(row["correct"] for row in each), sum(row["questions"] for row in each))
-            for each in grouped(own, "method").values()
-        )
-        if best.questions:
-            tallies[model] = best
-    if not any(tally.correct for tally in tallies.values()):
-        return
-    first, *rest = sorted(tallies, key=lambda model: -tallies[model].share)
-    ties, evidence = None, "The only model"
-    if rest:
-        floor, _ = wilson_interval(*tallies[first])
-        ties = [model for model in rest if wilson_interval(*tallies[model])[1] >= floor]
-        evidence = "intervals overlap" if ties else "intervals apart"
-    yield Finding(
-        test, purpose, best=first, score=f"{tallies[first].share:.1%}", ties=ties, evidence=evidence
-    )
-
-
 def p_text(p: float) -> str:
     return f"< {_LEAST_P}" if p < _LEAST_P else f"{p:.3f}"
-
-
-def _listed(parts: list[str]) -> str:
-    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]

@@ -24,9 +24,20 @@ def with_marked_names(results: JsonObject) -> JsonObject:
     def marked_row(row: JsonObject) -> JsonObject:
         return row | {"model": marked(row["model"], row.get("refined") or marks.get(row["model"]))}
 
+    def marked_standing(standing: JsonObject) -> JsonObject:
+        mark = marks.get(standing["members"][0])
+        members = [marked(name, mark) for name in standing["members"]]
+        return standing | {"model": marked(standing["model"], mark), "members": members}
+
     return results | {
         **{key: list(map(marked_row, results[key])) for key in _LISTS_OF_ROWS},
         "models": renamed(results["models"]),
         "neighbors": {word: renamed(by_model) for word, by_model in results["neighbors"].items()},
+        "verdicts": [
+            each | {"standings": list(map(marked_standing, each["standings"]))}
+            for each in results["verdicts"]
+        ],
+        "look_up": results["look_up"] | {"models": renamed(results["look_up"]["models"])},
+        "paths": renamed(results["paths"]),
         "figures": marked_row(results["figures"]),
     }

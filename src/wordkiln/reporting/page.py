@@ -1,56 +1,89 @@
-"""Renders report.html: one file that needs no network and runs no script."""
+"""Renders report.html: one file that needs no network, and whose one script is the look-up."""
 
+import base64
+import hashlib
 import json
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from wordkiln.formats.manifest import Manifest
-from wordkiln.models.evaluation.analogies import TOTAL
-from wordkiln.models.evaluation.similarity import SIGNIFICANCE
-from wordkiln.models.marks import footnote
-from wordkiln.reporting.findings import JsonObject, findings, grouped, headline, p_text
+from wordkiln.formats.run_folder import RunFolder
+from wordkiln.models.evaluation.look_up import CANDIDATES
+from wordkiln.models.marks import footnote, marked
+from wordkiln.reporting import glossary
+from wordkiln.reporting.examples import example_sentences, suggested_words
+from wordkiln.reporting.findings import JsonObject, recommendations
 from wordkiln.reporting.marks import marks_in, with_marked_names
+from wordkiln.reporting.page_tables import page_tables
+from wordkiln.reporting.stored import upgraded
+from wordkiln.reporting.tables import Cell, cell_text, numeric_columns
 
 
-def render_report(title: str, results: JsonObject, settings: JsonObject, run: JsonObject | None) -> str:
-    """`results` is empty for a run that has not been evaluated, and `run` is None for vectors alone."""
-    environment = Environment(
-        loader=PackageLoader("wordkiln.reporting", "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "thousands": "{:,}".format,
-        "correlation": lambda value: "–" if value is None else f"{value:.3f}",
-        "percent": lambda value: "–" if value is None else f"{100 * value:.1f}",
-        "grouped": grouped,
-        "p": p_text,
-    }
-    footnotes = [footnote(name, mark) for name, mark in marks_in(results).items()]
-    results = with_marked_names(results)
-    context: JsonObject = {
-        "footnotes": footnotes,
-        "title": title,
-        "results": results,
-        "run": run,
-        "toml": _as_toml(settings),
-        "total": TOTAL,
-        "alpha": SIGNIFICANCE,
-    }
-    if results:
+class Page:
+    def __init__(self, results: JsonObject, run: JsonObject | None) -> None:
+        """`results` is empty for a run that has not been evaluated, and `run` is None for vectors alone."""
+        self._marks, self._run = marks_in(results), run
+        if results and run:
+            paths = {name: f"models/{name}" for name, about in results["models"].items() if about}
+            results = results | {"paths": paths}
+        self._results = with_marked_names(upgraded(results)) if results else {}
+        self.tables = page_tables(self._results, run)
+
+    def render(self, title: str, settings: JsonObject, tables_folder: str) -> str:
+        loader = PackageLoader("wordkiln.reporting", "templates")
+        environment = Environment(
+            loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        )
+        environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+        environment.filters |= {
+            "thousands": "{:,}".format,
+            "cell": _shown,
+            "numeric_columns": numeric_columns,
+        }
+        script = loader.get_source(environment, "look_up.js")[0]
+        context: JsonObject = {
+            "footnotes": [footnote(name, mark) for name, mark in self._marks.items()],
+            "title": title,
+            "results": self._results,
+            "run": self._run,
+            "tables": self.tables,
+            "tables_folder": quote(Path(tables_folder).as_posix(), errors="surrogateescape"),
+            "toml": _as_toml(settings),
+            "glossary": glossary,
+            "script": script,
+            "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        }
+        if self._results:
+            context |= self._evaluated()
+        return environment.get_template("report.html").render(context)
+
+    def _evaluated(self) -> JsonObject:
         from wordkiln.reporting.charts import Charts
 
-        found = findings(results)
-        context |= {
-            "findings": found,
-            "headline": headline(found, len(results["models"])),
-            "charts": Charts(results),
+        look_up, default, examples = self._results["look_up"], None, {}
+        words = look_up["spellings"][: look_up["words"]]
+        if self._run:
+            shards = sorted(RunFolder(self._run["folder"]).sentences("*").parent.glob("*.parquet"))
+            examples = example_sentences(shards, words)
+            if blend := self._run["recommended"]:
+                default = marked(blend.name, self._marks.get(blend.name))
+        return {
+            "recommendations": recommendations(self._results, default),
+            "charts": Charts(self._results),
+            # As pairs, since a script would put names that are numbers first.
+            "look_up": look_up
+            | {"models": list(look_up["models"].items()), "examples": list(examples.items())},
+            "suggested": suggested_words(words),
+            "candidates": CANDIDATES,
         }
-    return environment.get_template("report.html").render(context)
+
+
+def _shown(cell: Cell) -> str:
+    """Never empty, so that a pasted row keeps its columns."""
+    return f"{cell:,}" if isinstance(cell, int) else cell_text(cell) or "–"
 
 
 def _as_toml(settings: JsonObject) -> str:
