@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -153,8 +154,9 @@ def test_every_table_marks_a_refined_model(vectors, lexicon, benchmark, tmp_path
 
     report = tmp_path / "report"
     page = (report / "report.html").read_text()
-    assert page.count("new.vec") == page.count("new.vec (refined)") + page.count("new.vec is refined with")
-    for table in (report / "tables").glob("*.csv"):
+    assert not re.search(r"(?<!/)new\.vec(?! \(refined\)| is refined with)", page)
+    assert "new.vec (refined)" in (report / "tables/page-scores.csv").read_text()
+    for table in (report / "tables").glob("[!p]*.csv"):
         marks = {row["model"]: row["refined"] for row in csv.DictReader(table.read_text().splitlines())}
         assert marks == {"plain": "", "new.vec": "mine.tsv"}
     assert "& mine.tsv \\\\" in (report / "tables" / "similarity.tex").read_text()

@@ -3,15 +3,27 @@ import html
 import json
 import re
 import shutil
+import subprocess
 import tomllib
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import numpy as np
+import pytest
 from helpers import browse
 
 import wordkiln
+from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
+from wordkiln.models.evaluation.look_up import packed
+from wordkiln.models.lexicon import RELATIONS
+from wordkiln.models.training.kinds import MODEL_KINDS
+from wordkiln.reporting import glossary
+from wordkiln.reporting.tables import Table, as_latex
+from wordkiln.resources.benchmarks import CATALOGUE
 from wordkiln.settings import RunSettings
 
-HOSTILE = ["<img/src=x>", "=1+1", r"\input{x}$_%&", "a|*b*"]
+HOSTILE = ["</script><img/src=x>", "=1+1", r"\input{x}$_%&", "a|*b*"]
+GOOD, NOISY = "<img src=y>.vec", "noisy_vectors_of_português_中文_with_a_very_long_name_indeed.vec"
 
 
 def test_a_runs_report_has_its_results_its_gaps_and_its_settings(finished_run, chromium, tmp_path):
@@ -19,20 +31,12 @@ def test_a_runs_report_has_its_results_its_gaps_and_its_settings(finished_run, c
     results, status = json.loads((run / "results.json").read_text()), wordkiln.status(run)
     page = browse(chromium, wordkiln.report(run).as_uri(), tmp_path)
 
-    sections = [
-        "headline",
-        "findings",
-        "corpus",
-        "stages",
-        "similarity",
-        "analogies",
-        "relations",
-        "neighbors",
-    ]
+    sections = ["headline", "scores", "findings", "word", "similarity", "analogies", "relations", "corpus"]
     assert [found for found in re.findall(r'id="(\w+)"', page) if found in sections] == sections
-    assert all(f"{row['spearman']:.3f}" in page for row in results["similarity"])
+    assert all(f"{row['spearman_shared']:.3f}" in page for row in results["similarity"])
     hypernyms = results["relations"][1]
     assert f">{100 * hypernyms['correct'] / hypernyms['questions']:.1f}<" in page
+    assert re.search("In the corpus: <q>.{40,}</q>", page)
     assert f">{status.read:,}<" in page
     assert all(gap in html.unescape(page) for gap in results["gaps"])
     assert page.count("<svg") >= 7
@@ -47,24 +51,114 @@ def test_a_runs_report_has_its_results_its_gaps_and_its_settings(finished_run, c
         ]
 
 
-def test_a_report_on_any_vectors_finds_the_better_one_and_words_stay_text(chromium, tmp_path):
-    generator = np.random.default_rng(0)
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """Of a good model, a noisy one with a long name, and a baseline."""
+    folder, generator = tmp_path_factory.mktemp("report"), np.random.default_rng(0)
     words = ["king", *HOSTILE, *(f"w{number}" for number in range(60))]
     truth = generator.normal(size=(len(words), 8)).astype(np.float32)
-    truth[1:5] = truth[0]
-    unit = truth / np.linalg.norm(truth, axis=1, keepdims=True)
-    rows = (f"w{n}\tw{n + 1}\t{unit[n + 5] @ unit[n + 6]}\n" for n in range(59))
-    (tmp_path / "<b>.tsv").write_text("".join(rows))
-    models = [tmp_path / "<img src=y>.vec", tmp_path / "noise.vec"]
-    for path, noise in zip(models, (0.1, 3), strict=True):
+    truth[1 : len(HOSTILE) + 1] = truth[0]
+    unit = (truth / np.linalg.norm(truth, axis=1, keepdims=True))[-60:]
+    (folder / "<b>.tsv").write_text("".join(f"w{n}\tw{n + 1}\t{unit[n] @ unit[n + 1]}\n" for n in range(59)))
+    (folder / "four.txt").write_text(": çã_%\nking w1 w2 w3\n")
+    models = [folder / GOOD, folder / NOISY]
+    for path, noise in zip(models, (0.05, 3), strict=True):
         wordkiln.save_vectors(wordkiln.Vectors(words, truth + generator.normal(0, noise, truth.shape)), path)
+    benchmarks = [folder / "<b>.tsv", folder / "four.txt"]
+    wordkiln.evaluate([*models, "wordnet:path"], benchmarks, report=folder / "out/my #1.html")
+    return folder / "out/my #1.html"
 
-    wordkiln.evaluate([*models, "wordnet:path"], tmp_path / "<b>.tsv", report=tmp_path / "out.html")
-    page = browse(chromium, (tmp_path / "out.html").as_uri(), tmp_path)
-    assert "&lt;img src=y&gt;.vec is clearly best for &lt;b&gt;." in page
-    assert not re.search("<img|<b>", page)
-    assert all(html.escape(word) in page for word in HOSTILE)
-    tables = {path.suffix: path.read_text() for path in (tmp_path / "out-files/tables").glob("neighbors.*")}
+
+@pytest.fixture
+def page(browser, report):
+    opened = browser.new_page(viewport={"width": 390, "height": 800}, color_scheme="dark")
+    opened.goto(report.as_uri())
+    opened.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    return opened
+
+
+@pytest.mark.slow
+def test_the_better_model_is_recommended_and_words_are_looked_up_as_text(page, report):
+    opening = page.inner_text("#for-similarity")
+    assert f"use {GOOD}" in opening
+    assert f"../{GOOD}" in opening
+    assert "No benchmark of similarity was scored" in opening
+    assert "clearly above" in opening
+    assert str(report.parent.parent) not in report.read_text()
+
+    for word in ("w17", " KING", HOSTILE[0]):
+        page.fill("#word", word)
+        for column, name in zip(page.locator("#answer section").all(), (GOOD, NOISY), strict=True):
+            nearest = wordkiln.load_vectors(report.parent.parent / name).nearest(word.strip(), 8)
+            assert column.locator("li").all_inner_texts() == [other for other, _ in nearest]
+    assert page.locator("img").count() == 0
+    page.locator("#answer button").first.click()
+    assert page.input_value("#word") in ["king", *HOSTILE]
+    page.fill("#word", "constructor")
+    assert "is not among this page's" in page.inner_text("#answer")
+
+
+@pytest.mark.slow
+def test_each_table_pastes_as_the_csv_that_it_links(page):
+    tables, links = page.locator("table").all(), page.get_by_role("link", name="CSV").all()
+    assert len(tables) >= 8
+    for table, link in zip(tables, links, strict=True):
+        copied = table.evaluate("table => (getSelection().selectAllChildren(table), String(getSelection()))")
+        pasted = [line.split("\t") for line in copied.strip().splitlines()]
+        path = Path(unquote(urlsplit(link.evaluate("link => link.href")).path))
+        rows = list(csv.reader(path.read_text().splitlines()))
+        assert pasted[0] == rows[0]
+        assert [(row[0], len(row)) for row in pasted] == [(row[0], len(row)) for row in rows]
+        assert path.with_suffix(".tex").exists()
+
+
+@pytest.mark.slow
+def test_the_page_fits_a_phone_and_follows_dark_mode(page):
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    for element in page.locator("#scores th, #scores td, svg, .charts text").all():
+        box = element.bounding_box()
+        assert box["x"] >= 0
+        assert box["x"] + box["width"] <= 390
+    assert NOISY in "".join(page.locator(".charts text").all_text_contents())
+    background = "getComputedStyle(document.body).backgroundColor"
+    fills = "[...document.querySelectorAll('svg path, svg text')].map(each => getComputedStyle(each).fill)"
+    assert page.evaluate(background) == "rgb(23, 22, 21)"
+    assert not {"rgb(255, 255, 255)", "rgb(0, 0, 0)"} & set(page.evaluate(fills))
+    page.emulate_media(color_scheme="light")
+    assert page.evaluate(background) == "rgb(255, 255, 255)"
+
+
+@pytest.mark.slow
+def test_every_latex_table_compiles_and_words_stay_text(report, program, tmp_path):
+    folder = report.with_name("my #1-files") / "tables"
+    tables = {path.suffix: path.read_text() for path in folder.glob("neighbors.*")}
+    assert tables[".csv"].startswith("word,model,rank,")
     assert ",'=1+1," in tables[".csv"]
     assert r"\textbackslash{}input\{x\}\$\_\%\&" in tables[".tex"]
     assert r"a\|\*b\*" in tables[".md"]
+
+    body = [path.read_text() for path in folder.glob("*.tex")]
+    characters = "".join(map(chr, [*range(32, 0x250), *range(0x2010, 0x2040), 0x20AC]))
+    body.append(as_latex(Table(["Every character"], [[each] for each in characters])))
+    document = "\\documentclass{article}\\begin{document}\n" + "\n".join(body) + "\\end{document}\n"
+    (tmp_path / "all.tex").write_text(document)
+    arguments = [program("pdflatex"), "-no-shell-escape", "-interaction=nonstopmode", "all.tex"]
+    compiled = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert (compiled.returncode, re.findall("^!.*", compiled.stdout, re.MULTILINE)) == (0, [])
+
+
+@pytest.mark.slow
+def test_the_look_up_of_forty_models_with_long_words_is_cut_to_fit():
+    words = [f"{'語' * 12}{number}" for number in range(40_000)]
+    lists = {word: words[16 * at : 16 * at + 8] for at, word in enumerate(words[:2500])}
+    pack = packed(words[:2500], dict.fromkeys(map(str, range(40)), lists))
+    assert len(json.dumps(pack)) <= 3_000_000
+    assert 1000 < pack["words"] < 2500
+    assert len(pack["models"]["39"].split(" ")) == pack["words"]
+
+
+def test_the_glossary_has_a_line_for_everything():
+    assert set(glossary.KINDS) == set(MODEL_KINDS)
+    assert set(glossary.BENCHMARKS) == set(CATALOGUE)
+    assert set(glossary.USES) >= {listing.measures for listing in CATALOGUE.values()}
+    assert (tuple(glossary.RELATIONS), tuple(glossary.ANALOGY_METHODS)) == (RELATIONS, ANALOGY_METHODS)

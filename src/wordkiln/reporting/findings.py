@@ -4,6 +4,8 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from wordkiln.models.evaluation.paired import SIGNIFICANCE
+from wordkiln.models.evaluation.verdicts import SPEARMAN
+from wordkiln.settings.base import listed
 
 JsonObject = dict[str, Any]
 # The uses that a report opens with.
@@ -61,9 +63,7 @@ def recommendations(results: JsonObject, default: str | None) -> list[Recommenda
     if not trained:
         return []
     on_pairs = {
-        each["use"]: each
-        for each in results["verdicts"]
-        if each["measure"] == "spearman" and contenders(each)
+        each["use"]: each for each in results["verdicts"] if each["measure"] == SPEARMAN and contenders(each)
     }
     # Failing a benchmark for a use, the largest of the others is the best guide there is.
     nearest = max(on_pairs.values(), key=lambda verdict: verdict["questions"], default=None)
@@ -89,7 +89,7 @@ def _from_verdict(use: str, verdict: JsonObject, default: str | None) -> Recomme
     leader = level[0]
     chosen = next((each for each in level if default in each["members"]), leader)
     model = default if default in chosen["members"] else chosen["members"][0]
-    reason = f"It scores {chosen['score']:.3f} on {', '.join(verdict['benchmarks'])}"
+    reason = f"It scores {chosen['score']:.3f} on {listed(verdict['benchmarks'])}"
     if len(chosen["members"]) > 1:
         reason += f", as the mean of {len(chosen['members'])} seeds"
     if len(everyone) == 1:

@@ -1,8 +1,10 @@
 """The tables that the page shows. Each is also written as it is shown, as CSV and LaTeX."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from wordkiln.models.evaluation.analogies import TOTAL
+from wordkiln.models.evaluation.verdicts import SHARE_RIGHT, SPEARMAN
 from wordkiln.reporting.findings import (
     JsonObject,
     contenders,
@@ -24,11 +26,11 @@ def page_tables(results: JsonObject, run: JsonObject | None) -> dict[str, Table]
 
 
 def unit_of(verdict: JsonObject) -> str:
-    return "Spearman" if verdict["measure"] == "spearman" else "% right"
+    return "Spearman" if verdict["measure"] == SPEARMAN else "% right"
 
 
 def in_unit(verdict: JsonObject, value: float | None) -> float | None:
-    return value if verdict["measure"] == "spearman" else _percent(value)
+    return value if verdict["measure"] == SPEARMAN else _percent(value)
 
 
 def _percent(share: float | None) -> Percent | None:
@@ -42,8 +44,9 @@ def _by_model(cells: Iterable[tuple[str, str, Cell]]) -> Table:
     return Table(["Model", *columns], [[m, *(values.get((m, column)) for column in columns)] for m in models])
 
 
-def _scores(results: JsonObject) -> Table:
-    columns = [(f"{title_of(each)} ({unit_of(each)})", each) for each in results["verdicts"]]
+def _scores(results: JsonObject, measure: str) -> Table:
+    verdicts = [each for each in results["verdicts"] if each["measure"] == measure]
+    columns = [(f"{title_of(each)} ({unit_of(each)})", each) for each in verdicts]
     table = _by_model(
         (each["model"], column, in_unit(verdict, each["score"]))
         for column, verdict in columns
@@ -106,14 +109,9 @@ def _by_method(rows: list[JsonObject], part: str, heading: str, share: str) -> T
     for name, own in grouped(rows, part).items():
         for model, cells in grouped(own, "model").items():
             shares = {cell["method"]: _percent(cell[share]) for cell in cells}
-            lines.append([model, name, *map(shares.get, methods), cells[0]["covered"], cells[0]["questions"]])
-    header = [
-        "Model",
-        heading,
-        *(f"{each} (% right)" for each in methods),
-        "Known questions",
-        "All questions",
-    ]
+            known = f"{cells[0]['covered']:,} of {cells[0]['questions']:,}"
+            lines.append([model, name, *map(shares.get, methods), known])
+    header = ["Model", heading, *(f"{each} (% right)" for each in methods), "Known questions"]
     return Table(header, lines)
 
 
@@ -139,7 +137,7 @@ def _relations(results: JsonObject) -> Table:
 def _seeds(results: JsonObject) -> Table:
     rows: list[list[Cell]] = []
     for row in results["seeds"]:
-        unit = "Spearman, known pairs" if row["measure"] == "spearman" else f"{row['measure']}, % right"
+        unit = "Spearman, known pairs" if row["measure"] == SPEARMAN else f"{row['measure']}, % right"
         values = [in_unit(row, row[key]) for key in ("mean", "standard_deviation", "low", "high")]
         rows.append([row["model"], f"{row['test']} ({unit})", *values, row["seeds"]])
     return Table(["Model", "Test", "Mean", "Standard deviation", "Lowest", "Highest", "Seeds"], rows)
@@ -207,7 +205,8 @@ def _stages(run: JsonObject) -> Table:
 
 
 _OF_RESULTS: dict[str, Callable[[JsonObject], Table]] = {
-    "scores": _scores,
+    "scores": partial(_scores, measure=SPEARMAN),
+    "answers": partial(_scores, measure=SHARE_RIGHT),
     "findings": _findings,
     "comparisons": _comparisons,
     "similarity": _similarity,

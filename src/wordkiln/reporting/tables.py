@@ -7,6 +7,7 @@ import unicodedata
 from typing import Any, NamedTuple
 
 from wordkiln.errors import printable
+from wordkiln.formats.tables import is_number
 from wordkiln.reporting.marks import marks_in
 
 Cell = str | int | float | None
@@ -114,7 +115,7 @@ def as_markdown(table: Table) -> str:
     def line(cells: list[Any]) -> str:
         return f"| {' | '.join(map(cell, cells))} |\n"
 
-    rule = "".join("| ---: " if is_number else "| --- " for is_number in numeric_columns(table))
+    rule = "".join("| ---: " if is_right else "| --- " for is_right in numeric_columns(table))
     return line(table.header) + rule + "|\n" + "".join(map(line, table.rows))
 
 
@@ -128,7 +129,7 @@ def as_latex(table: Table) -> str:
                 texts[at] = f"\\textbf{{{texts[at]}}}"
         return " & ".join(texts) + " \\\\\n"
 
-    columns = "".join("r" if is_number else "l" for is_number in numeric_columns(table))
+    columns = "".join("r" if is_right else "l" for is_right in numeric_columns(table))
     body = f"\\hline\n{line(table.header)}\\hline\n{''.join(map(line, table.rows))}\\hline\n"
     tabular = f"\\begin{{tabular}}{{{columns}}}\n{body}\\end{{tabular}}\n"
     return _OTHER_SCRIPTS + tabular if "\\wordkilnchar" in body else tabular
@@ -154,7 +155,10 @@ def _flat(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def numeric_columns(table: Table) -> list[bool]:
-    return [not any(isinstance(cell, str) for cell in column) for column in zip(*table.rows, strict=True)]
+    def is_numeric(cell: Cell) -> bool:
+        return not isinstance(cell, str) or is_number(cell.removeprefix("< "))
+
+    return [all(map(is_numeric, column)) for column in zip(*table.rows, strict=True)]
 
 
 def cell_text(cell: Cell) -> str:

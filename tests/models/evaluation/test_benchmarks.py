@@ -29,11 +29,27 @@ def test_benchmark_layouts(tmp_path, text):
     )
 
 
-@pytest.mark.parametrize("row", ["{label}\ta{n}\tb{n}\t{n}\n", "a{n}\tb{n}\t{label}\t{n}\n"])
-def test_an_untitled_column_of_labels_is_not_taken_for_words(tmp_path, row):
-    (tmp_path / "a.tsv").write_text("".join(row.format(label="NV"[n % 2], n=n) for n in range(30)))
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{label} {a} {b} {n}",
+        "{a} {b} {label} {n}",
+        "{a} {label} {b} {label} {n}",
+        "{topic} {label} {a} {b} {n} {topic}",
+        "pair_{n} {a} {topic} {b} {n}",
+        "{label} 7 {a} {b} {n}",
+    ],
+)
+def test_an_untitled_column_of_labels_is_not_taken_for_words(tmp_path, layout):
+    rows = (
+        layout.format(
+            label="NV"[n % 2], topic=["food", "sport", "art"][n % 3], a=f"a{letter}", b=f"b{letter}", n=n
+        )
+        for n, letter in enumerate("abcdefghijkl")
+    )
+    (tmp_path / "a.tsv").write_text("\n".join(rows).replace(" ", "\t"))
     benchmark = read_benchmark(tmp_path / "a.tsv")
-    assert (benchmark.firsts[3], benchmark.seconds[3], benchmark.scores[3]) == ("a3", "b3", 3)
+    assert (benchmark.firsts[3], benchmark.seconds[3], benchmark.scores[3]) == ("ad", "bd", 3)
 
 
 @pytest.mark.parametrize(
@@ -45,6 +61,7 @@ def test_an_untitled_column_of_labels_is_not_taken_for_words(tmp_path, row):
         ("cão\tgato\tn/a\nc\td\t1\n", "line 1: expected two words and a score"),
         ("cão,gato,about 7\nc,d,1\n", "line 1: expected two words and a score"),
         ('"cão\nvelho",gato,7\nc,d,1\n', "line 1: a quoted cell does not end"),
+        ("pets,cão,gato,7\nsky,sol,lua,3\n", "columns 1, 2 and 3 could each hold the words"),
         ("a,b,7,5\nc,d,3,1\n", "line 1: has 2 numbers"),
     ],
 )

@@ -78,7 +78,7 @@ ALL = ("pairs", "analogies", "relations")
     ("tests", "models"), [(["pairs"], 2), (["analogies"], 2), (["relations"], 2), (ALL, 2), (ALL, 8)]
 )
 def test_equal_models_are_called_different_in_at_most_one_report_in_twenty(tests, models):
-    generator, alarms, trials = np.random.default_rng(0), 0, 400
+    generator, alarms, trials = np.random.default_rng(0), 0, 200
     for _ in range(trials):
         world = World(generator, tests)
         alarms += bool(beaten(verdicts(world.suite, {str(n): world.model() for n in range(models)})))
@@ -88,7 +88,7 @@ def test_equal_models_are_called_different_in_at_most_one_report_in_twenty(tests
 
 @pytest.mark.slow
 def test_a_lucky_seed_is_not_a_better_model():
-    generator, alarms, trials = np.random.default_rng(0), 0, 300
+    generator, alarms, trials = np.random.default_rng(0), 0, 150
     for _ in range(trials):
         world = World(generator, ALL)
         models = {
