@@ -76,7 +76,9 @@ class Charts:
         charts: list[Chart] = []
         for family, colour in self.colours.items():
             members = [self._models[name] for name in self._models if self.family[name] == family]
-            if trained := sorted((m for m in members if m.get("losses")), key=lambda about: about["dim"]):
+            # Of several seeds, one stands for all.
+            by_dim = {about["dim"]: about for about in reversed(members) if about.get("losses")}
+            if trained := [by_dim[dim] for dim in sorted(by_dim)]:
                 with _chart(charts, family, 1.9) as axes:
                     _draw_losses(axes, trained, colour)
         return charts
@@ -119,11 +121,11 @@ class Charts:
 
 
 def _draw_losses(axes: Axes, models: list[JsonObject], colour: str) -> None:
-    """One family's, darker with more dimensions."""
+    """One family's, stronger with more dimensions."""
     for number, about in enumerate(models, 1):
         epochs = range(1, len(about["losses"]) + 1)
         line = "o-" if len(epochs) < 40 else "-"
-        alpha = 0.2 + 0.8 * number / len(models)
+        alpha = 1 - 0.7 * (len(models) - number) / len(models)
         axes.plot(
             epochs, about["losses"], line, label=about["dim"], color=colour, alpha=alpha, markersize=2.5
         )
