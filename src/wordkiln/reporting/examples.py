@@ -1,5 +1,6 @@
 """Examples from the corpus, for the report's look-up."""
 
+import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,12 +12,11 @@ from wordkiln.formats.shards import read_sentences
 _WORD = re.compile(r"\w+(?:[-'’]\w+)*")
 _LENGTHS = range(40, 141)
 _MOST_SHARDS, _MOST_SENTENCES = 8, 60_000
-_MOST_BYTES = 700_000
 _SUGGESTED = 8
 
 
-def example_sentences(shards: Sequence[Path], words: Sequence[str]) -> dict[str, str]:
-    """A short sentence for each word that has one in a sample of the shards."""
+def example_sentences(shards: Sequence[Path], words: Sequence[str], most_bytes: int) -> dict[str, str]:
+    """A short sentence for each word that has one in a sample of the shards, while there is room."""
     wanted = {word.lower() for word in words}
     found: dict[str, str] = {}
     sample = shards[:: max(len(shards) // _MOST_SHARDS, 1)][:_MOST_SHARDS]
@@ -32,8 +32,8 @@ def example_sentences(shards: Sequence[Path], words: Sequence[str]) -> dict[str,
     examples, size = {}, 0
     for word in words:
         if sentence := found.get(word.lower()):
-            size += len(ascii(word + sentence))
-            if size > _MOST_BYTES:
+            size += len(json.dumps([word, sentence]))
+            if size > most_bytes:
                 break
             examples[word] = sentence
     return examples

@@ -21,6 +21,9 @@ from wordkiln.reporting.page_tables import page_tables
 from wordkiln.reporting.stored import upgraded
 from wordkiln.reporting.tables import Cell, cell_text, numeric_columns
 
+# With its examples. It leaves room under 5 MB for the tables and charts of 40 models.
+_LOOK_UP_BYTES = 3_300_000
+
 
 class Page:
     def __init__(self, results: JsonObject, run: JsonObject | None) -> None:
@@ -67,7 +70,7 @@ class Page:
         words = look_up["spellings"][: look_up["words"]]
         if self._run:
             shards = sorted(RunFolder(self._run["folder"]).sentences("*").parent.glob("*.parquet"))
-            examples = example_sentences(shards, words)
+            examples = example_sentences(shards, words, _LOOK_UP_BYTES - len(json.dumps(look_up)))
             if blend := self._run["recommended"]:
                 default = marked(blend.name, self._marks.get(blend.name))
         return {
