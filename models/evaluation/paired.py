@@ -14,8 +14,8 @@ from scipy.special import stdtr, stdtrit
 from wordkiln.arrays import Doubles
 
 SIGNIFICANCE = 0.05
-# On fewer questions than this, no estimate of the error is sound.
-QUESTIONS_TO_TEST = 20
+# On fewer questions or units than this, no estimate of the error is sound.
+_LEAST_TO_TEST = 20
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class PairedTest:
     """Each question is made of two units, and questions that share a unit are not independent.
 
     A word pair's units are its words, and an analogy's are its two pairs. A relation's question has its word
-    as both. The variance is the dyadic one (Aronow et al. 2015), and never less than that of independent
+    as both. The variance is the dyadic cluster-robust one, and never less than that of independent
     questions.
     """
 
@@ -68,7 +68,7 @@ class PairedTest:
         distinct, places = np.unique(np.sort(np.reshape(units, (-1, 2))), axis=0, return_inverse=True)
         self._places, (self._firsts, self._seconds) = places.ravel(), distinct.T
         self._units = len(numbers)
-        self.is_possible = len(distinct) >= QUESTIONS_TO_TEST
+        self.is_possible = min(len(distinct), self._units) >= _LEAST_TO_TEST
 
     def p_value(self, one: Estimate, other: Estimate) -> float:
         """Two-sided, for this one comparison."""
@@ -96,9 +96,10 @@ class PairedTest:
 
     def _sampling_variance(self, influences: Doubles) -> tuple[float, float]:
         """And its degrees of freedom, which are few where a few units make most of it."""
-        by_question = np.bincount(self._places, influences)
+        by_question = np.bincount(self._places, influences).astype(np.float64)
         of_two_units = by_question * (self._firsts != self._seconds)
-        by_unit = np.bincount(self._firsts, by_question, self._units)
+        by_unit: Doubles = np.zeros(self._units)
+        by_unit += np.bincount(self._firsts, by_question, self._units)
         by_unit += np.bincount(self._seconds, of_two_units, self._units)
         variance = max(by_question @ by_question, by_unit @ by_unit - of_two_units @ of_two_units)
         freedom = min(_effective_count(by_question), _effective_count(by_unit))

@@ -72,7 +72,12 @@ def _decide(contest: _Contest, by_model: Mapping[str, Measurements], count: int)
     scores = {group: over_seeds([contest.by_model[model] for model in group]) for group in groups}
     # A baseline has no vocabulary to describe.
     trained = [group for group in groups if abouts[group[0]]]
-    ranked = sorted(groups, key=lambda group: (group not in trained, -scores[group].value))
+
+    def rank(group: tuple[str, ...]) -> tuple[bool, float, int]:
+        """Of equal scores, as of a model and its cut copy, the one with more words leads."""
+        return group not in trained, -round(scores[group].value, 4), -abouts[group[0]].get("words", 0)
+
+    ranked = sorted(groups, key=rank)
     test, standings = PairedTest(contest.questions), []
     for group in ranked:
         score, p_value = scores[group], None

@@ -112,7 +112,7 @@ def evaluate(
 
 def _path_from(page: Path, source: Source) -> str | None:
     """Relative, since a report is shared. A name such as `spacy:NAME` stands as it is."""
-    if isinstance(source, Vectors):
+    if not isinstance(source, str | Path):
         return None
     path = Path(source).expanduser()
     return os.path.relpath(path, page.parent) if path.exists() else str(source)

@@ -12,9 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from wordkiln.errors import printable
+from wordkiln.models.evaluation.verdicts import SPEARMAN
 from wordkiln.models.relations.figures import svg_of, svg_style
 from wordkiln.reporting.findings import JsonObject, title_of
-from wordkiln.reporting.page_tables import in_unit, unit_of
+from wordkiln.reporting.page_tables import unit_of
 
 # The first six are Okabe and Ito's, which colour-blind readers can tell apart. All show on black and white.
 _COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #8a63d2 #a07d3a #999999 #8aa800 #e0405a"
@@ -67,7 +68,7 @@ class Charts:
                     axes.step(curve["recall"], curve["precision"], color=self.colours[family], linewidth=1.3)
                 chance = curves[0]["similar"] / (curves[0]["similar"] + curves[0]["related"])
                 axes.axhline(chance, color="#999", linestyle=":", linewidth=1)
-                axes.annotate("chance", (0.02, chance), (0, 3), textcoords="offset points", color="#888")
+                axes.annotate("chance", (0.85, chance), (0, -11), textcoords="offset points", color="#888")
                 axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1))
         return charts
 
@@ -84,20 +85,22 @@ class Charts:
         return charts
 
     def _by_model(self, axes: Axes, verdict: JsonObject) -> None:
+        scale = _scale(verdict)
         names = [_wrapped(each["model"]) for each in verdict["standings"]]
         heights = np.array([name.count("\n") + 2 for name in names])
         places = heights.cumsum() - heights / 2
         for place, each in zip(places, verdict["standings"], strict=True):
             colour = self.colours[self.family[each["members"][0]]]
             if each["interval"]:
-                ends = [in_unit(verdict, end) for end in each["interval"]]
+                ends = [scale * end for end in each["interval"]]
                 axes.plot(ends, [place] * 2, color=colour, linewidth=1.5)
-            axes.plot(in_unit(verdict, each["score"]), place, "o", color=colour, markersize=5)
+            axes.plot(scale * each["score"], place, "o", color=colour, markersize=5)
         axes.set_yticks(places, names)
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5]))
         axes.set(xlabel=unit_of(verdict), ylim=(heights.sum(), 0))
 
     def _by_dimension(self, axes: Axes, verdict: JsonObject) -> None:
+        scale = _scale(verdict)
         for number, (family, colour) in enumerate(self.colours.items()):
             own = {
                 self._models[each["members"][0]].get("dim"): each
@@ -112,9 +115,9 @@ class Charts:
             places = {self.dims.index(dim) + shift: own[dim] for dim in sorted(own)}
             for place, each in places.items():
                 if each["interval"]:
-                    ends = [in_unit(verdict, end) for end in each["interval"]]
+                    ends = [scale * end for end in each["interval"]]
                     axes.plot([place] * 2, ends, color=colour, linewidth=1, alpha=0.45)
-            scores = [in_unit(verdict, each["score"]) for each in places.values()]
+            scores = [scale * each["score"] for each in places.values()]
             axes.plot(list(places), scores, "o-", color=colour, markersize=3)
         axes.set_xticks(range(len(self.dims)), map(str, self.dims))
         axes.set(xlabel="Dimensions", ylabel=unit_of(verdict))
@@ -144,6 +147,11 @@ def _chart(charts: list[Chart], title: str, height: float) -> Iterator[Any]:
         axes.grid(color="#eee", linewidth=0.6)
         yield axes
         charts.append(Chart(title, svg_of(figure)))
+
+
+def _scale(verdict: JsonObject) -> int:
+    """A share is drawn in percent."""
+    return 1 if verdict["measure"] == SPEARMAN else 100
 
 
 def _wrapped(name: str) -> str:

@@ -56,7 +56,7 @@ class ReportFiles:
         texts = {self.page: page.render(_title(results, run), settings, folder)}
         if run is None:
             texts[self._results] = json.dumps(results, indent=1) + "\n"
-        tables = {}
+        tables: dict[str, str] = {}
         for name, table in (result_tables(results) if results else {}).items():
             # Programs read the CSV, so its headings are the keys of the JSON.
             readable = with_readable_header(table)

@@ -29,7 +29,7 @@ def unit_of(verdict: JsonObject) -> str:
     return "Spearman" if verdict["measure"] == SPEARMAN else "% right"
 
 
-def in_unit(verdict: JsonObject, value: float | None) -> float | None:
+def _in_unit(verdict: JsonObject, value: float | None) -> float | None:
     return value if verdict["measure"] == SPEARMAN else _percent(value)
 
 
@@ -48,7 +48,7 @@ def _scores(results: JsonObject, measure: str) -> Table:
     verdicts = [each for each in results["verdicts"] if each["measure"] == measure]
     columns = [(f"{title_of(each)} ({unit_of(each)})", each) for each in verdicts]
     table = _by_model(
-        (each["model"], column, in_unit(verdict, each["score"]))
+        (each["model"], column, _in_unit(verdict, each["score"]))
         for column, verdict in columns
         for each in verdict["standings"]
     )
@@ -72,7 +72,7 @@ def _comparisons(results: JsonObject) -> Table:
             scores = [each["score"], *(each["interval"] or (None, None)), each["seed_deviation"]]
             p_value = None if each["p_value"] is None else p_text(each["p_value"])
             use = f"{title_of(verdict)} ({unit_of(verdict)})"
-            rows.append([each["model"], use, *(in_unit(verdict, score) for score in scores), p_value])
+            rows.append([each["model"], use, *(_in_unit(verdict, score) for score in scores), p_value])
     header = ["Model", "Use", "Score", "95% from", "95% to", "Deviation over seeds", "p against the leader"]
     return Table(header, rows)
 
@@ -138,7 +138,7 @@ def _seeds(results: JsonObject) -> Table:
     rows: list[list[Cell]] = []
     for row in results["seeds"]:
         unit = "Spearman, known pairs" if row["measure"] == SPEARMAN else f"{row['measure']}, % right"
-        values = [in_unit(row, row[key]) for key in ("mean", "standard_deviation", "low", "high")]
+        values = [_in_unit(row, row[key]) for key in ("mean", "standard_deviation", "low", "high")]
         rows.append([row["model"], f"{row['test']} ({unit})", *values, row["seeds"]])
     return Table(["Model", "Test", "Mean", "Standard deviation", "Lowest", "Highest", "Seeds"], rows)
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from wordkiln.errors import printable
@@ -103,8 +104,9 @@ def as_csv(table: Table) -> str:
         is_formula = value.lstrip().startswith(("=", "+", "-", "@"))
         return printable(f"'{value}" if is_formula else value)
 
+    rows: list[Sequence[Cell]] = [table.header, *table.rows]
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(cell, row) for row in (table.header, *table.rows))
+    csv.writer(text, lineterminator="\n").writerows(map(cell, row) for row in rows)
     return text.getvalue()
 
 
@@ -138,7 +140,7 @@ def as_latex(table: Table) -> str:
 def _latex_character(char: str) -> str:
     if char.isascii() or char in _PLAIN_TEX:
         return _LATEX.get(char, char)
-    letter, *accents = unicodedata.normalize("NFD", char)
+    letter, *accents = list(unicodedata.normalize("NFD", char))
     if letter.isascii() and len(accents) == 1 and accents[0] in _TEX_ACCENTS and ord(char) < _LATIN_END:
         return char
     return f"\\wordkilnchar{{{ord(char):04X}}}{{{char}}}"

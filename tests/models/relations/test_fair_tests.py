@@ -66,12 +66,14 @@ def test_a_cut_copy_ties_with_its_model(cut_copy):
     whole, cut = ([row | {"model": ""} for row in rows if row["model"] == p.name] for p in (LEE, cut_copy))
     assert whole == cut
     assert sum(row["correct"] for row in whole) > 0
+    for verdict in json.loads((tmp_path / "out/results.json").read_text())["verdicts"]:
+        assert verdict["standings"][0]["model"] == LEE.name
     assert "that all the models have" in command("relations", LEE, cut_copy, "--method", "only-b").stdout
 
 
 @pytest.mark.slow
 def test_a_cut_copy_is_not_best_in_a_report(cut_copy, tmp_path):
-    wordkiln.evaluate([LEE, cut_copy], "simlex999", report=tmp_path / "out")
+    wordkiln.evaluate([cut_copy, LEE], "simlex999", report=tmp_path / "out")
     rows = json.loads((tmp_path / "out/results.json").read_text())["relations"]
     whole, cut = ([row | {"model": ""} for row in rows if row["model"] == p.name] for p in (LEE, cut_copy))
     assert whole == cut != []

@@ -49,9 +49,12 @@ function show() {
     const column = add(columns, "section");
     add(column, "h4", name);
     const codes = lines[places.get(word)].match(/.../g);
-    if (!codes) add(column, "p", "Does not know this word.");
+    if (!codes) {
+      add(column, "p", "Does not know this word.");
+      continue;
+    }
     const list = add(column, "ol");
-    for (const other of (codes ?? []).map(spelling)) {
+    for (const other of codes.map(spelling)) {
       add(add(list, "li"), places.has(other) ? "button" : "span", other);
     }
   }
