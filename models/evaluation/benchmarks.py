@@ -37,8 +37,9 @@ _TAG = re.compile(r"[A-Za-z]|(?i:noun|verb|adj|adjective|adv|adverb|propn|nn|vb|
 _ID = re.compile(r"\D*\d[\d\W]*")
 # A column holds labels if both columns of words have this many times its distinct values.
 _WORDS_PER_LABEL = 3
-# A column that has text on fewer of its rows holds remarks.
-_FILLED_SHARE = 0.8
+# A column is what this share of its rows are. One with text on fewer holds remarks.
+_MOST_ROWS = 0.8
+_ROWS_TO_TELL = 10
 
 
 @dataclass(frozen=True)
@@ -137,18 +138,18 @@ def _untitled_words(path: Path, header: list[str], pairs: list[Row]) -> tuple[in
         at: [cell for row in pairs for cell in row.cells[at : at + 1] if _is_word(cell)]
         for at in range(width)
     }
-    texts = {at: cells for at, cells in columns.items() if len(cells) > len(pairs) * _FILLED_SHARE}
+    texts = {at: cells for at, cells in columns.items() if len(cells) > len(pairs) * _MOST_ROWS}
     if len(texts) < 2:
         # Damaged rows, which are then named one by one.
         first = _word_column(pairs[0].cells)
         return first, first + 1
     titles = header if len(header) >= len(pairs[0].cells) else []
     titled = {at for at, title in enumerate(titles) if _LABEL_TITLE.fullmatch(title)}
-    tags = {at for at, cells in texts.items() if all(map(_TAG.fullmatch, cells))}
+    tags = {at for at, cells in texts.items() if _mostly(_TAG, cells)}
     distinct = {at: len(set(cells)) for at, cells in texts.items()}
     second_most = sorted(distinct.values())[-2]
     repetitive = {at for at in texts if distinct[at] * _WORDS_PER_LABEL <= second_most}
-    ids = {at for at, cells in texts.items() if all(map(_ID.fullmatch, cells))}
+    ids = {at for at, cells in texts.items() if _mostly(_ID, cells)}
     words = list(texts)
     for labels in (titled, tags, repetitive, ids):
         if len(others := [at for at in words if at not in labels]) >= 2:
@@ -158,9 +159,18 @@ def _untitled_words(path: Path, header: list[str], pairs: list[Row]) -> tuple[in
             f"{path}, line {pairs[0].line}: columns {listed([str(at + 1) for at in words])} could each hold "
             "the words. Add a header row that names two columns `word1` and `word2`."
         )
+    if len(pairs) >= _ROWS_TO_TELL and (labelled := tags.intersection(words)):
+        raise InputError(
+            f"{path}: column {min(labelled) + 1} holds labels, which leaves too few columns of words. "
+            "Each row needs two words and a score."
+        )
     if len(texts) > 2:
         log.info("%s: its words are read from columns %d and %d.", path, words[0] + 1, words[1] + 1)
     return words[0], words[1]
+
+
+def _mostly(pattern: re.Pattern[str], cells: list[str]) -> bool:
+    return sum(bool(pattern.fullmatch(cell)) for cell in cells) > len(cells) * _MOST_ROWS
 
 
 def _is_word(cell: str) -> bool:

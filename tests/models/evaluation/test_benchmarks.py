@@ -62,6 +62,7 @@ def test_an_untitled_column_of_labels_is_not_taken_for_words(tmp_path, layout):
         ("cão,gato,about 7\nc,d,1\n", "line 1: expected two words and a score"),
         ('"cão\nvelho",gato,7\nc,d,1\n', "line 1: a quoted cell does not end"),
         ("pets,cão,gato,7\nsky,sol,lua,3\n", "columns 1, 2 and 3 could each hold the words"),
+        ("N,cão,,7\nV,ver,,3\n" * 5, "column 1 holds labels"),
         ("a,b,7,5\nc,d,3,1\n", "line 1: has 2 numbers"),
     ],
 )

@@ -66,8 +66,6 @@ def test_a_cut_copy_ties_with_its_model(cut_copy):
     whole, cut = ([row | {"model": ""} for row in rows if row["model"] == p.name] for p in (LEE, cut_copy))
     assert whole == cut
     assert sum(row["correct"] for row in whole) > 0
-    for verdict in json.loads((tmp_path / "out/results.json").read_text())["verdicts"]:
-        assert verdict["standings"][0]["model"] == LEE.name
     assert "that all the models have" in command("relations", LEE, cut_copy, "--method", "only-b").stdout
 
 
@@ -77,4 +75,6 @@ def test_a_cut_copy_is_not_best_in_a_report(cut_copy, tmp_path):
     rows = json.loads((tmp_path / "out/results.json").read_text())["relations"]
     whole, cut = ([row | {"model": ""} for row in rows if row["model"] == p.name] for p in (LEE, cut_copy))
     assert whole == cut != []
+    for verdict in json.loads((tmp_path / "out/results.json").read_text())["verdicts"]:
+        assert verdict["standings"][0]["model"] == LEE.name
     assert "that all the models have" in (tmp_path / "out/report.html").read_text()
