@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from wordkiln.cli.compare import compare
 from wordkiln.cli.convert import convert
 from wordkiln.cli.demo import demo
 from wordkiln.cli.evaluate import evaluate
@@ -36,6 +37,7 @@ COMMANDS = (
     relations,
     propose,
     neighbors,
+    compare,
     report,
     fetch,
 )
