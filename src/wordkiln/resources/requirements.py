@@ -21,7 +21,7 @@ _TOKENIZER_PACKAGES = {
 }
 # The packages that each of wordkiln's extras installs.
 EXTRAS = _TOKENIZER_PACKAGES | {
-    "hf": ["torch", "transformers"],
+    "hf": ["huggingface-hub", "torch", "transformers"],
     "ru": ["pymorphy3"],
     "uk": ["pymorphy3", "pymorphy3-dicts-uk"],
     "zh": ["rjieba", "spacy-pkuseg"],
