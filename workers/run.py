@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -21,9 +22,13 @@ from .planning import Plan, plan_resume, plan_run
 from .stages.table import STAGES
 from .stages.work import StageWork
 from .state import migration, recovery
+from .state.address import kept_address, note_address
 from .state.catalog import Catalog
 from .state.ledger import Ledger
 from .state.lock import driving, process_name
+from .watching.costs import REPORT
+from .watching.live_page import Ending
+from .watching.watch import Watch
 
 # What is done last, before a run counts as complete.
 Finish = Callable[[Catalog], None]
@@ -104,9 +109,18 @@ class _Run:
             manifest.stage_versions = {
                 name: migration.release_versions(self._catalog, name) for name in STAGES
             }
+        if options.dashboard is None:
+            options = replace(options, dashboard=kept_address(held.ledger))
         cluster = Cluster(options, Needs(held.permit), manifest.settings.time_limit, stack)
+        self._watch = Watch(self._catalog, held.ledger, cluster)
         self._driver = Driver(
-            self._catalog, held.ledger, cluster, may_redo, retries_quarantine, plan.located_parser
+            self._catalog,
+            held.ledger,
+            cluster,
+            may_redo,
+            retries_quarantine,
+            plan.located_parser,
+            self._watch,
         )
         self._work = {name: stage.work.load()(name, self._driver) for name, stage in STAGES.items()}
         self._planned = [self._work[stage.name] for stage in self._catalog.planned_stages]
@@ -121,6 +135,7 @@ class _Run:
                 work.prepare()
             for work in self._planned:
                 self._run_stage(work)
+            self._watch.begin(REPORT)
             finish(self._catalog)
 
     def _check(self) -> None:
@@ -143,7 +158,13 @@ class _Run:
         folder, manifest = self._folder, self._manifest
         self._announce()
         self._ledger.create()
-        self._ledger.note(state="running", dashboard=None, error=None)
+        # In case the run is stopped before it can record its ending.
+        self._stack.callback(self._watch.end, Ending("interrupted"))
+        self._watch.start(is_same_plan=self._plan.earlier == manifest)
+        options = self._driver.cluster.options
+        self._ledger.note(state="running", dashboard=None, error=None, resume_flags=options.resume_flags)
+        if options.dashboard:
+            note_address(self._ledger, *options.dashboard_address)
         write_text(folder.driver, process_name())
         if self._old_format:
             migration.rename_checkpoints(folder, self._old_format, self._ledger)
@@ -174,10 +195,10 @@ class _Run:
         # What earlier stages have made may bring a refusal that could not be foreseen.
         self._check_stage(work)
         self._keep_to_one_version(work)
+        self._watch.begin(work.stage)
         with StageRun(self._driver, work.stage) as run:
             work.make_all(run, products)
         self._set_aside_stale()
-        self._driver.show()
 
     def _keep_to_one_version(self, work: StageWork) -> None:
         installed = self._catalog.installed_versions(work.stage)
@@ -214,17 +235,16 @@ class _Run:
         try:
             yield
         except BaseException as error:
-            ending = {"state": "interrupted"}
+            ending = Ending("interrupted")
             if isinstance(error, Exception):
                 log.debug("The run failed: %s", error)
-                ending = {
-                    "state": "failed",
-                    "error": "The disk is full." if is_disk_full(error) else str(error),
-                }
+                ending = Ending(
+                    "failed", "The disk is full." if is_disk_full(error) else str(error) or repr(error)
+                )
             # On a full disk the ledger cannot take this either, and the first error is the one to show.
             with suppress(WordkilnError):
-                self._ledger.note(**ending)
-                self._driver.show()
+                self._ledger.note(**ending._asdict())
+            self._watch.end(ending)
             raise
         self._ledger.note(state="complete")
-        self._driver.show()
+        self._watch.end(Ending("complete"))

@@ -1,11 +1,10 @@
 """Messages and progress on standard error: bars on a terminal, plain lines elsewhere."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from datetime import timedelta
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
@@ -65,6 +64,28 @@ class Advance(NamedTuple):
 
 Listener = Callable[[Advance], None]
 
+
+class RunProgress(NamedTuple):
+    """How far a whole run is. The times are in seconds, and only a run that is at work has time `left`."""
+
+    share: float
+    elapsed: float
+    left: float | None
+
+    def __str__(self) -> str:
+        left = "" if self.left is None else f", about {clock_time(self.left)} left"
+        return f"{int(100 * self.share)}% done, {clock_time(self.elapsed)} elapsed{left}"
+
+
+def clock_time(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02d}:{seconds:02d}"
+
+
+# Runs on two threads each have their own.
+_log_file: ContextVar[logging.Handler | None] = ContextVar("log_file", default=None)
+_run_meter: "ContextVar[RunMeter | None]" = ContextVar("run_meter", default=None)
+
 log = logging.getLogger("wordkiln")
 log.addHandler(_ConsoleHandler(logging.INFO))
 log.propagate = False
@@ -74,16 +95,17 @@ if log.level == logging.NOTSET:
 
 @contextmanager
 def logging_to(path: Path) -> Iterator[None]:
-    """Keep this thread's lines in a file, and keep any one of them from flooding it or the terminal."""
+    """Keep this context's lines in a file, and keep any one of them from flooding it or the terminal."""
     handler, gate = _LogFile(path, encoding="utf-8", errors="backslashreplace"), FloodGate(_LINES_PER_MINUTE)
-    thread = threading.get_ident()
-    handler.addFilter(lambda record: record.thread == thread)
+    outer = _log_file.set(handler)
+    handler.addFilter(lambda _: _log_file.get() is handler)
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     log.addHandler(handler)
     log.addFilter(gate)
     try:
         yield
     finally:
+        _log_file.reset(outer)
         log.removeFilter(gate)
         log.removeHandler(handler)
         with suppress(OSError):
@@ -93,34 +115,68 @@ def logging_to(path: Path) -> Iterator[None]:
 class Meter:
     """Follows one piece of work: its steps give the time left, and the units done give the rate."""
 
-    def __init__(self, label: str, total: int, unit: str, done: int, bar: Progress) -> None:
-        self._label, self._unit, self._bar = label, unit, bar
+    def __init__(self, label: str, total: int, unit: str, done: int, bar: Progress, in_run: bool) -> None:
+        """Work that is `in_run` leaves the time left and the lines to the run's own meter."""
+        self._label, self._unit, self._bar, self._in_run = label, unit, bar, in_run
         self._done_before = done
         self._units = 0
         self._started = self._last_line = time.monotonic()
-        self._task = bar.add_task(label, total=total, completed=done, pace="")
-        self.pace = ""
+        self.task = bar.add_task(label, total=total, completed=done, pace="")
+        self.pace, self.line = "", label
 
     def update(self, done: float, total: int, more_units: int, resumed: float = 0) -> None:
         """`resumed` is the part of `done` that came from checkpoints, and so says nothing of the pace."""
         self._units += more_units
         now = time.monotonic()
-        if (worked := done - self._done_before - resumed) > 0:
+        if self._in_run:
+            self.pace = self._rate()
+        elif (worked := done - self._done_before - resumed) > 0:
             left = (now - self._started) * max(total - done, 0) / worked
-            self.pace = f"{self._rate()}{timedelta(seconds=round(left))} left"
-        self._bar.update(self._task, total=max(total, done, 1), completed=done, pace=self.pace)
-        if now - self._last_line >= _SECONDS_BETWEEN_LINES and done < total and self.pace:
+            self.pace = _joined(self._rate(), f"{clock_time(left)} left")
+        self._bar.update(self.task, total=max(total, done, 1), completed=done, pace=self.pace)
+        self.line = _joined(f"{self._label}: {int(100 * done / max(total, done, 1))}%", self.pace)
+        is_due = now - self._last_line >= _SECONDS_BETWEEN_LINES
+        if is_due and done < total and self.pace and not self._in_run:
             self._last_line = now
-            level = logging.INFO if self._bar.disable else logging.DEBUG
-            log.log(level, "%s: %d%%, %s", self._label, 100 * done // total, self.pace)
+            _log_beside(self._bar, self.line)
 
     def summary(self) -> str:
-        return f"{self._label}: done, {self._rate()}{time.monotonic() - self._started:.1f} s"
+        return _joined(f"{self._label}: done", self._rate(), f"{time.monotonic() - self._started:.1f} s")
 
     def _rate(self) -> str:
         rate = self._units / max(time.monotonic() - self._started, 1e-9)
         scale, prefix = (1e6, "M") if rate >= 1e6 else (1e3, "k") if rate >= 1e3 else (1, "")
-        return f"{rate / scale:.1f}{prefix} {self._unit}/s, " if self._units else ""
+        return f"{rate / scale:.1f}{prefix} {self._unit}/s" if self._units else ""
+
+
+class RunMeter:
+    """Shows a whole run, above the meters of the work in hand."""
+
+    def __init__(self, bar: Progress) -> None:
+        self.bar = bar
+        self.meters: list[Meter] = []
+        self._task = bar.add_task("whole run", total=100, pace="")
+        self._last_line: float | None = None
+
+    def update(self, progress: RunProgress, stage: str | None) -> None:
+        times = str(progress).partition(", ")[2]
+        self.bar.update(self._task, completed=int(100 * progress.share), pace=times)
+        if self._last_line is None and (progress.left or 0) < 1:
+            # A run that has nothing to do needs no forecast.
+            self._last_line = time.monotonic()
+        if self._last_line is None or time.monotonic() - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = time.monotonic()
+            work = "; ".join(each.line for each in self.meters) or stage
+            _log_beside(self.bar, f"whole run: {progress}{f' ({work})' if work else ''}")
+
+
+def _joined(*parts: str) -> str:
+    return ", ".join(filter(None, parts))
+
+
+def _log_beside(bar: Progress, line: str) -> None:
+    """A terminal has the bar instead, and the line goes only to the log file."""
+    log.log(logging.INFO if bar.disable else logging.DEBUG, "%s", line)
 
 
 class LossLog:
@@ -147,9 +203,36 @@ class LossLog:
 
 @contextmanager
 def meter(label: str, total: int, done: int = 0, unit: str = "tokens") -> Iterator[Meter]:
-    bar = Progress(
+    run = _run_meter.get()
+    bar = run.bar if run else _new_bar()
+    progress = Meter(label, total, unit, done, bar, in_run=run is not None)
+    with ExitStack() as stack:
+        if run:
+            stack.callback(bar.remove_task, progress.task)
+            run.meters.append(progress)
+            stack.callback(run.meters.remove, progress)
+        else:
+            stack.enter_context(bar)
+        yield progress
+    log.info(progress.summary())
+
+
+@contextmanager
+def run_meter() -> Iterator[RunMeter]:
+    """The meters that are opened within it share its display."""
+    run = RunMeter(_new_bar())
+    outer = _run_meter.set(run)
+    try:
+        with run.bar:
+            yield run
+    finally:
+        _run_meter.reset(outer)
+
+
+def _new_bar() -> Progress:
+    return Progress(
         TextColumn("{task.description}", markup=False),
-        BarColumn(),
+        BarColumn(bar_width=20),
         TaskProgressColumn(),
         TextColumn("{task.fields[pace]}", markup=False),
         console=_console,
@@ -159,7 +242,3 @@ def meter(label: str, total: int, done: int = 0, unit: str = "tokens") -> Iterat
         refresh_per_second=4,
         disable=not (_console.is_terminal and log.isEnabledFor(logging.INFO)),
     )
-    progress = Meter(label, total, unit, done, bar)
-    with bar:
-        yield progress
-    log.info(progress.summary())

@@ -1,20 +1,23 @@
 """The Dask cluster of a run: local processes, or those of the user's workers that pass their checks."""
 
 import math
+import shlex
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
+from wordkiln.compute.machine import usable_cores
 from wordkiln.errors import SettingsError, WorkerError
 from wordkiln.formats.atomic import published
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.progress import log
 
-from . import dashboard, preflight
+from . import preflight
 from .local import LocalWorkers, local_cluster
 from .process_state import prepared_for_a_cluster
 from .remote import RemoteWorkers
@@ -33,7 +36,8 @@ _SECONDS_BETWEEN_ROSTERS = 0.5
 class ClusterOptions:
     workers: int | None = None
     scheduler: str | None = None
-    dashboard: str = DEFAULT_DASHBOARD
+    # None leaves a run the address that it had, and otherwise means the default.
+    dashboard: str | None = None
     worker_memory: str | None = None
     profile: bool = False
     # For training.
@@ -47,11 +51,32 @@ class ClusterOptions:
             raise SettingsError(
                 "--workers and --worker-memory are for local workers, not for a --scheduler's."
             )
-        port = self.dashboard.rpartition(":")[2]
+        port = self.dashboard_address[1]
         if not port.isdecimal() or int(port) > 65535:
             raise SettingsError(f"dashboard = {self.dashboard!r}: give PORT or HOST:PORT.")
         if self.worker_memory and self.worker_bytes < _MIN_WORKER_BYTES:
             raise SettingsError(f"worker_memory = {self.worker_memory!r}: give 300MB or more, such as 4GB.")
+
+    @property
+    def dashboard_address(self) -> tuple[str, str]:
+        host, _, port = (DEFAULT_DASHBOARD if self.dashboard is None else self.dashboard).rpartition(":")
+        return host or "127.0.0.1", port
+
+    @property
+    def local_threads(self) -> int:
+        """For training in the driver."""
+        return min(self.threads or self.workers or usable_cores(), usable_cores())
+
+    @property
+    def resume_flags(self) -> list[str]:
+        """What `resume` needs in order to work as this command does. The run keeps its dashboard."""
+        flags = {
+            "--workers": self.workers,
+            "--threads": self.threads,
+            "--scheduler": self.scheduler,
+            "--worker-memory": self.worker_memory,
+        }
+        return [part for flag, value in flags.items() if value for part in (flag, str(value))]
 
     @property
     def worker_bytes(self) -> int:
@@ -61,6 +86,10 @@ class ClusterOptions:
             return parse_bytes(self.worker_memory or 0)
         except ValueError:
             return 0
+
+
+def resume_command(folder: Path | str, flags: Sequence[str]) -> str:
+    return shlex.join(["wordkiln", "resume", str(folder), *flags])
 
 
 class Cluster:
@@ -101,7 +130,6 @@ class Cluster:
         if self.options.scheduler:
             preflight.check_scheduler(client)
             self._remote = RemoteWorkers(client, self.needs, self.time_limit)
-        dashboard.add_page(client)
         if self.options.profile:
             self._stack.enter_context(_profiled(client, RunFolder(self.needs.permit.parent)))
         return client
@@ -132,6 +160,20 @@ class Cluster:
         """How many jobs run at once. Local workers count while they are still starting."""
         threads = sum(self.roster().values())
         return self._local_size if self._local else threads
+
+    @property
+    def cores(self) -> int:
+        """How many jobs can be at work at once when there are enough. It starts and asks nothing."""
+        if self.options.scheduler:
+            return max(sum(self._roster.values()), 1)
+        most = self._pool.most_workers if self._pool else self.options.workers
+        return min(most or usable_cores(), usable_cores())
+
+    @property
+    def dashboard_port(self) -> int | None:
+        """That of a local cluster, which takes a free one if its own is busy."""
+        ports = self.client.scheduler_info().get("services", {}) if self._local else {}
+        return cast(int | None, ports.get("dashboard"))
 
     def is_connected(self, address: str) -> bool:
         """Whether the last roster found this worker of the user's cluster, able to take jobs or not."""
@@ -179,10 +221,9 @@ class Cluster:
         self._pool = size_pool(self.options.workers, self.options.worker_bytes, self.needs.comfortable_bytes)
         if self._pool.shortage:
             log.info("%s", self._pool.shortage)
-        host, _, port = self.options.dashboard.rpartition(":")
         # Dask looks once in each such span, so it acts within two.
         silence = self.time_limit / 2
-        address = f"{host or '127.0.0.1'}:{port}"
+        address = ":".join(self.options.dashboard_address)
         self._local = self._stack.enter_context(local_cluster(address, self._pool.bytes_per_worker, silence))
         return self._local
 

@@ -159,6 +159,7 @@ class Dispatch:
                 f"{remedy}Finished work is kept, and {self._context.folder.log} has the details."
             ) from error
         log.info("%s: shard %s is tried again, because %s.", self._stage, job.name, cause)
+        self._ledger.count_retry(self._stage)
         self._again.append(job)
 
     def _is_suspect(self, job: Job) -> bool:

@@ -1,8 +1,7 @@
 """What every stage of a run works with."""
 
-import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from wordkiln.formats.manifest import Manifest, ParserIdentity
@@ -12,10 +11,10 @@ from wordkiln.progress import log
 
 from ..cluster import dashboard
 from ..cluster.connection import Cluster
+from ..state.address import note_address
 from ..state.catalog import Catalog
 from ..state.ledger import Ledger
-
-_SECONDS_BETWEEN_POSTS = 1
+from ..watching.watch import Watch
 
 
 @dataclass
@@ -28,10 +27,9 @@ class Driver:
     retries_quarantine: bool = False
     # The run's parser where it is now, once that has been checked.
     located_parser: ParserIdentity | None = None
-    # By model, each epoch's loss.
-    losses: dict[str, Sequence[float | None]] = field(default_factory=dict)
+    # Only a whole run has one, and so a live page.
+    watch: Watch | None = None
     _is_announced: bool = False
-    _posted_at: float = 0
 
     @property
     def folder(self) -> RunFolder:
@@ -46,18 +44,18 @@ class Driver:
         client = self.cluster.client
         if not self._is_announced:
             self._is_announced = True
-            log.info("Dask dashboard: %s", client.dashboard_link)
-            self.ledger.note(dashboard=client.dashboard_link)
+            has_page = self.watch is not None and self.watch.page.open(client)
+            if address := dashboard.address(client, has_page):
+                log.info("%s: %s", "Live page" if has_page else "Dask dashboard", address)
+            self.ledger.note(dashboard=address)
+            if port := self.cluster.dashboard_port:
+                note_address(self.ledger, self.cluster.options.dashboard_address[0], port)
         return client
 
-    def show(self, live: Mapping[str, Mapping[str, object]] | None = None) -> None:
-        """Refresh the dashboard's page: at once, or with news of a stage under way, once a second."""
-        is_too_soon = live and time.monotonic() - self._posted_at < _SECONDS_BETWEEN_POSTS
-        if self.cluster.has_started and not is_too_soon:
-            stages = [stage.name for stage in self.catalog.planned_stages if stage.is_listed]
-            summary = dashboard.summarize(self.ledger, stages, live or {}, self.losses)
-            dashboard.post(self.cluster.client, str(self.folder.root), summary)
-            self._posted_at = time.monotonic()
+    def show_losses(self, model: str, losses: Sequence[float | None]) -> None:
+        """Those of a model that is trained already."""
+        if self.watch:
+            self.watch.page.losses[model] = losses
 
     def discard(self, stage: str, jobs: Sequence[JobRecord]) -> None:
         """Delete jobs and their files. A model is a folder, and is never deleted."""

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain
 from types import TracebackType
 from typing import Any, Self
@@ -14,6 +15,7 @@ from wordkiln.progress import Advance, LossLog, Meter, log, meter
 from ..stages.products import Product
 from ..state.ledger import StageProgress
 from ..state.lock import process_name
+from ..watching.watch import StageNews
 from .dispatch import Dispatch
 from .driver import Driver
 from .jobs import Job, JobContext, Result, Surroundings
@@ -36,6 +38,8 @@ class StageRun:
         # The latest word from each long job, and the units that the meter has been told of for each.
         self._advances: dict[str, Advance] = {}
         self._counted: dict[str, int] = {}
+        # The jobs that this attempt has finished itself, and the tokens of all that are finished.
+        self._worked = self._tokens = 0
         # The finished jobs of the product in hand, whether reused or new.
         self.records: dict[str, JobRecord] = {}
 
@@ -94,6 +98,7 @@ class StageRun:
             del self._stored[name]
             return False
         self.records[name] = record
+        self._tokens += record.counts.get("tokens", 0)
         self._progress.done += 1
         return True
 
@@ -161,7 +166,7 @@ class StageRun:
         self._ledger.set_progress(self._stage, self._progress)
         self._meter = self._stack.enter_context(meter(self._stage, self._progress.total, self._progress.done))
         self._clock = self._saved_at = time.monotonic()
-        self._driver.show()
+        self._tick()
 
     def _hear(self, event: tuple[float, list[Any]]) -> None:
         name, *advance = event[1]
@@ -170,6 +175,8 @@ class StageRun:
     def _commit(self, results: list[Result]) -> None:
         records = [result.record for result in results]
         self._progress.done += len(records)
+        self._worked += len(records)
+        self._tokens += sum(record.counts.get("tokens", 0) for record in records)
         self._progress.total = max(self._progress.total, self._progress.done)
         self._wind_clock()
         quarantined = [entry for result in results for entry in result.quarantined]
@@ -190,7 +197,7 @@ class StageRun:
             log.warning(printable(f"{self._stage}: quarantined {first.text[:60]!r} ({first.reason}){more}"))
 
     def _tick(self, finished_units: dict[str, int] | None = None) -> None:
-        """Bring the meter, the dashboard and the ledger's time up to date."""
+        """Bring the meter, the run's watch and the ledger's time up to date."""
         assert self._meter
         advances = dict(self._advances)
         partly = sum(advance.share for name, advance in advances.items() if name not in self.records)
@@ -202,14 +209,17 @@ class StageRun:
         self._meter.update(self._progress.done + partly, self._progress.total, added, resumed)
         for name, advance in advances.items():
             if advance.losses:
-                self._driver.losses[name] = advance.losses
                 self._loss_log.update(name, advance)
         self._wind_clock()
         if self._clock - self._saved_at > _SECONDS_BETWEEN_SAVES:
             self._ledger.set_progress(self._stage, self._progress)
             self._saved_at = self._clock
-        live = {"partly": partly, "pace": self._meter.pace, "seconds": self._progress.seconds}
-        self._driver.show({self._stage: live})
+        if watch := self._driver.watch:
+            total = max(self._progress.total, 1)
+            earlier = self._progress.done - self._worked + resumed
+            whole = Advance((self._progress.done + partly) / total, earlier / total, 0)
+            news = StageNews(replace(self._progress), advances | {self._stage: whole}, self._tokens)
+            watch.hear(self._stage, news, self._meter.pace)
 
     def _wind_clock(self) -> None:
         now = time.monotonic()

@@ -50,7 +50,9 @@ class Train(StageWork):
         run.skip(len(grid) - len(left))
         for model in grid:
             if model not in left:
-                self.driver.losses[model.name] = read_provenance(self.folder.models / model.name)["losses"]
+                self.driver.show_losses(
+                    model.name, read_provenance(self.folder.models / model.name)["losses"]
+                )
 
         # Those that join others come last, and so find them trained.
         joining = [model for model in left if MODEL_KINDS[model.settings["model"]].sources]
@@ -138,8 +140,7 @@ class Train(StageWork):
         return True
 
     def _local_threads(self) -> int:
-        options = self.driver.cluster.options
-        return min(options.threads or options.workers or usable_cores(), usable_cores())
+        return self.driver.cluster.options.local_threads
 
     def _may_spread(self, models: list[Product]) -> bool:
         return bool(self.driver.cluster.options.scheduler) and len(models) > 1

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +20,7 @@ from wordkiln.formats.atomic import require_permit
 from wordkiln.formats.records import JobRecord, ProductRecord, Quarantined
 from wordkiln.formats.run_folder import RunFolder
 
-from .lock import is_driven
+from .lock import is_driven, is_suspended
 
 _Result = TypeVar("_Result")
 _BUSY_SECONDS = 60
@@ -78,11 +79,16 @@ class Ledger:
     def open(cls, path: Path) -> Self:
         """The ledger of an existing run, checked."""
         ledger, journal = cls(path), path.with_name(f"{path.name}-journal")
-        if journal.exists() and not os.access(path, os.W_OK) and not is_driven(RunFolder(path.parent)):
-            # Only a writer can undo what a killed driver left half done, so a reader does that in a copy.
+        folder = RunFolder(path.parent)
+        # Only a writer can undo what a killed driver left half done, so a reader does that in a copy.
+        is_half_done = journal.exists() and not os.access(path, os.W_OK) and not is_driven(folder)
+        # A suspended driver may have stopped with the ledger locked.
+        if is_half_done or (journal.exists() and is_suspended(folder)):
             scratch = TemporaryDirectory()
             for file in (path, journal):
-                shutil.copyfile(file, Path(scratch.name) / file.name)
+                # The driver may wake meanwhile.
+                with suppress(FileNotFoundError):
+                    shutil.copyfile(file, Path(scratch.name) / file.name)
             ledger = cls(Path(scratch.name) / path.name)
             ledger._scratch = scratch
         try:
@@ -179,10 +185,13 @@ class Ledger:
         rows = self._read(query.where(_shards.c.stage == stage, _shards.c.state == "done"))
         return sum(row[0] or 0 for row in rows)
 
+    def count_retry(self, stage: str) -> None:
+        retries = self.retries()
+        self.note(retries=retries | {stage: retries.get(stage, 0) + 1})
+
     def retries(self) -> dict[str, int]:
-        """By stage, the attempts beyond each shard's first."""
-        query = sql.select(_shards.c.stage, sql.func.sum(_shards.c.attempts - 1)).group_by(_shards.c.stage)
-        return dict(self._read(query))
+        """By stage, how often a job failed and was tried again. Resuming or redoing one is no retry."""
+        return dict(self.facts().get("retries", {}))
 
     def quarantine(self, limit: int | None = None) -> list[Quarantined]:
         query = sql.select(_quarantine).order_by(*_quarantine.primary_key).limit(limit)
@@ -204,6 +213,10 @@ class Ledger:
     def progress(self, stage: str) -> StageProgress:
         rows = self._read(sql.select(_stages).where(_stages.c.name == stage))
         return StageProgress(*rows[0][1:]) if rows else StageProgress()
+
+    def seconds(self) -> float:
+        """Of all stages, over all attempts."""
+        return float(sum(row[0] for row in self._read(sql.select(_stages.c.seconds))))
 
     def note(self, **facts: object) -> None:
         self._write(*(_replace(_facts, name=name, value=value) for name, value in facts.items()))

@@ -7,6 +7,7 @@ only within a machine, so a driver also touches its permit every few seconds, fo
 import errno
 import fcntl
 import os
+import re
 import socket
 import threading
 import time
@@ -76,6 +77,21 @@ def is_driven(folder: RunFolder) -> bool:
         has_locks = False
     holders = _unseen_holders(folder, has_locks).values()
     return any(time.time() - holder.touched_at < _SILENCE_SECONDS for holder in holders)
+
+
+def is_suspended(folder: RunFolder) -> bool:
+    """Whether the folder has a driver that is stopped, as by Ctrl-Z, or has missed several heartbeats."""
+    import psutil
+
+    holders = _holders(folder).values()
+    if not holders or not is_driven(folder):
+        return False
+    holder = max(holders, key=lambda each: each.touched_at)
+    if here := re.fullmatch(rf"process (\d+) on {re.escape(socket.gethostname())}", holder.name):
+        with suppress(psutil.Error):
+            if psutil.Process(int(here[1])).status() == psutil.STATUS_STOPPED:
+                return True
+    return time.time() - holder.touched_at > _SILENCE_SECONDS / 2
 
 
 def _acquire(descriptor: int, folder: RunFolder) -> bool:

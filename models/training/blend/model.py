@@ -78,6 +78,8 @@ class _Gatherer:
         self._seed, self._threads, self._checkpoints = blending.seed, threads, checkpoints
         self._trainings = {each.model: each for each in blending.sources}
         self._on_progress, self._effort_spent, self._effort_now = on_progress, 0.0, 0.0
+        # The effort that checkpoints have spared: in the sources before, and in the one in hand.
+        self._effort_resumed = self._share_resumed = 0.0
         self.words = VocabularyRows(inputs.tokens.words, blending)
         self.lemmas = Lemmas.of(self.words.names, self.words.counts, self.words.row_of_id, inputs.lemmas)
         self._tokens, self._lemma_of_id = inputs.tokens, self._lemmas_of(self.words.row_of_id)
@@ -103,6 +105,10 @@ class _Gatherer:
             self._report(0)
             evidence.append(source.gather())
             self._effort_spent += source.effort
+            self._effort_resumed += self._share_resumed * source.effort
+            self._share_resumed = 0
+        # Joining begins.
+        self._report(0)
         return evidence
 
     def _window_model(self, kind: str) -> Evidence:
@@ -148,7 +154,9 @@ class _Gatherer:
         if self._checkpoints is None:
             return train()
         finished, epochs = self._checkpoints / kind, self._checkpoints / f"{kind}-epochs"
-        if not finished.exists():
+        if finished.exists():
+            self._share_resumed = 1
+        else:
             model = train(epochs)
             with published(finished) as draft:
                 write_folder(model, draft)
@@ -163,9 +171,12 @@ class _Gatherer:
         return np.where(rows == NONE, np.int32(NONE), self.lemmas.of_word[rows])
 
     def _report_training(self, advance: Advance) -> None:
+        self._share_resumed = advance.resumed_at
         self._report(advance.share)
 
     def _report(self, share_of_source: float) -> None:
         # Joining comes last, and takes an effort of about 1.
         effort = sum(source.effort for source in self.sources) + 1
-        self._on_progress(Advance((self._effort_spent + share_of_source * self._effort_now) / effort, 0, 0))
+        spent = self._effort_spent + share_of_source * self._effort_now
+        resumed = self._effort_resumed + self._share_resumed * self._effort_now
+        self._on_progress(Advance(spent / effort, resumed / effort, 0))

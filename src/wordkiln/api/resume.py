@@ -5,7 +5,7 @@ from pathlib import Path
 from wordkiln.api.finishing import finish_run
 from wordkiln.api.status import Status, status
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.workers.cluster.connection import DEFAULT_DASHBOARD, ClusterOptions
+from wordkiln.workers.cluster.connection import ClusterOptions
 from wordkiln.workers.run import holding, resume_run
 
 
@@ -15,7 +15,7 @@ def resume(
     workers: int | None = None,
     threads: int | None = None,
     scheduler: str | None = None,
-    dashboard: str = DEFAULT_DASHBOARD,
+    dashboard: str | None = None,
     worker_memory: str | None = None,
     profile: bool = False,
     time_limit: float | None = None,
@@ -28,7 +28,7 @@ def resume(
         workers: Local workers. By default, as many as the machine has room for.
         threads: Training threads. By default, as many as `workers` if that is given, or else all cores.
         scheduler: The address of a Dask scheduler, whose workers are used instead.
-        dashboard: The address of the local dashboard.
+        dashboard: The local dashboard's address. By default the run's last one, or else 127.0.0.1:8787.
         worker_memory: Each local worker's limit, such as "4GB".
         profile: Save Dask's performance report as profile.html.
         time_limit: The seconds after which a parser's call or a job counts as hung, in place of the run's.

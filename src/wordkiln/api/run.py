@@ -14,7 +14,7 @@ from wordkiln.pipeline.inputs.given import paths_or_texts
 from wordkiln.pipeline.inputs.stored_texts import input_patterns
 from wordkiln.resources.benchmarks import CATALOGUE
 from wordkiln.settings import RunSettings
-from wordkiln.workers.cluster.connection import DEFAULT_DASHBOARD, ClusterOptions
+from wordkiln.workers.cluster.connection import ClusterOptions
 from wordkiln.workers.run import holding, start_run
 from wordkiln.workers.stages.products import AUTO_PHRASES
 
@@ -41,7 +41,7 @@ def run(
     workers: int | None = None,
     threads: int | None = None,
     scheduler: str | None = None,
-    dashboard: str = DEFAULT_DASHBOARD,
+    dashboard: str | None = None,
     worker_memory: str | None = None,
     profile: bool = False,
     **settings: Unpack[RunKeywords],
@@ -62,7 +62,7 @@ def run(
         workers: Local workers. By default, as many as the machine has room for.
         threads: Training threads. By default, as many as `workers` if that is given, or else all cores.
         scheduler: The address of a Dask scheduler, whose workers are used instead.
-        dashboard: The address of the local dashboard.
+        dashboard: The local dashboard's address. By default the run's last one, or else 127.0.0.1:8787.
         worker_memory: Each local worker's limit, such as "4GB".
         profile: Save Dask's performance report as profile.html.
         {settings}

@@ -7,11 +7,13 @@ from typing import Literal
 
 from wordkiln.formats.records import Quarantined
 from wordkiln.models.training.kinds import MODEL_KINDS
+from wordkiln.workers.cluster.connection import resume_command
 from wordkiln.workers.stages.order import stages_until
 from wordkiln.workers.state.books import text_counts
 from wordkiln.workers.state.catalog import Catalog
 from wordkiln.workers.state.ledger import Ledger, StageProgress
-from wordkiln.workers.state.lock import is_driven
+from wordkiln.workers.state.lock import is_driven, is_suspended
+from wordkiln.workers.state.pulse import Pulse, read_pulse
 from wordkiln.workers.state.reading import open_catalog, parsed_so_far
 
 State = Literal["complete", "running", "interrupted", "failed"]
@@ -24,6 +26,16 @@ class Status:
 
     folder: Path
     state: State
+    # The share of the whole run that is done, from 0 to 1, and the time that all its attempts have taken.
+    progress: float
+    seconds_elapsed: float
+    # An estimate, and the stage in hand. Only a run that is at work has them.
+    seconds_left: float | None
+    stage: str | None
+    # Whether the driver of a running run is stopped, as by Ctrl-Z.
+    suspended: bool
+    # For a run that is interrupted or has failed, the command that goes on.
+    resume: str | None
     # The stage after which `until` stops the run, if a whole run would have more to do.
     until: str | None
     # The wordkiln that last drove the run.
@@ -68,6 +80,8 @@ def status(run: str | Path) -> Status:
         # The lock is tried first, so that a driver that ends meanwhile is not taken for a killed one.
         is_running = is_driven(folder)
         facts, counts = ledger.facts(), text_counts(ledger)
+        pulse = read_pulse(folder)
+        seconds = ledger.seconds()
         parsed, quarantine = parsed_so_far(manifest, ledger)
         # Beyond `until`, stages that an earlier command finished still count.
         finished = [stage for stage in whole_run if catalog.is_complete(stage.name)]
@@ -79,12 +93,25 @@ def status(run: str | Path) -> Status:
         state = "interrupted"
     if state == "complete" and not all(progress.complete for progress in stages.values()):
         state = "interrupted"
+    if pulse is None or (pulse.share == 1 and state != "complete"):
+        # A run of an earlier release has none, and one that has lost a product is no longer where it ended.
+        share = sum(progress.complete for progress in stages.values()) / len(stages)
+        pulse = Pulse(share=share, elapsed=pulse.elapsed if pulse else seconds)
+    suspended = state == "running" and is_suspended(folder)
+    is_at_work = state == "running" and not suspended
+    can_resume = state in ("interrupted", "failed")
     has_report = catalog.current("evaluate") and folder.report.exists()
     models = [each for each in catalog.products_of("train") if catalog.current(each.name)]
     blends = [each for each in models if MODEL_KINDS[each.settings["model"]].sources]
     return Status(
         folder=folder.root,
         state=state,
+        progress=1.0 if state == "complete" else pulse.share,
+        seconds_elapsed=pulse.elapsed,
+        seconds_left=pulse.left if is_at_work else None,
+        stage=pulse.stage if is_at_work else None,
+        suspended=suspended,
+        resume=resume_command(folder.root, facts.get("resume_flags", [])) if can_resume else None,
         until=None if finished == whole_run else manifest.settings.until,
         version=manifest.wordkiln_version,
         documents=counts["documents"],

@@ -31,12 +31,17 @@ def show_json(value: Any) -> None:
 
 
 def show_status(status: "Status") -> None:
+    from wordkiln.progress import RunProgress
+
     stop = f" up to {status.until}, where --until stopped it" if _is_stopped_early(status) else ""
-    print(f"{_short(status.folder)}: {status.state}{stop}")
+    pause = ", but its driver is suspended" if status.suspended else ""
+    print(f"{_short(status.folder)}: {status.state}{stop}{pause}")
+    progress = RunProgress(status.progress, status.seconds_elapsed, status.seconds_left)
+    print(f"{progress}{f' ({status.stage})' if status.stage else ''}")
     if status.error:
         print(status.error)
     if status.dashboard:
-        print(f"Dask dashboard: {status.dashboard}")
+        print(f"Live page: {status.dashboard}")
     print(f"{status.documents:,} documents, {status.sentences:,} sentences, {status.tokens:,} tokens")
     if "parse" in status.stages:
         dropped = sum(status.dropped.get("sentences", {}).values())
@@ -64,8 +69,8 @@ def show_status(status: "Status") -> None:
         rows = [[e.text[:60], e.reason[:80], Path(e.source).name] for e in status.quarantine]
         show_table(["quarantined", "reason", "source"], rows, text_columns=3)
         print(f"\nAll of them: wordkiln export {_quoted(status.folder)} quarantine --out quarantine.jsonl")
-    if status.state in ("interrupted", "failed"):
-        print(f"\nTo go on: wordkiln resume {_quoted(status.folder)}")
+    if status.resume:
+        print(f"\nTo go on: {status.resume}")
     elif _is_stopped_early(status):
         print(f"\n{_TO_GO_FURTHER}")
 

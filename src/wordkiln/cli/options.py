@@ -33,7 +33,8 @@ Threads = Annotated[
 ]
 Scheduler = Annotated[str | None, _option("Use this Dask scheduler's workers instead.", "ADDRESS", "Cluster")]
 Dashboard = Annotated[
-    str | None, _option("The dashboard's address (default 127.0.0.1:8787).", "ADDRESS", "Cluster")
+    str | None,
+    _option("The dashboard's address (default: the last, or 127.0.0.1:8787).", "ADDRESS", "Cluster"),
 ]
 WorkerMemory = Annotated[
     str | None,

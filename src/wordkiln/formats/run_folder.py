@@ -23,7 +23,7 @@ MODEL_FILES = (
 # In a run, a model's record lies in its folder, so that the two are saved and moved as one.
 MODEL_RECORD = "record.json"
 _OWN_ENTRY = re.compile(
-    r"run\.(json|log)|ledger\.sqlite.*|driver\.(lock|txt)|punkt\.json|results\.json|(report|profile)\.html"
+    r"run\.(json|log)|ledger\.sqlite.*|driver\.(lock|txt)|(punkt|results|progress)\.json|(report|profile)\.html"
     r"|sentences|tokens|parses|dropped|vocabulary|contexts|cooccurrences|benchmarks|measurements|tables"
     r"|phrases|casing|lemmas|records|given-texts|before-dedupe|unfinished-\w+"
 )
@@ -110,6 +110,10 @@ class RunFolder:
     @property
     def punkt(self) -> Path:
         return self.root / "punkt.json"
+
+    @property
+    def progress(self) -> Path:
+        return self.root / "progress.json"
 
     @property
     def profile(self) -> Path:

@@ -1,0 +1,131 @@
+"""What each stage and model costs on a reference machine. Only the proportions matter for long.
+
+The figures are seconds of one Zen 5 core, and `benchmarks/estimate.py` holds a run against them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from wordkiln.formats.counts import SHARDS_PER_ID_FILE
+from wordkiln.formats.manifest import Manifest
+from wordkiln.models.training.kinds import MODEL_KINDS, PAIRS
+from wordkiln.settings import Blending, ModelSettings
+
+from ..stages.products import Product
+
+# What follows the last stage.
+REPORT = "report"
+TOKENS_PER_CHARACTER = 0.19
+# Twice the threads train a little less than twice as fast.
+_THREAD_EFFICIENCY = 0.9
+
+
+class Scale(NamedTuple):
+    """The size of the corpus and of the machine, as far as they are known."""
+
+    tokens: float
+    shards: int
+    # The jobs that the cluster works on at once, and the driver's training threads.
+    workers: int
+    threads: int
+
+
+@dataclass(frozen=True)
+class Cost:
+    per_million_tokens: float
+    # Before the first sign of progress, and after it, whatever the corpus's size.
+    startup: float = 0.0
+    fixed: float = 0.3
+    shared_among: Literal["shards", "groups of shards", "workers", "threads", "nothing"] = "groups of shards"
+    # Otherwise the figures are a guess, and its pace says nothing of the machine's.
+    is_typical: bool = True
+
+    def seconds(self, scale: Scale) -> float:
+        """By the clock, after the start-up."""
+        cores = {
+            "shards": min(scale.workers, scale.shards),
+            "groups of shards": min(scale.workers, scale.shards / SHARDS_PER_ID_FILE),
+            "workers": scale.workers,
+            "threads": scale.threads**_THREAD_EFFICIENCY,
+            "nothing": 1,
+        }[self.shared_among]
+        return self.fixed + self.per_million_tokens * scale.tokens / 1e6 / max(cores, 1)
+
+
+# For each product. A stage or a kind of model that is not listed is taken for a common one.
+_COUNTING = Cost(0.2)
+_STAGES = {
+    "punkt": Cost(0, startup=3.0, fixed=0.1),
+    "split": Cost(1.3, startup=0.2, fixed=0.1, shared_among="shards"),
+    "parse": Cost(5.0, startup=2.0, shared_among="shards"),
+    "phrases": Cost(0.8, startup=1.0),
+    "contexts": Cost(0.35),
+    "cooccurrences": Cost(0.85),
+    REPORT: Cost(0, fixed=0.5, is_typical=False),
+}
+_PARSER_COMMAND = Cost(20, startup=2.0, shared_among="shards", is_typical=False)
+_EVALUATING_A_MODEL = Cost(0.03, fixed=1.0, shared_among="nothing", is_typical=False)
+
+# For an epoch over a million tokens, at 100 dimensions and the kind's defaults.
+_COMMON_EPOCH = 0.25
+_EPOCHS = {
+    "cbow": 0.16,
+    "fasttext-skipgram": 0.58,
+    "fasttext-cbow": 0.52,
+    "wang2vec-skipgram": 0.5,
+    "wang2vec-cbow": 0.55,
+    "glove": 0.11,
+    "deps": 0.1,
+}
+# What `blend` does beside training its sources.
+_JOINING = Cost(0.5, fixed=1.0, shared_among="threads")
+
+
+def costs_of(stage: str, products: Sequence[Product], manifest: Manifest, is_remote: bool) -> dict[str, Cost]:
+    """The cost of each model by its name, or of any other stage as a whole under the stage's."""
+    if stage == "train":
+        costs = {model.name: _model_cost(model, manifest) for model in products}
+        if is_remote and len(costs) > 1:
+            return {name: replace(cost, shared_among="workers") for name, cost in costs.items()}
+        return costs
+    settings, cost, times = manifest.settings, _STAGES.get(stage, _COUNTING), len(products)
+    if stage == "evaluate":
+        # Comparing the models takes about as long as measuring one.
+        cost, times = _EVALUATING_A_MODEL, len(products[0].reads) + len(settings.baseline) + 1
+    elif stage == "parse" and settings.parser_command:
+        cost = _PARSER_COMMAND
+    elif (stage == "parse" and settings.parser) or (stage == "split" and manifest.parsed_input):
+        cost = replace(cost, is_typical=False)
+    return {
+        stage: replace(cost, per_million_tokens=times * cost.per_million_tokens, fixed=times * cost.fixed)
+    }
+
+
+def report_costs() -> dict[str, Cost]:
+    return {REPORT: _STAGES[REPORT]}
+
+
+def _model_cost(model: Product, manifest: Manifest) -> Cost:
+    if not MODEL_KINDS[model.settings["model"]].sources:
+        return Cost(_training(ModelSettings(**model.settings)), fixed=0.15, shared_among="threads")
+    # It takes the run's own `deps`, and needs none if there are no parses.
+    trains_deps = PAIRS in model.reads and "deps" not in manifest.settings.model
+    sources = [each for each in Blending(**model.settings).sources if each.model != "deps" or trains_deps]
+    return replace(_JOINING, per_million_tokens=_JOINING.per_million_tokens + sum(map(_training, sources)))
+
+
+def _training(training: ModelSettings) -> float:
+    """For a million tokens. About half of an epoch grows with each of these options."""
+    defaults = training.kind.defaults
+    seconds = (
+        _EPOCHS.get(training.model, _COMMON_EPOCH) * (training.epochs or 1) * (1 + training.dim / 100) / 2
+    )
+    for option in ("window", "negative"):
+        if option in defaults:
+            seconds *= (1 + getattr(training, option) / defaults[option]) / 2
+    if "sample" in defaults:
+        # Subsampling keeps about half as many words at a tenth of the threshold. 0 keeps them all.
+        kept = [min(sample or 1, 3e-3) ** 0.3 for sample in (training.sample, defaults["sample"])]
+        seconds *= kept[0] / kept[1]
+    return seconds

@@ -1,0 +1,127 @@
+"""The time that a run has left: the costs of what remains, at the pace that this run has shown.
+
+It reads no clock and no file, so a recorded run can be played through it.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from wordkiln.progress import Advance, RunProgress
+
+from .costs import Cost, Scale
+
+# After this long, a stage's own pace counts as much as that of the stages before it.
+_SECONDS_TO_TRUST = 2.0
+# A measurement counts half after this long, or after a third of the stage so far if that is longer.
+_HALF_LIFE = 30.0
+# In the reference machine's seconds: the weight of the guess that this one is as fast, the most weight that
+# one stage has, and the weight from which a stage that disagrees with the others is taken for an odd one.
+_WEIGHT_OF_THE_GUESS, _MOST_WEIGHT, _WEIGHT_TO_DOUBT = 0.2, 30.0, 5.0
+_MOST_DISAGREEMENT = math.log(2)
+
+
+@dataclass
+class Pace:
+    """How long some of a stage's work took here, and how long it takes the reference machine."""
+
+    seconds: float = 0.0
+    expected: float = 0.0
+    is_typical: bool = True
+
+    @property
+    def log_slowness(self) -> float | None:
+        return math.log(self.seconds / self.expected) if self.seconds > 0 and self.expected > 0 else None
+
+
+class Forecast:
+    def __init__(self, scale: Scale, elapsed: float = 0.0, paces: Mapping[str, Pace] | None = None) -> None:
+        """`elapsed` and `paces` are those of earlier attempts."""
+        self.scale, self.elapsed, self.paces = scale, elapsed, dict(paces or {})
+        self.share, self.stage = 0.0, ""
+        # By stage, the parts that are left, and the latest word from each.
+        self._costs: Mapping[str, Mapping[str, Cost]] = {}
+        self._advances: dict[str, Advance] = {}
+        self._stage_seconds = 0.0
+        self._is_under_way = False
+
+    @property
+    def progress(self) -> RunProgress:
+        return RunProgress(self.share, self.elapsed, self.seconds_left)
+
+    @property
+    def seconds_left(self) -> float:
+        machine = self._machine_log_slowness()
+        return sum(self._seconds_left_in(stage, machine) for stage in self._costs)
+
+    def begin(self, stage: str, costs: Mapping[str, Mapping[str, Cost]], done: Mapping[str, float]) -> None:
+        """`costs` has this stage and the later ones. `done` has the shares that earlier attempts did."""
+        self._close_stage()
+        self.stage, self._costs, self._stage_seconds, self._is_under_way = stage, costs, 0.0, False
+        self._advances = {name: Advance(share, share, 0) for name, share in done.items()}
+        is_typical = all(cost.is_typical for cost in costs.get(stage, {}).values())
+        self.paces.setdefault(stage, Pace(is_typical=is_typical))
+
+    def pass_time(self, seconds: float) -> None:
+        self.elapsed += seconds
+        self._stage_seconds += seconds
+        if self._is_under_way:
+            pace = self.paces[self.stage]
+            remembered = 0.5 ** (seconds / max(_HALF_LIFE, self._stage_seconds / 3))
+            pace.seconds = remembered * pace.seconds + seconds
+            pace.expected *= remembered
+        # So the share never falls when the estimate grows, and still reaches the end with the run.
+        self.share += (1 - self.share) * seconds / (seconds + max(self.seconds_left, 1))
+
+    def hear(self, advances: Mapping[str, Advance]) -> None:
+        """Take news of the current stage's parts. What came from a checkpoint says nothing of the pace."""
+        has_worked = False
+        for name, cost in self._costs.get(self.stage, {}).items():
+            if advance := advances.get(name):
+                worked = _worked(advance) - _worked(self._advances.get(name))
+                self._advances[name] = advance
+                has_worked |= worked > 0
+                if self._is_under_way:
+                    self.paces[self.stage].expected += worked * cost.seconds(self.scale)
+        # The pace is measured from the first progress on, so that loading and compiling are left out.
+        self._is_under_way |= has_worked
+
+    def _close_stage(self) -> None:
+        """A short stage has hardly been measured, so it counts as a whole."""
+        pace, costs = self.paces.get(self.stage), self._costs.get(self.stage, {})
+        if pace and self._is_under_way and pace.expected < 1:
+            pace.seconds = self._stage_seconds
+            pace.expected = sum(
+                cost.startup + _worked(self._advances.get(name)) * cost.seconds(self.scale)
+                for name, cost in costs.items()
+            )
+
+    def _seconds_left_in(self, stage: str, machine: float) -> float:
+        costs, pace = self._costs[stage], self.paces.get(stage)
+        shares = {name: advance.share for name, advance in self._advances.items()}
+        expected = sum((1 - shares.get(name, 0)) * cost.seconds(self.scale) for name, cost in costs.items())
+        startup = math.exp(machine) * sum(cost.startup for cost in costs.values())
+        if stage == self.stage:
+            startup = 0 if self._is_under_way else max(startup - self._stage_seconds, 0)
+        log_slowness = machine
+        if pace and (own := pace.log_slowness) is not None:
+            trust = pace.seconds**2 / (pace.seconds**2 + _SECONDS_TO_TRUST**2)
+            log_slowness = trust * own + (1 - trust) * machine
+        return startup + math.exp(log_slowness) * expected
+
+    def _machine_log_slowness(self) -> float:
+        """A mean over the stages so far, in which an odd one, such as a slow parser, has only so much say."""
+        mean, weights = 0.0, _WEIGHT_OF_THE_GUESS
+        for pace in self.paces.values():
+            if pace.is_typical and (own := pace.log_slowness) is not None:
+                difference = own - mean
+                if weights >= _WEIGHT_TO_DOUBT:
+                    difference = max(-_MOST_DISAGREEMENT, min(difference, _MOST_DISAGREEMENT))
+                weight = min(pace.expected, _MOST_WEIGHT)
+                weights += weight
+                mean += difference * weight / weights
+        return mean
+
+
+def _worked(advance: Advance | None) -> float:
+    return advance.share - advance.resumed_at if advance else 0.0

@@ -1,0 +1,121 @@
+"""The driver's side of the live page: it sums the run up, and posts that to the scheduler."""
+
+import queue
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from wordkiln.errors import encodable
+from wordkiln.progress import Advance, RunProgress
+
+from ..cluster import dashboard
+from ..cluster.connection import Cluster, resume_command
+from ..state.books import kept_total
+from ..state.catalog import Catalog
+from ..state.ledger import Ledger, StageProgress
+
+_SHOWN_SENTENCES = 20
+
+
+class Ending(NamedTuple):
+    state: str
+    error: str | None = None
+
+
+class LivePage:
+    """It posts from a thread of its own, so a scheduler that is slow or gone holds nothing up."""
+
+    def __init__(self, catalog: Catalog, ledger: Ledger, cluster: Cluster) -> None:
+        self._catalog, self._ledger, self._cluster = catalog, ledger, cluster
+        self._stages = [stage.name for stage in catalog.planned_stages if stage.is_listed]
+        self._epochs = {model.name: model.settings.get("epochs") for model in catalog.products_of("train")}
+        self._started = time.time()
+        # By model, each epoch's loss.
+        self.losses: dict[str, Sequence[float | None]] = {}
+        # What the ledger lacks of the current stage.
+        self._live: dict[str, dict[str, Any]] = {}
+        self._latest: dict[str, Any] = {}
+        self._calls: queue.SimpleQueue[None] = queue.SimpleQueue()
+        self._poster: threading.Thread | None = None
+
+    def open(self, client: Any) -> bool:
+        """Says whether the scheduler serves the page."""
+        board = dashboard.add_page(client)
+        if board:
+            self._poster = threading.Thread(
+                target=self._post, args=[board], name="wordkiln page", daemon=True
+            )
+            self._poster.start()
+            self._calls.put(None)
+        return board is not None
+
+    def show(self, progress: RunProgress, stage: str | None) -> None:
+        self._publish({"state": "running", "stage": stage, **progress._asdict()})
+
+    def hear(self, stage: str, progress: StageProgress, advances: Mapping[str, Advance], rate: str) -> None:
+        self.losses |= {name: advance.losses for name, advance in advances.items() if advance.losses}
+        self._live = {stage: {**asdict(progress), "share": advances[stage].share, "rate": rate}}
+
+    def end(self, progress: RunProgress, ending: Ending, patience: float) -> None:
+        if self._poster is None:
+            return
+        folder, catalog = self._catalog.folder, self._catalog
+        models = [each.name for each in catalog.products_of("train") if catalog.current(each.name)]
+        paths = [("Run", folder.root), *(("Model", folder.models / name) for name in models)]
+        if catalog.current("evaluate") and folder.report.exists():
+            paths.append(("Report", folder.report))
+        self._publish(
+            {
+                "state": ending.state,
+                "error": encodable(ending.error or ""),
+                "paths": [(label, str(path)) for label, path in paths],
+                "stage": None,
+                **progress._asdict(),
+            }
+        )
+        self._poster.join(patience)
+
+    def _publish(self, latest: dict[str, Any]) -> None:
+        self._latest = latest
+        if self._calls.empty():
+            self._calls.put(None)
+
+    def _post(self, board: dashboard.Board) -> None:
+        has_ended = False
+        while not has_ended:
+            self._calls.get()
+            latest = self._latest
+            has_ended = latest["state"] != "running"
+            # A lost scheduler or ledger is reported by the work that needs it.
+            with suppress(Exception):
+                board.post(str(self._catalog.folder.root), latest | self._summary(), is_last=has_ended)
+
+    def _summary(self) -> dict[str, Any]:
+        """The whole run, earlier attempts included."""
+        ledger, retries = self._ledger, self._ledger.retries()
+        losses = {
+            name: {"epochs": self._epochs.get(name) or len(each), "losses": list(each)}
+            for name, each in dict(self.losses).items()
+        }
+        return {
+            "started": self._started,
+            "until": self._catalog.manifest.settings.until,
+            "is_local": not self._cluster.options.scheduler,
+            "resume": resume_command(self._catalog.folder.root, self._cluster.options.resume_flags),
+            "stages": [self._row(name) | {"retries": retries.get(name, 0)} for name in self._stages],
+            "sentences": kept_total(ledger, "sentences"),
+            "tokens": kept_total(ledger, "tokens"),
+            "parsed": ledger.total("parse", "sentences"),
+            "quarantined": ledger.quarantine_size(),
+            "quarantine": [asdict(entry) for entry in ledger.quarantine(_SHOWN_SENTENCES)],
+            "losses": losses,
+        }
+
+    def _row(self, stage: str) -> dict[str, Any]:
+        noted = self._ledger.progress(stage)
+        share = 1 if noted.complete else noted.done / (noted.total or 1)
+        live = {} if noted.complete else self._live.get(stage, {})
+        return {"name": stage, **asdict(noted), "share": share, "rate": "", **live}
