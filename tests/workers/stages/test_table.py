@@ -26,7 +26,7 @@ from wordkiln.workers.state import catalog
         ({}, False, "punkt split vocabulary parse contexts lemmas train evaluate"),
         ({}, True, "split vocabulary contexts lemmas train evaluate"),
         ({"model": "glove"}, False, "punkt split vocabulary cooccurrences train evaluate"),
-        ({"model": "cbow", "lemmas": True}, False, "punkt split parse vocabulary train evaluate"),
+        ({"model": "cbow", "lemmas": True}, False, "punkt split parse vocabulary forms train evaluate"),
         ({"until": "split"}, False, "punkt split vocabulary"),
         (
             {"until": "split", "keep_case": True, "phrases": "a.txt"},
@@ -37,6 +37,7 @@ from wordkiln.workers.state import catalog
         ({"phrases": "auto", "model": "cbow"}, False, "punkt split phrases vocabulary train evaluate"),
         ({"until": "split", "lemmas": True}, False, "punkt split"),
         ({"until": "parse", "lemmas": True}, False, "punkt split parse"),
+        ({"until": "vocabulary", "lemmas": True}, False, "punkt split parse vocabulary forms"),
         ({"dedupe": True}, False, "punkt split dedupe vocabulary parse contexts lemmas train evaluate"),
         ({"dedupe": True, "until": "split"}, True, "split dedupe vocabulary"),
         ({"until": "parse"}, True, "split vocabulary"),
