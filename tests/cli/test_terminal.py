@@ -35,7 +35,7 @@ def test_a_run_outlasts_its_terminal(village, tmp_path):
     line = ["setsid", "--ctty", "--wait", *run_line(village, tmp_path / "run")]
     with subprocess.Popen(line, stdin=its_end, stdout=its_end, stderr=its_end) as driver:
         os.close(its_end)
-        wait_until(lambda: b"Dask dashboard" in os.read(terminal, 4096))
+        wait_until(lambda: b"Live page" in os.read(terminal, 4096))
         os.close(terminal)
     assert driver.returncode == 0
     assert len(wordkiln.status(tmp_path / "run").models) == 1
