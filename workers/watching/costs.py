@@ -62,10 +62,10 @@ _STAGES = {
     "phrases": Cost(0.8, startup=1.0),
     "contexts": Cost(0.35),
     "cooccurrences": Cost(0.85),
-    REPORT: Cost(0, fixed=0.5, is_typical=False),
+    REPORT: Cost(0, fixed=0.3, is_typical=False),
 }
 _PARSER_COMMAND = Cost(20, startup=2.0, shared_among="shards", is_typical=False)
-_EVALUATING_A_MODEL = Cost(0.03, fixed=1.0, shared_among="nothing", is_typical=False)
+_EVALUATING_A_MODEL = Cost(0.03, fixed=0.8, shared_among="nothing", is_typical=False)
 
 # For an epoch over a million tokens, at 100 dimensions and the kind's defaults.
 _COMMON_EPOCH = 0.25
@@ -79,7 +79,7 @@ _EPOCHS = {
     "deps": 0.1,
 }
 # What `blend` does beside training its sources.
-_JOINING = Cost(0.5, fixed=1.0, shared_among="threads")
+_JOINING = Cost(0.65, fixed=1.8, shared_among="threads")
 
 
 def costs_of(stage: str, products: Sequence[Product], manifest: Manifest, is_remote: bool) -> dict[str, Cost]:

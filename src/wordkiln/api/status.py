@@ -8,6 +8,7 @@ from typing import Literal
 from wordkiln.formats.notebook import html_table
 from wordkiln.formats.records import Quarantined
 from wordkiln.models.training.kinds import MODEL_KINDS
+from wordkiln.progress import RunProgress
 from wordkiln.workers.cluster.connection import resume_command
 from wordkiln.workers.stages.order import stages_until
 from wordkiln.workers.state.books import text_counts
@@ -63,6 +64,7 @@ class Status:
     def _repr_html_(self) -> str:
         facts: list[tuple[str, object]] = [
             ("text", f"{self.documents:,} documents, {self.sentences:,} sentences, {self.tokens:,} tokens"),
+            ("progress", str(RunProgress(self.progress, self.seconds_elapsed, self.seconds_left))),
             ("stopped after", self.until),
             ("quarantined", self.quarantined),
             *(("recommended model" if path == self.recommended else "model", path) for path in self.models),

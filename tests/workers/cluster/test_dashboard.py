@@ -7,7 +7,7 @@ import signal
 import urllib.request
 
 import pytest
-from clusters import RELEASED, TINY
+from clusters import RELEASED
 from faults import TOY_PARSER, started, wait_until, workers_of
 from helpers import command
 from playwright.sync_api import expect
@@ -122,7 +122,7 @@ def test_an_open_page_shows_a_failure_and_then_the_completion(village, page, tmp
     assert "cbow-8 diverged" in page.inner_text(".error") == wordkiln.status(run).error
 
     scores = RELEASED / "scores.tsv"
-    ended = command(*line, "--reset", "learning-rate", "--benchmark", scores, "--profile")
+    ended = command(*line, "--reset", "learning-rate", "--benchmark", scores)
     assert re.search(r"whole run: \d+% done, 0:00:\d\d elapsed, about 0:00:\d\d left", ended.stderr)
     assert "whole run: " in (run / "run.log").read_text()
     # Its server is gone by now, and the page still has the last word.
@@ -155,7 +155,7 @@ def test_a_users_scheduler_tells_a_suspended_driver_from_a_killed_one(village, s
     resume = f"wordkiln resume {run} --threads 1 --scheduler {scheduler}"
     assert section.locator(".resume").inner_text() == wordkiln.status(run).resume == resume
 
-    wordkiln.run(village, run, scheduler=scheduler, until="train", **TINY)
+    wordkiln.run(village, run, scheduler=scheduler, until="train", epochs=1)
     expect(section.locator(".state")).to_have_text("complete")
     page.reload()
     assert "complete up to train" in section.inner_text()
