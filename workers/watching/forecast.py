@@ -19,6 +19,8 @@ _HALF_LIFE = 30.0
 # one stage has, and the weight from which a stage that disagrees with the others is taken for an odd one.
 _WEIGHT_OF_THE_GUESS, _MOST_WEIGHT, _WEIGHT_TO_DOUBT = 0.2, 30.0, 5.0
 _MOST_DISAGREEMENT = math.log(2)
+# How sharply the share slows down when it is ahead of the estimate.
+_BRAKING = 3
 
 
 @dataclass
@@ -70,8 +72,11 @@ class Forecast:
             remembered = 0.5 ** (seconds / max(_HALF_LIFE, self._stage_seconds / 3))
             pace.seconds = remembered * pace.seconds + seconds
             pace.expected *= remembered
-        # So the share never falls when the estimate grows, and still reaches the end with the run.
-        self.share += (1 - self.share) * seconds / (seconds + max(self.seconds_left, 1))
+        # The share never falls when the estimate grows. It slows down, and still ends with the run.
+        left = max(self.seconds_left, 1)
+        by_the_clock = self.elapsed / (self.elapsed + left)
+        brake = (by_the_clock / self.share) ** _BRAKING if self.share > by_the_clock else 1
+        self.share += brake * (1 - self.share) * seconds / (seconds + left)
 
     def hear(self, advances: Mapping[str, Advance]) -> None:
         """Take news of the current stage's parts. What came from a checkpoint says nothing of the pace."""
@@ -112,6 +117,10 @@ class Forecast:
     def _machine_log_slowness(self) -> float:
         """A mean over the stages so far, in which an odd one, such as a slow parser, has only so much say."""
         mean, weights = 0.0, _WEIGHT_OF_THE_GUESS
+        startup = sum(cost.startup for cost in self._costs.get(self.stage, {}).values())
+        if not self._is_under_way and self._stage_seconds > startup >= 1:
+            # Before anything is measured, a late start is the only sign of a slow machine.
+            mean = math.log(self._stage_seconds / startup)
         for pace in self.paces.values():
             if pace.is_typical and (own := pace.log_slowness) is not None:
                 difference = own - mean

@@ -37,6 +37,7 @@ class LivePage:
         self.losses: dict[str, Sequence[float | None]] = {}
         # What the ledger lacks of the current stage.
         self._live: dict[str, dict[str, Any]] = {}
+        self._heard_at = 0.0
         self._latest: dict[str, Any] = {}
         self._calls: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._poster: threading.Thread | None = None
@@ -44,13 +45,13 @@ class LivePage:
     def open(self, client: Any) -> bool:
         """Says whether the scheduler serves the page."""
         board = dashboard.add_page(client)
-        if board:
-            self._poster = threading.Thread(
-                target=self._post, args=[board], name="wordkiln page", daemon=True
-            )
-            self._poster.start()
-            self._calls.put(None)
-        return board is not None
+        if board is None:
+            return False
+        # The page is whole by the time its address is printed.
+        self._post(board, self._latest)
+        self._poster = threading.Thread(target=self._keep_posting, args=[board], daemon=True)
+        self._poster.start()
+        return True
 
     def show(self, progress: RunProgress, stage: str | None) -> None:
         self._publish({"state": "running", "stage": stage, **progress._asdict()})
@@ -58,6 +59,7 @@ class LivePage:
     def hear(self, stage: str, progress: StageProgress, advances: Mapping[str, Advance], rate: str) -> None:
         self.losses |= {name: advance.losses for name, advance in advances.items() if advance.losses}
         self._live = {stage: {**asdict(progress), "share": advances[stage].share, "rate": rate}}
+        self._heard_at = time.monotonic()
 
     def end(self, progress: RunProgress, ending: Ending, patience: float) -> None:
         if self._poster is None:
@@ -83,15 +85,18 @@ class LivePage:
         if self._calls.empty():
             self._calls.put(None)
 
-    def _post(self, board: dashboard.Board) -> None:
-        has_ended = False
-        while not has_ended:
+    def _keep_posting(self, board: dashboard.Board) -> None:
+        while True:
             self._calls.get()
-            latest = self._latest
-            has_ended = latest["state"] != "running"
-            # A lost scheduler or ledger is reported by the work that needs it.
-            with suppress(Exception):
-                board.post(str(self._catalog.folder.root), latest | self._summary(), is_last=has_ended)
+            self._post(board, latest := self._latest)
+            if latest["state"] != "running":
+                return
+
+    def _post(self, board: dashboard.Board, latest: dict[str, Any]) -> None:
+        # A lost scheduler or ledger is reported by the work that needs it.
+        with suppress(Exception):
+            summary = latest | self._summary()
+            board.post(str(self._catalog.folder.root), summary, is_last=latest["state"] != "running")
 
     def _summary(self) -> dict[str, Any]:
         """The whole run, earlier attempts included."""
@@ -117,5 +122,8 @@ class LivePage:
     def _row(self, stage: str) -> dict[str, Any]:
         noted = self._ledger.progress(stage)
         share = 1 if noted.complete else noted.done / (noted.total or 1)
-        live = {} if noted.complete else self._live.get(stage, {})
-        return {"name": stage, **asdict(noted), "share": share, "rate": "", **live}
+        row = {"name": stage, **asdict(noted), "share": share, "rate": ""}
+        if (live := self._live.get(stage)) and not noted.complete:
+            # A job that runs in the driver may say nothing until it ends.
+            row |= live | {"seconds": live["seconds"] + time.monotonic() - self._heard_at}
+        return row
