@@ -3,20 +3,25 @@
 The figures are seconds of one Zen 5 core, and `benchmarks/estimate.py` holds a run against them.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE
 from wordkiln.formats.manifest import Manifest
 from wordkiln.models.training.kinds import MODEL_KINDS, PAIRS
+from wordkiln.pipeline.inputs.sources import text_size
 from wordkiln.settings import Blending, ModelSettings
 
 from ..stages.products import Product
 
 # What follows the last stage.
 REPORT = "report"
-TOKENS_PER_CHARACTER = 0.19
+# Of plain text, and of files that hold much else.
+_TOKENS_PER_CHARACTER = 0.19
+_TOKENS_PER_CHARACTER_BY_SUFFIX = {".xml": 0.07, ".html": 0.05, ".conllu": 0.02}
 # Twice the threads train a little less than twice as fast.
 _THREAD_EFFICIENCY = 0.9
 
@@ -24,6 +29,7 @@ _THREAD_EFFICIENCY = 0.9
 class Scale(NamedTuple):
     """The size of the corpus and of the machine, as far as they are known."""
 
+    characters: float
     tokens: float
     shards: int
     # The jobs that the cluster works on at once, and the driver's training threads.
@@ -31,9 +37,24 @@ class Scale(NamedTuple):
     threads: int
 
 
+def guessed_scale(manifest: Manifest, workers: int, threads: int) -> Scale:
+    """From the files' names and sizes alone."""
+    characters = tokens = 0.0
+    for file in manifest.files:
+        size, name = text_size(file), Path(file.path).name
+        rates = (rate for suffix, rate in _TOKENS_PER_CHARACTER_BY_SUFFIX.items() if suffix in name)
+        characters += size
+        tokens += size * next(rates, _TOKENS_PER_CHARACTER)
+    shards = max(round(characters / manifest.settings.shard_size), 1)
+    return Scale(characters, tokens, shards, workers, threads)
+
+
 @dataclass(frozen=True)
 class Cost:
     per_million_tokens: float
+    per_million_characters: float = 0.0
+    # For the vocabulary of a million tokens, which grows with their square root. It is one thread's work.
+    per_vocabulary: float = 0.0
     # Before the first sign of progress, and after it, whatever the corpus's size.
     startup: float = 0.0
     fixed: float = 0.3
@@ -50,22 +71,27 @@ class Cost:
             "threads": scale.threads**_THREAD_EFFICIENCY,
             "nothing": 1,
         }[self.shared_among]
-        return self.fixed + self.per_million_tokens * scale.tokens / 1e6 / max(cores, 1)
+        shared = (
+            self.per_million_tokens * scale.tokens + self.per_million_characters * scale.characters
+        ) / 1e6
+        return self.fixed + self.per_vocabulary * math.sqrt(scale.tokens / 1e6) + shared / max(cores, 1)
 
 
 # For each product. A stage or a kind of model that is not listed is taken for a common one.
 _COUNTING = Cost(0.2)
 _STAGES = {
-    "punkt": Cost(0, startup=3.0, fixed=0.1),
-    "split": Cost(1.3, startup=0.2, fixed=0.1, shared_among="shards"),
+    "punkt": Cost(0, startup=3.6, fixed=0.1),
+    "split": Cost(0, per_million_characters=0.25, startup=0.2, fixed=0.1, shared_among="shards"),
     "parse": Cost(5.0, startup=2.0, shared_among="shards"),
     "phrases": Cost(0.8, startup=1.0),
     "contexts": Cost(0.35),
     "cooccurrences": Cost(0.85),
     REPORT: Cost(0, fixed=0.3, is_typical=False),
 }
+# The stage's own figures are those of en_core_web_sm, and these of pt_core_news_md.
+_OTHER_PIPELINE = Cost(8.5, startup=3.5, shared_among="shards", is_typical=False)
 _PARSER_COMMAND = Cost(20, startup=2.0, shared_among="shards", is_typical=False)
-_EVALUATING_A_MODEL = Cost(0.03, fixed=0.8, shared_among="nothing", is_typical=False)
+_EVALUATING_A_MODEL = Cost(0.03, fixed=0.7, shared_among="nothing", is_typical=False)
 
 # For an epoch over a million tokens, at 100 dimensions and the kind's defaults.
 _COMMON_EPOCH = 0.25
@@ -79,7 +105,7 @@ _EPOCHS = {
     "deps": 0.1,
 }
 # What `blend` does beside training its sources.
-_JOINING = Cost(0.65, fixed=1.8, shared_among="threads")
+_JOINING = Cost(0.55, per_vocabulary=0.9, fixed=0.1, shared_among="threads")
 
 
 def costs_of(stage: str, products: Sequence[Product], manifest: Manifest, is_remote: bool) -> dict[str, Cost]:
@@ -95,7 +121,9 @@ def costs_of(stage: str, products: Sequence[Product], manifest: Manifest, is_rem
         cost, times = _EVALUATING_A_MODEL, len(products[0].reads) + len(settings.baseline) + 1
     elif stage == "parse" and settings.parser_command:
         cost = _PARSER_COMMAND
-    elif (stage == "parse" and settings.parser) or (stage == "split" and manifest.parsed_input):
+    elif stage == "parse" and (settings.parser or settings.lang != "en"):
+        cost = _OTHER_PIPELINE
+    elif stage == "split" and manifest.parsed_input:
         cost = replace(cost, is_typical=False)
     return {
         stage: replace(cost, per_million_tokens=times * cost.per_million_tokens, fixed=times * cost.fixed)

@@ -10,14 +10,13 @@ from dataclasses import astuple
 from functools import partial
 from typing import NamedTuple
 
-from wordkiln.pipeline.inputs.sources import text_size
 from wordkiln.progress import Advance, RunMeter, RunProgress, run_meter
 
 from ..cluster.connection import Cluster
 from ..state.catalog import Catalog
 from ..state.ledger import Ledger, StageProgress
 from ..state.pulse import Pulse, read_pulse, write_pulse
-from .costs import REPORT, TOKENS_PER_CHARACTER, Cost, Scale, costs_of, report_costs
+from .costs import REPORT, Cost, Scale, costs_of, guessed_scale, report_costs
 from .forecast import Forecast, Pace
 from .live_page import Ending, LivePage
 
@@ -46,10 +45,8 @@ class Watch:
         self._catalog, self._ledger, self._cluster = catalog, ledger, cluster
         self.page = LivePage(catalog, ledger, cluster)
         self._created = self._now = time.monotonic()
-        characters = sum(map(text_size, catalog.manifest.files))
-        self._guessed_tokens = TOKENS_PER_CHARACTER * characters
-        shards = max(round(characters / catalog.manifest.settings.shard_size), 1)
-        self._scale = Scale(self._guessed_tokens, shards, cluster.cores, cluster.options.local_threads)
+        self._scale = guessed_scale(catalog.manifest, cluster.cores, cluster.options.local_threads)
+        self._guessed_tokens = self._scale.tokens
         self._forecast = Forecast(self._scale)
         # When each change to the forecast was made. None ends the clock.
         self._changes: queue.SimpleQueue[tuple[float, Callable[[], None]] | None] = queue.SimpleQueue()

@@ -13,10 +13,11 @@ from wordkiln.workers.watching.costs import Cost, Scale, costs_of
 from wordkiln.workers.watching.forecast import Forecast, Pace
 
 TICK = 0.25
-# Seconds from the log of a run of 19M tokens of Wikipedia on 2 cores, and those before each first progress.
-WIKIPEDIA = Scale(tokens=18.9e6, shards=100, workers=2, threads=2)
+# Seconds of a run of 19M tokens of Wikipedia on 2 cores, and those before each first progress.
+# The start of Dask, which the log leaves out, is added to punkt.
+WIKIPEDIA = Scale(characters=104e6, tokens=18.9e6, shards=100, workers=2, threads=2)
 LOGGED = {
-    "punkt": {"punkt": 3.2},
+    "punkt": {"punkt": 4.0},
     "split": {"split": 12.4},
     "vocabulary": {"vocabulary": 3.5},
     "parse": {"parse": 54.2},
@@ -24,7 +25,7 @@ LOGGED = {
     "train": {"skipgram-100": 16.7, "deps-100": 16.6},
     "evaluate": {"evaluate": 4.0},
 }
-LOADING = {"punkt": 3.0, "parse": 3.0}
+LOADING = {"punkt": 3.8, "parse": 3.0}
 
 
 def costs_for(stages, tmp_path, **settings):
