@@ -101,7 +101,7 @@ _EPOCHS = {
     "fasttext-cbow": 0.52,
     "wang2vec-skipgram": 0.5,
     "wang2vec-cbow": 0.55,
-    "glove": 0.11,
+    "glove": 0.14,
     "deps": 0.1,
 }
 # What `blend` does beside training its sources.
@@ -136,7 +136,9 @@ def report_costs() -> dict[str, Cost]:
 
 def _model_cost(model: Product, manifest: Manifest) -> Cost:
     if not MODEL_KINDS[model.settings["model"]].sources:
-        return Cost(_training(ModelSettings(**model.settings)), fixed=0.15, shared_among="threads")
+        seconds = _training(ModelSettings(**model.settings))
+        # Each epoch also goes through all of the vectors, and threads wait for each other in a small one.
+        return Cost(seconds, per_vocabulary=seconds / 4, fixed=0.15, shared_among="threads")
     # It takes the run's own `deps`, and needs none if there are no parses.
     trains_deps = PAIRS in model.reads and "deps" not in manifest.settings.model
     sources = [each for each in Blending(**model.settings).sources if each.model != "deps" or trains_deps]
