@@ -20,7 +20,7 @@ _HALF_LIFE = 30.0
 _WEIGHT_OF_THE_GUESS, _MOST_WEIGHT, _WEIGHT_TO_DOUBT = 0.2, 30.0, 5.0
 _MOST_DISAGREEMENT = math.log(2)
 # How sharply the share slows down when it is ahead of the estimate.
-_BRAKING = 3
+_BRAKING = 2
 
 
 @dataclass
@@ -74,8 +74,8 @@ class Forecast:
             pace.expected *= remembered
         # The share never falls when the estimate grows. It slows down, and still ends with the run.
         left = max(self.seconds_left, 1)
-        by_the_clock = self.elapsed / (self.elapsed + left)
-        brake = (by_the_clock / self.share) ** _BRAKING if self.share > by_the_clock else 1
+        odds_shown, odds_by_the_clock = self.share / max(1 - self.share, 1e-9), self.elapsed / left
+        brake = (odds_by_the_clock / odds_shown) ** _BRAKING if odds_shown > odds_by_the_clock else 1
         self.share += brake * (1 - self.share) * seconds / (seconds + left)
 
     def hear(self, advances: Mapping[str, Advance]) -> None:
