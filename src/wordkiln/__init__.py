@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 from wordkiln.errors import WordkilnError, require_supported_platform
 
 if TYPE_CHECKING:
+    from wordkiln.api.compare import compare
     from wordkiln.api.convert import convert
     from wordkiln.api.demo import demo
     from wordkiln.api.evaluate import evaluate
     from wordkiln.api.export import export
     from wordkiln.api.fetch import fetch
     from wordkiln.api.neighbors import Neighbors, neighbors
+    from wordkiln.api.propose import propose
     from wordkiln.api.refine import refine
     from wordkiln.api.relations import draw_relations, fit_relations, load_relations, relations
     from wordkiln.api.report import report
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from wordkiln.api.run import run
     from wordkiln.api.status import Status, status
     from wordkiln.api.train import train
+    from wordkiln.models.comparing.results import Comparison
     from wordkiln.models.evaluation.results import Evaluation
     from wordkiln.models.files.storage import load_vectors, save_vectors
     from wordkiln.models.relations.fit import RelationFit
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 else:
     # Imported on first use, so that `--help` and `status` do not wait for NumPy, numba and Dask.
     _HOMES = {
+        "api.compare": ["compare"],
         "api.convert": ["convert"],
         "api.export": ["export"],
         "api.fetch": ["fetch"],
@@ -35,12 +39,14 @@ else:
         "api.report": ["report"],
         "api.evaluate": ["evaluate"],
         "api.neighbors": ["Neighbors", "neighbors"],
+        "api.propose": ["propose"],
         "api.refine": ["refine"],
         "api.relations": ["draw_relations", "fit_relations", "load_relations", "relations"],
         "api.demo": ["demo"],
         "api.resume": ["resume"],
         "api.run": ["run"],
         "api.train": ["train"],
+        "models.comparing.results": ["Comparison"],
         "models.evaluation.results": ["Evaluation"],
         "models.relations.fit": ["RelationFit"],
         "models.files.storage": ["load_vectors", "save_vectors"],
@@ -61,12 +67,14 @@ else:
 
 
 __all__ = [
+    "Comparison",
     "Evaluation",
     "Neighbors",
     "RelationFit",
     "Status",
     "Vectors",
     "WordkilnError",
+    "compare",
     "convert",
     "demo",
     "draw_relations",
@@ -77,6 +85,7 @@ __all__ = [
     "load_relations",
     "load_vectors",
     "neighbors",
+    "propose",
     "refine",
     "relations",
     "report",

@@ -75,6 +75,8 @@ def evaluate(
     }
     if report:
         suite.add_relations()
+        compared = [source for name, source in sources.items() if name not in baselines]
+        suite.share_words((opened(source, limit) for source in compared), len(compared))
     suite.note_encoders(encoders)
 
     # Similarity alone needs only the benchmarks' words, and so not the whole of a large file.

@@ -7,12 +7,14 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from wordkiln.cli.compare import compare
 from wordkiln.cli.convert import convert
 from wordkiln.cli.demo import demo
 from wordkiln.cli.evaluate import evaluate
 from wordkiln.cli.export import export
 from wordkiln.cli.fetch import fetch
 from wordkiln.cli.neighbors import neighbors
+from wordkiln.cli.propose import propose
 from wordkiln.cli.refine import refine
 from wordkiln.cli.relations import relations
 from wordkiln.cli.report import report
@@ -33,7 +35,9 @@ COMMANDS = (
     convert,
     evaluate,
     relations,
+    propose,
     neighbors,
+    compare,
     report,
     fetch,
 )
