@@ -40,9 +40,6 @@ class _WorkspaceDriver(Driver):
     def folder(self) -> RunFolder:
         return self.workspace
 
-    def show(self, live: Mapping[str, Mapping[str, object]] | None = None) -> None:
-        """The dashboard's page is about a run's stages. Dask's own pages show these jobs."""
-
 
 class Workspace:
     def __init__(self, driver: _WorkspaceDriver, key: str) -> None:
