@@ -86,12 +86,12 @@ _STAGES = {
     "phrases": Cost(0.8, startup=1.0),
     "contexts": Cost(0.35),
     "cooccurrences": Cost(0.85),
-    REPORT: Cost(0, fixed=0.3, is_typical=False),
+    REPORT: Cost(0, per_vocabulary=0.15, fixed=0.3, is_typical=False),
 }
 # The stage's own figures are those of en_core_web_sm, and these of pt_core_news_md.
 _OTHER_PIPELINE = Cost(8.5, startup=3.5, shared_among="shards", is_typical=False)
 _PARSER_COMMAND = Cost(20, startup=2.0, shared_among="shards", is_typical=False)
-_EVALUATING_A_MODEL = Cost(0.03, fixed=0.7, shared_among="nothing", is_typical=False)
+_EVALUATING_A_MODEL = Cost(0, per_vocabulary=0.5, fixed=0.7, shared_among="nothing", is_typical=False)
 
 # For an epoch over a million tokens, at 100 dimensions and the kind's defaults.
 _COMMON_EPOCH = 0.25
@@ -125,9 +125,13 @@ def costs_of(stage: str, products: Sequence[Product], manifest: Manifest, is_rem
         cost = _OTHER_PIPELINE
     elif stage == "split" and manifest.parsed_input:
         cost = replace(cost, is_typical=False)
-    return {
-        stage: replace(cost, per_million_tokens=times * cost.per_million_tokens, fixed=times * cost.fixed)
-    }
+    repeated = replace(
+        cost,
+        per_million_tokens=times * cost.per_million_tokens,
+        per_vocabulary=times * cost.per_vocabulary,
+        fixed=times * cost.fixed,
+    )
+    return {stage: repeated}
 
 
 def report_costs() -> dict[str, Cost]:
