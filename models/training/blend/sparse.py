@@ -1,5 +1,8 @@
 """Products and a truncated SVD of sparse matrices, with the same bits on any number of threads."""
 
+import operator
+from functools import partial
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -18,8 +21,10 @@ _SPARE_DIRECTIONS, _POWER_ITERATIONS = 24, 1
 def product(sparse: csr_array, dense: Floats, threads: int) -> Floats:
     """`sparse @ dense`. SciPy's has no SIMD, and one thread."""
     width = dense.shape[1]
-    padded = padded_matrix(len(dense), width)
-    padded[:, :width] = dense
+    padded = dense
+    if width % WIDTH or dense.dtype != np.float32 or not dense.flags.c_contiguous:
+        padded = padded_matrix(len(dense), width)
+        padded[:, :width] = dense
     result = padded_matrix(sparse.shape[0], width)
     values = np.asarray(sparse.data, np.float32)
     columns, starts = np.asarray(sparse.indices, np.int32), np.asarray(sparse.indptr, np.int64)
@@ -34,9 +39,11 @@ def product(sparse: csr_array, dense: Floats, threads: int) -> Floats:
 
 def right_singular_vectors(matrix: csr_array, rank: int, seed: int, threads: int) -> Floats:
     """A column for each of the `rank` strongest, or fewer if the matrix has no more (Halko et al. 2011)."""
-    transposed = matrix.T.tocsr()
     shape = (matrix.shape[0], rank + _SPARE_DIRECTIONS)
-    right = product(transposed, np.random.default_rng(seed).standard_normal(shape, np.float32), threads)
+    # Each of these two takes one thread, so they run side by side.
+    steps = [matrix.T.tocsr, partial(np.random.default_rng(seed).standard_normal, shape, np.float32)]
+    transposed, start = in_order(operator.call, steps, threads)
+    right = product(transposed, start, threads)
     for _ in range(_POWER_ITERATIONS):
         left = _orthonormal(product(matrix, _orthonormal(right, threads), threads), threads)
         right = product(transposed, left, threads)
@@ -47,7 +54,13 @@ def right_singular_vectors(matrix: csr_array, rank: int, seed: int, threads: int
 def _orthonormal(matrix: Floats, threads: int) -> Floats:
     variances, directions = principal_axes(gram(matrix.__getitem__, len(matrix), threads))
     basis = (directions / np.sqrt(variances)).astype(np.float32)
-    return np.concatenate(list(in_order(lambda rows: matrix[rows] @ basis, row_slabs(len(matrix)), threads)))
+    turned = np.empty((len(matrix), basis.shape[1]), np.float32)
+    list(
+        in_order(
+            lambda rows: np.matmul(matrix[rows], basis, out=turned[rows]), row_slabs(len(matrix)), threads
+        )
+    )
+    return turned
 
 
 @exact_kernel
