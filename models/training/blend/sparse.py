@@ -1,7 +1,9 @@
 """Products and a truncated SVD of sparse matrices, with the same bits on any number of threads."""
 
 import operator
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -41,7 +43,8 @@ def right_singular_vectors(matrix: csr_array, rank: int, seed: int, threads: int
     """A column for each of the `rank` strongest, or fewer if the matrix has no more (Halko et al. 2011)."""
     shape = (matrix.shape[0], rank + _SPARE_DIRECTIONS)
     # Each of these two takes one thread, so they run side by side.
-    steps = [matrix.T.tocsr, partial(np.random.default_rng(seed).standard_normal, shape, np.float32)]
+    random = np.random.default_rng(seed)
+    steps: list[Callable[[], Any]] = [matrix.T.tocsr, partial(random.standard_normal, shape, np.float32)]
     transposed, start = in_order(operator.call, steps, threads)
     right = product(transposed, start, threads)
     for _ in range(_POWER_ITERATIONS):
