@@ -125,7 +125,7 @@ def chosen_model(catalog: Catalog, given: Source | None) -> Source:
     def merit(name: str) -> tuple[list[bool], int]:
         return [models[name]["model"] == kind for kind in _PREFERRED_MODELS], models[name]["dim"]
 
-    return catalog.folder.models / (given or max(models, key=merit))
+    return catalog.folder.models / (str(given) if given else max(models, key=merit))
 
 
 def _write_sheet(
