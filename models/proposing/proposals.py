@@ -123,10 +123,12 @@ def _find(
     corpus_words = census.count_words(table)
     min_count = min_count or default_min_count(corpus_words)
     known = KnownWords(wordnet)
-    missing = Selector(known, census.usages_in(table, min_count), corpus_words).missing(min_count)
+    usages = census.usages_in(table, min_count)
+    missing = Selector(known, usages, corpus_words).missing(min_count)
 
     new = [each.usage for each in missing if not each.respelling_of]
-    placer = fit_placer(vectors, corpus.lang, parses=corpus.parses, hidden=hidden)
+    typical = [each.lemma for each in usages if each.count >= min_count and 2 * each.lower_case >= each.count]
+    placer = fit_placer(vectors, corpus.lang, parses=corpus.parses, typical=typical, hidden=hidden)
     placements = iter(placer.place([Term(each.lemma, each.part_of_speech) for each in new], HYPERNYMS))
     examples = examples_of([each.usage for each in missing], corpus.sentences)
     above = wordnet.matrix("hypernym")

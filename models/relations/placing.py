@@ -83,13 +83,23 @@ class Placer:
 
 
 def fit_placer(
-    vectors: Vectors, lang: str, *, parses: Sequence[Path] = (), hidden: Sequence[str] = (), seed: int = 0
+    vectors: Vectors,
+    lang: str,
+    *,
+    parses: Sequence[Path] = (),
+    typical: Iterable[str] = (),
+    hidden: Sequence[str] = (),
+    seed: int = 0,
 ) -> Placer:
     """Fit on the language's wordnet, or read the fit from the cache.
 
     `parses` are a run's parse shards, whose statements such as "X is a Y" become evidence. The `hidden` words
     are taken out of the wordnet first, with their synsets, so that they can be a test.
+
+    `typical` are words and terms like those that will be placed, such as a corpus's. It learns first from
+    those that the wordnet has: a term in common use is less often a kind of its head than a rare one is.
     """
+    preferred = frozenset(map(as_word, typical))
 
     def candidates_in(wordnet: Wordnet) -> Candidates:
         return Candidates(vectors, vectors.rows(wordnet.words))
@@ -108,7 +118,7 @@ def fit_placer(
         spared = spared_words(len(candidates), generator)
         space = Space(candidates, sibling_axes(candidates, hider.wordnet, spared, generator))
         return train_synset_ranker(
-            hider, space, generator, kinds=kinds_in(parses), spared=spared, count=_WORDS
+            hider, space, generator, kinds=kinds_in(parses), spared=spared, count=_WORDS, typical=preferred
         )
 
     def save(ranker: SynsetRanker, folder: Path) -> None:
@@ -126,4 +136,6 @@ def fit_placer(
 
     require_unrefined(vectors)
     files = [checksum(path) for path in (wordnet_file(lang), *parses)]
-    return Placer(cached(fit_key(vectors, [__name__], files, list(hidden), seed), fit, save, load))
+    return Placer(
+        cached(fit_key(vectors, [__name__], files, sorted(preferred), list(hidden), seed), fit, save, load)
+    )

@@ -1,6 +1,6 @@
 """Trains the synset ranker by taking words out of WordNet, and asking it to put them back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,13 +32,22 @@ _AXES = 32
 
 
 def train_synset_ranker(
-    hider: Hider, space: Space, generator: np.random.Generator, kinds: Kinds, spared: Flags, count: int
+    hider: Hider,
+    space: Space,
+    generator: np.random.Generator,
+    kinds: Kinds,
+    spared: Flags,
+    count: int,
+    typical: Set[str] = frozenset(),
 ) -> SynsetRanker:
-    """It is calibrated on the `spared` candidates, and learns from up to `count` other words."""
+    """It is calibrated on the `spared` candidates, and learns from up to `count` other words.
+
+    For both, the `typical` words and terms are taken first.
+    """
     wordnet = hider.wordnet
     vocabulary = Vocabulary(wordnet.words, wordnet.forms, space.candidates)
     features = SynsetFeatures(space, vocabulary, SynsetGraph(wordnet, vocabulary), kinds)
-    teacher = _Teacher(hider, features, generator)
+    teacher = _Teacher(hider, features, generator, np.array([word in typical for word in wordnet.words]))
     numbers = vocabulary.candidate_of_word
     is_spared = np.where(numbers == UNKNOWN, spared_words(len(numbers), generator), spared[numbers])
     seen = teacher.drawn_words(~is_spared, count)
@@ -71,6 +80,7 @@ class _Teacher:
     # With all of WordNet in view.
     features: SynsetFeatures
     generator: np.random.Generator
+    is_typical: Flags
 
     def drawn_words(self, among: Flags, count: int) -> Ints:
         """In random order. Names are left out, since they have a class and no hypernym."""
@@ -78,10 +88,10 @@ class _Teacher:
         is_common = np.diff(self.hider.wordnet.matrix("instance-of").indptr) == 0
         is_usable = (self.hider.senses @ is_common) & among
         has_vector = vocabulary.candidate_of_word != UNKNOWN
-        known = self.generator.permutation(np.flatnonzero(is_usable & has_vector))
+        known = self._typical_first(is_usable & has_vector)
         known = known[: round(count * (1 - _TERM_SHARE - _UNKNOWN_SHARE))]
         terms, unknown = [], []
-        for number in self.generator.permutation(np.flatnonzero(is_usable & ~has_vector))[: 4 * len(known)]:
+        for number in self._typical_first(is_usable & ~has_vector)[: 4 * len(known)]:
             tokens = tokens_of(vocabulary.words[number])
             if len(tokens) == 1:
                 unknown.append(number)
@@ -92,6 +102,10 @@ class _Teacher:
             unknown[: round(len(known) * _UNKNOWN_SHARE)],
         )
         return self.generator.permutation(np.array([*known, *terms, *unknown], np.int64))
+
+    def _typical_first(self, among: Flags) -> Ints:
+        words = self.generator.permutation(np.flatnonzero(among))
+        return words[np.argsort(~self.is_typical[words], kind="stable")]
 
     def examples(self, words: Ints) -> Iterator[Examples]:
         """Each fold of words is described by a WordNet that lacks them, just as a test's questions are."""
