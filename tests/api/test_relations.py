@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -37,6 +38,14 @@ def test_the_table_shows_what_the_json_holds():
     assert [(row["test"], row["method"]) for row in rows] == [(r, m) for r in RELATIONS for m in methods]
     hypernyms = command("relations", LEE).stdout.splitlines()[1].split()
     assert hypernyms[3:] == [f"{100 * row['correct'] / row['questions']:.1f}" for row in rows[:12]]
+
+
+@pytest.mark.slow
+def test_the_table_marks_a_refined_model(vectors, colours, tmp_path):
+    refined = replace(vectors, provenance={"refined": [{"lexicon": "wordnet"}]})
+    wordkiln.save_vectors(refined, tmp_path / "model")
+    lines = command("relations", tmp_path / "model", "--questions", colours).stdout.splitlines()
+    assert (lines[0], lines[-1]) == ("model (refined)", "model is refined with wordnet.")
 
 
 def test_a_file_with_no_wordnet_relation_trains_itself(vectors, colours):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from wordkiln.cli import display
 from wordkiln.errors import printable
+from wordkiln.models.marks import marked
 
 if TYPE_CHECKING:
     from wordkiln.models.relations.results import RelationScore
@@ -15,11 +16,13 @@ if TYPE_CHECKING:
 
 def show_scores(scores: "Sequence[RelationScore]", *, answers: bool, details: bool) -> None:
     show = _show_answers if answers else _show_details if details else _show_precision
-    models = list(dict.fromkeys(score.model for score in scores))
-    for number, model in enumerate(models):
-        if len(models) > 1:
-            print(f"\n{printable(model)}" if number else printable(model))
+    marks = {score.model: getattr(score, "refined", None) for score in scores}
+    for number, (model, mark) in enumerate(marks.items()):
+        if len(marks) > 1 or mark:
+            title = printable(marked(model, mark))
+            print(f"\n{title}" if number else title)
         show([score for score in scores if score.model == model])
+    display.show_footnotes(marks)
 
 
 def show_targets(found: list[dict[str, Any]]) -> None:
@@ -97,7 +100,14 @@ def _show_answers(scores: "Sequence[RelationScore]") -> None:
 
 
 def _show_origins(scores: "Sequence[RelationScore]") -> None:
-    _show_counted("Training pairs", {score.test: score.trained_on for score in scores})
+    by_method: dict[str, dict[str, str]] = {}
+    for score in scores:
+        by_method.setdefault(score.method, {})[score.test] = score.trained_on
+    usual = next(iter(by_method.values()), {})
+    _show_counted("Training pairs", usual)
+    for method, origins in by_method.items():
+        if not origins.items() <= usual.items():
+            _show_counted(f"Training pairs of {method}", origins)
     _show_candidates(scores)
 
 
