@@ -3,6 +3,7 @@
 python benchmarks/relations.py table VECTORS BATS_FOLDER      Table 3 and its time
 python benchmarks/relations.py ranker VECTORS BATS_FOLDER     ranker against LRCos, with time and memory
 python benchmarks/relations.py held-out VECTORS [METHOD...]   on words drawn from WordNet
+python benchmarks/relations.py frequent VECTORS               on files of frequent words, drawn from WordNet
 python benchmarks/relations.py ablation VECTORS [NAME...]     the same, without one kind of evidence
 python benchmarks/relations.py new-words VECTORS YAML_FOLDER  on words that Open English WordNet has added
 python benchmarks/relations.py synsets VECTORS [RUN]          hypernym synsets, and their probabilities
@@ -11,8 +12,8 @@ python benchmarks/relations.py analogies VECTORS              against gensim, on
 
 import resource
 import sys
-import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -23,6 +24,7 @@ from unittest.mock import patch
 
 import numpy as np
 from measure import COMMAND, describe_machine, timed
+from relation_questions import frequent_questions
 
 import wordkiln
 from wordkiln.api.sources import language_of
@@ -32,11 +34,14 @@ from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
 from wordkiln.models.lexicon import load_lexicon, load_wordnet
 from wordkiln.models.lexicon_hiding import Hider
 from wordkiln.models.lexicon_synsets import PARTS_OF_SPEECH
+from wordkiln.models.relations.options import RelationOptions
+from wordkiln.models.relations.pair_files import PairSet, as_word, read_pair_sets
 from wordkiln.models.relations.placing import Term, fit_placer
 from wordkiln.models.relations.ranker import training
 from wordkiln.models.relations.ranker.spelling import Spellings
 from wordkiln.models.relations.results import RelationScore
 from wordkiln.models.relations.scoring import score_relations
+from wordkiln.models.vectors import Vectors
 from wordkiln.resources.samples import gensim_data
 
 
@@ -69,9 +74,48 @@ def table(vectors: str, questions: str) -> None:
         print("the command", *flags, timed(COMMAND, "relations", vectors, "--questions", questions, *flags))
 
 
+def commonest_answer(files: list[PairSet]) -> None:
+    """A baseline with no vectors: the answer that most of a file's other questions have."""
+    cells = []
+    for each in files:
+        counts = Counter(word for answers in each.targets.values() for word in dict.fromkeys(answers))
+        right = sum(
+            max(counts, key=lambda word: counts[word] - (word in answers)) in answers
+            for answers in map(set, each.targets.values())
+        )
+        cells.append(100 * right / len(each.targets))
+    print(f"| commonest answer | {' | '.join(f'{cell:.3g}' for cell in cells)} | {fmean(cells):.1f} |")
+
+
+def compare(model: Vectors, files: list[PairSet]) -> None:
+    """With and without the files' other pairs. The ranker is the same for both, and is trained once."""
+    lexicon, train, trained = load_lexicon("en"), training.train_ranker, []
+
+    def train_once(*given, **named):
+        if not trained:
+            trained.append(train(*given, **named))
+        return trained[0]
+
+    def score(methods: list[str], **options: str) -> list[RelationScore]:
+        return score_relations(model, lexicon, methods, files, options=RelationOptions(**options))
+
+    with patch.object(training, "train_ranker", train_once):
+        with stopwatch("the default"):
+            show(score(["only-b", "lrcos", "ranker"]))
+        show(score(["ranker"], train="relation"), " --train relation")
+    show(score(["lrcos"], train="questions", candidates="wordnet"), " --train questions")
+    commonest_answer(files)
+
+
 def ranker(vectors: str, questions: str) -> None:
-    with stopwatch("loading and all"):
-        show(wordkiln.relations(vectors, ["only-b", "lrcos", "ranker"], questions=questions))
+    compare(wordkiln.load_vectors(vectors), read_pair_sets([questions]))
+
+
+def frequent(vectors: str) -> None:
+    model = wordkiln.load_vectors(vectors)
+    files = frequent_questions(model, seed=1)
+    print(*(each.name for each in files), sep=" | ")
+    compare(model, files)
 
 
 def held_out(vectors: str, *methods: str) -> None:
@@ -128,10 +172,9 @@ def new_words(vectors: str, folder: str) -> None:
         for word in synset["members"]:
             if above and word.islower() and word.replace(" ", "_") not in old and word in model:
                 hypernyms.setdefault(word, []).extend(above)
-    with tempfile.TemporaryDirectory() as scratch, stopwatch(f"{len(hypernyms)} words"):
-        path = Path(scratch) / "hypernyms.txt"
-        path.write_text("".join(f"{word}\t{'/'.join(above)}\n" for word, above in hypernyms.items()))
-        show(wordkiln.relations(model, ["only-b", "lrcos", "ranker"], questions=path))
+    print(len(hypernyms), "words")
+    targets = {as_word(word): list(map(as_word, above)) for word, above in hypernyms.items()}
+    compare(model, [PairSet("hypernyms", targets)])
 
 
 def synsets(vectors: str, run: str | None = None) -> None:
@@ -189,6 +232,7 @@ if __name__ == "__main__":
         "table": table,
         "ranker": ranker,
         "held-out": held_out,
+        "frequent": frequent,
         "ablation": ablation,
         "new-words": new_words,
         "synsets": synsets,

@@ -52,7 +52,7 @@ class SingleMethod(Method):
 
 @dataclass(frozen=True, kw_only=True)
 class JointMethod(Method):
-    """One model for all relations, which is tested by hiding all the questions at once."""
+    """One model for all relations, which is trained without any of a test's questions."""
 
     # Called with the training pairs, the `hidden` words, and the names of the `wanted` relations.
     train: "Lazy[Callable[..., JointModel]]"

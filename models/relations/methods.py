@@ -46,6 +46,9 @@ class JointModel(Protocol):
     def scores(self, rows: Ints, relation: str) -> Floats:
         """For the words at these rows of the vectors, a score for each candidate."""
 
+    def with_hidden(self, training_pairs: TrainingPairs, folds: Sequence[Hidden]) -> Iterator["JointModel"]:
+        """For each fold, the model as it has just been trained, but with all other words' links in view."""
+
     def arrays(self) -> dict[str, NDArray[Any]]:
         """What a saved fit keeps of it."""
 

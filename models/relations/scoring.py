@@ -11,8 +11,10 @@ from wordkiln.progress import log
 
 from ..lexicon import Lexicon
 from ..vectors import UNKNOWN, Vectors
+from .candidates import Links
+from .file_folds import answer_in_folds, as_scores, hidden_for, learns_from_file
 from .method_table import RUN_METHODS, Parameters, joint_methods, method_names, single_methods
-from .methods import Fitted, Hidden, JointModel, candidate_scores, fit_parameters
+from .methods import Fitted, JointModel, candidate_scores, fit_parameters
 from .options import RelationOptions
 from .pair_files import PairSet
 from .questions import OWN_FILE, Test, learns_from_itself, prepare_tests
@@ -46,7 +48,7 @@ def score_relations(
     scores = []
     for group in groups:
         training_pairs, tests = prepare_tests(vectors, lexicon, group, pairs, options, shared_words)
-        examiner = _Examiner(training_pairs, names, _train_joint_models(training_pairs, names, tests))
+        examiner = _Examiner(training_pairs, names, tests, are_files=bool(questions))
         scores += [row for test in tests for row in examiner.examine(test)]
     order = {each.name: at for at, each in enumerate(questions)}
     return sorted(scores, key=lambda score: order.get(score.test, 0))
@@ -54,12 +56,19 @@ def score_relations(
 
 class _Examiner:
     def __init__(
-        self, training_pairs: TrainingPairs, names: list[str], joint_models: dict[str, JointModel]
+        self, training_pairs: TrainingPairs, names: list[str], tests: list[Test], are_files: bool
     ) -> None:
         self._training_pairs = training_pairs
         self._names = names
         self._single_methods = single_methods(names)
-        self._joint_models = joint_models
+        tests = [test for test in tests if test.relation.origin != OWN_FILE]
+        self._joint_models = _train_joint_models(training_pairs, names, tests)
+        # By joint method and question file.
+        self._file_scores: dict[str, dict[Test, Links]] = {
+            name: dict(zip(tests, answer_in_folds(model, training_pairs, tests), strict=True))
+            for name, model in self._joint_models.items()
+            if are_files
+        }
         # Only the latest relation's: its tests are commonly neighbours, and a fit may copy the vectors.
         self._relation: Relation | None = None
         self._fitted: dict[str, Fitted] = {}
@@ -75,7 +84,7 @@ class _Examiner:
             batch = known[first : first + _QUESTIONS_PER_BATCH]
             asked = test.numbers[batch]
             accepted = test.accepted[asked]
-            for name, scores in self._scores(test.relation, asked):
+            for name, scores in self._scores(test, batch):
                 # A question is never its own answer, in any form.
                 scores[np.arange(len(asked)), asked] = -np.inf
                 scores[test.excluded[asked].nonzero()] = -np.inf
@@ -90,11 +99,16 @@ class _Examiner:
             )
             for name in names
         ]
+        if learns_from_file(self._training_pairs):
+            origin = f"{test.relation.origin}, and the file's other pairs"
+            rows = [
+                replace(row, trained_on=origin) if row.method in self._file_scores else row for row in rows
+            ]
         rule, count = self._training_pairs.candidate_rule, len(candidates) - len(barred)
         return [replace(row, candidates=rule, candidate_count=count) for row in rows]
 
-    def _scores(self, relation: Relation, asked: Ints) -> Iterator[tuple[str, Floats]]:
-        candidates = self._training_pairs.candidates
+    def _scores(self, test: Test, places: Ints) -> Iterator[tuple[str, Floats]]:
+        candidates, relation, asked = self._training_pairs.candidates, test.relation, test.numbers[places]
         yield from candidate_scores(
             questions=candidates.units[asked],
             candidates=candidates.units,
@@ -103,7 +117,10 @@ class _Examiner:
         )
         if relation.origin != OWN_FILE:
             for name, model in self._joint_models.items():
-                yield name, model.scores(candidates.rows[asked], relation.name)
+                if name in self._file_scores:
+                    yield name, as_scores(self._file_scores[name][test][places])
+                else:
+                    yield name, model.scores(candidates.rows[asked], relation.name)
 
     def _fit(self, parameters: Parameters, relation: Relation) -> Fitted:
         if relation is not self._relation:
@@ -129,15 +146,10 @@ def _train_joint_models(
     training_pairs: TrainingPairs, names: list[str], tests: list[Test]
 ) -> dict[str, JointModel]:
     """One of each for all the tests, to which all their question words are new."""
-    tests = [test for test in tests if test.relation.origin != OWN_FILE]
     if not tests:
         return {}
-    hidden = Hidden(
-        whole=[word for test in tests if test.relation.name != "synonym" for word in test.words],
-        alone=[word for test in tests if test.relation.name == "synonym" for word in test.words],
-    )
     wanted = {test.relation.name for test in tests}
     return {
-        name: method.train.load()(training_pairs, hidden=hidden, wanted=wanted)
+        name: method.train.load()(training_pairs, hidden=hidden_for(tests), wanted=wanted)
         for name, method in joint_methods(names).items()
     }

@@ -1,6 +1,6 @@
 """The links between candidates that the ranker may see, derived only after words have been hidden."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -94,7 +94,7 @@ def distinct_kinds(links: Mapping[str, Links]) -> list[Kind]:
     return list(kinds)
 
 
-def stacked(links: Mapping[str, Links], kinds: list[Kind]) -> Links:
+def stacked(links: Mapping[str, Links], kinds: Sequence[Kind]) -> Links:
     whole = sparse.vstack([_followed(links, kind) for kind in kinds], format="csr").sorted_indices()
     whole.indptr, whole.indices = whole.indptr.astype(np.int32), whole.indices.astype(np.int32)
     return whole

@@ -1,7 +1,7 @@
 """The trained ranker."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,13 +14,17 @@ from ...lexicon_forms import FormIndex, WordForms
 from ...lexicon_synsets import pair_matrix
 from ...vectors import UNKNOWN
 from ..candidates import Candidates, Links
+from ..methods import Hidden
+from ..training_pairs import TrainingPairs
 from .calibration import calibrated
+from .evidence import Evidence, Kind, stacked
 from .features import FeatureExtractor
 from .network import EXCLUDED, Shortlists, Weights, predict
 from .space import Space
 from .spelling import Spellings
 from .synsets.features import Term
 from .synsets.model import HYPERNYM, OWN, SynsetRanker
+from .synsets.vocabulary import Vocabulary
 
 # The relations that the synset ranker has a say in, each with its output there.
 SYNSET_OUTPUTS = {"hypernym": HYPERNYM, "synonym": OWN}
@@ -51,6 +55,8 @@ class Ranker:
     forms: FormIndex | None
     # The coefficients for each relation. Fits of format 1 have none.
     calibration: dict[str, Floats]
+    # What the extractor's links are. A saved fit does not keep this.
+    kinds: Sequence[Kind] = ()
 
     @property
     def is_calibrated(self) -> bool:
@@ -72,6 +78,18 @@ class Ranker:
         scores = np.full((len(rows), len(self.extractor.space.candidates)), -np.inf, np.float32)
         scores[is_kept.nonzero()[0], opinions.words[is_kept]] = probabilities[is_kept]
         return scores
+
+    def with_hidden(self, training_pairs: TrainingPairs, folds: Sequence[Hidden]) -> Iterator["Ranker"]:
+        evidence, synset_ranker = Evidence.without(Hidden(), training_pairs), self.synset_ranker
+        if synset_ranker and evidence.hider:
+            wordnet = evidence.hider.wordnet
+            vocabulary = Vocabulary(wordnet.words, wordnet.forms, training_pairs.candidates)
+        for hidden in folds:
+            if synset_ranker and evidence.hider:
+                shown = evidence.hider.without(hidden.whole, hidden.alone)
+                synset_ranker = synset_ranker.seeing(shown, vocabulary)
+            extractor = replace(self.extractor, links=stacked(evidence.links(hidden), self.kinds))
+            yield replace(self, extractor=extractor, synset_ranker=synset_ranker)
 
     def opinions(self, rows: Ints, lists: Shortlists, relations: Sequence[str]) -> list[Opinions]:
         space = self.extractor.space

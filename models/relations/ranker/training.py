@@ -21,7 +21,6 @@ from .model import SYNSET_OUTPUTS, Opinions, Ranker, own_forms
 from .network import EXCLUDED, Weights
 from .space import Space
 from .spelling import Spellings
-from .synsets.graph import SynsetGraph
 from .synsets.training import train_synset_ranker
 
 _SHORTLIST = 120
@@ -68,7 +67,7 @@ def train_ranker(training_pairs: TrainingPairs, hidden: Hidden, wanted: Set[str]
         synset_ranker = train_synset_ranker(
             evidence.hider, space, generator, kinds={}, spared=spared, count=_SYNSET_WORDS
         )
-    ranker = Ranker(extractor, relations, networks, shares, synset_ranker, forms, calibration={})
+    ranker = Ranker(extractor, relations, networks, shares, synset_ranker, forms, calibration={}, kinds=kinds)
     unseen = _calibration_words([links[name] for name in sorted(wanted)], spared, generator)
     return replace(ranker, calibration=teacher.calibration(ranker, unseen, sorted(wanted)))
 
@@ -110,10 +109,9 @@ class _Teacher:
 
     def calibration(self, ranker: Ranker, words: Ints, relations: list[str]) -> dict[str, Floats]:
         if ranker.synset_ranker and self.evidence.hider:
-            hidden, features = self._hidden(words), ranker.synset_ranker.features
-            graph = SynsetGraph(self.evidence.hider.without(hidden.whole, hidden.alone), features.vocabulary)
-            shown = replace(ranker.synset_ranker, features=replace(features, graph=graph))
-            ranker = replace(ranker, synset_ranker=shown)
+            hidden, vocabulary = self._hidden(words), ranker.synset_ranker.features.vocabulary
+            shown = self.evidence.hider.without(hidden.whole, hidden.alone)
+            ranker = replace(ranker, synset_ranker=ranker.synset_ranker.seeing(shown, vocabulary))
         heard: dict[str, list[tuple[Floats, Flags]]] = {name: [] for name in relations}
         for start, batch in zip(range(0, len(words), _WORDS_PER_BATCH), self._fold(words), strict=True):
             asked = words[start : start + _WORDS_PER_BATCH]

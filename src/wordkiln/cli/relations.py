@@ -32,6 +32,10 @@ _METHOD_HELP = (
 )
 
 
+_TRAIN_HELP = (
+    "questions: learn from each question file, not from WordNet. "
+    "relation: do not tune the ranker to a file's other pairs."
+)
 _CANDIDATES_HELP = "What may be an answer: wordnet (the default for its relations), or all words."
 _LIKE_VECTO_HELP = (
     "LRCos also learns from pairs with one unknown word, and the test's own words are candidates. "
@@ -97,7 +101,7 @@ def relations(
     like_vecto: Annotated[bool, _flag("--like-vecto", _LIKE_VECTO_HELP, _REPLICATING)] = False,
     train: Annotated[
         str | None,
-        _value("questions: learn from each question file, not from WordNet.", "SOURCE", _REPLICATING),
+        _value(_TRAIN_HELP, "SOURCE", _REPLICATING),
     ] = None,
 ) -> None:
     """Fit WordNet's relations to vectors: test the fit, ask it about words, save it or draw it.

@@ -1,7 +1,7 @@
 """The trained synset ranker."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,11 @@ class SynsetRanker:
         is_modifier = self.wordnet.parts_of_speech[lists.chosen] >= PARTS_OF_SPEECH.index("a")
         probabilities[is_modifier, HYPERNYM] = 0
         return lists.chosen, probabilities
+
+    def seeing(self, wordnet: Wordnet, vocabulary: Vocabulary) -> "SynsetRanker":
+        """The same network, with its evidence from this wordnet."""
+        features = replace(self.features, vocabulary=vocabulary, graph=SynsetGraph(wordnet, vocabulary))
+        return replace(self, wordnet=wordnet, features=features)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {
