@@ -102,7 +102,7 @@ def compare(model: Vectors, files: list[PairSet]) -> None:
     with patch.object(training, "train_ranker", train_once):
         with stopwatch("the default"):
             show(score(["only-b", "lrcos", "ranker"]))
-        show(score(["ranker"], train="relation"), " --train relation")
+        show(score(["ranker"], train="both"), " --train both")
     show(score(["lrcos"], train="questions", candidates="wordnet"), " --train questions")
     commonest_answer(files)
 

@@ -57,13 +57,9 @@ def as_scores(listed: Links) -> Floats:
     return scores
 
 
-def learns_from_file(training_pairs: TrainingPairs) -> bool:
-    return training_pairs.options.train == "auto"
-
-
 def _examples(model: JointModel, training_pairs: TrainingPairs, test: Test) -> Questions:
     numbers = test.numbers[np.isin(test.numbers, sources_of(test.accepted))]
-    count = min(len(numbers), _MOST_EXAMPLES) if learns_from_file(training_pairs) else 0
+    count = min(len(numbers), _MOST_EXAMPLES)
     return _ask(model, training_pairs, test, numbers[np.linspace(0, len(numbers) - 1, count, dtype=int)])
 
 

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from wordkiln.errors import SettingsError
 
-TrainOn = Literal["auto", "relation", "questions"]
+TrainOn = Literal["auto", "both", "questions"]
 CandidateWords = Literal["auto", "wordnet", "all", "paper"]
 _CHOICES = {"train": get_args(TrainOn), "candidates": get_args(CandidateWords)}
 
@@ -21,7 +21,7 @@ class RelationOptions:
     # The relations to fit (default all). With question files, the one that they all ask about.
     relations: tuple[str, ...] = ()
     # `auto` takes the relation that a question file's name gives; `questions` takes the file's own pairs.
-    # `relation` is `auto`, but a joint model is not tuned to the file's other pairs.
+    # `both` is `auto`, and a joint model is also tuned to the file's other pairs.
     train: TrainOn = "auto"
     # `auto` is `wordnet` for WordNet's relations, `all` for a test of any other, and `paper` `like_vecto`.
     # `paper` is Kafe's rule: WordNet's words and those of the test, the question's other forms included.

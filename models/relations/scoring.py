@@ -12,7 +12,7 @@ from wordkiln.progress import log
 from ..lexicon import Lexicon
 from ..vectors import UNKNOWN, Vectors
 from .candidates import Links
-from .file_folds import answer_in_folds, as_scores, hidden_for, learns_from_file
+from .file_folds import answer_in_folds, as_scores, hidden_for
 from .method_table import RUN_METHODS, Parameters, joint_methods, method_names, single_methods
 from .methods import Fitted, JointModel, candidate_scores, fit_parameters
 from .options import RelationOptions
@@ -38,8 +38,8 @@ def score_relations(
     Models that are given the same `shared_words` get the same questions, candidates and training pairs.
     """
     names, options = method_names(methods), options or RelationOptions()
-    if options.train == "questions" and not questions:
-        raise SettingsError("--train questions needs question files. Give --questions.")
+    if options.train != "auto" and not questions:
+        raise SettingsError(f"--train {options.train} needs question files. Give --questions.")
     alone = [] if pairs else [q for q in questions if learns_from_itself(q.name, options, lexicon.pairs)]
     _check_joint_methods(names, alone, questions)
     # Files that learn from themselves have other candidates than those that learn from WordNet.
@@ -48,26 +48,24 @@ def score_relations(
     scores = []
     for group in groups:
         training_pairs, tests = prepare_tests(vectors, lexicon, group, pairs, options, shared_words)
-        examiner = _Examiner(training_pairs, names, tests, are_files=bool(questions))
+        examiner = _Examiner(training_pairs, names, tests)
         scores += [row for test in tests for row in examiner.examine(test)]
     order = {each.name: at for at, each in enumerate(questions)}
     return sorted(scores, key=lambda score: order.get(score.test, 0))
 
 
 class _Examiner:
-    def __init__(
-        self, training_pairs: TrainingPairs, names: list[str], tests: list[Test], are_files: bool
-    ) -> None:
+    def __init__(self, training_pairs: TrainingPairs, names: list[str], tests: list[Test]) -> None:
         self._training_pairs = training_pairs
         self._names = names
         self._single_methods = single_methods(names)
         tests = [test for test in tests if test.relation.origin != OWN_FILE]
         self._joint_models = _train_joint_models(training_pairs, names, tests)
-        # By joint method and question file.
+        # By joint method and question file, where it is tuned to the file's other pairs.
         self._file_scores: dict[str, dict[Test, Links]] = {
             name: dict(zip(tests, answer_in_folds(model, training_pairs, tests), strict=True))
             for name, model in self._joint_models.items()
-            if are_files
+            if training_pairs.options.train == "both"
         }
         # Only the latest relation's: its tests are commonly neighbours, and a fit may copy the vectors.
         self._relation: Relation | None = None
@@ -99,7 +97,7 @@ class _Examiner:
             )
             for name in names
         ]
-        if learns_from_file(self._training_pairs):
+        if self._file_scores:
             origin = f"{test.relation.origin}, and the file's other pairs"
             rows = [
                 replace(row, trained_on=origin) if row.method in self._file_scores else row for row in rows

@@ -59,7 +59,7 @@ def relations(
         method: Methods such as `lrcos`, `3cosweight:3` or `ranker`. The default is those of Kafe (2019).
         questions: `bats`, `bats-pt`, or BATS files or folders. The default is words drawn from each relation.
         train: `questions` learns from each question file's own pairs, and not from the relation in its name.
-            `relation` keeps those pairs from the ranker, which is otherwise tuned to them.
+            `both` learns from that relation, and tunes the ranker to the file's other pairs.
         sample: How many questions to draw from each relation.
         lang: The vectors' language. The default is that of their run, or else English.
         pairs: Files of your own pairs, each a relation named after its file, in place of WordNet's.

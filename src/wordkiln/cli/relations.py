@@ -34,7 +34,7 @@ _METHOD_HELP = (
 
 _TRAIN_HELP = (
     "questions: learn from each question file, not from WordNet. "
-    "relation: do not tune the ranker to a file's other pairs."
+    "both: also tune the ranker to a file's other pairs."
 )
 _CANDIDATES_HELP = "What may be an answer: wordnet (the default for its relations), or all words."
 _LIKE_VECTO_HELP = (

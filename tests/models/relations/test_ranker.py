@@ -58,13 +58,10 @@ def test_changing_the_hidden_part_of_wordnet_gives_the_same_ranker(
     def outcome(wordnet):
         options = RelationOptions(answers=True)
         scores = score_relations(family_vectors, lexicon_of(wordnet), ["ranker"], tests, (), options)
-        first_fold = [score.answers[::5] for score in scores]
-        return first_fold, {k: v.tobytes() for k, v in trained[-1].arrays().items()}
+        return [score.answers for score in scores], {k: v.tobytes() for k, v in trained[-1].arrays().items()}
 
     real = outcome(artifacts)
-    assert outcome(rewired(artifacts, words))[1] == real[1]
-    # A question is answered with the other folds in view, but nothing of its own.
-    assert outcome(rewired(artifacts, words[::5])) == real
+    assert outcome(rewired(artifacts, words)) == real
     # The comparison can fail: one other word's synsets do change the ranker.
     assert outcome(rewired(artifacts, ["table"]))[1] != real[1]
 
@@ -80,10 +77,10 @@ def test_a_files_other_pairs_say_what_it_means_but_a_questions_own_do_not(
         return score_relations(family_vectors, lexicon_of(artifacts), ["ranker"], files, (), options)[0]
 
     loose = {word: ["vehicle"] for word in words}
-    tuned, plain = score(loose), score(loose, train="relation")
+    tuned, plain = score(loose, train="both"), score(loose)
     assert plain.correct <= 3 < 8 <= tuned.correct
     assert ("other pairs" in tuned.trained_on, "other pairs" in plain.trained_on) == (True, False)
-    assert score(loose | {"sedan": ["hammer"]}).answers[0].answers == tuned.answers[0].answers
+    assert score(loose | {"sedan": ["hammer"]}, train="both").answers[0].answers == tuned.answers[0].answers
 
 
 def test_no_link_is_derived_through_a_hidden_word(artifacts, family_vectors, lexicon_of):
