@@ -8,7 +8,7 @@
     python benchmarks/compare.py command --folder DIR        times the command on it
     python benchmarks/compare.py gensim --folder DIR         times gensim and Procrustes on the same tokens
 
-RUN need only be split. Seeds under 200 were used to choose the method and its constants.
+RUN need only be split. Seeds under 300 were used to choose the method and its constants.
 """
 
 import argparse
@@ -183,7 +183,7 @@ def main() -> None:
     parser.add_argument("trial", choices=trials)
     parser.add_argument("run", type=Path, nargs="?")
     parser.add_argument("--folder", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(201, 211))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(301, 311))
     parser.add_argument("--share", type=float, default=0.5, help="of the documents, in the second group")
     parser.add_argument("--least-uses", type=int, default=200, help="of a planted word, in the whole corpus")
     every_method = ["averaged", "shared", "cbow", "skipgram"]

@@ -16,7 +16,7 @@ _MOST_WORDS, _MOST_COLUMNS = 30_000, 10_000
 _SAMPLED_TOKENS, _TOKENS_PER_PIECE = 14_000_000, 1_000
 _WHITENING = 1.0
 # A word with this share of the text counts half, and a commoner one less (Arora et al. 2017).
-_HALVING_FREQUENCY = 3e-3
+_HALVING_FREQUENCY = 1e-3
 
 
 def learn_context_vectors(id_files: Sequence[Ints], counts: Ints) -> Floats:
