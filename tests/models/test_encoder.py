@@ -60,7 +60,7 @@ def change_config(folder, **values):
 
 def test_without_the_extra_the_error_says_how_to_add_it(monkeypatch):
     monkeypatch.setattr(requirements, "_is_installed", lambda package: False)
-    with pytest.raises(ResourceError, match=r"needs torch, transformers\. Run: pip install .*\[hf\]"):
+    with pytest.raises(ResourceError, match=r"torch, transformers\. Run: pip install .*\[hf\]"):
         wordkiln.evaluate(NAME, "simlex999")
 
 

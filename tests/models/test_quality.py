@@ -46,9 +46,9 @@ def test_spacys_vectors_give_kafes_table_3(data):
     vectors = wordkiln.load_vectors("spacy:en_core_web_lg")
     questions = data / "benchmarks/BATS_3.0/4_Lexicographic_semantics"
 
-    def table(methods, like_vecto):
-        scores = wordkiln.relations(vectors, methods, questions=questions, like_vecto=like_vecto)
+    def table(methods, **options):
+        scores = wordkiln.relations(vectors, methods, questions=questions, **options)
         return {name: [round(100 * s.precision) for s in scores if s.method == name] for name in methods}
 
     assert table(list(TABLE_3), like_vecto=True) == TABLE_3
-    assert table(["lrcos"], like_vecto=False) == {"lrcos": LRCOS_ON_KNOWN_PAIRS}
+    assert table(["lrcos"], candidates="paper") == {"lrcos": LRCOS_ON_KNOWN_PAIRS}

@@ -97,7 +97,8 @@ def test_a_run_gains_lemmas_and_keeps_them(finished_run, corpus, tmp_path):
     before = attempts(run, "parse")
     assert command("run", corpus, "--out", run, "--lemmas", *flags).returncode == 0
     model = wordkiln.load_vectors(run / "models/hybrid-24")
-    assert ("be" in model, "was" in model, "country" in model, "countries" in model) == (True, False) * 2
+    assert [word in model.words for word in ("be", "was", "country", "countries")] == [True, False] * 2
+    assert (model.find("countries").word, model.find("countries").source) == ("country", "lemma")
     assert {"window_be", "nsubjI_be"} <= set(model.contexts.words)
     assert "\twas\tbe\tAUX\tVBD\t" in wordkiln.export(run, "conllu", tmp_path / "a.conllu").read_text()
     assert wordkiln.neighbors(run / "models/hybrid-24", "country", explain=True).explanations["hybrid-24"]
