@@ -31,7 +31,8 @@ def test_status_names_the_way_back_and_it_redoes_nothing(tiny_run, file, damage)
     with pytest.raises(RunFolderError, match=f"{file}: is missing or damaged.\n`wordkiln resume`"):
         wordkiln.status(tiny_run)
     mended = wordkiln.resume(tiny_run)
-    assert {**vars(mended), "stages": None} == {**vars(whole), "stages": None}
+    times = {"stages": None, "seconds_elapsed": None}
+    assert vars(mended) | times == vars(whole) | times
     assert [written_at(tiny_run / name) for name in ("parses", "models")] == kept
 
 
