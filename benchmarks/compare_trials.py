@@ -121,7 +121,11 @@ def compare(corpus: Corpus, groups: np.ndarray, context_vectors: np.ndarray) -> 
     parts = [reshuffle(part, 0, np.zeros_like(part), FIRST_RESHUFFLES) for part in np.array_split(shared, 4)]
     reshuffles, as_large = np.concatenate(parts, axis=1)
     words, first = shared[reshuffles > 0], Tallies(reshuffles[reshuffles > 0], as_large[reshuffles > 0])
-    tallies = settled(first, lambda number, places, *rest: reshuffle(words[places], number, *rest))
+
+    def further(number: int, places: np.ndarray, *rest) -> Tallies:
+        return reshuffle(words[places], number, *rest)
+
+    tallies = settled(first, further)
     p_values, significant = tallies.p_values, is_significant(tallies.p_values)
     if significant.any():
         # Only the findings of significant words are read, so the others all get the first one's.
@@ -130,6 +134,7 @@ def compare(corpus: Corpus, groups: np.ndarray, context_vectors: np.ndarray) -> 
         p_values, _ = without_echoes(
             findings,
             tallies,
+            further,
             lambda places, without, more: reshuffle(words[places], ECHO_ROUND, 0 * places, more, without),
         )
     return Verdict(words, p_values, set(words[is_significant(p_values)].tolist()))

@@ -38,17 +38,21 @@ class Tallies(NamedTuple):
 Round = Callable[[int, Ints, Ints, int], Tallies]
 
 
-def settled(first: Tallies, further: Round) -> Tallies:
+def settled(
+    first: Tallies, further: Round, most_significant: int | None = None, last_round: int = 0
+) -> Tallies:
     """Reshuffle the open words until their p-values can fall well under the threshold.
 
     The fewer words are significant, the lower that is, but the fewer are open. So the work stays bounded.
+    With `most_significant`, the threshold is that for no more words than these.
     """
-    tallies, done, number = Tallies(first.reshuffles.copy(), first.as_large.copy()), FIRST_RESHUFFLES, 0
+    tallies, number = Tallies(first.reshuffles.copy(), first.as_large.copy()), last_round
+    done = int(tallies.reshuffles.max(initial=FIRST_RESHUFFLES))
     step = FALSE_DISCOVERY_RATE / (_CAUTION * len(tallies.reshuffles))
     while True:
-        hopeful = _hopeful(tallies, step)
+        hopeful = min(_hopeful(tallies, step), most_significant or len(tallies.reshuffles))
         wanted = int(np.ceil(_MARGIN / (step * hopeful))) if hopeful else 0
-        if done >= wanted:
+        if done >= wanted or not tallies.is_open.any():
             return tallies
         # At least doubling keeps the rounds few.
         more = int(np.clip(wanted, 2 * done, _MOST_GROWTH * done)) - done

@@ -7,14 +7,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wordkiln.arrays import Doubles, Ints
+from wordkiln.arrays import Doubles, Ints, ceil_div
 
-from .discoveries import Tallies, is_significant
+from .discoveries import Round, Tallies, is_significant, settled
 from .examining import Findings
 from .telling import NOTHING
 
 # The number of the second test among the rounds of reshuffles.
 ECHO_ROUND = 255
+# The rounds that make the p-values finer for it are numbered from here, apart from the first test's.
+_FINER_ROUNDS = 128
+# They allow for at most this many echoes of each word that is left, which bounds their work.
+_MOST_ECHOES = 10
 # Only a word's most telling contexts can account for it.
 _SUSPECTS_PER_GROUP = 2
 # Where more of the words differ, any word has a changed neighbour, and that explains nothing.
@@ -24,7 +28,9 @@ _MOST_CHANGED_SHARE = 0.1
 SecondTest = Callable[[Ints, Ints, int], Tallies]
 
 
-def without_echoes(tested: Findings, tallies: Tallies, second_test: SecondTest) -> tuple[Doubles, Ints]:
+def without_echoes(
+    tested: Findings, tallies: Tallies, further: Round, second_test: SecondTest
+) -> tuple[Doubles, Ints]:
     """By word, the larger p-value of its tests, and the word that it echoes or else `NOTHING`."""
     p_values = tallies.p_values
     if is_significant(p_values).mean() > _MOST_CHANGED_SHARE:
@@ -32,6 +38,11 @@ def without_echoes(tested: Findings, tallies: Tallies, second_test: SecondTest) 
     causes = _suspects(tested, p_values)
     places = np.flatnonzero(causes != NOTHING)
     if len(places):
+        # With the echoes gone the threshold is lower, and the other words' p-values must be able to pass it.
+        found = int(is_significant(p_values).sum())
+        left = max(found - len(places), ceil_div(found, _MOST_ECHOES))
+        tallies = settled(tallies, further, most_significant=left, last_round=_FINER_ROUNDS)
+        p_values = tallies.p_values
         second = second_test(places, causes[places], int(tallies.reshuffles[places].max()))
         # Where too few uses are left for a test, the first one stands.
         p_values[places] = np.maximum(p_values[places], np.where(second.reshuffles > 0, second.p_values, 0))

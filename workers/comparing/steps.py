@@ -75,8 +75,9 @@ class Steps:
         tested = findings.tested()
         if not len(tested.words):
             raise self._no_word_to_test()
-        tallies = settled(Tallies(tested.reshuffles, tested.as_large), partial(self._reshuffle, tested))
-        p_values, echoed = without_echoes(tested, tallies, partial(self._test_echoes, tested))
+        further = partial(self._reshuffle, tested)
+        tallies = settled(Tallies(tested.reshuffles, tested.as_large), further)
+        p_values, echoed = without_echoes(tested, tallies, further, partial(self._test_echoes, tested))
         neighbors, examples = self._illustrate(findings, census)
         return describe(
             tested,
