@@ -37,6 +37,7 @@ def test_the_papers_grid_gives_forty_models_with_its_authors_settings(scheduler,
     assert {"cbow-learningrate0.025-300", "cbow-learningrate0.05-300"} < used.keys()
 
 
+@pytest.mark.slow
 def test_each_repeated_option_is_an_axis_and_results_are_averaged_over_seeds(tiny_run, village, scheduler):
     first = (tiny_run / "models/deps-8/vectors.npy").read_bytes()
     axes = ["--window", 2, "--window", 10, "--seed", 1, "--seed", 2]

@@ -143,6 +143,7 @@ def test_a_tiny_corpus_gives_a_blend_and_init_is_refused():
         wordkiln.train([["a", "b"]] * 9, "blend", init=vectors)
 
 
+@pytest.mark.slow
 def test_a_runs_deps_model_saves_time_and_changes_nothing(again, tiny_run, village, scheduler, monkeypatch):
     alone = wordkiln.run(
         village, tiny_run.with_name("alone"), scheduler=scheduler, until="train", **TINY | {"model": "blend"}
