@@ -1,19 +1,16 @@
 """The casing stage, for `--keep-case`: which words owe their capital to opening a sentence."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordkiln.formats import shards
-from wordkiln.formats.atomic import remove
-from wordkiln.normalization import WordSettings
 from wordkiln.pipeline import counting
 from wordkiln.pipeline.text import casing
 
 from ..engine.jobs import Outcome
-from .map_reduce import MapReduce
 from .products import Product
 from .word_source import WordSource
+from .word_tally import tally_words
 from .work import StageWork
 
 if TYPE_CHECKING:
@@ -22,13 +19,7 @@ if TYPE_CHECKING:
 
 class Casing(StageWork):
     def make(self, run: "StageRun", product: Product) -> None:
-        counts, key = self.folder.counts(product.name), self.catalog.key(product)
-        source = WordSource(self.folder, WordSettings.of(product.settings), key)
-        names = [shard.name for shard in self.catalog.jobs(product.reads[0])]
-        counter = MapReduce(run, names, counts, key)
-        counter.expect(tallies=1, encodes=False)
-        counter.tally(partial(count_cases, source), keep_openers, self.folder.casing)
-        remove(counts.scratch)
+        tally_words(self, run, product, count_cases, keep_openers, self.folder.casing)
 
 
 def count_cases(source: WordSource, group: list[str], partitions: int, path: Path) -> Outcome:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from wordkiln.pipeline import counting, lemma_counts
 
 from ..engine.jobs import Outcome
-from .lemmas import tally_lemmas
+from .map_reduce import keep_frequent
 from .products import Product
 from .word_source import WordSource
+from .word_tally import tally_words
 from .work import StageWork
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 class Forms(StageWork):
     def make(self, run: "StageRun", product: Product) -> None:
-        tally_lemmas(self, run, product, count_forms, self.folder.forms)
+        tally_words(self, run, product, count_forms, partial(keep_frequent, 1), self.folder.forms)
 
 
 def count_forms(source: WordSource, group: list[str], partitions: int, path: Path) -> Outcome:
