@@ -212,7 +212,8 @@ class _TrainingTask:
     def _train(self, threads: int) -> Vectors:
         settings = self.record.settings
         if MODEL_KINDS[settings["model"]].sources:
-            inputs = read_run_inputs(self.folder, self.counts, blending := Blending(**settings))
+            blending = Blending(**settings)
+            inputs = read_run_inputs(self.folder, self.counts, blending)
             return blend_model(inputs, blending, threads, _on_progress, self.checkpoints)
         corpus = read_run_corpus(self.folder, self.counts)
         return train_model(corpus, Training(**settings), threads, _on_progress, self.checkpoints)

@@ -9,6 +9,9 @@ from scipy.sparse import csr_array
 
 from wordkiln.arrays import Floats, Ints
 
+# Each word also counts as its own lemma, but too little to outweigh one that the parser gave it.
+_USES_AS_OWN_LEMMA = 0.01
+
 
 @dataclass(frozen=True)
 class LemmaCounts:
@@ -34,8 +37,8 @@ class Lemmas:
     def of(cls, words: list[str], counts: Ints, row_of_id: Ints, parsed: LemmaCounts | None) -> Self:
         """A word that the parser never saw whole, such as a phrase, is its own lemma."""
         numbers = dict(zip(words, range(len(words)), strict=True))
-        # This weighs too little to change a word's usual lemma, if it has one.
-        rows, columns, uses = np.arange(len(words)), np.arange(len(words)), np.full(len(words), 0.01)
+        rows, columns = np.arange(len(words)), np.arange(len(words))
+        uses = np.full(len(words), _USES_AS_OWN_LEMMA)
         if parsed is not None:
             lemmas = np.array([numbers.setdefault(name, len(numbers)) for name in parsed.lemmas], np.int64)
             is_kept = row_of_id[parsed.word_ids] >= 0
@@ -44,7 +47,9 @@ class Lemmas:
             uses = np.concatenate([uses, parsed.counts[is_kept]])
         table = csr_array((uses, (rows, columns)), shape=(len(words), len(numbers)))
         entries = table.tocoo()
-        usual = entries.col[np.lexsort((-entries.data, entries.row))][table.indptr[:-1]]
+        # Sorted by word and then by falling count, each word's first entry is its usual lemma.
+        lemmas_in_order = entries.col[np.lexsort((-entries.data, entries.row))]
+        usual = lemmas_in_order[table.indptr[:-1]]
 
         totals = np.bincount(usual, counts, minlength=len(numbers))
         order = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]

@@ -210,7 +210,10 @@ def _blend_inputs(catalog: "Catalog", blending: Blending, recipe: str | None) ->
     if missing := [name for name in names if not catalog.current(name)]:
         log.warning(
             "%s: has not counted its %s, so %s does without. `wordkiln run` with --model %s uses them.",
-            *(catalog.folder.root, listed(missing), blending.model, blending.model),
+            catalog.folder.root,
+            listed(missing),
+            blending.model,
+            blending.model,
         )
     records = [catalog.require(name) for name in names if name not in missing]
     return read_run_inputs(catalog.folder, records, blending)
