@@ -1,22 +1,22 @@
 """WordNet as a model of word similarity: the best score over two words' synsets."""
 
-import warnings
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from wordkiln.arrays import Doubles
 from wordkiln.errors import SettingsError
 from wordkiln.resources.nltk_data import find_nltk_data
-from wordkiln.resources.wordnet import WORDNET_30, omw_lemmas, open_wordnet
+from wordkiln.resources.wordnet import WORDNET_30, omw_lemmas
+from wordkiln.resources.wordnet_look_up import WordNetFiles
 
 from .benchmarks import Benchmark
+from .taxonomy import Taxonomy
 
 PREFIX = "wordnet:"
-_MEASURES = {"path": "path_similarity", "wup": "wup_similarity"}
+_MEASURES = {"path": Taxonomy.path, "wup": Taxonomy.wu_palmer}
 
 
 def fetch_baseline(lang: str) -> Path:
@@ -35,13 +35,21 @@ class WordNetModel:
         self._measure = _MEASURES[name.removeprefix(PREFIX)]
         self._lang, self._skips = lang, skip_shared_synsets
 
+    @cached_property
+    def _files(self) -> WordNetFiles:
+        return WordNetFiles(WORDNET_30)
+
+    @cached_property
+    def _taxonomy(self) -> Taxonomy:
+        return Taxonomy(self._files)
+
     def scores(self, benchmark: Benchmark) -> Doubles:
         """NaN for a pair with an unknown word."""
         return np.array(list(map(self._score, benchmark.firsts, benchmark.seconds)))
 
     def _score(self, first: str, second: str) -> float:
         words = ["_".join(word.lower().split()) for word in (first, second)]
-        senses = [_synsets(word, self._lang) for word in words]
+        senses = list(map(self._synsets, words))
         if not all(senses):
             return np.nan
         skips = self._skips and words[0] != words[1]
@@ -49,25 +57,13 @@ class WordNetModel:
         if not self._skips and set(senses[0]) & set(senses[1]):
             return 1.0
         pairs = (pair for pair in product(*senses) if not (skips and pair[0] == pair[1]))
-        return max((getattr(one, self._measure)(other) or 0.0 for one, other in pairs), default=0.0)
+        return max((self._measure(self._taxonomy, *pair) for pair in pairs), default=0.0)
 
-
-def _synsets(word: str, lang: str) -> list[Any]:
-    if lang == "en":
-        return list(_wordnet().synsets(word))
-    keys = _senses(lang).get(word, [])
-    # Some wordnets name synsets that WordNet 3.0 lacks, for which NLTK warns and gives None.
-    with warnings.catch_warnings(action="ignore"):
-        found = [_wordnet().synset_from_pos_and_offset(key[-1], int(key[:8])) for key in keys]
-    return [synset for synset in found if synset is not None]
-
-
-@cache
-def _wordnet() -> Any:
-    wordnet = open_wordnet(WORDNET_30)
-    # NLTK reads its version from a file at every comparison.
-    wordnet.get_version = cache(wordnet.get_version)
-    return wordnet
+    def _synsets(self, word: str) -> list[str]:
+        if self._lang == "en":
+            return self._files.synsets(word)
+        # Some wordnets name synsets that WordNet 3.0 lacks.
+        return list(filter(self._files.has, _senses(self._lang).get(word, [])))
 
 
 @cache

@@ -1,7 +1,5 @@
 """Reading WordNet's and the Open Multilingual Wordnet's files."""
 
-import io
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -10,7 +8,7 @@ from wordkiln.errors import ResourceError
 from wordkiln.resources.nltk_data import find_nltk_data, read_data_file
 
 WORDNET_30, WORDNET_31, OMW = "corpora/wordnet", "corpora/wordnet31", "corpora/omw-1.4"
-_DATA_FILES = {"n": "data.noun", "v": "data.verb", "a": "data.adj", "r": "data.adv"}
+FILE_SUFFIXES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _OMW_FILES = {
     "ar": "arb/arb", "bg": "bul/bul", "ca": "mcr/cat", "da": "dan/dan", "el": "ell/ell", "es": "mcr/spa",
     "eu": "mcr/eus", "fi": "fin/fin", "fr": "fra/fra", "gl": "mcr/glg", "he": "heb/heb", "hr": "hrv/hrv",
@@ -47,15 +45,16 @@ def has_wordnet(lang: str) -> bool:
 def read_synsets(resource: str) -> Iterator[Synset]:
     """Every synset, with lower-cased words. NLTK's reader takes many times as long to walk them all."""
     folder = find_nltk_data(resource)
-    for part_of_speech, name in _DATA_FILES.items():
+    for part_of_speech, suffix in FILE_SUFFIXES.items():
+        name = f"data.{suffix}"
         content = read_data_file(folder, name)
         try:
             for line in content.decode().splitlines():
                 # The licence at the top is indented.
                 if not line.startswith(" "):
-                    yield _parse_synset(line, part_of_speech)
+                    yield parse_synset(line, part_of_speech)
         except (ValueError, IndexError) as error:
-            raise _damaged(folder, name) from error
+            raise damaged(folder, name) from error
 
 
 def read_sense_index(resource: str) -> dict[tuple[str, str], tuple[int, int]]:
@@ -70,15 +69,15 @@ def read_sense_index(resource: str) -> dict[tuple[str, str], tuple[int, int]]:
             word, _, rest = key.partition("%")
             senses[word, f"{offset}-{'nvara'[int(rest[0]) - 1]}"] = int(number), int(count)
     except (ValueError, IndexError) as error:
-        raise _damaged(folder, "index.sense") from error
+        raise damaged(folder, "index.sense") from error
     return senses
 
 
 def read_irregular_forms(resource: str) -> Iterator[tuple[str, str]]:
     """Each irregular inflection with its base form, such as `geese` and `goose`."""
     folder = find_nltk_data(resource)
-    for name in _DATA_FILES.values():
-        for line in read_data_file(folder, f"{name.removeprefix('data.')}.exc").decode().splitlines():
+    for suffix in FILE_SUFFIXES.values():
+        for line in read_data_file(folder, f"{suffix}.exc").decode().splitlines():
             words = line.split()
             yield from ((words[0], base) for base in words[1:])
 
@@ -94,32 +93,7 @@ def omw_lemmas(lang: str) -> dict[str, list[str]]:
     return words
 
 
-def open_wordnet(resource: str) -> Any:
-    """NLTK's reader, for its morphology and its measures of similarity."""
-    from nltk.corpus.reader.wordnet import WordNetCorpusReader
-    from nltk.data import PathPointer, SeekableUnicodeStreamReader
-
-    folder = find_nltk_data(resource)
-
-    class Root(PathPointer):  # type: ignore[misc]
-        """The reader wants one, but opens every file through its own `open`."""
-
-        path = str(folder)
-        open = file_size = join = None
-
-    class Reader(WordNetCorpusReader):  # type: ignore[misc]
-        def open(self, file: str) -> Any:
-            return SeekableUnicodeStreamReader(io.BytesIO(read_data_file(folder, file)), "utf8")
-
-        def map_wn(self, version: str = "wordnet") -> None:
-            """NLTK would load WordNet 3.0 here to map its multilingual data, which goes unused."""
-
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The multilingual functions")
-        return Reader(Root(), None)
-
-
-def _damaged(folder: Any, name: str) -> ResourceError:
+def damaged(folder: Any, name: str) -> ResourceError:
     return ResourceError(f"{folder.joinpath(name)}: damaged. Remove {folder.name} to have it fetched.")
 
 
@@ -130,7 +104,7 @@ def _omw_text(lang: str) -> str:
     return read_data_file(find_nltk_data(OMW), f"{project}/wn-data-{code}.tab").decode()
 
 
-def _parse_synset(line: str, part_of_speech: str) -> Synset:
+def parse_synset(line: str, part_of_speech: str) -> Synset:
     """A line as in wndb(5WN). Its count of words, and a pointer's two places, are hexadecimal.
 
     02084071 05 n 02 dog 0 domestic_dog 0 001 @ 02083346 n 0000 | a member of the genus Canis

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from nltk_wordnet import open_wordnet
 
 import wordkiln
 from wordkiln import Vectors, WordkilnError
@@ -9,7 +10,6 @@ from wordkiln.formats.shards import Strings, Tokens, Trees, write_trees
 from wordkiln.models.relations import placing
 from wordkiln.models.relations.patterns import kinds_in
 from wordkiln.models.relations.placing import Term, fit_placer
-from wordkiln.resources.wordnet import open_wordnet
 
 
 @pytest.fixture
