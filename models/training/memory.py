@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 
-from wordkiln.compute.simd import WIDTH
 from wordkiln.errors import TrainingError
 from wordkiln.settings import ModelSettings
 
@@ -27,6 +26,9 @@ def batches_ahead(threads: int) -> int:
 
 
 def training_bytes(training: ModelSettings, words: int, contexts: int = 0, threads: int = 1) -> int:
+    # Late, since it imports numba, which a run does not need until it trains.
+    from wordkiln.compute.simd import WIDTH
+
     # The finished vectors are a copy.
     rows = words + training.kind.rows_in_memory(training, words, contexts or words)
     # Two batches are under way, beside those that are prepared ahead.

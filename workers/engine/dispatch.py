@@ -3,7 +3,7 @@
 import queue
 import uuid
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -54,15 +54,20 @@ class Dispatch:
         self._failures: Counter[str] = Counter()
         self._is_waiting = False
 
-    def results(self, jobs: Iterable[Job]) -> Iterator[list[Result]]:
+    def results(
+        self, jobs: Iterable[Job], use_spare_time: Callable[[], bool] = lambda: False
+    ) -> Iterator[list[Result]]:
         """The results that have come since the last, a few times a second at least.
 
-        The busier the cluster, the more of them share one write of the ledger.
+        The busier the cluster, the more of them share one write of the ledger. While none has come,
+        `use_spare_time` is called for as long as it says that it did something.
         """
         fresh = iter(jobs)
         try:
             while self._top_up(fresh):
-                ended = [(self._take_back(f), value) for f, value in self._ended() if f in self._running]
+                has_worked = self._finished.queue.empty() and use_spare_time()
+                futures = self._ended(patience=0 if has_worked else _TICK_SECONDS)
+                ended = [(self._take_back(f), value) for f, value in futures if f in self._running]
                 yield [value for _, value in ended if isinstance(value, Result)]
                 for job, value in ended:
                     if not isinstance(value, Result):
@@ -71,9 +76,9 @@ class Dispatch:
             for future in self._running:
                 future.release()
 
-    def _ended(self) -> Iterator[tuple[Any, Any]]:
+    def _ended(self, patience: float) -> Iterator[tuple[Any, Any]]:
         with suppress(queue.Empty):
-            yield self._finished.queue.get(timeout=_TICK_SECONDS)
+            yield self._finished.queue.get(timeout=patience)
             while True:
                 yield self._finished.queue.get_nowait()
 

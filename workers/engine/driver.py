@@ -1,7 +1,8 @@
 """What every stage of a run works with."""
 
+import importlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from wordkiln.formats.manifest import Manifest, ParserIdentity
@@ -29,6 +30,8 @@ class Driver:
     located_parser: ParserIdentity | None = None
     # Only a whole run has one, and so a live page.
     watch: Watch | None = None
+    # What later stages will need, for when the driver has nothing else to do.
+    modules_to_import: list[str] = field(default_factory=list)
     _is_announced: bool = False
 
     @property
@@ -51,6 +54,13 @@ class Driver:
             if port := self.cluster.dashboard_port:
                 note_address(self.ledger, self.cluster.options.dashboard_address[0], port)
         return client
+
+    def use_spare_time(self) -> bool:
+        """Do a little of what later stages need, and say whether there was anything."""
+        if not self.modules_to_import:
+            return False
+        importlib.import_module(self.modules_to_import.pop(0))
+        return True
 
     def show_losses(self, model: str, losses: Sequence[float | None]) -> None:
         """Those of a model that is trained already."""

@@ -121,7 +121,7 @@ class StageRun:
         context = JobContext(self._driver.folder, cluster.needs.permit, cluster.time_limit, process_name())
         dispatch = Dispatch(self._stage, cluster, self._ledger, context, is_paced=is_paced, is_long=is_long)
         cluster.expect(self._jobs_left(last))
-        for results in dispatch.results(chain([first], pending)):
+        for results in dispatch.results(chain([first], pending), self._driver.use_spare_time):
             if results:
                 self._commit(results)
             else:

@@ -9,9 +9,6 @@ import numpy as np
 
 from wordkiln.formats.atomic import published
 from wordkiln.formats.shards import read_table
-from wordkiln.models.training import cooccurrence
-from wordkiln.models.training.corpus import IdFile
-from wordkiln.models.training.learner import Chunk
 
 from ..engine.jobs import Job, Outcome
 from .map_reduce import tidy_counts
@@ -19,6 +16,8 @@ from .products import Product
 from .work import StageWork
 
 if TYPE_CHECKING:
+    from wordkiln.models.training.learner import Chunk
+
     from ..engine.stage_run import StageRun
 
 
@@ -28,7 +27,12 @@ class _Words(NamedTuple):
 
 
 class Cooccurrences(StageWork):
+    slow_imports = ("wordkiln.models.training.cooccurrence",)
+
     def make(self, run: "StageRun", product: Product) -> None:
+        from wordkiln.models.training import cooccurrence
+        from wordkiln.models.training.corpus import IdFile
+
         source, counts = self.folder.counts(product.reads[0]), self.folder.counts(product.name)
         window, key = product.settings["window"], self.catalog.key(product)
         chunks, partitions = cooccurrence.plan(list(map(IdFile.of_array, source.id_files())), window)
@@ -59,7 +63,9 @@ class Cooccurrences(StageWork):
         tidy_counts(counts, sums)
 
 
-def count_chunk(chunk: Chunk, words: _Words, window: int, partitions: int, path: Path) -> Outcome:
+def count_chunk(chunk: "Chunk", words: _Words, window: int, partitions: int, path: Path) -> Outcome:
+    from wordkiln.models.training import cooccurrence
+
     rows = None
     if words.kept < words.counted:
         rows = np.arange(words.counted, dtype=np.int32)
@@ -69,6 +75,8 @@ def count_chunk(chunk: Chunk, words: _Words, window: int, partitions: int, path:
 
 
 def sum_partition(maps: list[Path], partition: int, path: Path) -> Outcome:
+    from wordkiln.models.training import cooccurrence
+
     return Outcome([path], {"records": cooccurrence.sum_partition(maps, partition, path)})
 
 

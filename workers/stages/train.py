@@ -1,30 +1,23 @@
 """The train stage: models one by one on all the driver's cores, or side by side on the user's cluster."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wordkiln.compute.machine import free_memory, usable_cores
-from wordkiln.formats.atomic import published, remove, require_permit
-from wordkiln.formats.records import JobRecord, ProductRecord, output_checksum, read_record, write_record
-from wordkiln.formats.run_folder import MODEL_RECORD, RunFolder
+from wordkiln.compute.machine import free_memory
+from wordkiln.formats.atomic import remove
+from wordkiln.formats.records import ProductRecord, output_checksum, read_record, write_record
+from wordkiln.formats.run_folder import MODEL_RECORD
 from wordkiln.formats.shards import read_table
-from wordkiln.models.files.folder import read_provenance, write_folder
-from wordkiln.models.training.blend.inputs import read_run_inputs
-from wordkiln.models.training.blend.model import blend_model
-from wordkiln.models.training.corpus import read_run_corpus
+from wordkiln.models.files.folder import read_provenance
 from wordkiln.models.training.kinds import MODEL_KINDS, TOKENS
 from wordkiln.models.training.memory import require_memory, training_bytes
-from wordkiln.models.training.run_tables import with_run_tables
-from wordkiln.models.training.trainer import train_model
-from wordkiln.models.vectors import Vectors
-from wordkiln.progress import Advance, log
-from wordkiln.settings import Blending, ModelSettings, Training
+from wordkiln.progress import log
+from wordkiln.settings import ModelSettings
 
-from ..engine import watchdog
-from ..engine.jobs import LOADING_SECONDS, Job, Outcome, surroundings, unload
+from ..engine.jobs import Job
 from . import superseded
 from .products import Product
 from .work import StageWork
@@ -34,6 +27,8 @@ if TYPE_CHECKING:
 
 
 class Train(StageWork):
+    slow_imports = ("numba", "wordkiln.workers.stages.train_task", "wordkiln.compute.kernel_runtime")
+
     def check(self, products: list[Product]) -> None:
         left = [model for model in products if not self._trained_already(model)]
         if not self._may_spread(left):
@@ -172,7 +167,9 @@ class Train(StageWork):
         return next(folder.glob(f"*-{key}"), folder / f"{model.name}-{key}")
 
     def _job(self, model: Product, threads: int) -> Job:
-        task = _TrainingTask(
+        from .train_task import TrainingTask
+
+        task = TrainingTask(
             folder=self.folder,
             record=self.catalog.new_record(model, jobs=[]),
             key=self.catalog.key(model),
@@ -184,47 +181,5 @@ class Train(StageWork):
         return Job(model.name, None, partial(task.run, threads))
 
 
-@dataclass(frozen=True)
-class _TrainingTask:
-    folder: RunFolder
-    # The model's record, which lacks only its checksum.
-    record: ProductRecord
-    key: str
-    counts: list[ProductRecord]
-    checkpoints: Path
-    has_forms: bool
-
-    def run(self, threads: int) -> Outcome:
-        unload()
-        watchdog.allow(LOADING_SECONDS)
-        vectors = with_run_tables(self._train(min(threads, usable_cores())), self.folder, self.has_forms)
-        path, counts = self.folder.models / self.record.name, {"words": len(vectors)}
-        # The record is saved with the model, so there is no moment at which a stop would lose the training.
-        with published(path) as draft:
-            draft.mkdir()
-            write_folder(vectors, draft)
-            files = {path.relative_to(self.folder.root).as_posix(): output_checksum(draft)}
-            job = JobRecord(path.name, self.key, vectors.provenance["seconds"], counts, files)
-            write_record(draft / MODEL_RECORD, self.record.model_copy(update={"jobs": [job]}))
-        remove(self.checkpoints)
-        return Outcome([], counts)
-
-    def _train(self, threads: int) -> Vectors:
-        settings = self.record.settings
-        if MODEL_KINDS[settings["model"]].sources:
-            blending = Blending(**settings)
-            inputs = read_run_inputs(self.folder, self.counts, blending)
-            return blend_model(inputs, blending, threads, _on_progress, self.checkpoints)
-        corpus = read_run_corpus(self.folder, self.counts)
-        return train_model(corpus, Training(**settings), threads, _on_progress, self.checkpoints)
-
-
 def _frequent_rows(counts: Path, min_count: int) -> int:
     return int((read_table(counts, ["count"])["count"].to_numpy() >= min_count).sum())
-
-
-def _on_progress(advance: Advance) -> None:
-    require_permit()
-    # The next silence may be a large checkpoint or model being written.
-    watchdog.allow(max(LOADING_SECONDS, surroundings.get().time_limit))
-    surroundings.get().on_progress(advance)
