@@ -52,7 +52,8 @@ def watch(arguments: list[object], run: Path, uses: dict[str, Use], stages: list
         use, elapsed = uses[stage], time.perf_counter() - clock
         use.seconds, clock = use.seconds + elapsed, clock + elapsed
         with suppress(psutil.Error):
-            children, threads = process.children(), [t for t in process.threads() if t.id != process.pid]
+            children = process.children(recursive=True)
+            threads = [t for t in process.threads() if t.id != process.pid]
             own = growth("process", sum(process.cpu_times()[:2]))
             theirs = sum(growth(child.pid, sum(child.cpu_times()[:2])) for child in children)
             use.process_cpu, use.worker_cpu = use.process_cpu + own, use.worker_cpu + theirs

@@ -78,11 +78,19 @@ def family_of(driver):
     return []
 
 
+def is_fork_server(process):
+    return "fork_server" in " ".join(process.cmdline())
+
+
+def is_forked(process):
+    return is_fork_server(process) and (parent := process.parent()) and is_fork_server(parent)
+
+
 def workers_of(driver):
     workers = []
     for process in family_of(driver):
         with suppress(psutil.Error):
-            if "--multiprocessing-fork" in process.cmdline():
+            if is_forked(process):
                 workers.append(process)
     return workers
 

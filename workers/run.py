@@ -15,6 +15,7 @@ from wordkiln.formats.run_folder import RunFolder
 from wordkiln.progress import log, logging_to
 
 from .cluster.connection import Cluster, ClusterOptions
+from .cluster.fork_server import ForkServer
 from .cluster.preflight import Needs
 from .engine.driver import Driver
 from .engine.stage_run import StageRun
@@ -65,24 +66,26 @@ def start_run(
     inputs: Sequence[str],
     request: SettingsRequest,
     options: ClusterOptions,
+    server: ForkServer,
     redo: bool,
     finish: Finish,
 ) -> None:
     plan = plan_run(held.folder, held.ledger, held.manifest, inputs, request, redo)
     with ExitStack() as stack:
-        _Run(held, plan, options, stack, may_redo=redo).carry_out(finish)
+        _Run(held, plan, options, server, stack, may_redo=redo).carry_out(finish)
 
 
 def resume_run(
     held: HeldFolder,
     options: ClusterOptions,
+    server: ForkServer,
     time_limit: float | None,
     retry_quarantined: bool,
     finish: Finish,
 ) -> None:
     plan = plan_resume(held.manifest or read_manifest(held.folder), time_limit)
     with ExitStack() as stack:
-        _Run(held, plan, options, stack, retries_quarantine=retry_quarantined).carry_out(finish)
+        _Run(held, plan, options, server, stack, retries_quarantine=retry_quarantined).carry_out(finish)
 
 
 class _Run:
@@ -91,6 +94,7 @@ class _Run:
         held: HeldFolder,
         plan: Plan,
         options: ClusterOptions,
+        server: ForkServer,
         stack: ExitStack,
         may_redo: bool = False,
         retries_quarantine: bool = False,
@@ -111,7 +115,7 @@ class _Run:
             }
         if options.dashboard is None:
             options = replace(options, dashboard=kept_address(held.ledger))
-        cluster = Cluster(options, Needs(held.permit), manifest.settings.time_limit, stack)
+        cluster = Cluster(options, Needs(held.permit), manifest.settings.time_limit, stack, server)
         self._watch = Watch(self._catalog, held.ledger, cluster)
         self._driver = Driver(
             self._catalog,
@@ -133,6 +137,9 @@ class _Run:
             self._set_aside_stale()
             for work in self._work.values():
                 work.prepare()
+            for work in self._planned:
+                if work.products_to_make():
+                    self._driver.modules_to_import += work.slow_imports
             for work in self._planned:
                 self._run_stage(work)
             self._watch.begin(REPORT)

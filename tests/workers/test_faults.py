@@ -107,10 +107,10 @@ def test_the_run_goes_on_when_workers_are_killed_or_frozen(finished_run, corpus,
     assert exports(run, tmp_path / "survived") == exports(finished_run, tmp_path / "whole")
 
 
-# Imported by every worker. The split job of one shard misbehaves, once or every time.
+# Imported for every worker. The split job of one shard misbehaves, once or every time.
 SABOTAGE = """
 import os, re, sys
-if "--multiprocessing-fork" in sys.argv:
+if "fork_server" in " ".join(sys.orig_argv):
     from wordkiln.formats import shards
     write = shards.write_tokens
     def sabotaged(path, *more):

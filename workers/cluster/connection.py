@@ -3,13 +3,13 @@
 import math
 import shlex
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from wordkiln.compute.machine import usable_cores
 from wordkiln.errors import SettingsError, WorkerError
@@ -17,7 +17,8 @@ from wordkiln.formats.atomic import published
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.progress import log
 
-from . import preflight
+from . import preflight, preloading
+from .fork_server import ForkServer
 from .local import LocalWorkers, local_cluster
 from .process_state import prepared_for_a_cluster
 from .remote import RemoteWorkers
@@ -101,9 +102,11 @@ class Cluster:
         needs: preflight.Needs,
         time_limit: float,
         stack: ExitStack,
+        server: ForkServer | None = None,
     ) -> None:
         self.options, self.needs, self.time_limit = options, needs, time_limit
         self._stack = stack
+        self._server = server or stack.enter_context(closing(ForkServer()))
         self._local: LocalWorkers | None = None
         self._pool: Pool | None = None
         self._local_size = 1
@@ -179,16 +182,11 @@ class Cluster:
         """Whether the last roster found this worker of the user's cluster, able to take jobs or not."""
         return self._remote is not None and address in self._remote.details
 
-    def warm_up(self, prepare: Callable[[], None]) -> None:
-        """Have the local workers prepare as they start, side by side, instead of each at its first job."""
-        from distributed import WorkerPlugin
-
-        class WarmUp(WorkerPlugin):
-            def setup(self, worker: Any) -> None:
-                worker.executor.submit(prepare)
-
+    def warm_up(self, function: str) -> None:
+        """Have `module:function` called once, for all the local workers that start from now on."""
         if not self.options.scheduler:
-            self.client.register_plugin(WarmUp())
+            self._server.prepare(preloading.FOR_ANY_JOB)
+            self._server.prepare(function)
 
     def memory_per_job(self, jobs: int) -> float:
         """What each of the user's workers has for a thread, beyond its own needs. It waits for one."""
@@ -217,6 +215,7 @@ class Cluster:
         return f"{limit} Try fewer --workers, so that each has more, or a higher --time-limit."
 
     def _start_local(self) -> LocalWorkers:
+        self._server.prepare(preloading.FOR_ANY_JOB)
         self._stack.enter_context(prepared_for_a_cluster())
         self._pool = size_pool(self.options.workers, self.options.worker_bytes, self.needs.comfortable_bytes)
         if self._pool.shortage:
@@ -224,7 +223,9 @@ class Cluster:
         # Dask looks once in each such span, so it acts within two.
         silence = self.time_limit / 2
         address = ":".join(self.options.dashboard_address)
-        self._local = self._stack.enter_context(local_cluster(address, self._pool.bytes_per_worker, silence))
+        self._local = self._stack.enter_context(
+            local_cluster(self._server, address, self._pool.bytes_per_worker, silence)
+        )
         return self._local
 
     @contextmanager

@@ -17,6 +17,8 @@ from weakref import WeakSet
 from wordkiln.compute.without_torch import import_thinc_without_torch
 from wordkiln.errors import WorkerError
 
+from .fork_server import ForkServer, chosen_server, deaf_to_ctrl_c
+from .keys import throwaway_security
 from .process_state import START_SECONDS
 
 _LOOPBACK = "127.0.0.1"
@@ -67,12 +69,16 @@ class LocalWorkers:
 
 
 @contextmanager
-def local_cluster(dashboard: str, memory_limit: int, silence_seconds: float) -> Iterator[LocalWorkers]:
+def local_cluster(
+    server: ForkServer, dashboard: str, memory_limit: int, silence_seconds: float
+) -> Iterator[LocalWorkers]:
     """A scheduler with no workers yet. One that is silent for `silence_seconds` is started again.
 
     The process must be `prepared_for_a_cluster`.
     """
     from distributed import LocalCluster, Nanny
+
+    from .page_server import add_plots_on_demand
 
     nannies: WeakSet[Nanny] = WeakSet()
 
@@ -82,9 +88,15 @@ def local_cluster(dashboard: str, memory_limit: int, silence_seconds: float) -> 
             super().__init__(*arguments, **options | {"dashboard": False, "silence_logs": logging.CRITICAL})
             nannies.add(self)
 
+        async def instantiate(self) -> Any:
+            chosen_server.set(server)
+            return await super().instantiate()
+
     # It may tell of a dismissed worker's closed connection after the cluster has stopped silencing it.
     logging.getLogger("distributed.batched").setLevel(logging.WARNING)
-    with _starting, warnings.catch_warnings(), _children_deaf_to_ctrl_c():
+    # Starting the tracker unblocks Ctrl-C, so it must not happen in the cluster's threads.
+    resource_tracker.ensure_running()
+    with _starting, warnings.catch_warnings(), deaf_to_ctrl_c():
         # A busy port becomes a free one, and the real URL is printed.
         warnings.filterwarnings("ignore", "Port .* is already in use")
         cluster = LocalCluster(
@@ -94,18 +106,18 @@ def local_cluster(dashboard: str, memory_limit: int, silence_seconds: float) -> 
             worker_class=ListedNanny,
             memory_limit=memory_limit,
             host=_LOOPBACK,
-            # Throw-away TLS keys: a server's other users reach loopback too, and a worker runs any code.
-            security=True,
+            security=throwaway_security(),
             dashboard_address=dashboard,
             worker_dashboard_address=f"{_LOOPBACK}:0",
             # The cluster would restore the level as it closes, even while another is open.
             silence_logs=False,
             # The driver does the retrying, so that it can count and log it.
-            scheduler_kwargs={"allowed_failures": 0, "worker_ttl": silence_seconds},
+            scheduler_kwargs={"allowed_failures": 0, "worker_ttl": silence_seconds, "dashboard": False},
             death_timeout=START_SECONDS,
             preload=[__name__],
         )
     with cluster:
+        add_plots_on_demand(cluster.scheduler)
         workers = LocalWorkers(cluster, nannies)
         try:
             yield workers
@@ -118,18 +130,3 @@ def dask_setup(worker: object) -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     import_thinc_without_torch()
-
-
-@contextmanager
-def _children_deaf_to_ctrl_c() -> Iterator[None]:
-    """Ctrl-C reaches the whole process group, but stopping the workers is the driver's job.
-
-    Threads started here inherit the blocked signal, and so do the workers that they start or restart.
-    """
-    # Starting the tracker unblocks the signal, so it must not happen in those threads.
-    resource_tracker.ensure_running()
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

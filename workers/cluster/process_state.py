@@ -11,6 +11,8 @@ from importlib.machinery import ModuleSpec
 
 from wordkiln.progress import FloodGate
 
+from .fork_server import MALLOC_SETTINGS, START_METHOD
+
 START_SECONDS = 120
 _DASK_SETTINGS = {
     # A parser cannot be spilled, so a worker that paused for memory would never wake.
@@ -22,9 +24,8 @@ _DASK_SETTINGS = {
     # At Dask's rates of 10 and 20 ms, these two take a few percent of every core.
     "distributed.worker.profile.interval": "100ms",
     "distributed.admin.tick.interval": "250ms",
-    # Dask's value makes malloc return each block's scratch arrays to the system, to be faulted in again.
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 256_000_000,
-    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 32_000_000,
+    "distributed.worker.multiprocessing-method": START_METHOD,
+    **{f"distributed.nanny.pre-spawn-environ.{name}": value for name, value in MALLOC_SETTINGS.items()},
 }
 # These log every failure of a socket, which can be thousands a second.
 _NOISY_LOGGERS = ("asyncio", "tornado.application", "tornado.general")

@@ -1,8 +1,6 @@
 """The punkt stage: the sentence splitter's parameters, learned from a sample of the corpus or pretrained."""
 
-import importlib
 import math
-import sys
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +11,7 @@ from wordkiln.pipeline.inputs.sources import text_size, untouched_while_read
 from wordkiln.resources.nltk_data import find_punkt_tab
 from wordkiln.settings import Reading
 
+from ..cluster.preloading import FOR_SPLITTING
 from ..engine import watchdog
 from ..engine.jobs import LOADING_SECONDS, Job, Outcome
 from .job_keys import punkt_key
@@ -40,24 +39,13 @@ class Punkt(StageWork):
             return
         sources = manifest.sources[: manifest.sampled_sources]
         files = require_unchanged([file for source in sources for file in source], self.folder)
+        self.driver.cluster.warm_up(FOR_SPLITTING)
         self.driver.connect()
         # The workers that splitting needs start now, while one of them learns.
         shard_size = manifest.settings.shard_size
         self.driver.cluster.expect(math.ceil(sum(map(text_size, manifest.files)) / shard_size))
-        self.driver.cluster.warm_up(import_splitter)
         task = partial(prepare_punkt, self.folder, files, manifest.settings.reading, self._pretrained)
         run.run([Job(_JOB, key, task)])
-
-
-def import_splitter() -> None:
-    """For a new local worker. NLTK would spend over a second on optional imports that Punkt does not use."""
-    hidden = [name for name in ("scipy.stats", "sklearn") if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
-        importlib.import_module("wordkiln.pipeline.text.splitting")
-    finally:
-        for name in hidden:
-            del sys.modules[name]
 
 
 def prepare_punkt(
