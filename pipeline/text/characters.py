@@ -28,6 +28,9 @@ _CAREFUL_FORMS = {
 }
 _NOT_STANDARD = re.compile(f"[{''.join(_STANDARD_FORMS)}]")
 _NOT_CAREFUL = re.compile(f"[{''.join(_CAREFUL_FORMS)}]")
+_PLAIN_ASCII = bytes(byte for byte in range(128) if chr(byte) not in _CAREFUL_FORMS)
+# NFC changes nothing that comes before the combining accents, and no dash, quote or sign of currency.
+_MAY_COMPOSE = re.compile("[^\0-\u02ff\u2010-\u20cf]")
 # Joiners are part of the spelling in Persian, Indic scripts and emoji, which all lie past U+052F.
 _IDLE_JOINER = re.compile("(?<![^\0-\u052f])[\u200c\u200d]+")
 
@@ -36,9 +39,12 @@ def standardize(text: str, is_careful: bool = False) -> str:
     """Careful cleaning also spells out ligatures, and restores what Windows-1252 meant."""
     if "\u200c" in text or "\u200d" in text:
         text = _IDLE_JOINER.sub("", text)
-    if is_careful:
-        return composed(_NOT_CAREFUL.sub(lambda char: _CAREFUL_FORMS[char[0]], text))
-    return composed(_NOT_STANDARD.sub(lambda char: _STANDARD_FORMS[char[0]], text))
+    forms, not_standard = (_CAREFUL_FORMS, _NOT_CAREFUL) if is_careful else (_STANDARD_FORMS, _NOT_STANDARD)
+    # Bytes are much quicker to sift than a string is, and most text has little but plain ASCII.
+    others = text.encode(errors="surrogatepass").translate(None, _PLAIN_ASCII).decode(errors="surrogatepass")
+    for character in set(not_standard.findall(others)):
+        text = text.replace(character, forms[character])
+    return composed(text) if _MAY_COMPOSE.search(others) else text
 
 
 def composed(text: str) -> str:

@@ -65,6 +65,8 @@ _BRACKETS = re.compile(r"[\[\]{}]")
 _LOOSE_EMPTY_TAG = re.compile(r"<[a-zA-Z]++ [\w-]++=[^<>\n]*+(?<=/)>")
 _MARKDOWN_BOLD = re.compile(r"\*\*(?<![\w*]\*\*)(\w[^*\n]*+)(?<! )\*\*(?![\w*])")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+# `re` finds these sooner than `str.replace` does, and one by one sooner than together.
+_DOUBLED_QUOTES = re.compile("``"), re.compile("''")
 _DOUBLED_HYPHEN = re.compile(r"---*")
 # What is left of a parenthesis once its template or markup has gone: "()" and "(; born 1950)".
 _HOLLOW_PARENTHESIS = re.compile(r" \((?:[ ,;:]*+\)|([ ]*+[,;:][ ,;:]*+))")
@@ -76,7 +78,9 @@ def clean_paragraphs(text: str, tally: Tally, is_careful: bool, has_markup: bool
         text = _without_html(text, tally, is_careful)
         if is_careful:
             text = _MARKDOWN_BOLD.sub(r"\1", _LOOSE_EMPTY_TAG.sub(" ", text))
-    text = _TERMINAL_COLOUR.sub("", text).replace("``", '"').replace("''", '"')
+    text = _TERMINAL_COLOUR.sub("", text)
+    for doubled_quote in _DOUBLED_QUOTES:
+        text = doubled_quote.sub('"', text)
     text = _DOUBLED_HYPHEN.sub(" - ", standardize(text, is_careful))
 
     without_brackets = remove_markup_in_brackets if is_careful else _without_any_brackets

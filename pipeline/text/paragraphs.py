@@ -60,7 +60,7 @@ def read_paragraphs(blocks: Iterable[Block], reading: Reading, tally: Tally) -> 
                 yield paragraph
 
 
-def _cleaned(document: Document, is_careful: bool, tally: Tally) -> Iterable[str]:
+def _cleaned(document: Document, is_careful: bool, tally: Tally) -> list[str]:
     text = document.text
     if not document.is_split and any(stop in text for stop in _OTHER_STOPS):
         text = (
@@ -69,7 +69,7 @@ def _cleaned(document: Document, is_careful: bool, tally: Tally) -> Iterable[str
     if is_careful and document.has_holes:
         text = remove_stray_brackets(text)
     paragraphs = clean_paragraphs(text, tally, is_careful, document.has_markup)
-    return map(close_holes, paragraphs) if document.has_holes else paragraphs
+    return close_holes(paragraphs) if document.has_holes else paragraphs
 
 
 def sample_paragraphs(files: Sequence[Path], reading: Reading) -> list[str]:

@@ -20,9 +20,9 @@ _ANY_WIKI = Namespaces.of("")
 # Each starts with a literal, which the regular expression engine finds quickly.
 _REPAIRS = [
     # `like "", hot` becomes `like, hot`.
-    (re.compile(r' ""(?![^ ,.;:)])'), ""),
+    (re.compile(r' ""(?![^ \n,.;:)])'), ""),
     # "at ." becomes "at.", but "in .5" and ". . ." stay.
-    (re.compile(r" ([,;:)]|\.(?![\d.]| \.))(?![^ ,.;:)\"])"), r"\1"),
+    (re.compile(r" ([,;:)]|\.(?![\d.]| \.))(?![^ \n,.;:)\"])"), r"\1"),
     # "as,, and" becomes "as, and", and "of,." becomes "of.".
     (re.compile(r",(?:[,;:]*+(?=[;:)]|\.(?!\.))|(?<=,,),*+)"), ""),
     (re.compile(r":[,;]++"), ":"),
@@ -45,7 +45,8 @@ def remove_stray_markup(text: str, tally: Counter[str]) -> str:
 def remove_stray_brackets(text: str) -> str:
     """Links and templates have been read by now, so these are halves of broken ones."""
     for mark, partner in (("[[", "]"), ("]]", "["), ("}}", "{")):
-        if mark in text:
+        # One character is found far sooner than two.
+        if mark[0] in text and mark in text:
             lines = text.split("\n")
             is_stray = (line.count(mark[0]) > line.count(partner) for line in lines)
             text = "\n".join(
@@ -55,11 +56,12 @@ def remove_stray_brackets(text: str) -> str:
     return text
 
 
-def close_holes(paragraph: str) -> str:
+def close_holes(paragraphs: list[str]) -> list[str]:
     """As in `temperatures of .` and `such as, , and`. In other text, such spacing may be tokenisation."""
+    text = "\n".join(paragraphs)
     for pattern, replacement in _REPAIRS:
-        paragraph = pattern.sub(replacement, paragraph)
-    return paragraph.lstrip(",;: ")
+        text = pattern.sub(replacement, text)
+    return [paragraph.lstrip(",;: ") for paragraph in text.split("\n")] if paragraphs else []
 
 
 def _gap(placeholder: re.Match[str]) -> str:

@@ -14,10 +14,11 @@ from ..inputs.fields import label_of_attributes
 from ..tally import Tally
 from .wiki_markup import remove_stray_markup
 
-_DOC_OPENING = re.compile(r"^<doc [^\n]*>[ \t]*$\n?", re.MULTILINE)
+# Both tags start a line. A pattern that begins with "<" is found ten times as fast as one with "^".
+_DOC_OPENING = re.compile(r"<(?<![^\n]<)doc [^\n]*>[ \t]*$\n?", re.MULTILINE)
 # A value ends only where the next attribute begins or the tag ends.
 _DOC_ATTRIBUTE = re.compile(r' ([\w-]++)="(.*?)(?:"(?= [\w-]++="|\s*+>\s*+$)|$)')
-_DOC_CLOSING = re.compile(r"^</doc>[ \t]*$", re.MULTILINE)
+_DOC_CLOSING = re.compile(r"<(?<![^\n]<)/doc>[ \t]*$", re.MULTILINE)
 
 
 def recognize(file: CorpusFile) -> bool:

@@ -75,8 +75,9 @@ class Namespaces(NamedTuple):
 
 def link_labels(text: str, namespaces: Namespaces, tally: Counter[str]) -> str:
     for _ in range(_LINK_DEPTH):
-        if "[[" in text:
-            text = _INNERMOST_LINK.sub(partial(namespaces.link_text, tally), text)
+        text, links = _INNERMOST_LINK.subn(partial(namespaces.link_text, tally), text)
+        if not links:
+            break
     return text
 
 
