@@ -22,7 +22,7 @@ from wordkiln.pipeline.recipes import PairSettings
 from wordkiln.pipeline.tally import Tally
 from wordkiln.pipeline.text import splitting
 from wordkiln.pipeline.text.paragraphs import read_paragraphs
-from wordkiln.pipeline.text.punkt import load_splitter
+from wordkiln.pipeline.text.sentence_ends import SentenceEnds
 from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
 from wordkiln.settings import Reading
 
@@ -40,7 +40,7 @@ def main(run: RunFolder, inputs: list[Path], scratch: Path) -> None:
     reading, files = Reading(), [scratch / f"{number}.txt" for number in range(_WARMING + _TIMED)]
     for source, file in zip(inputs, files, strict=False):
         file.write_text(read(source), encoding="utf-8")
-    splitter, punkt = splitting.Splitter(load_splitter(run.punkt), reading), PunktTokenizer()
+    splitter, punkt = splitting.Splitter(SentenceEnds.load(run.punkt), reading), PunktTokenizer()
 
     def paragraphs(path: Path) -> list[str]:
         return [each.text for each in read_paragraphs(file_blocks(path, reading), reading, Tally())]

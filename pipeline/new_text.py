@@ -21,6 +21,7 @@ from .text.casing import UsualCase
 from .text.phrases import PhraseList
 from .text.phrases_file import phrase_table
 from .text.punkt import learn_parameters, splitter_of
+from .text.sentence_ends import SentenceEnds
 from .text.splitting import Splitter
 from .text.tokenizing import CachedTokenizer, blank_language
 
@@ -44,7 +45,7 @@ class NewTextReader:
         """
         self._rule, self._lemmas, self._normalizes = settings.rule, lemmas, normalizes
         if tables.punkt:
-            punkt = splitter_of(tables.punkt.model_dump())
+            punkt = SentenceEnds(**tables.punkt.model_dump())
         else:
             punkt = splitter_of(learn_parameters([], blank_language(settings.lang)))
         tokenize = None

@@ -7,7 +7,6 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 import spacy
-from nltk.tokenize.punkt import PunktSentenceTokenizer
 from spacy.training import Example
 
 from wordkiln.models.training.kinds import MODEL_KINDS
@@ -18,7 +17,7 @@ from wordkiln.pipeline.inputs.parsed import read_parsed
 from wordkiln.pipeline.tally import Tally
 from wordkiln.pipeline.text.cleaning import clean_paragraphs
 from wordkiln.pipeline.text.paragraphs import sample_paragraphs
-from wordkiln.pipeline.text.punkt import learn_parameters
+from wordkiln.pipeline.text.punkt import learn_parameters, splitter_of
 from wordkiln.pipeline.text.splitting import Splitter
 from wordkiln.pipeline.text.tokenizing import blank_language
 from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
@@ -68,7 +67,7 @@ def paragraphs_of(path, **settings):
 def split(path, **settings):
     reading, tally = Reading(**settings), Tally()
     parameters = learn_parameters(sample_paragraphs([path], reading), blank_language(reading.lang))
-    return Splitter(PunktSentenceTokenizer(parameters), reading)(file_blocks(path, reading), tally), {
+    return Splitter(splitter_of(parameters), reading)(file_blocks(path, reading), tally), {
         key: count for key, count in tally.items() if count
     }
 

@@ -1,10 +1,13 @@
 """Takes back the sentence ends that Punkt finds where the text goes on."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from .abbreviations import Abbreviations
+
+# Where a sentence starts and ends in its paragraph.
+Span = tuple[int, int]
 
 _MENDED_CHARACTERS = 1000
 _EXCLAIMED = re.compile(r"[!?][\"')]*$")
@@ -14,36 +17,30 @@ _CONTINUATION = re.compile(r"[\"')\]]*[,;:]|[)\]]")
 _NARRATION = re.compile(r"- (\w)")
 
 
-def mended(sentences: Iterable[str]) -> Iterator[str]:
+def mended(paragraph: str, spans: Iterable[Span]) -> list[str]:
     """Punkt ends a sentence at any "!" or "?", though in `"Help!" was a hit` the text goes on."""
-    return _joined(((" ", sentence) for sentence in sentences), _goes_on_after_exclaiming)
+    return _joined(paragraph, spans, _goes_on_after_exclaiming, gap=" ")
 
 
-def carefully_mended(paragraph: str, sentences: Iterable[str], known: Abbreviations) -> Iterator[str]:
+def carefully_mended(paragraph: str, spans: Iterable[Span], known: Abbreviations) -> list[str]:
     """As `mended`, and also after an abbreviation and before a comma."""
-    return _joined(_with_gaps(paragraph, sentences), partial(_goes_on, known))
+    return _joined(paragraph, spans, partial(_goes_on, known))
 
 
-def _joined(sentences: Iterable[tuple[str, str]], goes_on: Callable[[str, str], bool]) -> Iterator[str]:
-    held = ""
-    for gap, sentence in sentences:
-        if held and len(held) < _MENDED_CHARACTERS and goes_on(held, sentence):
-            held += gap + sentence
-            continue
-        if held:
-            yield held
-        held = sentence
-    if held:
-        yield held
-
-
-def _with_gaps(paragraph: str, sentences: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Each sentence after the space, if any, that stands before it."""
-    end = 0
-    for sentence in sentences:
-        start = paragraph.index(sentence, end)
-        yield paragraph[end:start], sentence
-        end = start + len(sentence)
+def _joined(
+    paragraph: str, spans: Iterable[Span], goes_on: Callable[[str, str], bool], gap: str = ""
+) -> list[str]:
+    """Without a `gap`, two sentences are joined by the space, if any, that stood between them."""
+    sentences: list[str] = []
+    last_end = 0
+    for start, end in spans:
+        sentence = paragraph[start:end]
+        if sentences and len(sentences[-1]) < _MENDED_CHARACTERS and goes_on(sentences[-1], sentence):
+            sentences[-1] += (gap or paragraph[last_end:start]) + sentence
+        else:
+            sentences.append(sentence)
+        last_end = end
+    return sentences
 
 
 def _goes_on(known: Abbreviations, before: str, after: str) -> bool:

@@ -1,11 +1,11 @@
 """From blocks of input to sentences and their tokens."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
-from nltk.tokenize.punkt import PunktSentenceTokenizer
 
 from wordkiln.arrays import ceil_div, starts_of
 from wordkiln.formats.shards import Origin, Tokens
@@ -14,9 +14,11 @@ from wordkiln.settings import Reading
 from ..inputs.blocks import Block
 from ..tally import KEPT_CHARACTERS, Loss, Tally
 from .abbreviations import Abbreviations
-from .boundaries import carefully_mended, mended
+from .boundaries import Span, carefully_mended, mended
 from .paragraphs import Paragraph, read_paragraphs
-from .tokenizing import CachedTokenizer, blank_language
+from .sentence_ends import SentenceEnds
+from .token_rules import token_rules
+from .word_tokenizer import WordTokenizer
 
 MAX_TOKENS = 5000
 # Text with no sentence ends, such as text8, is cut into sentences of this many words.
@@ -34,7 +36,7 @@ class Sentences:
 class Splitter:
     def __init__(
         self,
-        punkt: PunktSentenceTokenizer,
+        punkt: SentenceEnds,
         reading: Reading,
         tokenize: Callable[[Sequence[str]], Tokens] | None = None,
     ) -> None:
@@ -44,11 +46,12 @@ class Splitter:
         self._tokenize = tokenize or sentence_tokenizer(reading)
 
     def __call__(self, blocks: Iterable[Block], tally: Tally) -> Sentences:
-        texts, paragraphs = [], []
+        texts: list[str] = []
+        paragraphs: list[Paragraph] = []
         for paragraph in read_paragraphs(blocks, self._reading, tally):
-            for sentence in self._sentences(paragraph, tally):
-                texts.append(sentence)
-                paragraphs.append(paragraph)
+            sentences = self._sentences(paragraph, tally)
+            texts += sentences
+            paragraphs += [paragraph] * len(sentences)
         tally["read"] += len(texts)
         tokens = self._tokenize(texts)
         is_short, is_overlong = tokens.lengths < self._reading.min_tokens, tokens.lengths > MAX_TOKENS
@@ -63,42 +66,51 @@ class Splitter:
         tally.lose(Loss.SHORT, int(characters[is_short].sum()))
         tally.lose(Loss.OVERLONG, int(characters[is_overlong].sum()))
         forms = tokens.forms.take(np.repeat(is_kept, tokens.lengths))
-        kept = np.flatnonzero(is_kept).tolist()
+        kept = is_kept.tolist()
         return Sentences(
-            texts=[texts[number] for number in kept],
-            origins=[paragraphs[number].origin for number in kept],
-            tokens=Tokens(forms.trimmed(), starts_of(tokens.lengths[kept])),
+            texts=list(compress(texts, kept)),
+            origins=[paragraph.origin for paragraph in compress(paragraphs, kept)],
+            tokens=Tokens(forms.trimmed(), starts_of(tokens.lengths[is_kept])),
         )
 
-    def _sentences(self, paragraph: Paragraph, tally: Counter[str]) -> Iterator[str]:
-        for sentence in self._whole_sentences(paragraph):
-            if sentence.count(" ") < MAX_WORDS:
-                yield sentence
-                continue
-            tally["cut.sentences"] += 1
-            words = sentence.split(" ")
-            parts = ceil_div(len(words), MAX_WORDS)
-            size = ceil_div(len(words), parts)
-            yield from (" ".join(words[first : first + size]) for first in range(0, len(words), size))
-
-    def _whole_sentences(self, paragraph: Paragraph) -> Iterable[str]:
+    def _sentences(self, paragraph: Paragraph, tally: Counter[str]) -> list[str]:
+        text = paragraph.text
         if paragraph.is_sentence:
-            return [paragraph.text] if paragraph.text else []
-        sentences = self._punkt_sentences(paragraph.text)
-        if self._reading.clean == "careful":
-            return carefully_mended(paragraph.text, sentences, self._abbreviations)
-        return mended(sentences)
+            sentences = [text] if text else []
+        elif self._reading.clean == "careful":
+            sentences = carefully_mended(text, self._spans(text), self._abbreviations)
+        else:
+            sentences = mended(text, self._spans(text))
+        # A word and its space are two characters at least.
+        if len(text) < 2 * MAX_WORDS:
+            return sentences
+        return [part for sentence in sentences for part in _within_limit(sentence, tally)]
 
-    def _punkt_sentences(self, paragraph: str) -> Iterator[str]:
-        """Punkt gives up after five seconds on one text, so it sees a huge paragraph a window at a time."""
-        start = 0
-        while start + _PUNKT_CHARACTERS < len(paragraph):
-            window = paragraph[start : paragraph.rindex(" ", start, start + _PUNKT_CHARACTERS)]
-            spans = list(self._punkt.span_tokenize(window))
+    def _spans(self, paragraph: str) -> list[Span]:
+        """Punkt sees a huge paragraph a window at a time, and a window with no sentence end is a sentence."""
+        if len(paragraph) <= _PUNKT_CHARACTERS:
+            return self._punkt.span_tokenize(paragraph)
+        all_spans, start = [], 0
+        while start < len(paragraph):
+            limit = start + _PUNKT_CHARACTERS
+            stop = paragraph.rindex(" ", start, limit) if limit < len(paragraph) else len(paragraph)
+            window = paragraph[start:stop]
+            spans = [(start + first, start + end) for first, end in self._punkt.span_tokenize(window)]
             # The last sentence may go on past the window, so the next window begins with it.
-            start += spans.pop()[0] if len(spans) > 1 else len(window) + 1
-            yield from (window[first:end] for first, end in spans)
-        yield from self._punkt.tokenize(paragraph[start:])
+            start = spans.pop()[0] if len(spans) > 1 and stop < len(paragraph) else stop + 1
+            all_spans += spans
+        return all_spans
+
+
+def _within_limit(sentence: str, tally: Counter[str]) -> list[str]:
+    """The sentence, in equal parts if it has too many words."""
+    if sentence.count(" ") < MAX_WORDS:
+        return [sentence]
+    tally["cut.sentences"] += 1
+    words = sentence.split(" ")
+    parts = ceil_div(len(words), MAX_WORDS)
+    size = ceil_div(len(words), parts)
+    return [" ".join(words[first : first + size]) for first in range(0, len(words), size)]
 
 
 def sentence_tokenizer(reading: Reading) -> Callable[[Sequence[str]], Tokens]:
@@ -108,8 +120,13 @@ def sentence_tokenizer(reading: Reading) -> Callable[[Sequence[str]], Tokens]:
         from .chinese import chinese_tokens
 
         return chinese_tokens
-    abbreviations = Abbreviations.of(reading.lang).tokens if is_careful else []
-    tokenizer = CachedTokenizer(
-        blank_language(reading.lang, abbreviations), whole_words=True, whole_tokens=is_careful
-    )
-    return lambda sentences: tokenizer(sentences).tokens
+    rules = token_rules(reading.lang)
+    if rules is None:
+        from .tokenizing import CachedTokenizer, blank_language
+
+        segmenter = CachedTokenizer(blank_language(reading.lang))
+        return lambda sentences: segmenter(sentences).tokens
+    if is_careful:
+        abbreviations = {each: [each] for each in Abbreviations.of(reading.lang).tokens}
+        rules = rules._replace(special_cases=abbreviations | rules.special_cases)
+    return WordTokenizer(rules, whole_tokens=is_careful)

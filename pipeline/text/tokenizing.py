@@ -1,9 +1,8 @@
 """spaCy's tokenisation, paid for once per distinct space-separated piece instead of once per token."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count, pairwise, repeat
+from itertools import count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,27 +21,12 @@ from wordkiln.arrays import Flags, Ints, ranges, starts_of
 from wordkiln.errors import SettingsError
 from wordkiln.formats.shards import Strings, Tokens
 
-from .whole_tokens import around_whole_tokens
-
 Keys = NDArray[np.uint64]
 
 # Past this many pieces the cache starts afresh, which bounds it and spaCy's string table.
 _CACHE_PIECES = 600_000
 _SEPARATOR = "\n"
 _MATCHERS = ("prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match")
-_LETTERS = re.compile(r"[^\W\d_]+")
-_WORD_AMID_PUNCTUATION = re.compile(
-    r"""
-    [("]*                                   # In `("potter's),` the word is "potter"
-    (?P<word>
-        (?P<stem> [A-Za-zÀ-ÖØ-öø-ÿ]+ )      # and its stem is "pott".
-        [A-Za-zÀ-ÖØ-öø-ÿ]{2}
-    )
-    (?:'s)? [,.;:!?)"]*
-    """,
-    re.VERBOSE,
-)
-_ANY_STEM = "qq"
 
 
 class _Rows(NamedTuple):
@@ -70,16 +54,8 @@ class Tokenized:
     row_of_token: Ints
 
 
-def blank_language(code: str, abbreviations: Sequence[str] = ()) -> Language:
-    """spaCy's rules for a language, or its multilingual ones where it has none, and more abbreviations."""
-    nlp = _blank(code)
-    if abbreviations:
-        tokenizer: Any = nlp.tokenizer
-        tokenizer.rules = {each: [{IDS["ORTH"]: each}] for each in abbreviations} | tokenizer.rules
-    return nlp
-
-
-def _blank(code: str) -> Language:
+def blank_language(code: str) -> Language:
+    """spaCy's rules for a language, or its multilingual ones where it has none."""
     try:
         spacy.util.get_lang_class(code)
     except ImportError:
@@ -91,24 +67,13 @@ def _blank(code: str) -> Language:
 
 
 class CachedTokenizer:
-    """Tokenises single-spaced sentences as `nlp` does, and gives the named attributes of each token.
-
-    With `whole_words`, which is not for a parser and gives no attributes, only a special case such as
-    "cannot" splits a word. `whole_tokens` adds to that: emoji, hashtags and terms such as "CD4+" stay whole.
-    """
+    """Tokenises single-spaced sentences as `nlp` does, and gives the named attributes of each token."""
 
     _rows: _Rows
 
-    def __init__(
-        self,
-        nlp: Language,
-        attributes: Sequence[str] = (),
-        whole_words: bool = False,
-        whole_tokens: bool = False,
-    ) -> None:
+    def __init__(self, nlp: Language, attributes: Sequence[str] = ()) -> None:
         self._nlp = nlp
         self._columns: list[Any] = ["ORTH", "SPACY", *attributes]
-        self._whole_words, self._whole_tokens = whole_words, whole_tokens
         # Word segmenters, such as the Chinese and Japanese ones, need the whole sentence.
         self._rule_based = type(nlp.tokenizer) is Tokenizer
         self._tokenizer: Any = nlp.tokenizer
@@ -162,7 +127,7 @@ class CachedTokenizer:
 
     def _learn(self, pieces: list[str]) -> None:
         self._piece_ids.update(zip(pieces, count(len(self._piece_ids))))
-        rows, starts = self._by_pattern(pieces) if self._whole_words else self._by_rules(pieces)
+        rows, starts = self._by_rules(pieces)
         self._rows = _Rows(
             pa.concat_arrays([self._rows.forms, rows.forms]),
             np.concatenate([self._rows.attributes, rows.attributes]),
@@ -175,41 +140,6 @@ class CachedTokenizer:
         is_separator = table[:, 0] == np.uint64(get_string_id(_SEPARATOR))
         ends = np.flatnonzero(is_separator) - np.arange(len(pieces))
         return self._rows_of(table[~is_separator]), np.append(0, ends)
-
-    def _by_pattern(self, pieces: list[str]) -> tuple[_Rows, Ints]:
-        """Punctuation parts from a word as it does from any other with the same last letters.
-
-        So the rules run once for each pattern, which is a piece with `_ANY_STEM` for its stem.
-        """
-        patterns, stems = [], []
-        for piece in pieces:
-            plain = _WORD_AMID_PUNCTUATION.fullmatch(piece)
-            stem = plain["stem"] if plain and plain["word"] not in self._special_words else ""
-            patterns.append(piece.replace(stem, _ANY_STEM, 1) if stem else piece)
-            stems.append(stem)
-        new = [pattern for pattern in dict.fromkeys(patterns) if pattern not in self._forms_of_pattern]
-        self._forms_of_pattern.update(zip(new, self._forms_of(new), strict=True))
-        split = [self._forms_of_pattern[pattern] for pattern in patterns]
-        forms = [
-            form.replace(_ANY_STEM, stem, 1) if stem else form
-            for own, stem in zip(split, stems, strict=True)
-            for form in own
-        ]
-        no_attributes = np.empty((len(forms), 0), np.uint64)
-        return _Rows(pa.array(forms, pa.string()), no_attributes), starts_of(list(map(len, split)))
-
-    def _forms_of(self, pieces: list[str]) -> Iterator[list[str]]:
-        cut = [around_whole_tokens(piece) if self._whole_tokens else [piece] for piece in pieces]
-        rows, starts = self._by_rules([part for parts in cut for part in parts[::2] if part])
-        all_forms, spans = rows.forms.to_pylist(), pairwise(starts.tolist())
-        for parts in cut:
-            forms = []
-            for place, part in enumerate(parts):
-                if place % 2:
-                    forms.append(part)
-                elif part:
-                    forms += all_forms[slice(*next(spans))]
-            yield forms
 
     def _table(self, document: Doc) -> Keys:
         return np.asarray(document.to_array(self._columns), np.uint64).reshape(-1, len(self._columns))
@@ -227,30 +157,9 @@ class CachedTokenizer:
         getters = {key: get for key, get in source.vocab.lex_attr_getters.items() if key in wanted}
         vocab = Vocab(lex_attr_getters=getters, lookups=source.vocab.lookups)
         matchers = {name: getattr(source, name) for name in _MATCHERS}
-        if self._whole_words:
-            matchers = _sparing_words(matchers)
         self._tokenizer = Tokenizer(vocab, rules=source.rules, **matchers)
         # Special cases such as Spanish "EE. UU." must reach the tokenizer in one piece.
         self._spaced_rules = [rule for rule in source.rules if " " in rule.strip()]
         self._piece_ids: dict[str, int] = {}
         self._piece_starts = np.zeros(1, np.int64)
         self._rows = self._rows_of(np.empty((0, len(self._columns)), np.uint64))
-        self._special_words = set(_LETTERS.findall(" ".join(source.rules)))
-        self._forms_of_pattern: dict[str, list[str]] = {}
-
-
-def _sparing_words(matchers: dict[str, Any]) -> dict[str, Any]:
-    """Matchers that leave a hyphenated word whole, and spend no time on a run of letters."""
-
-    def unless_letters(matcher: Callable[[str], Any]) -> Callable[[str], Any]:
-        return lambda piece: None if piece.isalpha() else matcher(piece)
-
-    def find_infixes(piece: str) -> list[re.Match[str]]:
-        infixes = [] if piece.isalpha() else matchers["infix_finditer"](piece)
-        return [cut for cut in infixes if cut[0] != "-" or not piece[cut.end() : cut.end() + 1].isalpha()]
-
-    return {
-        name: find_infixes if name == "infix_finditer" else unless_letters(matcher)
-        for name, matcher in matchers.items()
-        if matcher
-    }

@@ -20,5 +20,7 @@ _OUTSIDE_ADDRESSES = regex.compile(rf"{_ADDRESS} (*SKIP)(*FAIL) | ({_WHOLE_TOKEN
 
 def around_whole_tokens(piece: str) -> list[str]:
     """Cut a run of characters so that the parts at odd places are whole tokens. The others may be empty."""
+    if piece.isascii() and "#" not in piece and "[" not in piece and "+" not in piece:
+        return [piece]
     parts: list[str] = _OUTSIDE_ADDRESSES.split(piece)
     return parts

@@ -42,10 +42,10 @@ def split_text(
     folder: RunFolder, shard: str, text: ShardInput, reading: Reading, layout: ShardLayout | None, key: str
 ) -> Outcome:
     def load() -> "Splitter":
-        from wordkiln.pipeline.text.punkt import load_splitter
+        from wordkiln.pipeline.text.sentence_ends import SentenceEnds
         from wordkiln.pipeline.text.splitting import Splitter
 
-        return Splitter(load_splitter(folder.punkt), reading)
+        return Splitter(SentenceEnds.load(folder.punkt), reading)
 
     splitter, tally = loaded(key, load), Tally()
     with untouched_while_read(text.files):

@@ -1,5 +1,4 @@
-import random
-from itertools import accumulate, product
+from itertools import accumulate
 
 import pytest
 import spacy
@@ -122,34 +121,6 @@ def test_special_cases_with_spaces_and_a_full_cache(monkeypatch):
         assert tokenize([text]).tokens.forms.to_list() == [token.text for token in spanish(text)]
 
 
-def test_the_shortcut_splits_as_punkt_does(corpus, tmp_path):
-    paragraphs = corpus.read_text(encoding="utf-8").split("\n")
-    parameters = punkt.learn_parameters(paragraphs, ENGLISH)
-    parameters.collocations.add(("war", "the"))
-    punkt.save_parameters(parameters, tmp_path / "punkt.json")
-    quick, plain = punkt.load_splitter(tmp_path / "punkt.json"), PunktSentenceTokenizer(parameters)
-    generator = random.Random(0)
-    pieces = [
-        "war.",
-        "The",
-        "the",
-        "Dr.",
-        "J.",
-        "U.S.",
-        "1999.",
-        "end.",
-        'so."',
-        "(it.)",
-        "why?",
-        "...",
-        ".",
-        "etc.,",
-        "a.b",
-    ]
-    paragraphs += [" ".join(generator.choices(pieces, k=6)) for _ in range(3000)]
-    assert list(map(quick.tokenize, paragraphs)) == list(map(plain.tokenize, paragraphs))
-
-
 def in_paragraphs(sentences):
     return [sentences[first : first + 5] for first in range(0, len(sentences), 5)]
 
@@ -178,40 +149,14 @@ def test_learned_punkt_is_within_a_point_of_pretrained_on_held_out_text(data, la
         ("learned", learned),
         ("pretrained", punkt.read_punkt_tab(find_punkt_tab(lang))),
     ]:
-        alone = PunktSentenceTokenizer(parameters).tokenize
+        spans = punkt.splitter_of(parameters).span_tokenize
         scores[name] = {
-            "alone": boundary_f1(alone, ended),
-            "berlitz": boundary_f1(lambda text, alone=alone: mended(alone(text)), ended),
+            "alone": boundary_f1(PunktSentenceTokenizer(parameters).tokenize, ended),
+            "berlitz": boundary_f1(lambda text, spans=spans: mended(text, spans(text)), ended),
             "careful": boundary_f1(
-                lambda text, alone=alone: carefully_mended(text, alone(text), known), ended
+                lambda text, spans=spans: carefully_mended(text, spans(text), known), ended
             ),
         }
         print(treebank, len(ended), name, {kind: round(f1, 1) for kind, f1 in scores[name].items()})
     assert scores["pretrained"]["alone"] > 97
     assert scores["learned"]["careful"] >= scores["pretrained"]["alone"] - 1
-
-
-@pytest.mark.parametrize("lang", ["en", "pt", "de", "fr"])
-def test_the_shortcut_tokenizes_as_the_rules_do(lang, monkeypatch):
-    words = [
-        "Zanzibar",
-        "NASA",
-        "ação",
-        "CAFÉ",
-        "cannot",
-        "Prof",
-        "etc",
-        "who",
-        "aqqqa",
-        "com",
-        "kph",
-        "ab",
-        "a-bcd",
-    ]
-    tails = ["", ".", ",", "'s", "'s.", ").", '."', "?!", "...", "):", ";)"]
-    pieces = ["".join(parts) for parts in product(["", "(", '("'], words, tails)]
-    quick = CachedTokenizer(spacy.blank(lang), whole_words=True)(pieces).tokens
-    monkeypatch.setattr(CachedTokenizer, "_by_pattern", CachedTokenizer._by_rules)
-    assert sentences_of(quick) == sentences_of(
-        CachedTokenizer(spacy.blank(lang), whole_words=True)(pieces).tokens
-    )

@@ -1,0 +1,77 @@
+"""The split stage's tokens. The rules run once for each shape of piece, and all else is done on arrays."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordkiln.arrays import Ints, ranges, starts_of
+from wordkiln.formats.shards import Strings, Tokens
+from wordkiln.formats.utf8 import bytes_of, strings_of, substrings
+
+from .pieces import PieceCutter, token_starts
+from .shapes import Shapes
+from .token_rules import TokenRules
+
+_CACHED_SHAPES = 200_000
+# Stands for the space in a special case such as the Spanish "EE. UU.", which must stay in one piece.
+_INNER_SPACE = "\n"
+
+
+class WordTokenizer:
+    """Tokenises single-spaced sentences, as `PieceCutter` does each of their pieces."""
+
+    def __init__(self, rules: TokenRules, whole_tokens: bool) -> None:
+        self._cut = PieceCutter(rules, whole_tokens)
+        self._shapes = Shapes(rules)
+        self._spaced_cases = [text for text in rules.special_cases if " " in text.strip()]
+        self._cached_bounds = lru_cache(_CACHED_SHAPES)(self._bounds)
+
+    def __call__(self, sentences: Sequence[str]) -> Tokens:
+        if not sentences:
+            return Tokens(Strings.of([]), starts_of([]))
+        all_pieces, sentence_starts = self._pieces(sentences)
+        pieces = all_pieces.dictionary_encode()
+        of_distinct = self._tokens(pieces.dictionary)
+
+        piece_ids = pieces.indices.to_numpy()
+        lengths = of_distinct.lengths.take(piece_ids)
+        forms = of_distinct.forms.take(ranges(of_distinct.starts.take(piece_ids), lengths))
+        return Tokens(forms, starts_of(np.add.reduceat(lengths, sentence_starts)))
+
+    def _pieces(self, sentences: Sequence[str]) -> tuple[pa.StringArray, Ints]:
+        """Each piece with a space after it, and the number of each sentence's first piece."""
+        texts = pc.binary_join_element_wise(pa.array(sentences, pa.string()), "", " ")
+        for special_case in self._spaced_cases:
+            texts = pc.replace_substring(texts, special_case, special_case.replace(" ", _INNER_SPACE))
+        data, text_starts = bytes_of(texts)
+        piece_starts = np.append(0, np.flatnonzero(data == ord(" ")) + 1)
+        return strings_of(data, piece_starts), np.searchsorted(piece_starts, text_starts[:-1])
+
+    def _tokens(self, pieces: pa.StringArray) -> Tokens:
+        """With each piece as a sentence."""
+        shapes = Strings.from_arrow(self._shapes(pieces))
+        bounds_of_shapes = list(map(self._cached_bounds, shapes.table))
+        bounds = np.fromiter(chain.from_iterable(bounds_of_shapes), np.int32).reshape(-1, 2)
+        shape_lengths = np.fromiter(map(len, bounds_of_shapes), np.int64) // 2
+
+        lengths = shape_lengths.take(shapes.ids)
+        starts, ends = bounds.take(ranges(starts_of(shape_lengths).take(shapes.ids), lengths), axis=0).T
+        data, piece_starts = bytes_of(pieces)
+        if self._spaced_cases:
+            data = np.where(data == ord(_INNER_SPACE), np.uint8(ord(" ")), data)
+        offsets = np.repeat(piece_starts[:-1], lengths)
+        forms = substrings(data, offsets + starts, offsets + ends)
+        return Tokens(Strings.from_arrow(forms), starts_of(lengths))
+
+    def _bounds(self, shape: str) -> tuple[int, ...]:
+        """Where each token starts and ends, in bytes."""
+        piece = shape[:-1].replace(_INNER_SPACE, " ")
+        tokens = self._cut(piece)
+        bounds = []
+        for start, token in zip(token_starts(piece, tokens), tokens, strict=True):
+            bounds += [len(piece[:start].encode()), len(piece[: start + len(token)].encode())]
+        return tuple(bounds)

@@ -1,0 +1,39 @@
+import random
+
+import pytest
+from nltk.tokenize.punkt import PunktSentenceTokenizer
+
+from wordkiln.pipeline.text import punkt
+from wordkiln.pipeline.text.sentence_ends import SentenceEnds
+from wordkiln.pipeline.text.tokenizing import blank_language
+from wordkiln.resources.nltk_data import find_punkt_tab
+
+WORDS = "war The the He However Dr ex-Dr J a U.S 1999 3.5 -2 ½ end etc a.b Bach É x_y".split()  # noqa: SIM905
+MARKS = [*". . . . . ? ! ?! ... .. , ., ; : \" ' ) ( ] -- - * ” @".split(), ". . .", '."', ".)"]  # noqa: SIM905
+
+
+def odd_paragraphs(count):
+    generator = random.Random(0)
+    for _ in range(count):
+        parts = [generator.choice(generator.choice([WORDS, MARKS, " "])) for _ in range(14)]
+        yield " ".join("".join(parts).split())
+
+
+def assert_splits_as_nltk(parameters, paragraphs, tmp_path):
+    punkt.save_parameters(parameters, tmp_path / "punkt.json")
+    ours, nltks = SentenceEnds.load(tmp_path / "punkt.json"), PunktSentenceTokenizer(parameters)
+    for paragraph in paragraphs:
+        assert ours.span_tokenize(paragraph) == list(nltks.span_tokenize(paragraph)), paragraph
+
+
+@pytest.mark.slow
+def test_learned_parameters_give_nltks_sentences(corpus, tmp_path):
+    paragraphs = [" ".join(line.split()) for line in corpus.read_text(encoding="utf-8").split("\n")]
+    parameters = punkt.learn_parameters(paragraphs, blank_language("en"))
+    parameters.collocations |= {("war", "the"), ("##number##", "bach")}
+    assert_splits_as_nltk(parameters, [*paragraphs, *odd_paragraphs(10_000)], tmp_path)
+
+
+@pytest.mark.parametrize("lang", ["en", "pt"])
+def test_pretrained_parameters_give_nltks_sentences(lang, tmp_path):
+    assert_splits_as_nltk(punkt.read_punkt_tab(find_punkt_tab(lang)), odd_paragraphs(2000), tmp_path)

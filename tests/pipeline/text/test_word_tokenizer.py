@@ -1,0 +1,105 @@
+import json
+import random
+import re
+import string
+import subprocess
+import sys
+
+import pytest
+import spacy
+from helpers import sentences_of
+from spacy.tokenizer import Tokenizer
+
+from wordkiln.pipeline.text.pieces import PieceCutter
+from wordkiln.pipeline.text.token_rules import token_rules
+from wordkiln.pipeline.text.word_tokenizer import WordTokenizer
+
+ALPHABETS = [string.ascii_lowercase] * 3 + ["abcdeisxzéãçñöüßåæø", "абвгдежзя", "aełšα", string.digits, "012"]
+UNITS = ["km", "kg", "m", "US", "R", "s", "C", "www", "http", "com"]
+OPENINGS = [""] * 6 + ["(", '"', "'", '("', "$", "-"]
+JOINS = ["-", "-", ".", ".", "'", "/", ":", ",", "", "°", "$", "@", "://"]
+CLOSINGS = [""] * 4 + [".", ".", ".", ",", "'", "'s", ").", '."', "?!", "...", "%", ":)", "-"]
+
+
+def odd_pieces(special_cases, count, more_marks=()):
+    generator, special_cases = random.Random(0), [case for case in special_cases if case.split() == [case]]
+
+    def word():
+        if generator.random() < 0.2:
+            return generator.choice(generator.choice([special_cases, UNITS]))
+        letters = "".join(generator.choices(generator.choice(ALPHABETS), k=generator.randint(1, 9)))
+        return generator.choice([letters, letters, letters.title(), letters.upper()])
+
+    for _ in range(count):
+        piece = generator.choice([*OPENINGS, *more_marks]) + word()
+        while generator.random() < 0.35:
+            piece += generator.choice([*JOINS, *more_marks]) + word()
+        yield piece + generator.choice([*CLOSINGS, *more_marks])
+
+
+def spacys_tokenizer(lang):
+    """With matchers that leave a run of letters, and a hyphenated word, whole."""
+    own = spacy.blank(lang).tokenizer
+
+    def unless_letters(matcher):
+        return matcher and (lambda text: None if text.isalpha() else matcher(text))
+
+    def infixes(text):
+        found = [] if text.isalpha() else own.infix_finditer(text)
+        return [cut for cut in found if cut[0] != "-" or not text[cut.end() : cut.end() + 1].isalpha()]
+
+    names = ("prefix_search", "suffix_search", "token_match", "url_match")
+    matchers = {name: unless_letters(getattr(own, name)) for name in names}
+    return Tokenizer(own.vocab, rules=own.rules, infix_finditer=infixes, **matchers)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lang", ["en", "pt", "es", "de", "fr", "ru", "da", "el", "tr", "xx"])
+def test_tokens_are_spacys(lang):
+    rules, expected = token_rules(lang), spacys_tokenizer(lang)
+    pieces = list(odd_pieces(rules.special_cases, 3000))
+    tokens = WordTokenizer(rules, whole_tokens=False)(pieces)
+    assert sentences_of(tokens) == [[token.text for token in expected(piece)] for piece in pieces]
+
+
+def test_a_piece_has_the_whole_tokens_of_its_shape():
+    rules = token_rules("en")
+    pieces = list(odd_pieces(rules.special_cases, 2000, ["#", "+", "[a]", "[1]", "👍", "\u20e3"]))
+    cut = PieceCutter(rules, whole_tokens=True)
+    assert sentences_of(WordTokenizer(rules, whole_tokens=True)(pieces)) == list(map(cut, pieces))
+
+
+def test_a_special_case_may_hold_a_space():
+    tokenize = WordTokenizer(token_rules("es"), whole_tokens=True)
+    assert sentences_of(tokenize(["Vive en (EE. UU.) desde 1990.", "¿Y tú?"])) == [
+        ["Vive", "en", "(", "EE. UU.", ")", "desde", "1990", "."],
+        ["¿", "Y", "tú", "?"],
+    ]
+
+
+@pytest.mark.parametrize(("sentences", "expected"), [([], []), ([""], [[]]), (["", "a b"], [[], ["a", "b"]])])
+def test_nothing_gives_no_tokens(sentences, expected):
+    assert sentences_of(WordTokenizer(token_rules("en"), whole_tokens=True)(sentences)) == expected
+
+
+def test_damaged_rules_in_the_cache_are_made_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("WORDKILN_CACHE", str(tmp_path))
+    rules = token_rules.__wrapped__("pt")
+    [cached] = tmp_path.rglob("*.json")
+    cached.write_text(cached.read_text()[:100])
+    assert token_rules.__wrapped__("pt") == rules
+    assert json.loads(cached.read_text())["special_cases"]["Dr."] == ["Dr."]
+
+
+@pytest.mark.slow
+def test_with_cached_rules_splitting_imports_neither_spacy_nor_nltk():
+    token_rules.__wrapped__("en")
+    program = (
+        "import sys; from wordkiln.pipeline.text.splitting import Reading, sentence_tokenizer;"
+        "print(*sentence_tokenizer(Reading())(['I cannot.']).forms.to_list(), *sys.modules)"
+    )
+    printed = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    ).stdout
+    assert printed.startswith("I can not .")
+    assert not re.search(r" (spacy|nltk) ", printed)
