@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from wordkiln.arrays import Ints, starts_of
+from wordkiln.arrays import Ints, sorted_with_order, starts_of
 from wordkiln.formats.atomic import published
 from wordkiln.formats.counts import with_settings
 from wordkiln.formats.shards import Strings, Tokens, Trees, read_table, without_dictionaries, write_table
@@ -43,12 +43,16 @@ def count_contexts(
         pairs = find_pairs(trees, word_ids, keys, settings)
         words.append(pairs.word_ids)
         context_keys.append(pairs.context_keys)
-    distinct = pa.array(np.concatenate(context_keys)).dictionary_encode()
-    context_of_pair = distinct.indices.to_numpy()
-    columns = keys.unpack(distinct.dictionary.to_numpy())
-    table = pa.table(columns | {"count": np.bincount(context_of_pair)})
-    row_of_context = write_partitions(table, columns["word_id"], partitions, path)
-    return np.column_stack([np.concatenate(words), row_of_context.take(context_of_pair)])
+    sorted_keys, order = sorted_with_order(np.concatenate(context_keys))
+    firsts = np.flatnonzero(np.diff(sorted_keys, prepend=-1))
+    columns, counts = keys.unpack(sorted_keys[firsts]), np.diff(firsts, append=len(order))
+    row_of_context = write_partitions(
+        pa.table(columns | {"count": counts}), columns["word_id"], partitions, path
+    )
+    numbered = np.empty((len(order), 2), np.int32)
+    numbered[:, 0] = np.concatenate(words)
+    numbered[order, 1] = np.repeat(row_of_context, counts)
+    return numbered
 
 
 def sum_partition(maps: Sequence[Path], partition: int, min_count: int, path: Path) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordkiln.arrays import Flags, Ints
+from wordkiln.arrays import Flags, Ints, sorted_with_order
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary
 from wordkiln.formats.shards import Strings, Tokens, Trees, read_table
 
@@ -15,7 +15,8 @@ from .recipes import PairSettings
 
 # Not in the vocabulary, and not yet in the cache.
 _UNKNOWN, _UNCACHED = -1, -2
-_WORD_BITS = 32
+# Few enough that `sorted_with_order` has room beside a key, and more than any vocabulary needs.
+_WORD_BITS = 28
 _CACHED_FORMS = 300_000
 
 
@@ -58,7 +59,7 @@ class ContextKeys:
 
     def unpack(self, keys: Ints) -> dict[str, Any]:
         relations = Strings(list(self._relations), keys >> _WORD_BITS)
-        return {"relation": relations.to_arrow(), "word_id": keys.astype(np.int32)}
+        return {"relation": relations.to_arrow(), "word_id": (keys & (2**_WORD_BITS - 1)).astype(np.int32)}
 
 
 class ContextIds(ContextKeys):
@@ -73,9 +74,9 @@ class ContextIds(ContextKeys):
 
     def __call__(self, keys: Ints) -> Ints:
         # In order, the searches stay in the cache.
-        order, ids = np.argsort(keys), np.empty(len(keys), np.int32)
-        places = np.searchsorted(self._sorted, keys[order])
-        ids[order] = np.where(self._sorted[places] == keys[order], self._ids[places], _UNKNOWN)
+        sorted_keys, order = sorted_with_order(keys)
+        places, ids = np.searchsorted(self._sorted, sorted_keys), np.empty(len(keys), np.int32)
+        ids[order] = np.where(self._sorted[places] == sorted_keys, self._ids[places], _UNKNOWN)
         return ids
 
     def encode(self, counted: Path, pairs: Ints) -> Ints:

@@ -24,6 +24,8 @@ class Recipe:
     # Takes its place for trees with TIGER's labels.
     extract_tiger: "Lazy[Callable[[Trees, str], Triples]] | None" = None
     # What it must be seen to do with a parser's labels, or the run stops.
+    # The columns of the parses that it reads beside the tree, where they are there.
+    annotations: tuple[str, ...] = ("upos",)
     collapses_prepositions: bool = False
     selects_relations: bool = False
 

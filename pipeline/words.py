@@ -4,6 +4,7 @@ What is left is the `WordRule`, which needs no context and so is applied to each
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -60,8 +61,9 @@ class WordReader:
             forms = join_tokens(forms, self._phrases.find(forms))
         return self._recased(forms, forms)
 
-    def trees(self, shard: str) -> Trees:
-        trees = self._trees_of_whole_words(shard)
+    def trees(self, shard: str, annotations: Sequence[str] | None = None) -> Trees:
+        """With all the shard's lemmas and tags, or only the `annotations` named and those that words need."""
+        trees = self._trees_of_whole_words(shard, annotations)
         if self.settings.phrases:
             lemmas = trees.words(lemmas=True) if self.settings.lemmas else None
             trees = join_trees(trees, self._phrases.find(trees.tokens, lemmas))
@@ -89,7 +91,7 @@ class WordReader:
 
     def _phrased(self, shard: str) -> _Phrased:
         if self.settings.lemmas:
-            trees = self._trees_of_whole_words(shard)
+            trees = self._trees_of_whole_words(shard, annotations=())
             forms, lemmas = trees.tokens, trees.words(lemmas=True)
         else:
             forms, lemmas = shards.read_tokens(self.run.tokens(shard)), None
@@ -99,8 +101,10 @@ class WordReader:
         forms = join_tokens(forms, spans)
         return _Phrased(forms, forms if lemmas is None else join_tokens(lemmas, spans), spans.places())
 
-    def _trees_of_whole_words(self, shard: str) -> Trees:
-        trees = shards.read_trees(self.run.parses(shard))
+    def _trees_of_whole_words(self, shard: str, annotations: Sequence[str] | None) -> Trees:
+        if annotations is not None and self.settings.lemmas:
+            annotations = [*annotations, "lemma", "upos"]
+        trees = shards.read_trees(self.run.parses(shard), annotations)
         if not self.settings.is_careful:
             return trees
         spans = split_words(trees.tokens, shards.read_tokens(self.run.tokens(shard)))

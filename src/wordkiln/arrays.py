@@ -30,6 +30,19 @@ def ranges(firsts: Ints, sizes: Ints) -> Ints:
     return np.arange(offsets[-1]) + np.repeat(firsts - offsets[:-1], sizes)
 
 
+def sorted_with_order(values: Ints) -> tuple[Ints, Ints]:
+    """Values of zero or more in ascending order, and the place that each came from. Ties keep their order."""
+    place_bits = len(values).bit_length()
+    if int(values.max(initial=0)).bit_length() + place_bits > 63:
+        order = np.argsort(values, kind="stable")
+        return values[order], order
+    # Sorting values with their places in the low bits is several times as quick as `argsort`.
+    packed = values.astype(np.int64) << place_bits
+    packed |= np.arange(len(values))
+    packed.sort()
+    return packed >> place_bits, packed & (2**place_bits - 1)
+
+
 def prefixed(arrays: Arrays, prefix: str) -> dict[str, NDArray[Any]]:
     """So that several things' arrays can share a file."""
     return {prefix + name: array for name, array in arrays.items()}

@@ -11,7 +11,7 @@ from wordkiln.formats import shards
 from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.pipeline import counting, ids
 from wordkiln.pipeline.recipe_fit import misfit
-from wordkiln.pipeline.recipes import PairSettings
+from wordkiln.pipeline.recipes import RECIPES, PairSettings
 from wordkiln.progress import log
 
 from ..engine.jobs import Outcome, loaded
@@ -83,7 +83,8 @@ def count_contexts(
     path: Path,
 ) -> Outcome:
     reader, word_ids = source.reader_and_ids(counts)
-    pairs = counting.count_contexts(map(reader.trees, group), word_ids, settings, partitions, path)
+    trees = (reader.trees(shard, RECIPES[settings.recipe].annotations) for shard in group)
+    pairs = counting.count_contexts(trees, word_ids, settings, partitions, path)
     shards.write_ids(path.with_suffix(".npy"), pairs, durable=False)
     return Outcome([path, path.with_suffix(".npy")])
 
