@@ -47,7 +47,7 @@ class NewTextReader:
         if tables.punkt:
             punkt = SentenceEnds(**tables.punkt.model_dump())
         else:
-            punkt = splitter_of(learn_parameters([], blank_language(settings.lang)))
+            punkt = splitter_of(learn_parameters([], settings.lang))
         tokenize = None
         if lemmatizer:
             tokenize = _lemmas_by_parser(lemmatizer)

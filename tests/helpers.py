@@ -19,7 +19,6 @@ from wordkiln.pipeline.text.cleaning import clean_paragraphs
 from wordkiln.pipeline.text.paragraphs import sample_paragraphs
 from wordkiln.pipeline.text.punkt import learn_parameters, splitter_of
 from wordkiln.pipeline.text.splitting import Splitter
-from wordkiln.pipeline.text.tokenizing import blank_language
 from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
 from wordkiln.settings import Reading
 
@@ -66,7 +65,7 @@ def paragraphs_of(path, **settings):
 
 def split(path, **settings):
     reading, tally = Reading(**settings), Tally()
-    parameters = learn_parameters(sample_paragraphs([path], reading), blank_language(reading.lang))
+    parameters = learn_parameters(sample_paragraphs([path], reading), reading.lang)
     return Splitter(splitter_of(parameters), reading)(file_blocks(path, reading), tally), {
         key: count for key, count in tally.items() if count
     }

@@ -1,7 +1,6 @@
 """What the fork server imports, so that no local worker has to."""
 
 import importlib
-import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -31,15 +30,9 @@ def import_for_any_job() -> None:
 
 
 def import_for_splitting() -> None:
-    """NLTK would spend over a second on optional imports that Punkt does not use."""
-    hidden = [name for name in ("scipy", "sklearn") if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
-        _import("nltk.tokenize.punkt")
-    finally:
-        for name in hidden:
-            del sys.modules[name]
-    _import("wordkiln.pipeline.text.splitting", "wordkiln.workers.stages.punkt")
+    _import(
+        "wordkiln.pipeline.text.splitting", "wordkiln.pipeline.text.punkt", "wordkiln.workers.stages.punkt"
+    )
 
 
 def _import(*modules: str) -> None:

@@ -52,13 +52,13 @@ def prepare_punkt(
     folder: RunFolder, files: list[InputFile], reading: Reading, pretrained: Path | None
 ) -> Outcome:
     watchdog.allow(LOADING_SECONDS)
-    from wordkiln.pipeline.text import paragraphs, punkt, tokenizing
+    from wordkiln.pipeline.text import paragraphs, punkt
 
     if pretrained:
         parameters = punkt.read_punkt_tab(pretrained)
     else:
         with untouched_while_read(files):
             sample = paragraphs.sample_paragraphs([Path(file.path) for file in files], reading)
-        parameters = punkt.learn_parameters(sample, tokenizing.blank_language(reading.lang))
+        parameters = punkt.learn_parameters(sample, reading.lang)
     punkt.save_parameters(parameters, folder.punkt)
     return Outcome([folder.punkt])

@@ -5,7 +5,6 @@ from nltk.tokenize.punkt import PunktSentenceTokenizer
 
 from wordkiln.pipeline.text import punkt
 from wordkiln.pipeline.text.sentence_ends import SentenceEnds
-from wordkiln.pipeline.text.tokenizing import blank_language
 from wordkiln.resources.nltk_data import find_punkt_tab
 
 WORDS = "war The the He However Dr ex-Dr J a U.S 1999 3.5 -2 ½ end etc a.b Bach É x_y".split()  # noqa: SIM905
@@ -29,7 +28,7 @@ def assert_splits_as_nltk(parameters, paragraphs, tmp_path):
 @pytest.mark.slow
 def test_learned_parameters_give_nltks_sentences(corpus, tmp_path):
     paragraphs = [" ".join(line.split()) for line in corpus.read_text(encoding="utf-8").split("\n")]
-    parameters = punkt.learn_parameters(paragraphs, blank_language("en"))
+    parameters = punkt.learn_parameters(paragraphs, "en")
     parameters.collocations |= {("war", "the"), ("##number##", "bach")}
     assert_splits_as_nltk(parameters, [*paragraphs, *odd_paragraphs(10_000)], tmp_path)
 

@@ -11,7 +11,7 @@ from wordkiln.pipeline.text import punkt, tokenizing
 from wordkiln.pipeline.text.abbreviations import Abbreviations
 from wordkiln.pipeline.text.boundaries import carefully_mended, mended
 from wordkiln.pipeline.text.splitting import MAX_WORDS
-from wordkiln.pipeline.text.tokenizing import CachedTokenizer, blank_language
+from wordkiln.pipeline.text.tokenizing import CachedTokenizer
 from wordkiln.resources.nltk_data import find_punkt_tab
 
 ENGLISH = spacy.blank("en")
@@ -142,7 +142,7 @@ def boundary_f1(split_paragraph, sentences):
 def test_learned_punkt_is_within_a_point_of_pretrained_on_held_out_text(data, lang, treebank):
     dev, test = (treebank_sentences(data, f"{treebank}-ud-{part}") for part in ("dev", "test"))
     # As one paragraph, so that no line break gives a boundary away.
-    learned = punkt.learn_parameters([" ".join(dev)], blank_language(lang))
+    learned = punkt.learn_parameters([" ".join(dev)], lang)
     ended = [" ".join(sentence.split()) for sentence in test if sentence[-1] in ".!?"]
     known, scores = Abbreviations.of(lang), {}
     for name, parameters in [
