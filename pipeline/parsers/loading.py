@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import spacy
 from spacy.language import Language
 from spacy.pipeline import Lemmatizer
@@ -10,6 +11,7 @@ from spacy.pipeline import Lemmatizer
 from wordkiln.errors import ResourceError
 from wordkiln.formats.shards import Trees
 
+from .compiled.matmul import PRECISIONS
 from .compiled.parser import CompiledParser
 from .compiled.weights import ANNOTATORS, LEMMATIZERS, UnsupportedArchitecture
 from .interface import Parser
@@ -31,15 +33,20 @@ def load_parser(folder: Path, columns: Sequence[str] = ()) -> Parser:
     nlp = load_pipeline(folder, columns)
     reference = SpacyParser(nlp, columns)
     try:
-        compiled = CompiledParser(nlp, columns)
+        # A check can fail by rounding alone, where two choices all but tie. The next precision settles that.
+        for precision in PRECISIONS:
+            compiled = CompiledParser(nlp, columns, precision)
+            if _summary(compiled(_CHECK_SENTENCES)) == _summary(reference(_CHECK_SENTENCES)):
+                description = f"the compiled path, checked against spaCy ({np.dtype(precision)} products)"
+                return _quick_parser(compiled, description)
+        reason = "the compiled path failed its check against spaCy"
     except UnsupportedArchitecture as difference:
         reason = str(difference)
-    else:
-        if _summary(compiled(_CHECK_SENTENCES)) == _summary(reference(_CHECK_SENTENCES)):
-            description = "the compiled path, checked against spaCy"
-            return Parser(lambda sentences, _: compiled(sentences), description, is_quick=True)
-        reason = "the compiled path failed its check against spaCy"
     return Parser(lambda sentences, _: reference(sentences), f"spaCy itself, because {reason}")
+
+
+def _quick_parser(compiled: CompiledParser, description: str) -> Parser:
+    return Parser(lambda sentences, _: compiled(sentences), description, is_quick=True)
 
 
 def load_pipeline(folder: Path, columns: Sequence[str]) -> Language:

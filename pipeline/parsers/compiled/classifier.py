@@ -5,45 +5,46 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkiln.arrays import Floats, Ints
-from wordkiln.compute.kernels import kernel
+from wordkiln.compute.kernels import exact_inlined, exact_kernel
 from wordkiln.compute.simd import WIDTH, first_equal, highest, load, maximum, padded_matrix, splat, store
 
-from .matmul import PANEL, ROWS, compiled_ceil_div, multiply
+from .matmul import PANEL, ROWS, Panels, multiply, padded
 
-# The bias of the classes that only fill the last panel.
-NEVER = np.finfo(np.float32).min
-# Their scores stay in the cache between the product and the search.
-_TOKENS_PER_STEP = 4 * ROWS
+NONE = -1
+# The bias of a class that may not be chosen, or that only fills the last vector.
+FORBIDDEN = np.float32(-1e30)
 
 
 class Classifier(NamedTuple):
-    # Packed, and with a bias for each column of each panel.
-    panels: Floats
+    panels: Panels
+    # One row, of a whole number of vectors.
     bias: Floats
 
 
-@kernel
-def classify(encoded: Floats, rows: Ints, panels: Floats, bias: Floats, out: Ints) -> None:
-    """The best class for each of these rows. Of equal ones it is the first, as with `argmax`."""
-    width, classes = encoded.shape[1], len(panels) * PANEL
-    tokens, scores = padded_matrix(_TOKENS_PER_STEP, width), padded_matrix(_TOKENS_PER_STEP, classes)
-    for step in range(compiled_ceil_div(len(rows), _TOKENS_PER_STEP)):
-        first = step * _TOKENS_PER_STEP
-        count = min(_TOKENS_PER_STEP, len(rows) - first)
-        for token in range(count):
-            for lane in range(0, width, WIDTH):
-                store(tokens, token * width + lane, load(encoded, rows[first + token] * width + lane))
-        multiply(tokens, panels, scores)
-        for token in range(count):
-            at, best = token * classes, splat(NEVER)
-            for column in range(0, classes, WIDTH):
-                biased = load(scores, at + column) + load(bias, column)
-                store(scores, at + column, biased)
-                best = maximum(best, biased)
-            top = splat(highest(best))
-            out[first + token] = 0
-            for column in range(0, classes, WIDTH):
-                lane = first_equal(load(scores, at + column), top)
-                if lane < WIDTH:
-                    out[first + token] = column + lane
-                    break
+def padded_biases(rows: Floats) -> Floats:
+    return padded(np.pad(rows, [(0, 0), (0, -rows.shape[1] % WIDTH)], constant_values=FORBIDDEN))
+
+
+@exact_kernel
+def classify(encoded: Floats, panels: Panels, bias: Floats, out: Ints) -> None:
+    """The best class for each of the first rows of `encoded`, which is prepared and has `ROWS` more."""
+    scores = padded_matrix(ROWS, len(panels) * PANEL)
+    for first in range(0, len(out), ROWS):
+        multiply(encoded[first : first + ROWS], panels, scores)
+        for row in range(min(ROWS, len(out) - first)):
+            out[first + row] = max(best_class(scores, row, bias, 0), 0)
+
+
+@exact_inlined
+def best_class(scores: Floats, row: int, biases: Floats, bias_row: int) -> int:
+    """The first of the highest, once the biases are added to the row. `NONE` if they are not numbers."""
+    classes, start, best = biases.shape[1], row * scores.shape[1], splat(FORBIDDEN)
+    for first in range(0, classes, WIDTH):
+        biased = load(scores, start + first) + load(biases, bias_row * classes + first)
+        store(scores, start + first, biased)
+        best = maximum(biased, best)
+    top, chosen = highest(best), NONE
+    for first in range(classes - WIDTH, -1, -WIDTH):
+        lane = first_equal(load(scores, start + first), splat(top))
+        chosen = first + lane if lane < WIDTH else chosen
+    return chosen if top > FORBIDDEN else NONE

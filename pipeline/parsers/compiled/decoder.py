@@ -5,37 +5,31 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkiln.arrays import Floats, Ints
-from wordkiln.compute.kernels import inlined, kernel
+from wordkiln.compute.kernels import exact_inlined, exact_kernel
 from wordkiln.compute.simd import (
     WIDTH,
-    first_equal,
-    highest,
     load,
     maximum,
-    multiply_add,
     padded_matrix,
     splat,
     store,
 )
 
-from .matmul import PANEL, ROWS, compiled_ceil_div, multiply
+from .classifier import FORBIDDEN, NONE, best_class
+from .matmul import PANEL, ROW_PANEL, ROWS, Panels, compiled_ceil_div, multiply, multiply_row, prepare
 
 SHIFT, REDUCE, LEFT, RIGHT, BREAK = range(5)
-NONE = -1
 ROOT_LABEL = 0
 # The tokens that describe a state: two of the buffer, three of the stack, and three outermost children.
 SLOTS = 8
-# Classes are scored this many at a time, so the output layer is padded to a multiple.
-CLASSES_PER_PASS = 4 * WIDTH
-FORBIDDEN = np.float32(-1e30)
 
 
 class Scorer(NamedTuple):
-    projection: Floats  # packed (width, hidden)
-    slot_weights: Floats  # packed (hidden, SLOTS * pieces * hidden)
+    projection: Panels  # packed (width, hidden)
+    slot_weights: Panels  # packed (hidden, SLOTS * pieces * hidden)
     empty_slots: Floats  # what a slot adds when no token fills it
-    hidden_bias: Floats
-    output_weights: Floats  # (hidden, classes)
+    hidden_bias: Floats  # (pieces, hidden)
+    output_weights: Panels  # packed (hidden, classes)
     # By whether a shift and a reduction are allowed. A move that is not has `FORBIDDEN`.
     output_biases: Floats
 
@@ -49,16 +43,15 @@ class Moves(NamedTuple):
     lifted_from: Ints
 
 
-@kernel
+@exact_kernel
 def decode(
     encoded: Floats,
-    first_rows: Ints,
     starts: Ints,
-    projection: Floats,
-    slot_weights: Floats,
+    projection: Panels,
+    slot_weights: Panels,
     empty_slots: Floats,
     hidden_bias: Floats,
-    output_weights: Floats,
+    output_weights: Panels,
     output_biases: Floats,
     kinds: Ints,
     class_labels: Ints,
@@ -66,8 +59,9 @@ def decode(
     all_heads: Ints,
     all_labels: Ints,
 ) -> None:
-    """Parse into CoNLL-U heads and labels. A sentence begins at its `starts` there, and its `first_rows` in
-    `encoded`, which goes on for `ROWS` past the last.
+    """Parse into CoNLL-U heads and labels. A sentence begins at its `starts` there.
+
+    `encoded` is prepared, begins with the first of these sentences, and goes on for `ROWS` past the last.
     """
     max_rows = ROWS
     for sentence in range(len(starts) - 1):
@@ -77,7 +71,7 @@ def decode(
     values = padded_matrix(max_rows + 1, len(slot_weights) * PANEL)
     for lane in range(0, len(empty_slots), WIDTH):
         store(values, lane, load(empty_slots, lane))
-    hidden, scores = padded_matrix(1, len(output_weights))[0], padded_matrix(1, output_weights.shape[1])
+    hidden, scores = padded_matrix(1, hidden_bias.shape[1]), padded_matrix(1, len(output_weights) * ROW_PANEL)
     slots = np.empty(SLOTS, np.int64)
     scratch = np.empty((8, max_rows), np.int32)
     stack, buffer, arc_class, unshifted = scratch[0], scratch[1], scratch[2], scratch[3]
@@ -87,7 +81,8 @@ def decode(
         first, end = starts[sentence], starts[sentence + 1]
         length, heads, labels = end - first, all_heads[first:end], all_labels[first:end]
         rows = compiled_ceil_div(length, ROWS) * ROWS
-        multiply(encoded[first_rows[sentence] : first_rows[sentence] + rows], projection, projected)
+        multiply(encoded[first - starts[0] :][:rows], projection, projected)
+        prepare(projected[:rows], slot_weights)
         multiply(projected[:rows], slot_weights, values[1:])
         for token in range(length):
             heads[token] = leftmost[token] = rightmost[token] = arc_class[token] = NONE
@@ -112,7 +107,9 @@ def decode(
                 may_reduce = depth > 1
                 allowed = 2 * may_shift + may_reduce
                 _activate(values, slots, hidden_bias, hidden)
-                chosen = _best_class(hidden, output_weights, output_biases, allowed, scores)
+                prepare(hidden, output_weights)
+                multiply_row(hidden, output_weights, scores)
+                chosen = best_class(scores, 0, output_biases, allowed)
                 if chosen == NONE:
                     raise FloatingPointError("the parser's scores are not numbers")
                 kind = kinds[chosen]
@@ -144,44 +141,20 @@ def decode(
             heads[token] += 1
 
 
-@inlined
+@exact_inlined
 def _activate(values: Floats, slots: Ints, bias: Floats, hidden: Floats) -> None:
     """The maxout of the slots' sum. Row 0 of `values` stands for no token."""
-    for lane in range(0, len(hidden), WIDTH):
+    for lane in range(0, hidden.size, WIDTH):
         best = splat(FORBIDDEN)
-        for at in range(lane, len(bias), len(hidden)):
+        for at in range(lane, bias.size, hidden.size):
             piece = load(bias, at)
             for slot in range(SLOTS):
-                piece = piece + load(values, (slots[slot] + 1) * values.shape[1] + slot * len(bias) + at)
+                piece = piece + load(values, (slots[slot] + 1) * values.shape[1] + slot * bias.size + at)
             best = maximum(best, piece)
         store(hidden, lane, best)
 
 
-@inlined
-def _best_class(hidden: Floats, weights: Floats, biases: Floats, allowed: int, scores: Floats) -> int:
-    classes, best = weights.shape[1], splat(FORBIDDEN)
-    for first in range(0, classes, CLASSES_PER_PASS):
-        a, b, c, d = first, first + WIDTH, first + 2 * WIDTH, first + 3 * WIDTH
-        row = allowed * classes
-        sum_a, sum_b = load(biases, row + a), load(biases, row + b)
-        sum_c, sum_d = load(biases, row + c), load(biases, row + d)
-        for unit in range(len(weights)):
-            value, row = splat(hidden[unit]), unit * classes
-            sum_a = multiply_add(value, load(weights, row + a), sum_a)
-            sum_b = multiply_add(value, load(weights, row + b), sum_b)
-            sum_c = multiply_add(value, load(weights, row + c), sum_c)
-            sum_d = multiply_add(value, load(weights, row + d), sum_d)
-        for at, sums in ((a, sum_a), (b, sum_b), (c, sum_c), (d, sum_d)):
-            store(scores, at, sums)
-            best = maximum(sums, best)
-    top, chosen = highest(best), NONE
-    for first in range(classes - WIDTH, -1, -WIDTH):
-        lane = first_equal(load(scores, first), splat(top))
-        chosen = first + lane if lane < WIDTH else chosen
-    return chosen if top > FORBIDDEN else NONE
-
-
-@kernel
+@exact_kernel
 def _lower_lifted_arcs(heads: Ints, labels: Ints, lifted_from: Ints, queue: Ints) -> None:
     """Undo pseudo-projective lifting (Nivre and Nilsson 2005).
 

@@ -9,10 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkiln.arrays import Floats, Ints
-from wordkiln.compute.kernels import inlined, kernel
-from wordkiln.compute.simd import WIDTH, load, maximum, padded_matrix, prefetch, splat, store, total
+from wordkiln.compute.kernels import exact_inlined, exact_kernel
+from wordkiln.compute.simd import (
+    WIDTH,
+    load,
+    maximum,
+    multiply_add,
+    padded_matrix,
+    prefetch_to_read,
+    splat,
+    store,
+    total,
+)
 
-from .matmul import PANEL, ROWS, compiled_ceil_div, multiply
+from .matmul import PANEL, ROWS, Panels, compiled_ceil_div, multiply, prepare
 
 TILE = 4
 POINTS = 6
@@ -20,27 +30,47 @@ POINTS = 6
 _TILES_PER_STEP = 2 * ROWS
 _VARIANCE_FLOOR = np.float32(1e-8)
 _LOWEST = np.finfo(np.float32).min
-_ZERO, _TWO, _FOUR, _FIVE, _EIGHT = np.array([0, 2, 4, 5, 8], np.float32)
-_FILTER_TRANSFORM = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
+_ZERO = np.float32(0)
+# Winograd's points are 0, plus and minus these two, and infinity. The usual 1 and 2 magnify rounding more.
+_NEAR, _FAR = np.float32(0.625), np.float32(1.5)
 
 
 class Layers(NamedTuple):
-    filters: Floats  # for each layer and point, a packed (width, pieces * width)
+    filters: Panels  # for each layer and point, a packed (width, pieces * width)
     biases: Floats
     gains: Floats
     shifts: Floats
     units: int
-    # Zero rows around each sentence. They pass through the layers like tokens, as they did in training.
-    gap: int
 
 
 def transform_filter(weights: Floats) -> Floats:
     """From the (previous, own, next) weights stacked in rows, to one matrix for each Winograd point."""
+    points = np.array([0, _NEAR, -_NEAR, _FAR, -_FAR], np.float64)
+    divisors = (points[:, None] - points + np.eye(len(points))).prod(axis=1, keepdims=True)
+    transform = np.vstack([points[:, None] ** np.arange(3) / divisors, [0, 0, 1]])
     taps = weights.reshape(3, len(weights) // 3, -1)
-    return np.tensordot(_FILTER_TRANSFORM, taps, axes=1).astype(np.float32)
+    return np.tensordot(transform, taps, axes=1).astype(np.float32)
 
 
-@kernel
+@exact_kernel
+def project(vectors: Floats, row_ids: Ints, panels: Panels, bias: Floats) -> Floats:
+    """`vectors[row_ids] @ weights + bias`, where a negative id stands for a zero row."""
+    rows = padded_matrix(compiled_ceil_div(len(row_ids), ROWS) * ROWS, vectors.shape[1])
+    for row, row_id in enumerate(row_ids):
+        if row_id >= 0:
+            for column in range(vectors.shape[1]):
+                rows[row, column] = vectors[row_id, column]
+    prepare(rows, panels)
+    out = padded_matrix(len(rows), len(panels) * PANEL)
+    multiply(rows, panels, out)
+    for row in range(len(rows)):
+        for lane in range(0, len(bias), WIDTH):
+            at = row * out.shape[1] + lane
+            store(out, at, load(out, at) + load(bias, lane))
+    return out
+
+
+@exact_kernel
 def embed(
     table: Floats, row_ids: Ints, starts: Floats, gain: Floats, shift: Floats, units: int, out: Floats
 ) -> None:
@@ -50,11 +80,11 @@ def embed(
     for token in range(len(row_ids)):
         for row in row_ids[min(token + 1, len(row_ids) - 1)]:
             for at in range(0, outputs, WIDTH):
-                prefetch(table, row * outputs + at)
+                prefetch_to_read(table, row * outputs + at)
         for lane in range(0, width, WIDTH):
             highest = splat(_LOWEST)
             for at in range(lane, outputs, width):
-                piece = load(starts, token % len(starts) * outputs + at)
+                piece = load(starts, token % len(starts) * starts.shape[1] + at)
                 for part in range(row_ids.shape[1]):
                     piece = piece + load(table, row_ids[token, part] * outputs + at)
                 highest = maximum(highest, piece)
@@ -62,100 +92,148 @@ def embed(
         _add_normalized(best, 0, gain, shift, units, out, token * width)
 
 
-@kernel
+@exact_kernel
 def encode(
     embeddings: Floats,
     row_ids: Ints,
-    filters: Floats,
+    starts: Ints,
+    filters: Panels,
     biases: Floats,
     gains: Floats,
     shifts: Floats,
     units: int,
 ) -> Floats:
-    """Encode the rows `embeddings[row_ids]`, where a negative id stands for a zero row."""
-    width, step = embeddings.shape[1], _TILES_PER_STEP * TILE
-    steps = compiled_ceil_div(len(row_ids), step)
-    # The first and last rows stay zero: they are the window's view past either end.
-    rows = padded_matrix(steps * step + 2, width)
-    for row in range(len(row_ids)):
-        if row_ids[row] < 0:
-            continue
-        for lane in range(0, width, WIDTH):
-            store(rows, (row + 1) * width + lane, load(embeddings, row_ids[row] * width + lane))
-    spread = padded_matrix(POINTS * _TILES_PER_STEP, width).reshape(POINTS, _TILES_PER_STEP, width)
-    outputs = filters.shape[2] * PANEL
-    products = padded_matrix(POINTS * _TILES_PER_STEP, outputs).reshape(POINTS, _TILES_PER_STEP, -1)
+    """A prepared row for each token of the sentences that `starts` marks in `row_ids`, and `ROWS` spare ones.
+
+    As in training, zero rows lie around a sentence and pass through the layers like tokens. Each sentence
+    has rows and tiles of its own, so that even its rounding does not depend on its neighbours.
+    """
+    depth, width = len(filters), embeddings.shape[1]
+    margin = depth // 2 + 1
+    # The first rows are a tile that is far from any token.
+    firsts = starts - starts[0] + POINTS + margin + (2 * margin + TILE) * np.arange(len(starts))
+    lengths = np.diff(starts)
+    rows = padded_matrix(firsts[-1], width)
+    for sentence in range(len(lengths)):
+        for token in range(lengths[sentence]):
+            _copy_row(embeddings, row_ids[starts[sentence] + token], rows, firsts[sentence] + token)
+
+    reached = 0
+    for layer in range(depth):
+        # How far beyond a sentence the rows both depend on it and can still affect it.
+        reach = min(layer + 1, depth - 1 - layer)
+        for row in range(POINTS):
+            _copy_row(rows, 1, rows, row)
+        tiles, count = np.zeros(len(rows) // TILE + 1, np.int64), 1
+        for sentence in range(len(lengths)):
+            first, last = firsts[sentence], firsts[sentence] + lengths[sentence] - 1
+            for distance in range(reached + 1, reach + 2):
+                _copy_row(rows, 1, rows, first - distance)
+                _copy_row(rows, 1, rows, last + distance)
+            for row in range(first - reach, last + reach + 1, TILE):
+                tiles[count] = row - 1
+                count += 1
+        _apply_layer(rows, tiles[:count], filters[layer], biases[layer], gains[layer], shifts[layer], units)
+        reached = reach
+
+    encoded = padded_matrix(starts[-1] - starts[0] + ROWS, width)
+    for sentence in range(len(lengths)):
+        for token in range(lengths[sentence]):
+            _copy_row(rows, firsts[sentence] + token, encoded, starts[sentence] - starts[0] + token)
+    prepare(encoded, filters)
+    return encoded
+
+
+@exact_kernel
+def _apply_layer(
+    rows: Floats, tiles: Ints, filters: Panels, bias: Floats, gain: Floats, shift: Floats, units: int
+) -> None:
+    """A tile reads six rows from its place in `tiles`, and changes the middle four."""
+    width, step = rows.shape[1], _TILES_PER_STEP
+    spread = padded_matrix(POINTS * step, width)
+    products = padded_matrix(POINTS * step, filters.shape[1] * PANEL)
     best = padded_matrix(TILE, width)
-    for layer in range(len(filters)):
-        _spread_tiles(rows, 0, spread)
-        for first in range(0, steps * step, step):
-            for point in range(POINTS):
-                multiply(spread[point], filters[layer, point], products[point])
-            # The next tiles look at this step's last row, which is about to change.
-            if first + step < steps * step:
-                _spread_tiles(rows, first + step, spread)
-            _finish_tiles(products, biases[layer], gains[layer], shifts[layer], units, best, rows, first + 1)
-    return rows[1:]
+    _spread_tiles(rows, tiles[:step], spread)
+    for first in range(0, len(tiles), step):
+        prepare(spread, filters)
+        for point in range(POINTS):
+            own = slice(point * step, (point + 1) * step)
+            multiply(spread[own], filters[point], products[own])
+        # The next tiles look at this step's last row, which is about to change.
+        _spread_tiles(rows, tiles[first + step : first + 2 * step], spread)
+        _finish_tiles(products, bias, gain, shift, units, best, rows, tiles[first : first + step])
 
 
-@kernel
-def _spread_tiles(rows: Floats, first: int, spread: Floats) -> None:
+@exact_inlined
+def _spread_tiles(rows: Floats, tiles: Ints, spread: Floats) -> None:
     """Winograd's input transform, from each tile's six rows to its six points."""
-    width, point = rows.shape[1], spread.shape[1] * spread.shape[2]
-    two, four, five = splat(_TWO), splat(_FOUR), splat(_FIVE)
-    for tile in range(spread.shape[1]):
+    width = rows.shape[1]
+    point = _TILES_PER_STEP * width
+    near, far, near2, far2 = splat(_NEAR), splat(_FAR), splat(_NEAR * _NEAR), splat(_FAR * _FAR)
+    for tile in range(_TILES_PER_STEP):
+        # A step that is not full is made up with the first tile of all.
+        first = tiles[tile] if tile < len(tiles) else 0
         for lane in range(0, width, WIDTH):
-            at, to = (first + tile * TILE) * width + lane, tile * width + lane
+            at, to = first * width + lane, tile * width + lane
             d0, d1, d2 = load(rows, at), load(rows, at + width), load(rows, at + 2 * width)
             d3, d4, d5 = load(rows, at + 3 * width), load(rows, at + 4 * width), load(rows, at + 5 * width)
-            store(spread, to, four * d0 - five * d2 + d4)
-            store(spread, to + point, d3 + d4 - four * (d1 + d2))
-            store(spread, to + 2 * point, d4 - d3 + four * (d1 - d2))
-            store(spread, to + 3 * point, d4 - d2 + two * (d3 - d1))
-            store(spread, to + 4 * point, d4 - d2 - two * (d3 - d1))
-            store(spread, to + 5 * point, four * d1 - five * d3 + d5)
+            near_even, near_odd = d4 - far2 * d2, d3 - far2 * d1
+            far_even, far_odd = d4 - near2 * d2, d3 - near2 * d1
+            store(spread, to, near_even - near2 * (d2 - far2 * d0))
+            store(spread, to + point, near_even + near * near_odd)
+            store(spread, to + 2 * point, near_even - near * near_odd)
+            store(spread, to + 3 * point, far_even + far * far_odd)
+            store(spread, to + 4 * point, far_even - far * far_odd)
+            store(spread, to + 5 * point, d5 - far2 * d3 - near2 * near_odd)
 
 
-@kernel
+@exact_inlined
 def _finish_tiles(
-    m: Floats, bias: Floats, gain: Floats, shift: Floats, units: int, best: Floats, rows: Floats, first: int
+    m: Floats, bias: Floats, gain: Floats, shift: Floats, units: int, best: Floats, rows: Floats, tiles: Ints
 ) -> None:
     """Winograd's output transform of the products `m`, then the maxout, the layer norm and the residual."""
-    width, point = len(gain), m.shape[1] * m.shape[2]
-    two, four, eight = splat(_TWO), splat(_FOUR), splat(_EIGHT)
-    for tile in range(m.shape[1]):
+    width, point = len(gain), _TILES_PER_STEP * m.shape[1]
+    near, far = splat(_NEAR), splat(_FAR)
+    near2, far2 = near * near, far * far
+    near3, far3 = near2 * near, far2 * far
+    for tile in range(len(tiles)):
         for lane in range(0, width, WIDTH):
             y0 = y1 = y2 = y3 = splat(_LOWEST)
             for output in range(lane, len(bias), width):
-                at, offset = tile * m.shape[2] + output, load(bias, output)
+                at, offset = tile * m.shape[1] + output, load(bias, output)
                 m1, m2 = load(m, at + point), load(m, at + 2 * point)
                 m3, m4 = load(m, at + 3 * point), load(m, at + 4 * point)
-                near_sum, near_gap, far_sum, far_gap = offset + m1 + m2, offset + m1 - m2, m3 + m4, m3 - m4
-                y0 = maximum(y0, near_sum + far_sum + load(m, at))
-                y1 = maximum(y1, near_gap + two * far_gap)
-                y2 = maximum(y2, near_sum + four * far_sum)
-                y3 = maximum(y3, near_gap + eight * far_gap + load(m, at + 5 * point))
+                near_sum, near_gap, far_sum, far_gap = m1 + m2, m1 - m2, m3 + m4, m3 - m4
+                y0 = maximum(y0, offset + near_sum + far_sum + load(m, at))
+                y1 = maximum(y1, offset + near * near_gap + far * far_gap)
+                y2 = maximum(y2, offset + near2 * near_sum + far2 * far_sum)
+                y3 = maximum(y3, offset + near3 * near_gap + far3 * far_gap + load(m, at + 5 * point))
             store(best, lane, y0)
             store(best, width + lane, y1)
             store(best, 2 * width + lane, y2)
             store(best, 3 * width + lane, y3)
         for row in range(TILE):
-            _add_normalized(best, row * width, gain, shift, units, rows, (first + tile * TILE + row) * width)
+            _add_normalized(best, row * width, gain, shift, units, rows, (tiles[tile] + 1 + row) * width)
 
 
-@inlined
+@exact_inlined
+def _copy_row(source: Floats, row: int, target: Floats, to: int) -> None:
+    width = source.shape[1]
+    for lane in range(0, width, WIDTH):
+        store(target, to * width + lane, load(source, row * width + lane))
+
+
+@exact_inlined
 def _add_normalized(
     values: Floats, at: int, gain: Floats, shift: Floats, units: int, rows: Floats, to: int
 ) -> None:
     """Add the layer norm of the row of `values` at `at` to the row of `rows` at `to`."""
     sums = squares = splat(_ZERO)
     for lane in range(0, len(gain), WIDTH):
-        sums = sums + load(values, at + lane)
+        value = load(values, at + lane)
+        sums, squares = sums + value, multiply_add(value, value, squares)
     mean = total(sums) / np.float32(units)
-    for lane in range(0, len(gain), WIDTH):
-        centred = load(values, at + lane) - splat(mean)
-        squares = squares + centred * centred
-    variance = (total(squares) - np.float32(len(gain) - units) * mean * mean) / np.float32(units)
+    variance = max(total(squares) / np.float32(units) - mean * mean, _ZERO)
     scale = splat(np.float32(1) / np.sqrt(variance + _VARIANCE_FLOOR))
     for lane in range(0, len(gain), WIDTH):
         normalized = (load(values, at + lane) - splat(mean)) * scale * load(gain, lane) + load(shift, lane)

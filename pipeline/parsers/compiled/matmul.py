@@ -1,28 +1,56 @@
 """Small matrix products, for kernels to call between their other steps.
 
-BLAS repacks the weights at every call, so it needs matrices too large for the cache.
-Here they are packed once.
+BLAS repacks the weights at every call, so it needs matrices too large for the cache. Here they are packed
+once, as 32-bit floats or as 16-bit integers. A processor with VNNI multiplies the integers twice as fast.
+They keep about 13 bits of a value, where bfloat16 would keep 8: too few for Winograd's transforms.
+
+A row's product depends on that row alone, so a result is the same in any batch.
 """
 
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from wordkiln.arrays import Floats, ceil_div
-from wordkiln.compute.kernels import inlined, kernel
-from wordkiln.compute.simd import VECTOR, WIDTH, emit_splat, padded_matrix
+from wordkiln.compute.kernels import exact_inlined, exact_kernel, has_cpu_feature
+from wordkiln.compute.simd import (
+    VECTOR,
+    WIDTH,
+    emit_call,
+    emit_splat,
+    load,
+    multiply_add,
+    padded_matrix,
+    splat,
+    store_integers,
+    total,
+)
 
+# (panels, inputs, columns) floats, or (panels, pairs of inputs + 1, 2 * columns) integers. There a panel's
+# last row holds a float for each column: what one unit of its integers is worth.
+Panels = NDArray[np.float32 | np.int16]
+Precision = type[np.float32] | type[np.int16]
+
+# The quickest first.
+PRECISIONS: tuple[Precision, ...] = (np.int16, np.float32) if has_cpu_feature("avx512vnni") else (np.float32,)
 # A patch of results stays in the registers: this many rows of this many columns.
 ROWS = 6
-PANEL = WIDTH * (3 if binding.get_host_cpu_features().get("avx512f") else 1)
+PANEL = WIDTH * (3 if has_cpu_feature("avx512f") else 1)
+# A single row needs as many sums at a time, or each would wait for its last addition.
+ROW_PANEL = WIDTH * (8 if has_cpu_feature("avx512f") else 4)
 
+# Rows and columns are scaled to these lengths, so that no product of the two can overflow 32 bits.
+_ROW_LENGTH = np.float32(32_700)
+_COLUMN_LENGTH = 65_400
+_TINY = np.float32(1e-20)
 
 # For kernels, which cannot call plain Python.
-compiled_ceil_div = inlined(ceil_div)
+compiled_ceil_div = exact_inlined(ceil_div)
 
 
 def padded(values: Floats) -> Floats:
@@ -32,68 +60,139 @@ def padded(values: Floats) -> Floats:
     return rows.reshape(*values.shape[:-1], -1)
 
 
-def packed(weights: Floats) -> Floats:
-    """From (..., inputs, outputs) to (..., panels, inputs, PANEL)."""
-    whole = np.pad(weights, [(0, 0)] * (weights.ndim - 1) + [(0, -weights.shape[-1] % PANEL)])
-    return padded(whole.reshape(*weights.shape[:-1], -1, PANEL).swapaxes(-2, -3))
+def packed(weights: Floats, precision: Precision, columns: int = PANEL) -> Panels:
+    """Weights of the shape (..., inputs, outputs), cut into panels of this many columns."""
+    leading = [(0, 0)] * (weights.ndim - 2)
+    whole = np.pad(weights, [*leading, (0, weights.shape[-2] % 2), (0, -weights.shape[-1] % columns)])
+    panels = whole.reshape(*whole.shape[:-1], -1, columns).swapaxes(-2, -3)
+    return padded(panels) if precision is np.float32 else _as_integers(panels)
 
 
-@kernel
-def multiply(left: Floats, panels: Floats, out: Floats) -> None:
-    """`out = left @ weights`. `left` has a multiple of `ROWS` rows, and `out` a whole number of panels."""
-    depth = panels.shape[1]
+def _as_integers(panels: Floats) -> Panels:
+    lengths = np.linalg.norm(panels, axis=-2, keepdims=True)
+    largest = np.abs(panels).max(axis=-2, keepdims=True)
+    units = np.maximum(lengths / _COLUMN_LENGTH, largest / _ROW_LENGTH).astype(np.float32) + _TINY
+    integers = np.rint(panels / units).astype(np.int16)
+    # The instruction takes the weights of two neighbouring inputs from one 32-bit cell.
+    pairs = np.stack([integers[..., 0::2, :], integers[..., 1::2, :]], axis=-1)
+    cells = np.concatenate([np.ascontiguousarray(pairs).view(np.float32)[..., 0], units], axis=-2)
+    return padded(cells).view(np.int16)
+
+
+@exact_inlined
+def prepare(rows: Floats, panels: Panels) -> None:
+    """Turn `rows`, in place, into what `multiply` takes with such `panels`.
+
+    For integers, a row's first half then holds them, and its last float is what one unit is worth.
+    """
+    if panels.itemsize == rows.itemsize:
+        return
+    width = rows.shape[1]
+    for row in range(len(rows)):
+        squares = splat(np.float32(0))
+        for at in range(row * width, (row + 1) * width, WIDTH):
+            squares = multiply_add(load(rows, at), load(rows, at), squares)
+        unit = np.sqrt(total(squares)) * (np.float32(1) / _ROW_LENGTH) + _TINY
+        scale = splat(np.float32(1) / unit)
+        for lane in range(0, width, WIDTH):
+            store_integers(rows, row * width + lane // 2, load(rows, row * width + lane) * scale)
+        rows[row, width - 1] = unit
+
+
+@exact_kernel
+def multiply(left: Floats, panels: Panels, out: Floats) -> None:
+    """`out = left @ weights`, for a prepared `left` of a multiple of `ROWS` rows."""
     for panel in range(len(panels)):
         for row in range(0, len(left), ROWS):
-            left_at = row * left.shape[1]
-            panel_at = panel * depth * PANEL
-            out_at = row * out.shape[1] + panel * PANEL
-            _patch(left, panels, out, left_at, panel_at, out_at, depth, left.shape[1], out.shape[1])
+            _patch(left, panels, out, row, panel)
 
 
-def _typed_patch(
-    typing_context: Any,
-    left: Any,
-    panels: Any,
-    out: Any,
-    left_at: Any,
-    panel_at: Any,
-    out_at: Any,
-    depth: Any,
-    left_step: Any,
-    out_step: Any,
-) -> Any:
-    return types.none(left, panels, out, *[types.int64] * 6), _emit_patch
+@exact_inlined
+def multiply_row(left: Floats, panels: Panels, out: Floats) -> None:
+    """The same for one row, with panels of `ROW_PANEL` columns."""
+    for panel in range(len(panels)):
+        _row_patch(left, panels, out, 0, panel)
 
 
-def _emit_patch(context: Any, builder: Any, signature: Any, args: Any) -> None:
-    """LLVM code for one patch of the product: `ROWS` rows of `left`, times one panel."""
-    left, panel, out = (
-        builder.gep(context.make_array(kind)(context, builder, array).data, [offset])
-        for kind, array, offset in zip(signature.args, args[:3], args[3:], strict=False)
-    )
-    depth, left_step, out_step = args[6:]
-    number, lanes = ir.IntType(64), range(0, PANEL, WIDTH)
+def _define_patch(rows: int, columns: int) -> Any:
+    """LLVM code for one patch of the product: this many rows of `left`, times one panel."""
 
-    def place(start: Any, row: Any, step: Any, column: Any) -> Any:
-        return builder.gep(start, [builder.add(builder.mul(row, step), column)])
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        left, panels, out = (
+            _Cells(context, builder, kind, array)
+            for kind, array in zip(signature.args[:3], args[:3], strict=True)
+        )
+        first_row, panel = args[3:]
+        number, lanes = ir.IntType(64), range(0, columns, WIDTH)
+        are_integers = signature.args[1].dtype == types.int16
+        add_product = _add_integer_product if are_integers else _add_float_product
+        depth = builder.sub(panels.shape[1], number(int(are_integers)))
+        row_numbers = [builder.add(first_row, number(row)) for row in range(rows)]
+        panel_start = builder.mul(panel, panels.shape[1])
 
-    def as_vector(address: Any) -> Any:
-        return builder.bitcast(address, VECTOR.as_pointer())
+        def panel_row(index: Any) -> list[Any]:
+            row = builder.add(panel_start, index)
+            places = (panels.vector(row, number(columns), number(lane)) for lane in lanes)
+            return [builder.load(place, align=4) for place in places]
 
-    sums = [[cgutils.alloca_once_value(builder, VECTOR([0.0] * WIDTH)) for _ in lanes] for _ in range(ROWS)]
-    with cgutils.for_range(builder, depth) as loop:
-        places = (place(panel, loop.index, number(PANEL), number(lane)) for lane in lanes)
-        weights = [builder.load(as_vector(address), align=4) for address in places]
-        for row, totals in enumerate(sums):
-            value = emit_splat(builder, builder.load(place(left, number(row), left_step, loop.index)))
-            for weight, total in zip(weights, totals, strict=True):
-                product = builder.fmul(value, weight, flags=("contract",))
-                builder.store(builder.fadd(product, builder.load(total), flags=("contract",)), total)
-    for row, totals in enumerate(sums):
-        for lane, total in zip(lanes, totals, strict=True):
-            builder.store(
-                builder.load(total), as_vector(place(out, number(row), out_step, number(lane))), align=4
-            )
+        def left_cell(row: Any, column: Any) -> Any:
+            return emit_splat(builder, builder.load(left.cell(row, left.shape[1], column)))
+
+        sums = [[cgutils.alloca_once_value(builder, VECTOR(None)) for _ in lanes] for _ in row_numbers]
+        with cgutils.for_range(builder, depth) as loop:
+            weights = panel_row(loop.index)
+            for row, totals in zip(row_numbers, sums, strict=True):
+                value = left_cell(row, loop.index)
+                for weight, place in zip(weights, totals, strict=True):
+                    builder.store(add_product(builder, builder.load(place), value, weight), place)
+        for row, totals in zip(row_numbers, sums, strict=True):
+            results = [builder.load(place) for place in totals]
+            if are_integers:
+                row_unit = left_cell(row, builder.sub(left.shape[1], number(1)))
+                results = [
+                    builder.fmul(builder.fmul(_as_floats(builder, result), row_unit), column_units)
+                    for result, column_units in zip(results, panel_row(depth), strict=True)
+                ]
+            for lane, result in zip(lanes, results, strict=True):
+                column = builder.add(builder.mul(panel, number(columns)), number(lane))
+                builder.store(result, out.vector(row, out.shape[1], column), align=4)
+
+    def typed(_: Any, left: Any, panels: Any, out: Any, first_row: Any, panel: Any) -> Any:
+        return types.none(left, panels, out, types.int64, types.int64), emit
+
+    return intrinsic(typed)
 
 
-_patch = intrinsic(_typed_patch)
+class _Cells:
+    """Addresses in an array that is taken as rows of 32-bit cells, whatever its type."""
+
+    def __init__(self, context: Any, builder: Any, kind: Any, array: Any) -> None:
+        fields = context.make_array(kind)(context, builder, array)
+        self.shape = cgutils.unpack_tuple(builder, fields.shape)
+        self._builder, self._start = builder, builder.bitcast(fields.data, ir.FloatType().as_pointer())
+
+    def cell(self, row: Any, width: Any, column: Any) -> Any:
+        return self._builder.gep(self._start, [self._builder.add(self._builder.mul(row, width), column)])
+
+    def vector(self, row: Any, width: Any, column: Any) -> Any:
+        return self._builder.bitcast(self.cell(row, width, column), VECTOR.as_pointer())
+
+
+_INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
+
+
+def _add_float_product(builder: Any, sums: Any, left: Any, right: Any) -> Any:
+    return emit_call(builder, f"llvm.fmuladd.v{WIDTH}f32", VECTOR, [left, right, sums])
+
+
+def _add_integer_product(builder: Any, sums: Any, left: Any, right: Any) -> Any:
+    operands = [builder.bitcast(each, _INTEGERS) for each in (sums, left, right)]
+    return builder.bitcast(emit_call(builder, "llvm.x86.avx512.vpdpwssd.512", _INTEGERS, operands), VECTOR)
+
+
+def _as_floats(builder: Any, sums: Any) -> Any:
+    return builder.sitofp(builder.bitcast(sums, _INTEGERS), VECTOR)
+
+
+_patch = _define_patch(ROWS, PANEL)
+_row_patch = _define_patch(1, ROW_PANEL)

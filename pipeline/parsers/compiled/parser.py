@@ -16,8 +16,8 @@ from ...text.tokenizing import CachedTokenizer, Keys, Tokenized
 from .annotator import Annotator
 from .classifier import classify
 from .decoder import decode
-from .encoder import embed, encode
-from .matmul import ROWS
+from .encoder import embed, encode, project
+from .matmul import Precision
 from .weights import HashTable, read_weights
 
 # Enough to pay for bringing each layer's weights into the cache.
@@ -26,9 +26,9 @@ _TYPES_PER_PASS = 2000
 
 
 class CompiledParser:
-    def __init__(self, nlp: Language, columns: Sequence[str]) -> None:
+    def __init__(self, nlp: Language, columns: Sequence[str], precision: Precision) -> None:
         """`columns` names the annotations that are wanted."""
-        self._weights = read_weights(nlp)
+        self._weights = read_weights(nlp, precision)
         self._vectors: Any = nlp.vocab.vectors
         attributes = [table.attribute for table in self._weights.embedding.tables]
         # NORM is the only attribute that a tokenizer rule can set apart from the spelling.
@@ -45,26 +45,10 @@ class CompiledParser:
         heads, labels = np.empty((2, len(tokens)), np.int32)
         classes = {name: np.empty(len(tokens), np.int32) for name in weights.classifiers}
 
-        layers, gap = weights.encoder, weights.encoder.gap
-        row_of_token = np.arange(len(tokens)) + gap * (tokens.sentence_of_token.astype(np.int64) + 1)
-        row_ids = np.full(len(tokens) + gap * (len(sentences) + 1) + ROWS, -1, np.int32)
-        row_ids[row_of_token] = type_of_token
         for starts in _passes(tokens.starts):
-            span = slice(starts[0], starts[-1])
-            first = row_of_token[starts[0]] - gap
-            end = row_of_token[starts[-1] - 1] + 1 + gap + ROWS
-            encoded = encode(
-                embeddings=embeddings,
-                row_ids=row_ids[first:end],
-                filters=layers.filters,
-                biases=layers.biases,
-                gains=layers.gains,
-                shifts=layers.shifts,
-                units=layers.units,
-            )
+            encoded = encode(embeddings, type_of_token, starts, **weights.encoder._asdict())
             decode(
                 encoded=encoded,
-                first_rows=row_of_token[starts[:-1]] - first,
                 starts=starts,
                 **weights.scorer._asdict(),
                 kinds=weights.moves.kinds,
@@ -74,7 +58,7 @@ class CompiledParser:
                 all_labels=labels,
             )
             for name, (panels, bias) in weights.classifiers.items():
-                classify(encoded, row_of_token[span] - first, panels, bias, classes[name][span])
+                classify(encoded, panels, bias, classes[name][starts[0] : starts[-1]])
         arcs = Strings(weights.labels, labels)
         annotations = self._annotator(tokenized, arcs, classes) if self._annotator else {}
         return Trees(
@@ -111,8 +95,7 @@ class CompiledParser:
             span = slice(first, first + _TYPES_PER_PASS)
             starts = layer.bias[None]
             if layer.static_projection is not None:
-                static = self._vectors.data[vector_rows[span]] * (vector_rows[span, None] >= 0)
-                starts = static @ layer.static_projection + starts
+                starts = project(self._vectors.data, vector_rows[span], layer.static_projection, layer.bias)
             embed(
                 table=layer.rows,
                 row_ids=row_ids[span],

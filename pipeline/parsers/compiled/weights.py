@@ -10,8 +10,8 @@ from spacy.language import Language
 from wordkiln.arrays import Floats, Ints, starts_of
 
 from . import decoder, encoder
-from .classifier import NEVER, Classifier
-from .matmul import PANEL, packed, padded
+from .classifier import FORBIDDEN, NONE, Classifier, padded_biases
+from .matmul import ROW_PANEL, Panels, Precision, packed, padded
 
 # Attributes that follow from a token's text, its tokenizer rule and the space after it.
 _LEXICAL_ATTRIBUTES = {"ORTH", "NORM", "LOWER", "PREFIX", "SUFFIX", "SHAPE", "SPACY", "IS_SPACE"}
@@ -42,7 +42,7 @@ class Embedding:
     tables: list[HashTable]
     # Both are already multiplied by the maxout's weights, so that a token costs only a sum.
     rows: Floats
-    static_projection: Floats | None
+    static_projection: Panels | None
     bias: Floats
     gain: Floats
     shift: Floats
@@ -59,7 +59,7 @@ class Weights:
     classifiers: dict[str, Classifier]
 
 
-def read_weights(nlp: Language) -> Weights:
+def read_weights(nlp: Language, precision: Precision) -> Weights:
     _require("parser" in nlp.pipe_names, "its parser is a custom component")
     others = [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory not in _PLAIN_FACTORIES]
     _require(not others, f"its component {', '.join(others)} may change the trees")
@@ -79,16 +79,16 @@ def read_weights(nlp: Language) -> Weights:
     upper = parser.model.get_ref("upper")
     trained = {name: pipe for name, pipe in nlp.pipeline if nlp.get_pipe_meta(name).factory in _CLASSIFIERS}
     return Weights(
-        embedding=_read_embedding(tok2vec.get_ref("embed"), nlp),
-        encoder=_read_encoder(tok2vec.get_ref("encode")),
-        scorer=_read_scorer(projection, parser.model.get_ref("lower"), upper, moves.kinds),
+        embedding=_read_embedding(tok2vec.get_ref("embed"), nlp, precision),
+        encoder=_read_encoder(tok2vec.get_ref("encode"), precision),
+        scorer=_read_scorer(projection, parser.model.get_ref("lower"), upper, moves.kinds, precision),
         moves=moves,
         labels=labels,
-        classifiers={name: _read_classifier(pipe, listeners) for name, pipe in trained.items()},
+        classifiers={name: _read_classifier(pipe, listeners, precision) for name, pipe in trained.items()},
     )
 
 
-def _read_embedding(embed: Any, nlp: Language) -> Embedding:
+def _read_embedding(embed: Any, nlp: Language, precision: Precision) -> Embedding:
     extractors = _layers(embed, "extract_features")
     maxouts, norms = _layers(embed, "maxout"), _layers(embed, "layernorm")
     hashed, static = _layers(embed, "hashembed"), _layers(embed, "static_vectors")
@@ -117,29 +117,31 @@ def _read_embedding(embed: Any, nlp: Language) -> Embedding:
     return Embedding(
         tables=tables,
         rows=padded(np.concatenate(mixed[: len(hashed)])),
-        static_projection=mixed[-1] if static else None,
+        static_projection=packed(mixed[-1], precision) if static else None,
         bias=bias,
         gain=padded(norms[0].get_param("G")),
         shift=padded(norms[0].get_param("b")),
     )
 
 
-def _read_encoder(encode: Any) -> encoder.Layers:
+def _read_encoder(encode: Any, precision: Precision) -> encoder.Layers:
     windows, maxouts, norms = (_layers(encode, name) for name in ("expand_window", "maxout", "layernorm"))
     _require(0 < len(windows) == len(maxouts) == len(norms), "its encoder is not MaxoutWindowEncoder")
     _require(all(w.attrs["window_size"] == 1 for w in windows), "its encoder's window is wider than 1")
+    _require(encode.attrs.get("pad", 0) >= len(windows), "its encoder lets neighbouring texts meet")
     weights, biases = zip(*map(_by_piece, maxouts), strict=True)
     return encoder.Layers(
-        filters=packed(_floats([encoder.transform_filter(layer) for layer in weights])),
+        filters=packed(_floats([encoder.transform_filter(layer) for layer in weights]), precision),
         biases=_floats(biases),
         gains=padded(_floats([norm.get_param("G") for norm in norms])),
         shifts=padded(_floats([norm.get_param("b") for norm in norms])),
         units=norms[0].get_dim("nO"),
-        gap=int(encode.attrs.get("pad", 0)),
     )
 
 
-def _read_scorer(projection: Any, lower: Any, upper: Any, kinds: Ints) -> decoder.Scorer:
+def _read_scorer(
+    projection: Any, lower: Any, upper: Any, kinds: Ints, precision: Precision
+) -> decoder.Scorer:
     weights = lower.get_param("W")  # (slots, hidden, pieces, inputs)
     slots, _, pieces, inputs = weights.shape
     _require(slots == decoder.SLOTS, "it uses extra state tokens")
@@ -147,34 +149,28 @@ def _read_scorer(projection: Any, lower: Any, upper: Any, kinds: Ints) -> decode
     slot_weights = padded(weights.transpose(3, 0, 2, 1)).reshape(inputs, -1)
     # The projection's bias adds the same to a slot whichever token fills it.
     constants = projection.get_param("b") @ slot_weights
-    padding = (0, -len(kinds) % decoder.CLASSES_PER_PASS)
     # By whether a shift is allowed, whether a reduction is, and class.
     biases = np.tile(upper.get_param("b"), (2, 2, 1))
-    biases[0, :, kinds == decoder.SHIFT] = decoder.FORBIDDEN
-    biases[:, 0, kinds == decoder.REDUCE] = decoder.FORBIDDEN
-    biases[..., kinds == decoder.BREAK] = decoder.FORBIDDEN
+    biases[0, :, kinds == decoder.SHIFT] = FORBIDDEN
+    biases[:, 0, kinds == decoder.REDUCE] = FORBIDDEN
+    biases[..., kinds == decoder.BREAK] = FORBIDDEN
     return decoder.Scorer(
-        projection=packed(projection.get_param("W").T),
-        slot_weights=packed(slot_weights),
+        projection=packed(projection.get_param("W").T, precision),
+        slot_weights=packed(slot_weights, precision),
         empty_slots=padded(lower.get_param("pad")[0].transpose(0, 2, 1)).reshape(-1) - constants,
-        hidden_bias=padded(lower.get_param("b").T).reshape(-1) + constants.reshape(slots, -1).sum(axis=0),
-        output_weights=padded(np.pad(padded(upper.get_param("W")).T, [(0, 0), padding])),
-        output_biases=padded(
-            np.pad(biases.reshape(4, -1), [(0, 0), padding], constant_values=decoder.FORBIDDEN)
-        ),
+        hidden_bias=padded(lower.get_param("b").T) + constants.reshape(slots, pieces, -1).sum(axis=0),
+        output_weights=packed(upper.get_param("W").T, precision, ROW_PANEL),
+        output_biases=padded_biases(biases.reshape(4, -1)),
     )
 
 
-def _read_classifier(pipe: Any, listeners: list[Any]) -> Classifier:
+def _read_classifier(pipe: Any, listeners: list[Any], precision: Precision) -> Classifier:
     model = pipe.model
     is_plain = model.has_ref("softmax") and any(model.get_ref("tok2vec") is each for each in listeners)
     _require(is_plain, f"its {pipe.name} does not share the parser's encoder")
     _require(getattr(pipe, "top_k", 1) == 1, f"its {pipe.name} tries several rules")
     weights, bias = (model.get_ref("softmax").get_param(name) for name in ("W", "b"))
-    return Classifier(
-        panels=packed(padded(weights).T),
-        bias=padded(np.pad(bias, (0, -len(bias) % PANEL), constant_values=NEVER)),
-    )
+    return Classifier(panels=packed(weights.T, precision), bias=padded_biases(bias[None]))
 
 
 def _read_moves(parser: Any) -> tuple[list[str], decoder.Moves]:
@@ -186,7 +182,7 @@ def _read_moves(parser: Any) -> tuple[list[str], decoder.Moves]:
     labels = ["ROOT", *sorted({*own_labels, *head_labels} - {"", "ROOT"})]
 
     def numbered(column: Sequence[str]) -> Ints:
-        return np.array([labels.index(label) if label else decoder.NONE for label in column], np.int32)
+        return np.array([labels.index(label) if label else NONE for label in column], np.int32)
 
     kinds = np.array([_MOVES[name[0]] for name in names], np.int32)
     return labels, decoder.Moves(kinds=kinds, labels=numbered(own_labels), lifted_from=numbered(head_labels))

@@ -4,10 +4,17 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.codegen import get_host_cpu_features
 
 from wordkiln.compute.kernel_cache import keep_on_disk
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def has_cpu_feature(name: str) -> bool:
+    """Whether the processor that numba compiles for has it. The names are LLVM's, such as "avx512f"."""
+    features = numba.config.CPU_FEATURES
+    return f"+{name}" in (get_host_cpu_features() if features is None else features).split(",")
 
 
 def kernel(function: _Function) -> _Function:

@@ -62,7 +62,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.bitcast(builder.gep(array.data, [args[1]]), VECTOR.as_pointer())
 
 
-def _call(builder: Any, name: str, result: Any, args: Any, **options: Any) -> Any:
+def emit_call(builder: Any, name: str, result: Any, args: Any, **options: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in args])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args, **options)
 
@@ -81,6 +81,20 @@ def _store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     return types.none(array, types.int64, _SIMD), emit
 
 
+def _store_integers(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+    """Round to 16-bit integers, which must be in range, and store them in the place of eight floats."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        # Adding this moves a float's whole part, rounded, into its lowest bits.
+        shifted = builder.fadd(args[2], VECTOR([1.5 * 2**23] * WIDTH))
+        halves = ir.VectorType(ir.IntType(16), WIDTH)
+        integers = builder.trunc(builder.bitcast(shifted, ir.VectorType(_INT, WIDTH)), halves)
+        address = builder.bitcast(_address(context, builder, signature, args), halves.as_pointer())
+        builder.store(integers, address, align=4)
+
+    return types.none(array, types.int64, _SIMD), emit
+
+
 def _prefetcher(for_writing: bool) -> Any:
     """A line that is fetched for writing is taken away from every other core."""
 
@@ -88,7 +102,7 @@ def _prefetcher(for_writing: bool) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
             keep_close, is_data = _INT(3), _INT(1)
             address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
-            _call(
+            emit_call(
                 builder,
                 "llvm.prefetch.p0",
                 ir.VoidType(),
@@ -111,14 +125,14 @@ def _splat(_: Any, value: Any) -> Any:
 
 def _multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _call(builder, f"llvm.fmuladd.v{WIDTH}f32", VECTOR, args)
+        return emit_call(builder, f"llvm.fmuladd.v{WIDTH}f32", VECTOR, args)
 
     return _SIMD(_SIMD, _SIMD, _SIMD), emit
 
 
 def _over_root(_: Any, dividend: Any, square: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        root = _call(builder, f"llvm.sqrt.v{WIDTH}f32", VECTOR, [args[1]], fastmath=("fast",))
+        root = emit_call(builder, f"llvm.sqrt.v{WIDTH}f32", VECTOR, [args[1]], fastmath=("fast",))
         return builder.fdiv(args[0], root, flags=("fast",))
 
     return _SIMD(_SIMD, _SIMD), emit
@@ -133,7 +147,7 @@ def _maximum(_: Any, left: Any, right: Any) -> Any:
 
 def _highest(_: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _call(
+        return emit_call(
             builder, f"llvm.vector.reduce.fmax.v{WIDTH}f32", ir.FloatType(), args, fastmath=("fast",)
         )
 
@@ -153,7 +167,7 @@ def _first_equal(_: Any, left: Any, right: Any) -> Any:
 def _total(_: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         name = f"llvm.vector.reduce.fadd.v{WIDTH}f32"
-        return _call(builder, name, ir.FloatType(), [ir.FloatType()(-0.0), args[0]], fastmath=("fast",))
+        return emit_call(builder, name, ir.FloatType(), [ir.FloatType()(-0.0), args[0]], fastmath=("fast",))
 
     return types.float32(_SIMD), emit
 
@@ -199,6 +213,7 @@ def _spread(_: Any, vector: Any, lane: Any) -> Any:
 
 load = intrinsic(_load)
 store = intrinsic(_store)
+store_integers = intrinsic(_store_integers)
 prefetch = _prefetcher(for_writing=True)
 prefetch_to_read = _prefetcher(for_writing=False)
 splat = intrinsic(_splat)

@@ -4,9 +4,12 @@ import spacy
 from helpers import split, train_pipeline, treebank_sentences
 
 from wordkiln.errors import ResourceError
+from wordkiln.pipeline.parsers import loading
 from wordkiln.pipeline.parsers.compiled import classifier, matmul
 from wordkiln.pipeline.parsers.compiled import parser as compiled_parser
-from wordkiln.pipeline.parsers.loading import load_parser
+from wordkiln.pipeline.parsers.compiled.encoder import encode
+from wordkiln.pipeline.parsers.compiled.weights import read_weights
+from wordkiln.pipeline.parsers.loading import load_parser, load_pipeline
 from wordkiln.resources.pipelines import find_pipeline
 
 
@@ -77,6 +80,13 @@ def test_any_width_and_depth_is_compiled(tmp_path, sentences):
     assert agreement(train_pipeline(tmp_path), sentences[:200]) >= 0.999
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("depth", [1, 4, 5, 8])
+def test_floats_give_spacys_trees_at_any_depth(tmp_path, sentences, depth, monkeypatch):
+    monkeypatch.setattr(loading, "PRECISIONS", (np.float32,))
+    assert agreement(train_pipeline(tmp_path, depth=depth), sentences[:200], path="float32 products") == 1
+
+
 def test_another_architecture_runs_through_spacy(tmp_path, sentences):
     folder = train_pipeline(tmp_path, window_size=2)
     assert agreement(folder, sentences[:50], path="spaCy itself, because its encoder's window") == 1
@@ -95,14 +105,31 @@ def test_a_pipeline_without_a_parser_is_refused(tmp_path):
         load_parser(tmp_path)
 
 
+def product(left, right, precision):
+    panels, rows = matmul.packed(right, precision), matmul.padded(left)
+    out = np.empty((len(left), len(panels) * matmul.PANEL), np.float32)
+    matmul.prepare(rows, panels)
+    matmul.multiply(rows, panels, out)
+    return out[:, : right.shape[1]]
+
+
+@pytest.mark.parametrize("precision", matmul.PRECISIONS)
 @pytest.mark.parametrize(("rows", "depth", "outputs"), [(6, 1, 1), (12, 27, 100), (30, 96, 288)])
-def test_the_packed_product_is_numpys(rows, depth, outputs):
+def test_the_packed_product_is_numpys(rows, depth, outputs, precision):
     generator = np.random.default_rng(0)
     left, right = generator.random((rows, depth), np.float32), generator.random((depth, outputs), np.float32)
-    panels = matmul.packed(right)
-    out = np.empty((rows, len(panels) * matmul.PANEL), np.float32)
-    matmul.multiply(left, panels, out)
-    np.testing.assert_allclose(out[:, :outputs], left @ right, rtol=1e-5)
+    # Rows and columns of very different sizes are equally exact.
+    left *= 10.0 ** generator.integers(-6, 6, (rows, 1))
+    right *= 10.0 ** generator.integers(-6, 6, outputs)
+    tolerance = 1e-5 if precision is np.float32 else 2e-4
+    np.testing.assert_allclose(product(left, right, precision), left @ right, rtol=tolerance)
+
+
+@pytest.mark.parametrize("precision", matmul.PRECISIONS)
+@pytest.mark.parametrize("depth", [1, 2, 96, 1000])
+def test_parallel_rows_and_columns_do_not_overflow(depth, precision):
+    left = np.repeat(np.array([[1], [-1], [0], [3], [-7], [1e9]], np.float32), depth, axis=1)
+    np.testing.assert_allclose(product(left, left.T, precision), left @ left.T, rtol=2e-3)
 
 
 @pytest.mark.parametrize(("tokens", "classes"), [(0, 3), (1, 1), (25, 50), (100, 559)])
@@ -110,9 +137,26 @@ def test_the_best_class_is_numpys(tokens, classes):
     generator = np.random.default_rng(0)
     # Small whole numbers give exact scores, and ties.
     encoded, weights = (generator.integers(-2, 3, (n, 20)).astype(np.float32) for n in (150, classes))
-    bias, rows = np.full(classes, -100, np.float32), generator.integers(150, size=tokens)
-    whole_bias = np.pad(bias, (0, -classes % matmul.PANEL), constant_values=classifier.NEVER)
+    bias = classifier.padded_biases(np.full((1, classes), -100, np.float32))
     out = np.empty(tokens, np.int32)
-    panels = matmul.packed(matmul.padded(weights).T)
-    classifier.classify(matmul.padded(encoded), rows, panels, whole_bias, out)
-    assert out.tolist() == (encoded[rows] @ weights.T + bias).argmax(axis=1).tolist()
+    classifier.classify(matmul.padded(encoded), matmul.packed(weights.T, np.float32), bias, out)
+    assert out.tolist() == (encoded[:tokens] @ weights.T).argmax(axis=1).tolist()
+
+
+@pytest.mark.parametrize("precision", matmul.PRECISIONS)
+def test_a_sentence_is_encoded_to_the_same_bits_in_any_batch(english_parser, precision):
+    layers = read_weights(load_pipeline(english_parser, ()), precision).encoder._asdict()
+    generator = np.random.default_rng(0)
+    embeddings = matmul.padded(generator.standard_normal((50, 96), np.float32))
+    starts = np.cumsum([0, *range(1, 20)])
+    tokens = generator.integers(50, size=starts[-1])
+    together = encode(embeddings, tokens, starts, **layers)
+    for at in range(len(starts) - 1):
+        alone = encode(embeddings, tokens, starts[at : at + 2], **layers)[: -matmul.ROWS]
+        assert alone.tobytes() == together[starts[at] : starts[at + 1]].tobytes()
+
+
+@pytest.mark.slow
+def test_the_medium_portuguese_parser_agrees_with_spacy(data):
+    texts = treebank_sentences(data, "pt_bosque-ud-test")
+    assert agreement(find_pipeline("pt_core_news_md"), texts) >= 0.999
