@@ -1,10 +1,11 @@
 """Tags and lemmas from a pipeline's own components, run once for each kind of token that a worker meets.
 
 The trained components have chosen their classes from the encoder's output. Tags follow from those classes
-and the relation, and from the word only if a rule names it. A lemma follows from the word and its tags.
+and the relation, from the word only if a rule names it, and from the neighbours only in a few idioms.
+A lemma follows from the word and its tags.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from wordkiln.formats.shards import Strings
 
 from ...text.tokenizing import Tokenized
 from ..annotations import Tags, tag_columns, tags_of
+from .idioms import Idioms
 from .lemmas import Grammar, WordLemmatizer
 from .rules import NamedWords, conditions, without_context
 from .weights import ANNOTATORS, LEMMATIZERS, UnsupportedArchitecture
@@ -46,6 +48,7 @@ class _Kind(NamedTuple):
 class _Analysis(NamedTuple):
     tags: Tags
     lemma: _LemmaSource
+    roles_in_idioms: frozenset[int]
 
 
 class Annotator:
@@ -53,10 +56,9 @@ class Annotator:
         self._nlp = nlp
         factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.pipe_names}
         self._pipes: dict[str, Any] = {
-            name: without_context(pipe) if isinstance(pipe, AttributeRuler) else pipe
-            for name, pipe in nlp.pipeline
-            if factories[name] in ANNOTATORS
+            name: pipe for name, pipe in nlp.pipeline if factories[name] in ANNOTATORS
         }
+        self._pipes_without_context = without_context(self._pipes)
         rulers = [pipe for pipe in self._pipes.values() if isinstance(pipe, AttributeRuler)]
         lemmatizers = [name for name in self._pipes if factories[name] in LEMMATIZERS]
         reads_lemmas = any(attribute == "LEMMA" for ruler in rulers for attribute, _ in conditions(ruler))
@@ -66,16 +68,18 @@ class Annotator:
         self._lemmatizer = WordLemmatizer(self._pipes[lemmatizers[0]]) if lemmatizers else None
         self._taggers = [name for name in classifiers if name not in lemmatizers]
         self._named_words = NamedWords(rulers)
+        self._idioms = Idioms(nlp.vocab, rulers)
         self._grammars: dict[tuple[int, str, bool], Grammar] = {}
         self._analyses: dict[_Kind, _Analysis] = {}
+        self._idiom_analyses: dict[tuple[_Kind, ...], list[_Analysis]] = {}
         self._lemmas: dict[_LemmaSource, dict[str, str]] = {}
 
     def __call__(
         self, tokenized: Tokenized, labels: Strings, classes: Mapping[str, Ints]
     ) -> dict[str, Strings]:
         """`classes` has each token's, by the name of the component that chose it."""
-        if len(self._analyses) + sum(map(len, self._lemmas.values())) > _CACHE_SIZE:
-            self._analyses, self._lemmas = {}, {}
+        if sum(map(len, [self._analyses, self._idiom_analyses, *self._lemmas.values()])) > _CACHE_SIZE:
+            self._analyses, self._idiom_analyses, self._lemmas = {}, {}, {}
         analyses, analysis_of_token = self._analyze(tokenized, labels, [classes[n] for n in self._taggers])
         edits = classes.get(self._lemmatizer_name)
         lemmas = self._lemmatize(tokenized.tokens.forms, analyses, analysis_of_token, edits)
@@ -105,32 +109,48 @@ class Annotator:
             )
         ]
         if new := {kind: word for kind, word in zip(kinds, words, strict=True) if kind not in self._analyses}:
-            # Outside a zone, spaCy's vocabulary grows with every new word.
-            with self._nlp.memory_zone():
-                self._analyses.update(zip(new, self._run_components(new), strict=True))
-        return [self._analyses[kind] for kind in kinds], kind_of_token
+            found = self._run_components(self._pipes_without_context, list(new), list(new.values()))
+            self._analyses.update(zip(new, found, strict=True))
+        analyses, analysis_of_token = [self._analyses[kind] for kind in kinds], kind_of_token.copy()
 
-    def _run_components(self, examples: dict[_Kind, str]) -> list[_Analysis]:
-        """On a document that has a word of each kind."""
+        roles = [analysis.roles_in_idioms for analysis in analyses]
+        for start, end in self._idioms.spans(roles, kind_of_token, is_first):
+            own = kind_of_token[start:end].tolist()
+            idiom = tuple(kinds[kind] for kind in own)
+            if idiom not in self._idiom_analyses:
+                self._idiom_analyses[idiom] = self._run_components(
+                    self._pipes, idiom, [words[k] for k in own]
+                )
+            analysis_of_token[start:end] = range(len(analyses), len(analyses) + len(idiom))
+            analyses += self._idiom_analyses[idiom]
+        return analyses, analysis_of_token
+
+    def _run_components(
+        self, pipes: dict[str, Any], kinds: Sequence[_Kind], words: list[str]
+    ) -> list[_Analysis]:
+        """On a document of these words, which are of these kinds."""
         vocab = self._nlp.vocab
-        document = Doc(vocab, words=list(examples.values()), sent_starts=[kind.is_first for kind in examples])
-        keys: Any = np.array([(kind.norm, vocab.strings.add(kind.label)) for kind in examples], np.uint64)
-        document.from_array(["NORM", "DEP"], keys)
-        pending: dict[int, Grammar] = {}
-        for name, pipe in self._pipes.items():
-            if name == self._lemmatizer_name:
-                for token, kind in zip(document, examples, strict=True):
-                    if pipe.overwrite or not token.lemma:
-                        pending[token.i], token.lemma_ = self._grammar(token, kind.is_first), _PENDING_LEMMA
-            elif name in self._taggers:
-                at = self._taggers.index(name)
-                pipe.set_annotations([document], [np.array([kind.classes[at] for kind in examples])])
-            else:
-                pipe(document)
-        return [
-            _Analysis(tags_of(token), pending[token.i] if token.lemma_ == _PENDING_LEMMA else token.lemma_)
-            for token in document
-        ]
+        # Outside a zone, spaCy's vocabulary grows with every new word.
+        with self._nlp.memory_zone():
+            document = Doc(vocab, words=words, sent_starts=[kind.is_first for kind in kinds])
+            keys: Any = np.array([(kind.norm, vocab.strings.add(kind.label)) for kind in kinds], np.uint64)
+            document.from_array(["NORM", "DEP"], keys)
+            pending: dict[int, Grammar] = {}
+            for name, pipe in pipes.items():
+                if name == self._lemmatizer_name:
+                    for token, kind in zip(document, kinds, strict=True):
+                        if pipe.overwrite or not token.lemma:
+                            pending[token.i] = self._grammar(token, kind.is_first)
+                            token.lemma_ = _PENDING_LEMMA
+                elif name in self._taggers:
+                    at = self._taggers.index(name)
+                    pipe.set_annotations([document], [np.array([kind.classes[at] for kind in kinds])])
+                else:
+                    pipe(document)
+            lemmas = [
+                pending[token.i] if token.lemma_ == _PENDING_LEMMA else token.lemma_ for token in document
+            ]
+            return list(map(_Analysis, map(tags_of, document), lemmas, self._idioms.roles(document)))
 
     def _grammar(self, token: Token, is_first: bool) -> Grammar:
         """Equal ones are the same object, which makes them quick keys."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,19 +10,26 @@ from spacy.pipeline import AttributeRuler
 
 from wordkiln.arrays import Flags
 
-_SPELLINGS = {"ORTH", "TEXT", "LOWER"}
+SPELLINGS = {"ORTH", "TEXT", "LOWER"}
 # A condition on these holds for all words alike, but for white space.
 _NOT_OF_THE_WORD = {"TAG", "POS", "MORPH", "DEP", "IS_SPACE", "IS_SENT_START", "SENT_START", "OP"}
+_CACHED_WORDS = 200_000
 
 
-def without_context(ruler: AttributeRuler) -> AttributeRuler:
-    """Only a few idioms, such as "let's", have a rule that needs a token's neighbours."""
-    smaller = AttributeRuler(ruler.vocab)
-    rules: Any = ruler.patterns
-    for rule in rules:
-        if single := [pattern for pattern in rule["patterns"] if len(pattern) == 1]:
-            smaller.add(single, rule["attrs"])
-    return smaller
+def without_context(pipes: dict[str, Any]) -> dict[str, Any]:
+    """The components, less the rules that need a token's neighbours. idioms.py finds where those apply."""
+    kept = dict(pipes)
+    for name, pipe in pipes.items():
+        if isinstance(pipe, AttributeRuler):
+            kept[name] = AttributeRuler(pipe.vocab)
+            rules: Any = pipe.patterns
+            for rule in rules:
+                if single := [pattern for pattern in rule["patterns"] if len(pattern) == 1]:
+                    kept[name].add(single, rule["attrs"])
+            # spaCy warns of a ruler that has no rules.
+            if not kept[name].patterns:
+                del kept[name]
+    return kept
 
 
 def conditions(ruler: AttributeRuler) -> Iterator[tuple[str, Any]]:
@@ -40,22 +48,25 @@ class NamedWords:
         self._lowered: set[str] = set()
         self._patterns: list[tuple[str, re.Pattern[str]]] = []
         self._holds_all = False
+        self._cached_test = lru_cache(_CACHED_WORDS)(self._is_named)
         for ruler in rulers:
             for attribute, wanted in conditions(ruler):
-                if attribute in _SPELLINGS:
+                if attribute in SPELLINGS:
                     self._add(attribute, wanted if isinstance(wanted, dict) else {"IN": [wanted]})
                 elif attribute not in _NOT_OF_THE_WORD:
                     self._holds_all = True
 
     def among(self, words: list[str]) -> Flags:
-        lowered = list(map(str.lower, words))
-        tests = [map(self._lowered.__contains__, lowered), map(str.isspace, words)]
+        return np.fromiter(map(self._cached_test, words), np.bool_, len(words))
+
+    def _is_named(self, word: str) -> bool:
+        lowered = word.lower()
+        if self._holds_all or lowered in self._lowered or word.isspace():
+            return True
         for attribute, pattern in self._patterns:
-            tests.append(map(bool, map(pattern.search, lowered if attribute == "LOWER" else words)))
-        is_named = np.full(len(words), self._holds_all)
-        for test in tests:
-            is_named |= np.fromiter(test, np.bool_, len(words))
-        return is_named
+            if pattern.search(lowered if attribute == "LOWER" else word):
+                return True
+        return False
 
     def _add(self, attribute: str, tests: dict[str, Any]) -> None:
         for test, value in tests.items():

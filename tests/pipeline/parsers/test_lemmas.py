@@ -43,7 +43,31 @@ def sentences(corpus):
 
 
 def test_english_rule_lemmas_agree_with_spacy(english_parser, sentences):
-    assert agreement(english_parser, sentences) >= 0.998
+    assert agreement(english_parser, sentences) >= 0.999
+
+
+def test_rules_for_several_tokens_are_followed_within_a_sentence(english_parser):
+    idioms = ["Let's go, y'all.", "There is a cat, and it is gonna eat.", "I ain't.", "We let", "'s wrong."]
+    assert agreement(english_parser, idioms) == 1
+    rows = rows_of(load_parser(english_parser, COLUMNS).parse(idioms, 60))
+    assert rows[1][0] == "us"
+    assert ("be", "VERB") in [row[:2] for row in rows]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("pattern", "path"),
+    [
+        ([{"LOWER": "of"}, {}, {"LENGTH": 3}], "the compiled path"),
+        ([{"LOWER": {"NOT_IN": ["of"]}}, {"ORTH": "the"}], "the compiled path"),
+        ([{"LOWER": "of"}, {"IS_ALPHA": True, "OP": "?"}, {"LOWER": "and"}], "spaCy itself"),
+    ],
+)
+def test_any_rule_for_several_tokens_is_followed(tmp_path, sentences, pattern, path):
+    nlp = spacy.load(train_pipeline(tmp_path))
+    nlp.add_pipe("attribute_ruler").add([pattern], {"POS": "X", "LEMMA": "marked"}, index=-1)
+    nlp.to_disk(tmp_path)
+    assert agreement(tmp_path, sentences[:110], path) == 1
 
 
 def test_portuguese_learned_lemmas_agree_with_spacy(data):
