@@ -78,7 +78,8 @@ class Annotator:
         self, tokenized: Tokenized, labels: Strings, classes: Mapping[str, Ints]
     ) -> dict[str, Strings]:
         """`classes` has each token's, by the name of the component that chose it."""
-        if sum(map(len, [self._analyses, self._idiom_analyses, *self._lemmas.values()])) > _CACHE_SIZE:
+        cached = len(self._analyses) + len(self._idiom_analyses) + sum(map(len, self._lemmas.values()))
+        if cached > _CACHE_SIZE:
             self._analyses, self._idiom_analyses, self._lemmas = {}, {}, {}
         analyses, analysis_of_token = self._analyze(tokenized, labels, [classes[n] for n in self._taggers])
         edits = classes.get(self._lemmatizer_name)

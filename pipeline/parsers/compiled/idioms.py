@@ -50,7 +50,7 @@ class Idioms:
         for kind, roles in enumerate(roles_of_kinds):
             if roles:
                 may_play[list(roles), kind] = True
-        players = np.flatnonzero(may_play.any(axis=0)[kind_of_token])
+        players = np.flatnonzero(may_play.sum(axis=0).take(kind_of_token))
         joins_next = np.zeros(len(kind_of_token), np.int8)
         for first_role, *later_roles in self._roles_of_patterns:
             starts = players[players + len(later_roles) < len(kind_of_token)]
