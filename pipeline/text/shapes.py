@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from wordkiln.arrays import Flags, Ints, ranges
 from wordkiln.formats.utf8 import Bytes, bytes_of, strings_of
 
-from .token_rules import TokenRules
+from .token_rules import MATCHERS, TokenRules, token_rules
 
 # Those of Latin-1 and of Russian, which take two bytes each.
 _WIDE_LETTERS = "".join(filter(str.isalpha, map(chr, [*range(0xC0, 0x100), *range(0x410, 0x450)])))
@@ -37,6 +37,14 @@ _ALSO_READ_CLOSELY = {
     # and these cut inside a run of letters, in any piece that has something else too.
     **dict.fromkeys(["el", "id", "ms"], r"[^\pL ]"),
 }
+
+
+def fits_spacys_tokenizer(rules: TokenRules) -> bool:
+    """Whether spaCy itself cuts all pieces of one shape alike. Patterns that a user has written may not."""
+    usual = token_rules(rules.lang)
+    if usual is None or rules.lang in _ALSO_READ_CLOSELY:
+        return False
+    return all(rules.compiled(name) == usual.compiled(name) for name in MATCHERS)
 
 
 class Shapes:

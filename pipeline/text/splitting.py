@@ -16,6 +16,7 @@ from ..tally import KEPT_CHARACTERS, Loss, Tally
 from .abbreviations import Abbreviations
 from .boundaries import Span, carefully_mended, mended
 from .paragraphs import Paragraph, read_paragraphs
+from .pieces import PieceCutter
 from .sentence_ends import SentenceEnds
 from .token_rules import token_rules
 from .word_tokenizer import WordTokenizer
@@ -129,4 +130,4 @@ def sentence_tokenizer(reading: Reading) -> Callable[[Sequence[str]], Tokens]:
     if is_careful:
         abbreviations = {each: [each] for each in Abbreviations.of(reading.lang).tokens}
         rules = rules._replace(special_cases=abbreviations | rules.special_cases)
-    return WordTokenizer(rules, whole_tokens=is_careful)
+    return WordTokenizer(rules, PieceCutter(rules, whole_tokens=is_careful))

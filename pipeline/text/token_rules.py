@@ -12,7 +12,7 @@ from wordkiln.errors import ResourceError
 from wordkiln.formats.atomic import write_json
 
 _FORMAT = 1
-_MATCHERS = {
+MATCHERS = {
     "prefix": "prefix_search",
     "suffix": "suffix_search",
     "infix": "infix_finditer",
@@ -25,7 +25,7 @@ class TokenRules(NamedTuple):
     lang: str
     # Each with its tokens: "cannot" is "can" and "not".
     special_cases: dict[str, list[str]]
-    # The regular expressions that the language has of those in `_MATCHERS`, with their flags.
+    # The regular expressions that the language has of those in `MATCHERS`, with their flags.
     patterns: dict[str, tuple[str, int]]
 
     def compiled(self, name: str) -> re.Pattern[str]:
@@ -50,20 +50,28 @@ def token_rules(lang: str) -> TokenRules | None:
 
 
 def _from_spacy(lang: str) -> TokenRules | None:
+    from .tokenizing import blank_language
+
+    return rules_of(blank_language(lang).tokenizer, lang)
+
+
+def rules_of(tokenizer: Any, lang: str) -> TokenRules | None:
+    """Those of one of spaCy's tokenizers, if it has such rules."""
     from spacy.attrs import IDS, intify_attrs
     from spacy.tokenizer import Tokenizer
 
-    from .tokenizing import blank_language
-
-    tokenizer: Any = blank_language(lang).tokenizer
     if type(tokenizer) is not Tokenizer:
         return None
     special_cases = {
         text: [form for token in tokens if (form := intify_attrs(token)[IDS["ORTH"]])]
         for text, tokens in tokenizer.rules.items()
     }
-    # Each matcher is a method of a compiled pattern.
-    methods = {name: getattr(tokenizer, attribute) for name, attribute in _MATCHERS.items()}
-    compiled = {name: method.__self__ for name, method in methods.items() if method}
+    # Unless a user's code has replaced it, each matcher is a method of a compiled pattern.
+    methods = {name: getattr(tokenizer, attribute) for name, attribute in MATCHERS.items()}
+    compiled: dict[str, Any] = {
+        name: getattr(each, "__self__", None) for name, each in methods.items() if each
+    }
+    if not all(isinstance(each, re.Pattern) for each in compiled.values()):
+        return None
     patterns = {name: (each.pattern, each.flags) for name, each in compiled.items()}
     return TokenRules(lang, special_cases, patterns)

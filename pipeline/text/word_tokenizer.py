@@ -1,8 +1,9 @@
-"""The split stage's tokens. The rules run once for each shape of piece, and all else is done on arrays."""
+"""Tokenises by rules. The rules run once for each shape of piece, and all else is done on arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ from wordkiln.arrays import Ints, ranges, starts_of
 from wordkiln.formats.shards import Strings, Tokens
 from wordkiln.formats.utf8 import bytes_of, strings_of, substrings
 
-from .pieces import PieceCutter, token_starts
+from .pieces import token_starts
 from .shapes import Shapes
 from .token_rules import TokenRules
 
@@ -21,26 +22,50 @@ _CACHED_SHAPES = 200_000
 _INNER_SPACE = "\n"
 
 
-class WordTokenizer:
-    """Tokenises single-spaced sentences, as `PieceCutter` does each of their pieces."""
+class ByPiece(NamedTuple):
+    """Sentences in terms of their distinct pieces."""
 
-    def __init__(self, rules: TokenRules, whole_tokens: bool) -> None:
-        self._cut = PieceCutter(rules, whole_tokens)
-        self._shapes = Shapes(rules)
+    # With each distinct piece as a sentence.
+    distinct: Tokens
+    # The shape of each distinct piece.
+    shapes: Strings
+    # The sentences' tokens, as places in `distinct`.
+    places: Ints
+    starts: Ints
+
+    @property
+    def tokens(self) -> Tokens:
+        return Tokens(self.distinct.forms.take(self.places), self.starts)
+
+
+class WordTokenizer:
+    """Tokenises single-spaced sentences, as `cut` does each of their pieces.
+
+    Without `by_shape`, which is for rules that may single out any letter, each piece is its own shape.
+    """
+
+    def __init__(self, rules: TokenRules, cut: Callable[[str], list[str]], by_shape: bool = True) -> None:
+        self._cut = cut
+        self._shapes = Shapes(rules) if by_shape else None
         self._spaced_cases = [text for text in rules.special_cases if " " in text.strip()]
         self._cached_bounds = lru_cache(_CACHED_SHAPES)(self._bounds)
 
     def __call__(self, sentences: Sequence[str]) -> Tokens:
+        return self.by_piece(sentences).tokens
+
+    def by_piece(self, sentences: Sequence[str]) -> ByPiece:
         if not sentences:
-            return Tokens(Strings.of([]), starts_of([]))
+            nothing = Strings.of([])
+            return ByPiece(Tokens(nothing, starts_of([])), nothing, nothing.ids, starts_of([]))
         all_pieces, sentence_starts = self._pieces(sentences)
         pieces = all_pieces.dictionary_encode()
-        of_distinct = self._tokens(pieces.dictionary)
+        shapes = Strings.from_arrow(self._shapes(pieces.dictionary) if self._shapes else pieces.dictionary)
+        distinct = self._tokens(pieces.dictionary, shapes)
 
         piece_ids = pieces.indices.to_numpy()
-        lengths = of_distinct.lengths.take(piece_ids)
-        forms = of_distinct.forms.take(ranges(of_distinct.starts.take(piece_ids), lengths))
-        return Tokens(forms, starts_of(np.add.reduceat(lengths, sentence_starts)))
+        lengths = distinct.lengths.take(piece_ids)
+        places = ranges(distinct.starts.take(piece_ids), lengths)
+        return ByPiece(distinct, shapes, places, starts_of(np.add.reduceat(lengths, sentence_starts)))
 
     def _pieces(self, sentences: Sequence[str]) -> tuple[pa.StringArray, Ints]:
         """Each piece with a space after it, and the number of each sentence's first piece."""
@@ -51,9 +76,8 @@ class WordTokenizer:
         piece_starts = np.append(0, np.flatnonzero(data == ord(" ")) + 1)
         return strings_of(data, piece_starts), np.searchsorted(piece_starts, text_starts[:-1])
 
-    def _tokens(self, pieces: pa.StringArray) -> Tokens:
+    def _tokens(self, pieces: pa.StringArray, shapes: Strings) -> Tokens:
         """With each piece as a sentence."""
-        shapes = Strings.from_arrow(self._shapes(pieces))
         bounds_of_shapes = list(map(self._cached_bounds, shapes.table))
         bounds = np.fromiter(chain.from_iterable(bounds_of_shapes), np.int32).reshape(-1, 2)
         shape_lengths = np.fromiter(map(len, bounds_of_shapes), np.int64) // 2
@@ -69,9 +93,14 @@ class WordTokenizer:
 
     def _bounds(self, shape: str) -> tuple[int, ...]:
         """Where each token starts and ends, in bytes."""
-        piece = shape[:-1].replace(_INNER_SPACE, " ")
+        piece = text_of(shape)
         tokens = self._cut(piece)
         bounds = []
         for start, token in zip(token_starts(piece, tokens), tokens, strict=True):
             bounds += [len(piece[:start].encode()), len(piece[: start + len(token)].encode())]
         return tuple(bounds)
+
+
+def text_of(shape: str) -> str:
+    """As `cut` is given it."""
+    return shape[:-1].replace(_INNER_SPACE, " ")

@@ -34,7 +34,7 @@ class CompiledParser:
         # NORM is the only attribute that a tokenizer rule can set apart from the spelling.
         self._lexical = ["NORM", *(name for name in attributes if name not in ("NORM", "SPACY"))]
         self._sees_spaces = "SPACY" in attributes
-        self._tokenizer = CachedTokenizer(nlp, self._lexical)
+        self._tokenizer = CachedTokenizer(nlp, self._lexical[1:])
         self._columns = columns
         self._annotator = Annotator(nlp, list(self._weights.classifiers)) if columns else None
 
@@ -73,25 +73,17 @@ class CompiledParser:
         """Run the first layer once for each kind of token, since it looks at nothing else."""
         forms, rows, layer = tokenized.tokens.forms, tokenized.row_of_token, self._weights.embedding
         spaces = tokenized.space_after & self._sees_spaces
-        # A row's tokens are all alike, and all but the last of a sentence have the same space after them.
         is_used = np.zeros((len(tokenized.attributes), 2), np.bool_)
         is_used[rows, spaces.view(np.uint8)] = True
         used_rows, used_spaces = np.nonzero(is_used)
-        form_of_row = np.empty(len(is_used), np.int64)
-        form_of_row[rows] = forms.ids
-        norms = np.unique(tokenized.attributes[used_rows, 0], return_inverse=True)[1]
-        # One number for each distinct (norm, form, space after).
-        kinds = (norms * len(forms.table) + form_of_row[used_rows]) * 2 + used_spaces
-        _, examples, type_of_used = np.unique(kinds, return_index=True, return_inverse=True)
-        place_among_used = is_used.ravel().cumsum() - 1
-        type_of_token = type_of_used[place_among_used[2 * rows + spaces]]
+        type_of_token = (is_used.ravel().cumsum() - 1)[2 * rows + spaces]
 
-        keys = dict(zip(self._lexical, tokenized.attributes[used_rows[examples]].T, strict=True))
-        keys["SPACY"] = used_spaces[examples].astype(np.uint64)
+        keys = dict(zip(self._lexical, tokenized.attributes[used_rows].T, strict=True))
+        keys["SPACY"] = used_spaces.astype(np.uint64)
         row_ids = np.hstack([_hashed(table, keys[table.attribute]) for table in layer.tables])
-        vector_rows = self._vector_rows(forms.table)[form_of_row[used_rows[examples]]]
-        embeddings = padded_matrix(len(examples), len(layer.gain))
-        for first in range(0, len(examples), _TYPES_PER_PASS):
+        vector_rows = self._vector_rows(forms.table)[tokenized.form_of_row[used_rows]]
+        embeddings = padded_matrix(len(used_rows), len(layer.gain))
+        for first in range(0, len(used_rows), _TYPES_PER_PASS):
             span = slice(first, first + _TYPES_PER_PASS)
             starts = layer.bias[None]
             if layer.static_projection is not None:

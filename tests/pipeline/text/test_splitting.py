@@ -15,7 +15,7 @@ from wordkiln.pipeline.text.tokenizing import CachedTokenizer, blank_language
 from wordkiln.resources.nltk_data import find_punkt_tab
 
 ENGLISH = spacy.blank("en")
-CACHED = CachedTokenizer(ENGLISH, ["NORM", "SHAPE"])
+CACHED = CachedTokenizer(ENGLISH, ["SHAPE"])
 
 
 def split_text(tmp_path, text, **settings):
@@ -114,7 +114,7 @@ def test_cached_tokens_are_spacys(sentences):
 
 
 def test_special_cases_with_spaces_and_a_full_cache(monkeypatch):
-    monkeypatch.setattr(tokenizing, "_CACHE_PIECES", 2)
+    monkeypatch.setattr(tokenizing, "_CACHED_FORMS", 2)
     spanish = spacy.blank("es")
     tokenize = CachedTokenizer(spanish)
     for text in ("Vive en EE. UU. desde 1990.", "¿Y tú, dónde vives?"):

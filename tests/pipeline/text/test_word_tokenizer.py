@@ -12,6 +12,7 @@ from spacy.tokenizer import Tokenizer
 
 from wordkiln.pipeline.text.pieces import PieceCutter
 from wordkiln.pipeline.text.token_rules import token_rules
+from wordkiln.pipeline.text.tokenizing import CachedTokenizer
 from wordkiln.pipeline.text.word_tokenizer import WordTokenizer
 
 ALPHABETS = [string.ascii_lowercase] * 3 + ["abcdeisxzéãçñöüßåæø", "абвгдежзя", "aełšα", string.digits, "012"]
@@ -37,6 +38,10 @@ def odd_pieces(special_cases, count, more_marks=()):
         yield piece + generator.choice([*CLOSINGS, *more_marks])
 
 
+def word_tokenizer(lang, whole_tokens):
+    return WordTokenizer(token_rules(lang), PieceCutter(token_rules(lang), whole_tokens))
+
+
 def spacys_tokenizer(lang):
     """With matchers that leave a run of letters, and a hyphenated word, whole."""
     own = spacy.blank(lang).tokenizer
@@ -58,19 +63,66 @@ def spacys_tokenizer(lang):
 def test_tokens_are_spacys(lang):
     rules, expected = token_rules(lang), spacys_tokenizer(lang)
     pieces = list(odd_pieces(rules.special_cases, 3000))
-    tokens = WordTokenizer(rules, whole_tokens=False)(pieces)
+    tokens = word_tokenizer(lang, whole_tokens=False)(pieces)
     assert sentences_of(tokens) == [[token.text for token in expected(piece)] for piece in pieces]
+
+
+def assert_tokens_and_attributes_are_spacys(nlp, pieces):
+    names = ["ORTH", "LOWER", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE"]
+    found, documents = CachedTokenizer(nlp, names)(pieces), list(map(nlp.tokenizer, pieces))
+    assert sentences_of(found.tokens) == [[token.text for token in document] for document in documents]
+    expected = [row for document in documents for row in document.to_array(["NORM", *names]).tolist()]
+    assert found.attributes[found.row_of_token].tolist() == expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "lang",
+    [
+        "en",
+        "pt",
+        "ca",
+        "da",
+        "de",
+        "el",
+        "es",
+        "fi",
+        "fr",
+        "hr",
+        "it",
+        "lt",
+        "mk",
+        "nb",
+        "nl",
+        "pl",
+        "ro",
+        "sl",
+        "sv",
+        "zh",
+    ],
+)
+def test_a_parser_gets_spacys_own_tokens_and_attributes(lang):
+    nlp = spacy.blank(lang)
+    pieces = list(odd_pieces(getattr(nlp.tokenizer, "rules", None) or ["a"], 1500))
+    assert_tokens_and_attributes_are_spacys(nlp, pieces)
+
+
+@pytest.mark.parametrize("suffix", [re.compile("[a-e]$").search, lambda text: re.search("[a-e]$", text)])
+def test_a_users_own_rules_are_followed(suffix):
+    nlp = spacy.blank("en")
+    nlp.tokenizer.suffix_search = suffix
+    assert_tokens_and_attributes_are_spacys(nlp, ["zebra", "zebry", "don't"])
 
 
 def test_a_piece_has_the_whole_tokens_of_its_shape():
     rules = token_rules("en")
     pieces = list(odd_pieces(rules.special_cases, 2000, ["#", "+", "[a]", "[1]", "👍", "\u20e3"]))
     cut = PieceCutter(rules, whole_tokens=True)
-    assert sentences_of(WordTokenizer(rules, whole_tokens=True)(pieces)) == list(map(cut, pieces))
+    assert sentences_of(WordTokenizer(rules, cut)(pieces)) == list(map(cut, pieces))
 
 
 def test_a_special_case_may_hold_a_space():
-    tokenize = WordTokenizer(token_rules("es"), whole_tokens=True)
+    tokenize = word_tokenizer("es", whole_tokens=True)
     assert sentences_of(tokenize(["Vive en (EE. UU.) desde 1990.", "¿Y tú?"])) == [
         ["Vive", "en", "(", "EE. UU.", ")", "desde", "1990", "."],
         ["¿", "Y", "tú", "?"],
@@ -79,7 +131,7 @@ def test_a_special_case_may_hold_a_space():
 
 @pytest.mark.parametrize(("sentences", "expected"), [([], []), ([""], [[]]), (["", "a b"], [[], ["a", "b"]])])
 def test_nothing_gives_no_tokens(sentences, expected):
-    assert sentences_of(WordTokenizer(token_rules("en"), whole_tokens=True)(sentences)) == expected
+    assert sentences_of(word_tokenizer("en", whole_tokens=True)(sentences)) == expected
 
 
 def test_damaged_rules_in_the_cache_are_made_again(tmp_path, monkeypatch):
