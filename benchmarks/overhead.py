@@ -38,9 +38,9 @@ def main() -> None:
     describe_machine()
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         folder = RunFolder(Path(scratch))
-        _, _, ledger, permit = stack.enter_context(holding(folder))
+        _, _, ledger, lease = stack.enter_context(holding(folder))
         ledger.create()
-        cluster = Widened(ClusterOptions(), Needs(permit), 600, stack)
+        cluster = Widened(ClusterOptions(), Needs(lease), 600, stack)
         manifest = Manifest(
             settings=RunSettings(), sources=[], sampled_sources=0, parsed_input=False, parser=None
         )

@@ -39,19 +39,19 @@ class HeldFolder(NamedTuple):
     folder: RunFolder
     manifest: Manifest | None
     ledger: Ledger
-    permit: Path
+    lease: Path
 
 
 @contextmanager
 def holding(folder: RunFolder) -> Iterator[HeldFolder]:
     """Become the folder's one driver, and mend what says how far it is."""
     try:
-        with driving(folder) as permit:
+        with driving(folder) as lease:
             manifest = recovery.restore_manifest(folder)
             if folder.is_run:
                 recovery.mend_ledger(folder)
             with Ledger(folder.ledger) as ledger:
-                yield HeldFolder(folder, manifest, ledger, permit)
+                yield HeldFolder(folder, manifest, ledger, lease)
     except (OSError, DiskFullError) as error:
         if not is_disk_full(error):
             raise
@@ -115,7 +115,7 @@ class _Run:
             }
         if options.dashboard is None:
             options = replace(options, dashboard=kept_address(held.ledger))
-        cluster = Cluster(options, Needs(held.permit), manifest.settings.time_limit, stack, server)
+        cluster = Cluster(options, Needs(held.lease), manifest.settings.time_limit, stack, server)
         self._watch = Watch(self._catalog, held.ledger, cluster)
         self._driver = Driver(
             self._catalog,

@@ -195,14 +195,14 @@ def test_a_full_disk_is_named_at_any_stage_and_costs_nothing(finished_run, corpu
 
 
 def test_a_job_that_outlives_its_driver_cannot_overwrite_the_next_ones_work(tmp_path):
-    (permit := tmp_path / "permit").touch()
-    token = atomic.permit.set(permit)
+    (lease := tmp_path / "lease").touch()
+    token = atomic.lease.set(lease)
     try:
         with pytest.raises(RunFolderError), atomic.published(tmp_path / "shard") as draft:
             draft.write_text("stale")
-            permit.unlink()
+            lease.unlink()
     finally:
-        atomic.permit.reset(token)
+        atomic.lease.reset(token)
     assert not list(tmp_path.iterdir())
 
 

@@ -134,7 +134,7 @@ class Cluster:
             preflight.check_scheduler(client)
             self._remote = RemoteWorkers(client, self.needs, self.time_limit)
         if self.options.profile:
-            self._stack.enter_context(_profiled(client, RunFolder(self.needs.permit.parent)))
+            self._stack.enter_context(_profiled(client, RunFolder(self.needs.lease.parent)))
         return client
 
     def expect(self, jobs: int) -> None:

@@ -26,7 +26,7 @@ class Needs:
     """What the workers must have. Each stage with work to do adds its own."""
 
     # A file that the driver has just made in the run folder.
-    permit: Path
+    lease: Path
     parser: ParserIdentity | None = None
     splits_text: bool = False
     inputs: list[Path] = field(default_factory=list)
@@ -102,11 +102,11 @@ def _memory_problem(needs: Needs, worker: Any) -> str:
 
 
 def _problem(needs: Needs) -> str:
-    folder = needs.permit.parent
+    folder = needs.lease.parent
     try:
-        if not needs.permit.exists():
+        if not needs.lease.exists():
             return f"does not see the run folder {folder}. Mount the shared filesystem at the same path."
-        (trial := draft_beside(needs.permit)).touch()
+        (trial := draft_beside(needs.lease)).touch()
         trial.unlink()
     except OSError as error:
         return f"cannot write to {folder}: {error.strerror}."

@@ -62,7 +62,7 @@ def working_in(out: Path, catalog: Catalog, key: str, options: ClusterOptions) -
     """The workspace goes when the work ends or is refused. After any other stop, the work goes on from it."""
     folder = RunFolder(out / WORKSPACE)
     try:
-        with driving(folder) as permit, ExitStack() as stack:
+        with driving(folder) as lease, ExitStack() as stack:
             if folder.ledger.exists():
                 mend_ledger(folder)
             # Entered first, so that it clears the folder once the workers and the ledger have let go of it.
@@ -70,7 +70,7 @@ def working_in(out: Path, catalog: Catalog, key: str, options: ClusterOptions) -
             ledger = stack.enter_context(Ledger(folder.ledger))
             ledger.create()
             stack.enter_context(logging_to(folder.log))
-            needs = Needs(permit, inputs=[catalog.folder.manifest])
+            needs = Needs(lease, inputs=[catalog.folder.manifest])
             cluster = Cluster(
                 options, needs, max(catalog.manifest.settings.time_limit, _LEAST_TIME_LIMIT), stack
             )
@@ -80,9 +80,9 @@ def working_in(out: Path, catalog: Catalog, key: str, options: ClusterOptions) -
             except (InputError, SettingsError):
                 # What an interrupted comparison has left may be another's, and is kept.
                 if is_new:
-                    at_the_end.callback(_clear, folder, permit)
+                    at_the_end.callback(_clear, folder, lease)
                 raise
-            at_the_end.callback(_clear, folder, permit)
+            at_the_end.callback(_clear, folder, lease)
     except (OSError, DiskFullError) as error:
         if is_disk_full(error):
             raise DiskFullError(
@@ -97,9 +97,9 @@ def working_in(out: Path, catalog: Catalog, key: str, options: ClusterOptions) -
         folder.root.rmdir()
 
 
-def _clear(folder: RunFolder, permit: Path) -> None:
-    """The lock and the permit go as the folder is let go."""
-    for path in set(folder.root.iterdir()) - {folder.lock, permit}:
+def _clear(folder: RunFolder, lease: Path) -> None:
+    """The lock and the lease go as the folder is let go."""
+    for path in set(folder.root.iterdir()) - {folder.lock, lease}:
         remove(path)
 
 

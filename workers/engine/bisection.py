@@ -9,7 +9,7 @@ from itertools import chain
 
 from wordkiln.arrays import ceil_div
 from wordkiln.errors import ParserError
-from wordkiln.formats.atomic import require_permit
+from wordkiln.formats.atomic import require_lease
 from wordkiln.formats.shards import Trees
 from wordkiln.pipeline.parsers.interface import Parser, ParserFailure, ParserTimeout
 from wordkiln.progress import Advance
@@ -57,7 +57,8 @@ class Bisection:
         self._resumed_at = len(checkpoint) / max(len(sentences), 1)
         self._tokens = 0
         self._tries: Counter[int] = Counter()
-        self._known_good: list[str] = []
+        # The last sentence that the parser gave a tree for, if there was one.
+        self._parsed_before: list[str] = []
         # What the parser took for one good sentence, once it has been checked.
         self._seconds_for_one: float | None = None
 
@@ -110,7 +111,7 @@ class Bisection:
         except ParserFailure as failure:
             return failure
         if len(trees.tokens):
-            self._known_good = [texts[int((trees.tokens.lengths > 0).argmax())]]
+            self._parsed_before = [texts[int((trees.tokens.lengths > 0).argmax())]]
             self._checkpoint.add_trees(trees.placed(numbers))
             self._tokens += len(trees.tokens)
             share = len(self._checkpoint) / len(self._sentences)
@@ -121,22 +122,22 @@ class Bisection:
     def _require_working_parser(self) -> None:
         self._checkpoint.save()
         reason = "no tree"
-        for text in chain(self._known_good, self._probes()):
+        for text in chain(self._parsed_before, self._probes()):
             started = time.monotonic()
             try:
                 if len(self._call([text], self._limit).tokens):
-                    self._known_good, self._seconds_for_one = [text], time.monotonic() - started
+                    self._parsed_before, self._seconds_for_one = [text], time.monotonic() - started
                     return
             except ParserFailure as failure:
                 reason = str(failure)
-        remedy = "Raise --time-limit if it is only slow" if "no answer" in reason else "Mend it"
+        remedy = "Raise --time-limit if it is only slow" if "no answer" in reason else "Fix it"
         raise ParserError(
             f"The parser fails on every sentence that it is given: {reason}.\n"
             f"{remedy}, and give the same command again. Finished work is kept."
         )
 
     def _call(self, texts: list[str], limit: float) -> Trees:
-        require_permit()
+        require_lease()
         watchdog.allow(limit + _GRACE_SECONDS)
         try:
             return self._parser.parse(texts, limit)

@@ -137,7 +137,7 @@ class Dispatch:
         patience = 1 if self._is_paced else 2 ** self._failures[job.name]
         attempt = _Attempt(job)
         if self._cluster.options.scheduler:
-            attempt = _Attempt(job, list(roster), draft_beside(self._context.permit))
+            attempt = _Attempt(job, list(roster), draft_beside(self._context.lease))
         context = self._context._replace(
             time_limit=self._context.time_limit * patience, marker=attempt.marker
         )

@@ -70,7 +70,7 @@ class JobContext(NamedTuple):
     """What a worker gets with each job."""
 
     folder: RunFolder
-    permit: Path
+    lease: Path
     time_limit: float
     driver: str
     # On a user's cluster, a file that exists from the job's start to its end, and so shows if it never ended.
@@ -88,11 +88,11 @@ def perform_on_worker(job: Job, context: JobContext) -> Result:
     worker: Any = get_worker()
 
     def on_progress(advance: Advance) -> None:
-        worker.log_event(context.permit.name, [job.name, *advance])
+        worker.log_event(context.lease.name, [job.name, *advance])
 
     with ExitStack() as stack:
-        stack.callback(atomic.permit.reset, atomic.permit.set(context.permit))
-        atomic.require_permit()
+        stack.callback(atomic.lease.reset, atomic.lease.set(context.lease))
+        atomic.require_lease()
         if context.marker:
             # The scheduler may send a dead worker's task to another unasked, and would not tell the driver.
             if context.marker.exists():

@@ -118,7 +118,7 @@ class StageRun:
             return
         cluster = self._driver.cluster
         self._begin(listens=is_paced)
-        context = JobContext(self._driver.folder, cluster.needs.permit, cluster.time_limit, process_name())
+        context = JobContext(self._driver.folder, cluster.needs.lease, cluster.time_limit, process_name())
         dispatch = Dispatch(self._stage, cluster, self._ledger, context, is_paced=is_paced, is_long=is_long)
         cluster.expect(self._jobs_left(last))
         for results in dispatch.results(chain([first], pending), self._driver.use_spare_time):
@@ -160,7 +160,7 @@ class StageRun:
             return
         client = self._driver.connect()
         if listens:
-            client.subscribe_topic(self._driver.cluster.needs.permit.name, self._hear)
+            client.subscribe_topic(self._driver.cluster.needs.lease.name, self._hear)
         if self._progress.done:
             log.info("%s: %d of %d already done", self._stage, self._progress.done, self._progress.total)
         self._ledger.set_progress(self._stage, self._progress)

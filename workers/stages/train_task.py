@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordkiln.compute.machine import usable_cores
-from wordkiln.formats.atomic import published, remove, require_permit
+from wordkiln.formats.atomic import published, remove, require_lease
 from wordkiln.formats.records import JobRecord, ProductRecord, output_checksum, write_record
 from wordkiln.formats.run_folder import MODEL_RECORD, RunFolder
 from wordkiln.models.files.folder import write_folder
@@ -58,7 +58,7 @@ class TrainingTask:
 
 
 def _on_progress(advance: Advance) -> None:
-    require_permit()
+    require_lease()
     # The next silence may be a large checkpoint or model being written.
     watchdog.allow(max(LOADING_SECONDS, surroundings.get().time_limit))
     surroundings.get().on_progress(advance)

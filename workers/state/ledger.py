@@ -16,7 +16,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from wordkiln.compute.threads import uninterrupted
 from wordkiln.errors import DamagedRunError, DiskFullError, RunFolderError
-from wordkiln.formats.atomic import require_permit
+from wordkiln.formats.atomic import require_lease
 from wordkiln.formats.records import JobRecord, ProductRecord, Quarantined
 from wordkiln.formats.run_folder import RunFolder
 
@@ -226,7 +226,7 @@ class Ledger:
 
     def _transact(self, work: Callable[[sql.Connection], _Result]) -> _Result:
         # A driver that another has taken for dead must leave the ledger to that one.
-        require_permit()
+        require_lease()
 
         def transaction() -> _Result:
             with self._engine.begin() as connection:

@@ -1,7 +1,7 @@
 """One driver a run folder.
 
 The operating system's lock ends with its driver, however that ends. But on some shared filesystems it holds
-only within a machine, so a driver also touches its permit every few seconds, for other machines to see.
+only within a machine, so a driver also touches its lease every few seconds, for other machines to see.
 """
 
 import errno
@@ -25,9 +25,10 @@ from wordkiln.progress import log
 # `status` holds the lock for an instant to see whether it is free.
 _PATIENCE_SECONDS = 1
 _POLL_SECONDS = 0.05
-_PERMITS = ".permit-*.draft"
+# A lease is a file that shows which driver holds the folder. Earlier releases look for it by this name.
+_LEASES = ".permit-*.draft"
 _HEARTBEAT_SECONDS = 2
-# A driver that has been silent for this long is taken for dead. If it is not, it has lost its permit.
+# A driver that has been silent for this long is taken for dead. If it is not, it has lost its lease.
 _SILENCE_SECONDS = 20
 
 
@@ -42,25 +43,25 @@ def process_name() -> str:
 
 @contextmanager
 def driving(folder: RunFolder) -> Iterator[Path]:
-    """Hold the folder. It may be written only while the permit, the file that this yields, exists."""
+    """Hold the folder. It may be written only while the lease, the file that this yields, exists."""
     created = [path for path in (folder.root, *folder.root.parents) if not path.exists()]
     folder.root.mkdir(parents=True, exist_ok=True)
-    permit = folder.root / _PERMITS.replace("*", uuid.uuid4().hex)
+    lease = folder.root / _LEASES.replace("*", uuid.uuid4().hex)
     with ExitStack() as stack:
         descriptor = os.open(folder.lock, os.O_RDWR | os.O_CREAT, 0o666)
         stack.callback(os.close, descriptor)
         has_locks = _acquire(descriptor, folder)
         stack.callback(_leave_nothing_if_no_run, folder, created)
-        stack.callback(atomic.remove, permit)
+        stack.callback(atomic.remove, lease)
         # Written before the others are looked at, so that of two drivers at least one sees the other.
-        permit.write_text(process_name(), encoding="utf-8")
-        stack.enter_context(_heartbeat(permit))
-        _outwait_unseen_drivers(folder, permit, has_locks)
-        # Among these is the permit of a killed driver, whose jobs may still be running.
-        for draft in set(folder.root.rglob(atomic.DRAFT_PATTERN)) - {permit}:
+        lease.write_text(process_name(), encoding="utf-8")
+        stack.enter_context(_heartbeat(lease))
+        _outwait_unseen_drivers(folder, lease, has_locks)
+        # Among these is the lease of a killed driver, whose jobs may still be running.
+        for draft in set(folder.root.rglob(atomic.DRAFT_PATTERN)) - {lease}:
             atomic.remove(draft)
-        stack.callback(atomic.permit.reset, atomic.permit.set(permit))
-        yield permit
+        stack.callback(atomic.lease.reset, atomic.lease.set(lease))
+        yield lease
 
 
 def is_driven(folder: RunFolder) -> bool:
@@ -113,12 +114,12 @@ def _acquire(descriptor: int, folder: RunFolder) -> bool:
             return True
 
 
-def _outwait_unseen_drivers(folder: RunFolder, permit: Path, has_locks: bool) -> None:
+def _outwait_unseen_drivers(folder: RunFolder, lease: Path, has_locks: bool) -> None:
     """Refuse if one shows life. Times are those of files, since two machines' clocks may differ."""
     first_seen = _unseen_holders(folder, has_locks)
-    first_seen.pop(permit, None)
+    first_seen.pop(lease, None)
     for path, holder in first_seen.items():
-        wait = min(_SILENCE_SECONDS - (permit.stat().st_mtime - holder.touched_at), _SILENCE_SECONDS)
+        wait = min(_SILENCE_SECONDS - (lease.stat().st_mtime - holder.touched_at), _SILENCE_SECONDS)
         if wait > 0:
             log.info("Waiting up to %d s to see whether %s is still running.", wait + 1, holder.name)
         deadline = time.monotonic() + wait
@@ -137,22 +138,22 @@ def _unseen_holders(folder: RunFolder, has_locks: bool) -> dict[Path, _Holder]:
 
 def _holders(folder: RunFolder) -> dict[Path, _Holder]:
     holders = {}
-    for permit in folder.root.glob(_PERMITS):
+    for lease in folder.root.glob(_LEASES):
         # NFS fetches a file's time anew only when the file is opened.
-        with suppress(OSError), permit.open(encoding="utf-8") as file:
+        with suppress(OSError), lease.open(encoding="utf-8") as file:
             if name := file.read():
-                holders[permit] = _Holder(name, os.fstat(file.fileno()).st_mtime)
+                holders[lease] = _Holder(name, os.fstat(file.fileno()).st_mtime)
     return holders
 
 
 @contextmanager
-def _heartbeat(permit: Path) -> Iterator[None]:
+def _heartbeat(lease: Path) -> Iterator[None]:
     has_ended = threading.Event()
 
     def beat() -> None:
         while not has_ended.wait(_HEARTBEAT_SECONDS):
             with suppress(OSError):
-                os.utime(permit)
+                os.utime(lease)
 
     threading.Thread(target=beat, daemon=True).start()
     try:

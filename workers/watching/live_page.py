@@ -13,9 +13,9 @@ from wordkiln.progress import Advance, RunProgress
 
 from ..cluster import dashboard
 from ..cluster.connection import Cluster, resume_command
-from ..state.books import kept_total
 from ..state.catalog import Catalog
 from ..state.ledger import Ledger, StageProgress
+from ..state.text_counts import kept_total
 
 _SHOWN_SENTENCES = 20
 

@@ -69,7 +69,7 @@ class Watch:
         forecast.elapsed += self._now - self._created
         meter = self._display.enter_context(run_meter())
         self._publish(meter)
-        # The context has the permit to write, and the run's log.
+        # The context has the lease to write, and the run's log.
         run_clock = partial(contextvars.copy_context().run, self._run_clock, meter)
         self._clock = threading.Thread(target=run_clock, name="wordkiln clock", daemon=True)
         self._clock.start()

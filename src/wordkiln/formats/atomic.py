@@ -13,13 +13,13 @@ from wordkiln.errors import RunFolderError, encodable
 
 DRAFT_PATTERN = ".*.draft"
 # In a driver or its job, a file that lasts as long as that driver is the folder's latest.
-permit: ContextVar[Path | None] = ContextVar("permit", default=None)
+lease: ContextVar[Path | None] = ContextVar("lease", default=None)
 
 
-def require_permit() -> None:
+def require_lease() -> None:
     """Stop a job that has outlived its driver, before it can overwrite the next driver's work."""
-    if (path := permit.get()) and not path.exists():
-        raise RunFolderError(f"{path.parent}: this driver has let go of the folder, or lost it to another.")
+    if (path := lease.get()) and not path.exists():
+        raise RunFolderError(f"{path.parent}: this run has stopped, or another has taken the folder over.")
 
 
 def draft_beside(path: Path) -> Path:
@@ -31,14 +31,14 @@ def draft_beside(path: Path) -> Path:
 @contextmanager
 def published(path: Path, durable: bool = True) -> Iterator[Path]:
     """Yield a unique name beside `path`. What is written there, file or folder, becomes `path` on success."""
-    require_permit()
+    require_lease()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = draft_beside(path)
     try:
         yield draft
         for written in [*(draft.iterdir() if draft.is_dir() else ()), draft] if durable else ():
             _sync(written)
-        require_permit()
+        require_lease()
         draft.replace(path)
         if durable:
             _sync(path.parent)

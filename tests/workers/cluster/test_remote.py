@@ -34,8 +34,8 @@ def users_cluster(workers, **options):
 def dispatching(tmp_path, address, time_limit=60):
     with holding(RunFolder(tmp_path)) as held, ExitStack() as stack:
         held.ledger.create()
-        cluster = Cluster(ClusterOptions(scheduler=address), Needs(held.permit), time_limit, stack)
-        context = JobContext(held.folder, held.permit, 60, "the test")
+        cluster = Cluster(ClusterOptions(scheduler=address), Needs(held.lease), time_limit, stack)
+        context = JobContext(held.folder, held.lease, 60, "the test")
         yield cluster, Dispatch("contexts", cluster, held.ledger, context, is_paced=False, is_long=False)
 
 

@@ -25,12 +25,12 @@ def held(tmp_path_factory):
 @pytest.fixture(scope="module")
 def cluster(held):
     with ExitStack() as stack:
-        yield Cluster(ClusterOptions(workers=1), Needs(held.permit), 60, stack)
+        yield Cluster(ClusterOptions(workers=1), Needs(held.lease), 60, stack)
 
 
 @pytest.fixture
 def dispatch(held, cluster, request):
-    context = JobContext(held.folder, held.permit, 60, "the test")
+    context = JobContext(held.folder, held.lease, 60, "the test")
     return Dispatch(request.node.name, cluster, held.ledger, context, is_paced=False, is_long=False)
 
 

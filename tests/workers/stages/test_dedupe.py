@@ -89,7 +89,7 @@ def run(deduped, tmp_path):
     return shutil.copytree(deduped, tmp_path / "run")
 
 
-def test_the_first_of_identical_sentences_stays_and_the_books_balance(deduped, tmp_path):
+def test_the_first_of_identical_sentences_stays_and_the_counts_add_up(deduped, tmp_path):
     assert_keeps_the_firsts(deduped, TEXTS)
     assert 0 in [pq.read_metadata(path).num_rows for path in (deduped / "sentences").iterdir()]
     assert wordkiln.status(deduped).read == len(TEXTS) + 1

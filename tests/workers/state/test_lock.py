@@ -83,7 +83,7 @@ def test_a_driver_on_another_machine_is_seen_without_its_lock(root, tmp_path, mo
         with pytest.raises(RunFolderError, match=f"process {driver.pid} on node-2 is running it"):
             wordkiln.resume(run)
         assert driver.poll() is None
-    [permit] = run.glob(".permit-*")
-    os.utime(permit, (time.time() - 19, time.time() - 19))
+    [lease] = run.glob(".permit-*")
+    os.utime(lease, (time.time() - 19, time.time() - 19))
     monkeypatch.setenv("TOY_MENDED", "1")
     assert wordkiln.resume(run, workers=1).parsed == 1

@@ -1,4 +1,4 @@
-"""How much text a run has read, dropped and kept. The counts balance at any moment, also within a stage."""
+"""How much text a run has read, dropped and kept. The counts add up at any moment, also within a stage."""
 
 from collections import Counter
 
