@@ -21,6 +21,10 @@ PYTHON = ENVIRONMENT / "bin" / "python"
 LOCK = PROJECT / "requirements.lock"
 # uv reads none of pip's settings. These say where packages may come from, so with any of them pip installs.
 SETTINGS_THAT_NEED_PIP = {"index-url", "no-index", "proxy", "client-cert"}
+# Importing these imports most of what any command does.
+COMMON_MODULES = """wordkiln.cli.app wordkiln.workers.run wordkiln.workers.stages.train_task
+wordkiln.api.evaluate wordkiln.compute.kernel_runtime wordkiln.models.relations.figures
+distributed spacy scipy.optimize"""
 
 
 def install(with_tools: bool) -> None:
@@ -41,7 +45,15 @@ def install(with_tools: bool) -> None:
     with_pip = [*pip, "install", "--quiet", "--no-compile", *packages]
     if not install_with_uv(pip, packages) and subprocess.run(with_pip, cwd=PROJECT).returncode:
         sys.exit("pip could not install the libraries; its message is above.")
+    if os.environ.get("PYTHONDONTWRITEBYTECODE"):
+        compile_common_modules()
     stamp.write_text(wanted)
+
+
+def compile_common_modules() -> None:
+    """Where Python is told to save no bytecode, as in many containers, each command would compile anew."""
+    succeeds([str(PYTHON), "-m", "compileall", "src", "pipeline", "workers", "models"])
+    succeeds([str(PYTHON), "-c", f"import {', '.join(COMMON_MODULES.split())}"], PYTHONDONTWRITEBYTECODE="")
 
 
 def find_pip() -> list[str]:
