@@ -107,7 +107,7 @@ def deaf_to_ctrl_c() -> Iterator[None]:
 def _launch() -> tuple["subprocess.Popen[bytes]", socket.socket]:
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
-    command = [sys.executable, *flags, "-c", _PROGRAM, str(theirs.fileno()), *map(str, sys.path)]
+    command = [spawn.get_executable(), *flags, "-c", _PROGRAM, str(theirs.fileno()), *map(str, sys.path)]
     # Dask expects all its workers to hash strings alike, and this is its own seed.
     environment = {
         "PYTHONHASHSEED": "6640",
