@@ -72,7 +72,7 @@ class Chaos:
 
         if stage != "start":
             wait_until(has_come)
-        time.sleep(1 + 3 * pause if stage == "start" else pause / 10)
+        time.sleep(0.3 + 2 * pause if stage == "start" else pause / 10)
 
     def _strike(self, blow, stage, driver):
         family, workers, luck = family_of(driver), workers_of(driver), self._random.random()
