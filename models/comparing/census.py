@@ -73,7 +73,7 @@ def _style(text: GroupedText, group: int, context_vectors: Floats) -> tuple[Doub
     """From evenly spread tokens of each of the group's passages."""
     passages = np.flatnonzero(text.groups == group)
     if not len(passages):
-        return np.zeros(DIM), 0
+        return np.zeros(DIM), 0.0
     sizes = np.diff(text.starts)[passages]
     samples = np.minimum(sizes, ceil_div(_STYLE_TOKENS, len(passages)))
     passage = np.repeat(np.arange(len(passages)), samples)
