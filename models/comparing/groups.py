@@ -54,6 +54,12 @@ class Grouping:
 
     def assign(self, documents: Documents) -> Assignment:
         """Refuses groups that overlap, or that are too small to be compared."""
+        names, of_document, is_ordered = self.sort(documents)
+        groups = [self._measured(name, documents, of_document == number) for number, name in enumerate(names)]
+        return Assignment(groups, of_document, is_ordered)
+
+    def sort(self, documents: Documents) -> tuple[list[str], Ints, bool]:
+        """The groups' names, each document's group, and whether they are ordered, whatever their sizes."""
         labels = documents.values if self.field else documents.sources
         members = self._members(labels.table)
         is_ordered = all(name[0].isdigit() for name in members)
@@ -69,9 +75,7 @@ class Grouping:
                         "Give groups that do not overlap."
                     )
                 group_of_label[label] = number
-        of_document = np.array(list(group_of_label.values()))[labels.ids]
-        groups = [self._measured(name, documents, of_document == number) for number, name in enumerate(names)]
-        return Assignment(groups, of_document, is_ordered)
+        return names, np.array(list(group_of_label.values()))[labels.ids], is_ordered
 
     def _members(self, labels: list[str]) -> dict[str, list[str]]:
         if not self.patterns:
@@ -116,7 +120,7 @@ class Grouping:
         if len(distinct) < LEAST_DOCUMENTS:
             raise InputError(
                 f"The group {name!r} has too few documents: {len(distinct)}{copies}, and a comparison needs "
-                f"{LEAST_DOCUMENTS}. However long, a document is one witness.\n{enlarge}. If one file holds "
+                f"{LEAST_DOCUMENTS} to tell a group's habits from one text's.\n{enlarge}. If one file holds "
                 "many texts, run them as separate files, or as rows of JSON Lines or CSV."
             )
         if tokens[distinct].sum() < LEAST_TOKENS:

@@ -185,7 +185,27 @@ def test_sentences_stay_with_their_words_under_lemmas_phrases_and_dedupe(rows, s
     assert all(row.word in usage.sentence for row in found for usage in row.groups.values())
 
 
-def test_one_long_file_is_one_document_and_a_refusal_leaves_nothing(rows, scheduler, tmp_path):
+def test_two_very_long_files_are_compared_in_stretches(scheduler, tmp_path, messages):
+    generator = random.Random(4)
+    texts = {
+        year: "\n\n".join(document(generator, year)["text"] for _ in range(500)) for year in (1990, 2010)
+    }
+    for year, text in texts.items():
+        (tmp_path / f"{year}.txt").write_text(text)
+    files = sorted(tmp_path.glob("*.txt"))
+    run = wordkiln.run(files, tmp_path / "run", until="split", shard_size=100_000, scheduler=scheduler)
+    found = wordkiln.compare(run.folder, group=["old=1990.txt", "new=2010.txt"], scheduler=scheduler)
+    assert any("cut into 54 stretches" in line for line in messages)
+    assert [group.documents for group in found.groups] == [27, 27]
+    assert sum(group.tokens for group in found.groups) == run.tokens
+    assert (found.words[0].word, found.words[0].significant) == ("cloud", True)
+    assert not found["tide"].significant
+    assert [usage.count for usage in found["cloud"].groups.values()] == [
+        text.count("cloud") for text in texts.values()
+    ]
+
+
+def test_a_file_of_a_books_length_is_one_document_and_a_refusal_leaves_nothing(rows, scheduler, tmp_path):
     for name in "ab":
         (tmp_path / f"{name}.txt").write_text("\n\n".join(row["text"] for row in rows))
     files = sorted(tmp_path.glob("*.txt"))

@@ -17,6 +17,7 @@ from wordkiln.models.comparing.echoes import ECHO_ROUND, without_echoes
 from wordkiln.models.comparing.examining import Background, Findings
 from wordkiln.models.comparing.groups import Assignment, Grouping
 from wordkiln.models.comparing.results import Group, WordShift
+from wordkiln.models.comparing.stretches import count_stretches, cut_into_stretches
 from wordkiln.models.comparing.telling import NOTHING
 from wordkiln.models.comparing.uses import OFFSET_BITS
 from wordkiln.normalization import WordSettings, is_punctuation
@@ -60,6 +61,8 @@ class Steps:
             for file, shards in enumerate(self._shards)
         }
         documents = Documents.of(list(map(read_table, self._workspace.make("documents", tasks))))
+        if self._request.grouping.field is None:
+            documents = self._with_long_files_cut(documents)
         assignment = self._request.grouping.assign(documents)
         if left_out := int((assignment.of_document == NO_GROUP).sum()):
             log.info("%s of %s documents are in no group.", f"{left_out:,}", f"{len(documents.tokens):,}")
@@ -68,6 +71,19 @@ class Steps:
         ):
             save_arrays(self._tasks.grouped_passages(file), starts, own, assignment.of_document[own])
         return assignment
+
+    def _with_long_files_cut(self, documents: Documents) -> Documents:
+        _, groups, _ = self._request.grouping.sort(documents)
+        stretches = count_stretches(documents, groups)
+        if not (is_cut := stretches > 1).any():
+            return documents
+        log.info(
+            "A group has too few files, so the longest are cut into %s stretches of about %s tokens, "
+            "each of which counts as a document.",
+            f"{stretches[is_cut].sum():,}",
+            f"{round(int(documents.tokens[is_cut].sum() / stretches[is_cut].sum()), -3):,}",
+        )
+        return cut_into_stretches(documents, stretches)
 
     def compare_words(self, groups: list[Group]) -> list[WordShift]:
         census, background = self._count(groups)
