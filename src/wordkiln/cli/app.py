@@ -43,7 +43,8 @@ COMMANDS = (
 )
 
 app = typer.Typer(
-    help="From a raw corpus to trained, evaluated word vectors.",
+    help="Train word vectors on your own text, and find out how good they are. "
+    "Start with `wordkiln demo`, or `wordkiln run FOLDER --out RUN`.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -22,21 +22,22 @@ def compare(
     group: Annotated[
         list[str] | None,
         Option(
-            help="A part of the corpus: a glob over the run's files or, with --by, values or a range such as "
-            "1990..1999. Repeatable.",
+            help="A named part of the corpus: a folder or file pattern, as in old=news/19*, or with --by, "
+            "values or a range, as in 1990s=1990..1999. Repeatable.",
             metavar="NAME=GLOB",
         ),
     ] = None,
     by: Annotated[
         str | None,
-        Option(help="A field from --keep-field. Without --group, each value is a group.", metavar="FIELD"),
+        Option(help="Group by a field that the run kept with --keep-field, such as year.", metavar="FIELD"),
     ] = None,
     out: Annotated[
         Path | None,
         Option(help="A folder for the table, JSON and page (default: under RUN/comparisons).", metavar="DIR"),
     ] = None,
     min_count: Annotated[
-        int | None, Option(help="The uses that a word needs in a group (default 20).", metavar="N")
+        int | None,
+        Option(help="How often a word must occur in a group to be tested (default 20).", metavar="N"),
     ] = None,
     as_json: options.AsJson = False,
     force: options.Force = False,

@@ -17,13 +17,17 @@ def convert(
     format: Annotated[
         str | None,
         Option(
-            help="word2vec, word2vec-binary, glove, fasttext, spacy or folder (default: by OUT).",
+            help="word2vec, word2vec-binary, glove, fasttext, spacy or folder (default: from OUT's name).",
             metavar="NAME",
         ),
     ] = None,
     limit: options.Limit = None,
-    words: Annotated[Path | None, Option(help="Keep only these words, one a line.", metavar="FILE")] = None,
-    contexts: Annotated[bool, Option("--contexts", help="Write the context vectors instead.")] = False,
+    words: Annotated[
+        Path | None, Option(help="Keep only the words in this file, one per line.", metavar="FILE")
+    ] = None,
+    contexts: Annotated[
+        bool, Option("--contexts", help="Write the context vectors instead of the word vectors.")
+    ] = False,
     trust_pickle: Annotated[
         bool, Option("--trust-pickle", help="Open a pickled gensim model, which can run any code.")
     ] = False,

@@ -16,6 +16,6 @@ def demo(
     out: Annotated[Path, Option(help="The run folder.")] = Path("wordkiln-demo"),
     workers: options.Workers = None,
 ) -> None:
-    """Take a small Wikipedia dump through every stage."""
+    """Try wordkiln on a small sample of Wikipedia that comes with it."""
     with resumable(out, context):
         display.show_outcome(wordkiln.demo(out, workers=workers), own_corpus_next=True)

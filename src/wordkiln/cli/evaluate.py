@@ -34,7 +34,7 @@ def evaluate(
     lang: options.ModelLang = None,
     method: Annotated[
         list[str] | None,
-        Option(help=f"For analogies: {', '.join(ANALOGY_METHODS)} (default all).", metavar="NAME"),
+        Option(help=f"How to solve analogies: {', '.join(ANALOGY_METHODS)} (default all).", metavar="NAME"),
     ] = None,
     limit: options.Limit = None,
     skip_shared_synsets: options.SkipSharedSynsets = None,
@@ -44,7 +44,7 @@ def evaluate(
     force: Annotated[bool, Option("--force", help="Replace an earlier report.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Compare models on word similarity and analogies."""
+    """Score models on word similarity and analogy benchmarks, and compare them."""
     evaluation = wordkiln.evaluate(**options.given(context))
     if as_json:
         show_json(evaluation.scores)

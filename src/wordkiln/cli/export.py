@@ -22,5 +22,5 @@ def export(
     recipe: options.Recipe = None,
     force: options.Force = False,
 ) -> None:
-    """Write a run's text, parses, phrases or word2vecf contexts, or what it had to leave out."""
+    """Write a run's sentences, parses, phrases or contexts as text, or list what it left out."""
     wordkiln.export(run, what, out, recipe=recipe, force=force)

@@ -17,6 +17,6 @@ def fetch(
     ] = None,
     lang: Annotated[str, Option(help="The language.", metavar="CODE")] = "en",
 ) -> None:
-    """Download resources into the cache ahead of a run."""
+    """Download a parser, WordNet and benchmarks now, for a machine that will be offline."""
     for name, path in wordkiln.fetch(*resources or (), lang=lang).items():
         print(f"{name}: {path}")

@@ -23,17 +23,21 @@ def neighbors(
     word: Annotated[
         list[str], Option(help="A word, a phrase, or a sum such as 'king - man + woman'. Repeatable.")
     ],
-    top: Annotated[int, Option(help="How many neighbours.", metavar="N")] = 10,
+    top: Annotated[int, Option(help="How many neighbours to show.", metavar="N")] = 10,
     limit: options.Limit = None,
     inflections: Annotated[
-        bool, Option("--inflections", help="For blend, rank the words' own inflections among the neighbours.")
+        bool, Option("--inflections", help="For blend, list a word's own inflections among its neighbours.")
     ] = False,
     explain: Annotated[
         bool, Option("--explain", help="For deps models, show the contexts that words share, in sentences.")
     ] = False,
     run: Annotated[
         Path | None,
-        Option("--run", help="For --explain: the run of a model that is outside it.", metavar="RUN"),
+        Option(
+            "--run",
+            help="For --explain, the run that trained a model which is stored elsewhere.",
+            metavar="RUN",
+        ),
     ] = None,
     as_json: options.AsJson = False,
     notes: Annotated[

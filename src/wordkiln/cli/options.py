@@ -14,7 +14,7 @@ Run = Annotated[Path, Argument(help="A run folder.", metavar="RUN")]
 AnyVectors = Annotated[
     list[str], Argument(help="Model folders, vector files, or spacy:NAME.", metavar="VECTORS...")
 ]
-Limit = Annotated[int | None, _option("Read only the first rows of the vectors.", "N")]
+Limit = Annotated[int | None, _option("Read only the first N words of the vectors.", "N")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 Benchmarks = Annotated[
     list[str] | None,
@@ -24,21 +24,30 @@ Benchmarks = Annotated[
 ]
 ModelLang = Annotated[str | None, _option("The vectors' language (default: their run's, or en).", "CODE")]
 
-Recipe = Annotated[str | None, _option("Which of the run's context recipes (default: its first).", "NAME")]
-Force = Annotated[bool, Option("--force", help="Replace what is there, unless it is a run's own.")]
+Recipe = Annotated[
+    str | None,
+    _option("Which of the run's recipes for dependency contexts to use (default: its first).", "NAME"),
+]
+Force = Annotated[
+    bool, Option("--force", help="Replace the output if it exists. A run's own files are never replaced.")
+]
 
-Workers = Annotated[int | None, _option("Local workers (default: all cores).", "N", "Cluster")]
+Workers = Annotated[
+    int | None, _option("The most worker processes to start (default: one per core).", "N", "Cluster")
+]
 Threads = Annotated[
     int | None, _option("Training threads (default: --workers, or all cores).", "N", "Cluster")
 ]
-Scheduler = Annotated[str | None, _option("Use this Dask scheduler's workers instead.", "ADDRESS", "Cluster")]
+Scheduler = Annotated[
+    str | None, _option("Run on this Dask cluster instead of on local workers.", "ADDRESS", "Cluster")
+]
 Dashboard = Annotated[
     str | None,
-    _option("The dashboard's address (default: the last, or 127.0.0.1:8787).", "ADDRESS", "Cluster"),
+    _option("Where to serve the live page (default: as last time, or 127.0.0.1:8787).", "ADDRESS", "Cluster"),
 ]
 WorkerMemory = Annotated[
     str | None,
-    _option("Each local worker's limit, such as 4GB (default: an equal share).", "SIZE", "Cluster"),
+    _option("Each local worker's memory limit, such as 4GB (default: an equal share).", "SIZE", "Cluster"),
 ]
 Profile = Annotated[
     bool,
@@ -47,7 +56,7 @@ Profile = Annotated[
 SkipSharedSynsets = Annotated[
     bool | None,
     _option(
-        "For WordNet: ignore a synset that both words have, as Berlitz et al. did.",
+        "For WordNet baselines, ignore a meaning that both words share, as Berlitz et al. did.",
         "",
         None,
         "--skip-shared-synsets",

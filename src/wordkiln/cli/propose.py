@@ -37,7 +37,7 @@ def propose(
     min_count: Annotated[
         int | None,
         Option(
-            help="The fewest occurrences (default: 5, or one in two million words).",
+            help="How often a word must occur (default: 5, or once in two million words).",
             metavar="N",
             rich_help_panel=_SHEET,
         ),

@@ -26,15 +26,15 @@ def refine(
     hold_out: Annotated[
         list[str] | None,
         Option(
-            help="Keep this benchmark's pairs out of the lexicon, or with `relations`, the words that "
-            "that command asks about. Repeatable.",
+            help="Leave this benchmark's pairs out of the lexicon, so that its score stays fair. "
+            "`relations` leaves out the words that `wordkiln relations` tests. Repeatable.",
             metavar="BENCHMARK",
         ),
     ] = None,
     lang: options.ModelLang = None,
     force: options.Force = False,
 ) -> None:
-    """Improve vectors with a lexicon, a larger model, or both."""
+    """Improve vectors with WordNet, your own synonyms and antonyms, or a larger model."""
     # An encoder's work is kept, so the same command goes on from there.
     with stoppable(lambda: sys.argv[1:]):
         display.show_saved(wordkiln.refine(**options.given(context)), out)

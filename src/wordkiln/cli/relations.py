@@ -33,10 +33,10 @@ _METHOD_HELP = (
 
 
 _TRAIN_HELP = (
-    "questions: learn from each question file, not from WordNet. "
-    "both: also tune the ranker to a file's other pairs."
+    "With `questions`, learn from each question file's own pairs, not from WordNet. "
+    "With `both`, learn from WordNet and also tune the ranker to the file's other pairs."
 )
-_CANDIDATES_HELP = "What may be an answer: wordnet (the default for its relations), or all words."
+_CANDIDATES_HELP = "Which words may be answers: wordnet (the default for WordNet's relations) or all."
 _LIKE_VECTO_HELP = (
     "LRCos also learns from pairs with one unknown word, and the test's own words are candidates. "
     "--candidates paper does only the second."
@@ -57,7 +57,10 @@ def relations(
         list[str], Argument(help="A model folder, a vector file or spacy:NAME. A test may compare several.")
     ],
     top: Annotated[
-        int, _value(f"Answers to list, and the k of precision at k (default {RelationOptions.top}).", "K")
+        int,
+        _value(
+            f"How many answers to list, and the k of precision at k (default {RelationOptions.top}).", "K"
+        ),
     ] = RelationOptions.top,
     lang: options.ModelLang = None,
     as_json: options.AsJson = False,
@@ -69,30 +72,41 @@ def relations(
     ] = None,
     sample: Annotated[
         int | None,
-        _value(f"Questions drawn from a relation (default {RelationOptions.sample}).", "N", _TESTING),
+        _value(
+            f"How many questions to draw for each relation (default {RelationOptions.sample}).", "N", _TESTING
+        ),
     ] = None,
-    details: Annotated[bool, _flag("--details", "Show intervals, precision at k and MRR.", _TESTING)] = False,
+    details: Annotated[
+        bool,
+        _flag("--details", "Also show 95% intervals, precision at k and mean reciprocal rank.", _TESTING),
+    ] = False,
     answers: Annotated[bool, _flag("--answers", "Show each question's answers.", _TESTING)] = False,
     word: Annotated[
-        list[str] | None, _value("List this word's likeliest targets. Repeatable.", "WORD", _ASKING)
+        list[str] | None,
+        _value("List this word's likely hypernyms, synonyms and so on. Repeatable.", "WORD", _ASKING),
     ] = None,
     min_probability: Annotated[
         float | None,
-        _value(f"The ranker abstains if its best is less likely (default {MIN_PROBABILITY}).", "P", _ASKING),
+        _value(
+            f"Give no answer if the best is less likely than this (default {MIN_PROBABILITY}).", "P", _ASKING
+        ),
     ] = None,
-    fit: Annotated[Path | None, _value("Answer from this saved fit.", "DIR", _ASKING)] = None,
+    fit: Annotated[Path | None, _value("Answer from a fit that --save wrote.", "DIR", _ASKING)] = None,
     save: Annotated[Path | None, _value("Save the fit in this folder.", "DIR", _WRITING)] = None,
-    figures: Annotated[Path | None, _value("Draw the PCA figures in this folder.", "DIR", _WRITING)] = None,
+    figures: Annotated[
+        Path | None, _value("Draw the relations as SVG files in this folder.", "DIR", _WRITING)
+    ] = None,
     force: Annotated[bool, _flag("--force", "Replace an earlier fit or figures.", _WRITING)] = False,
     method: Annotated[list[str] | None, _value(_METHOD_HELP, "NAME", _FITTING)] = None,
     relation: Annotated[
-        list[str] | None, _value("Only this one, such as hypernym. Repeatable.", "NAME", _FITTING)
+        list[str] | None, _value("Only this relation, such as hypernym. Repeatable.", "NAME", _FITTING)
     ] = None,
     pairs: Annotated[
-        list[str] | None, _value("Your own two-column pairs, as a relation. Repeatable.", "PATH", _FITTING)
+        list[str] | None,
+        _value("Learn your own relation from a file of word pairs. Repeatable.", "PATH", _FITTING),
     ] = None,
     transitive: Annotated[
-        bool, _flag("--transitive", "Hypernyms and hyponyms at any distance.", _FITTING)
+        bool, _flag("--transitive", "Count indirect hypernyms and hyponyms too.", _FITTING)
     ] = False,
     candidates: Annotated[str | None, _value(_CANDIDATES_HELP, "WORDS", _FITTING)] = None,
     seed: Annotated[
@@ -104,7 +118,9 @@ def relations(
         _value(_TRAIN_HELP, "SOURCE", _REPLICATING),
     ] = None,
 ) -> None:
-    """Fit WordNet's relations to vectors: test the fit, ask it about words, save it or draw it.
+    """Learn WordNet's relations, such as hypernym (poodle, dog), from vectors.
+
+    What is learned is called a fit. You can test it, ask it about words, save it or draw it:
 
     \b
     1. wordkiln relations VECTORS               test on held-out words

@@ -17,7 +17,7 @@ def resume(
     context: typer.Context,
     run: options.Run,
     retry_quarantined: Annotated[
-        bool, Option("--retry-quarantined", help="Give the parser the quarantined sentences again.")
+        bool, Option("--retry-quarantined", help="Try again the sentences that the parser failed on.")
     ] = False,
     workers: options.Workers = None,
     threads: options.Threads = None,

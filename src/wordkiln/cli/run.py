@@ -16,15 +16,22 @@ from wordkiln.settings import RunSettings
 @with_settings(RunSettings)
 def run(
     context: typer.Context,
-    inputs: Annotated[list[str], Argument(help="Files, folders or globs.", metavar="INPUT...")],
-    out: Annotated[Path, Option(help="The run folder.", metavar="RUN")],
+    inputs: Annotated[
+        list[str],
+        Argument(help="The corpus: files, folders or patterns such as 'news/*.txt'.", metavar="INPUT..."),
+    ],
+    out: Annotated[
+        Path, Option(help="The run folder, which will hold the models and the report.", metavar="RUN")
+    ],
     config: Annotated[Path | None, Option(help="A TOML file of settings.", metavar="FILE")] = None,
     reset: Annotated[
         list[str] | None,
-        Option(help="Give a stored setting its default again. Repeatable.", metavar="SETTING"),
+        Option(
+            help="Put a setting that the run has stored back to its default. Repeatable.", metavar="SETTING"
+        ),
     ] = None,
     redo: Annotated[
-        bool, Option("--redo", help="Replace work made from other inputs or another parser.")
+        bool, Option("--redo", help="Do the work again if the inputs, text settings or parser changed.")
     ] = False,
     workers: options.Workers = None,
     threads: options.Threads = None,
@@ -34,7 +41,11 @@ def run(
     profile: options.Profile = False,
     **settings: object,
 ) -> None:
-    """Split, parse, count, train and evaluate. A run keeps its settings, and does only what is left."""
+    """Turn a corpus into trained vectors and a report.
+
+    It splits the text into sentences, parses them, trains the models and scores them.
+    The run folder remembers its settings, so a second command does only what is left.
+    """
     with resumable(out, context):
         arguments = options.given(context)
         # As strings, they could be taken for texts.

@@ -5,5 +5,5 @@ from wordkiln.cli import display, options
 
 
 def status(run: options.Run, as_json: options.AsJson = False) -> None:
-    """Show how far a run is, during it or after."""
+    """Show a run's progress and counts, while it runs or afterwards."""
     (display.show_json if as_json else display.show_status)(wordkiln.status(run))

@@ -19,7 +19,7 @@ from wordkiln.settings.base import listed
 def train(
     context: typer.Context,
     corpus: Annotated[
-        Path, Argument(help="A run, a tokenised text file, or for deps a word2vecf pairs file.")
+        Path, Argument(help="A run folder, a tokenised text file or, for deps, a file of word-context pairs.")
     ],
     out: Annotated[
         Path,
@@ -38,6 +38,9 @@ def train(
     force: options.Force = False,
     **settings: object,
 ) -> None:
-    """Train one model. If it is interrupted, the same command goes on from its last checkpoint."""
+    """Train one model on a run or on a tokenised file.
+
+    If it is interrupted, the same command continues from its last checkpoint.
+    """
     outlast_the_terminal()
     display.show_saved(wordkiln.train(**options.given(context)), out)

@@ -46,60 +46,102 @@ class Reading(Settings):
     """How inputs become sentences."""
 
     lang: Annotated[
-        str, AfterValidator(valid_language), _reading("The corpus's language", metavar="CODE")
+        str,
+        AfterValidator(valid_language),
+        _reading("The corpus's language, such as en or pt", metavar="CODE"),
     ] = "en"
     encoding: Annotated[
-        str, AfterValidator(known_encoding), _reading("The inputs' encoding", metavar="NAME")
+        str,
+        AfterValidator(known_encoding),
+        _reading("The input files' encoding, such as cp1252", metavar="NAME"),
     ] = "utf-8"
-    text_field: Annotated[str, _reading("The field in JSON, CSV or Parquet", metavar="NAME")] = "text"
+    text_field: Annotated[
+        str, _reading("The field or column that holds the text, in JSON, CSV or Parquet", metavar="NAME")
+    ] = "text"
     format: Annotated[
         str | None,
-        _reading("The inputs' format, if not to be guessed", metavar="NAME", choices=_FORMATS, earlier=None),
+        _reading(
+            "Read the inputs as this format, instead of guessing",
+            metavar="NAME",
+            choices=_FORMATS,
+            earlier=None,
+        ),
     ] = None
     id_field: Annotated[
         str | None,
-        _reading("The field with a row's id, in place of its number", metavar="NAME", earlier=None),
+        _reading(
+            "The field that identifies a row, which is otherwise known by its number",
+            metavar="NAME",
+            earlier=None,
+        ),
     ] = None
     keep_field: Annotated[
         list[str],
         OneOrMore,
-        _reading("A field to keep with the sentences and parses", metavar="NAME", earlier=[]),
+        _reading("A field to keep with the sentences and parses, such as year", metavar="NAME", earlier=[]),
     ] = []
     clean: Annotated[
         str,
         _reading("How text is cleaned", metavar="KIND", choices=("careful", "berlitz"), earlier="berlitz"),
     ] = "careful"
     min_tokens: Annotated[
-        int, Field(ge=1, le=1000), _reading("Drop sentences of fewer tokens", earlier=4)
+        int, Field(ge=1, le=1000), _reading("Drop sentences with fewer tokens than this", earlier=4)
     ] = 4
     dedupe: Annotated[bool, _reading("Keep only the first of identical sentences", earlier=False)] = False
     punkt: Annotated[
-        str, _reading("The sentence splitter", metavar="KIND", choices=("learned", "pretrained"))
+        str,
+        _reading(
+            "Whether the sentence splitter is learned from the corpus",
+            metavar="KIND",
+            choices=("learned", "pretrained"),
+        ),
     ] = "learned"
     # The default is about two seconds of parsing, or fifteen through spaCy itself.
-    shard_size: Annotated[int, Field(ge=1_000, le=10_000_000), _reading("Characters of input in a shard")] = (
-        1_000_000
-    )
+    shard_size: Annotated[
+        int,
+        Field(ge=1_000, le=10_000_000),
+        _reading("Characters of input in a shard, the piece that one job works on"),
+    ] = 1_000_000
 
 
 class TrainingOptions(Settings):
     """Where an option is None, each model has its own default. A model ignores those that it lacks."""
 
-    min_count: Annotated[Count, _axis("Leave out rarer words and contexts", affects="vocabulary")] = 5
+    min_count: Annotated[
+        Count, _axis("Leave out words and contexts that occur fewer times than this", affects="vocabulary")
+    ] = 5
     epochs: Annotated[Count | None, _axis("Passes over the corpus", aliases=["--iter"])] = None
-    window: Annotated[int | None, Field(ge=1, le=100), _axis("Words on each side")] = None
-    negative: Annotated[int | None, Field(ge=1, le=100), _axis("Negatives for each example")] = None
-    sample: Annotated[float | None, Field(ge=0), _axis("Subsampling, 0 for none", metavar="T")] = None
+    window: Annotated[
+        int | None, Field(ge=1, le=100), _axis("How many words on each side count as context")
+    ] = None
+    negative: Annotated[
+        int | None, Field(ge=1, le=100), _axis("Random wrong contexts (negative samples) for each example")
+    ] = None
+    sample: Annotated[
+        float | None,
+        Field(ge=0),
+        _axis("Skip some uses of words with more than this share of the text, or 0 for none", metavar="T"),
+    ] = None
     learning_rate: Annotated[
         float | None, Field(gt=0), _axis("The starting learning rate", metavar="R", aliases=["--lr"])
     ] = None
-    minn: Annotated[int | None, Field(ge=0, le=100), _axis("fastText's shortest n-gram")] = None
-    maxn: Annotated[int | None, Field(ge=0, le=100), _axis("fastText's longest n-gram, 0 for none")] = None
-    bucket: Annotated[int | None, Field(ge=1, le=1_000_000_000), _axis("fastText's hash buckets")] = None
+    minn: Annotated[
+        int | None, Field(ge=0, le=100), _axis("The length of fastText's shortest character n-gram")
+    ] = None
+    maxn: Annotated[
+        int | None,
+        Field(ge=0, le=100),
+        _axis("The length of fastText's longest character n-gram, or 0 for none"),
+    ] = None
+    bucket: Annotated[
+        int | None,
+        Field(ge=1, le=1_000_000_000),
+        _axis("How many vectors fastText's n-grams are hashed into"),
+    ] = None
     x_max: Annotated[
         float | None,
         Field(gt=0, le=1e30),
-        _axis("The count at which GloVe's weight is full", metavar="X"),
+        _axis("The count at which GloVe gives a pair of words its full weight", metavar="X"),
     ] = None
     seed: Annotated[int, Field(ge=0), _axis("The random seed")] = 1
     keep_contexts: Annotated[bool, _training("Save the context vectors too")] = True
@@ -171,12 +213,16 @@ class RunSettings(TrainingOptions, Reading):
     )
     parser: Annotated[
         str | None,
-        _parsing("A spaCy pipeline, in place of the language's small one", metavar="NAME|PATH", is_path=True),
+        _parsing(
+            "The spaCy pipeline to parse with, instead of the language's small one",
+            metavar="NAME|PATH",
+            is_path=True,
+        ),
     ] = None
     parser_command: Annotated[
         Annotated[list[str], BeforeValidator(as_arguments), NotEmpty] | None,
         _parsing(
-            "A program that reads a sentence a line and writes CoNLL-U or VISL",
+            "Parse with a program that reads one sentence per line and writes CoNLL-U or VISL",
             metavar="COMMAND",
             is_command=True,
         ),
@@ -185,33 +231,45 @@ class RunSettings(TrainingOptions, Reading):
         list[str],
         OneOrMore,
         NotEmpty,
-        _parsing("How trees become contexts", affects="contexts", metavar="NAME", choices=_RECIPES),
+        _parsing(
+            "How parse trees become contexts for deps and hybrid",
+            affects="contexts",
+            metavar="NAME",
+            choices=_RECIPES,
+        ),
     ] = ["levy-goldberg"]
     lemmas: Annotated[
-        bool, _parsing("Train on the parser's lemmas, not on word forms", affects="vocabulary")
+        bool, _parsing("Train on lemmas (take), not on the words as written (took)", affects="vocabulary")
     ] = False
-    keep_case: Annotated[bool, _words("Keep capitals, but for a sentence's first word", earlier=False)] = (
-        False
-    )
-    keep_numbers: Annotated[bool, _words("Keep numbers as they are written, not as 0", earlier=False)] = False
+    keep_case: Annotated[
+        bool, _words("Keep capitals, except those that only start a sentence", earlier=False)
+    ] = False
+    keep_numbers: Annotated[
+        bool, _words("Keep numbers as they are written, instead of turning each into 0", earlier=False)
+    ] = False
     phrases: Annotated[
         str | None,
         _words(
-            "Make one word of names and terms: auto, or a list",
+            "Treat names and terms such as New York as one word: auto finds them, or give a list",
             metavar="auto|FILE",
             is_path=True,
             earlier=None,
         ),
     ] = None
     model: Annotated[
-        list[str], OneOrMore, NotEmpty, _training("The kind of model", metavar="NAME", choices=MODEL_KINDS)
+        list[str],
+        OneOrMore,
+        NotEmpty,
+        _training("The kind of model to train", metavar="NAME", choices=MODEL_KINDS),
     ] = ["skipgram", "deps", "blend"]
-    dim: Annotated[list[Dimension], OneOrMore, _training("Dimensions (default 100; blend 300)")] = []
+    dim: Annotated[
+        list[Dimension], OneOrMore, _training("The vectors' dimensions (default 100; blend 300)")
+    ] = []
     benchmark: Annotated[
         list[str],
         OneOrMore,
         _evaluating(
-            "A similarity or analogy benchmark, such as simlex999 or bats, in place of the language's own",
+            "A similarity or analogy benchmark, such as simlex999 or bats, instead of the default ones",
             metavar="NAME|PATH",
             is_path=True,
         ),
@@ -227,20 +285,23 @@ class RunSettings(TrainingOptions, Reading):
         ),
     ] = []
     skip_shared_synsets: Annotated[
-        bool, _evaluating("For WordNet: ignore a synset that both words have, as Berlitz et al. did")
+        bool,
+        _evaluating("For WordNet baselines, ignore a meaning that both words share, as Berlitz et al. did"),
     ] = False
     questions: Annotated[
         list[str],
         OneOrMore,
         _evaluating(
-            "Relation questions, in place of those drawn from WordNet", metavar="NAME|PATH", is_path=True
+            "Test relations on these questions, instead of ones drawn from WordNet",
+            metavar="NAME|PATH",
+            is_path=True,
         ),
     ] = []
     method: Annotated[
         list[str],
         OneOrMore,
         _evaluating(
-            "A relation method, in place of the quick ones",
+            "A method to test on relations, instead of only-b and 3cosavg",
             metavar="NAME",
             choices=_METHODS,
             takes_arguments=True,
@@ -249,7 +310,12 @@ class RunSettings(TrainingOptions, Reading):
     time_limit: Annotated[
         float,
         Field(ge=1, le=1e6),
-        Setting("When a parser's call or a job counts as hung", None, panel="Cluster", metavar="SECONDS"),
+        Setting(
+            "How long a job or a parser call may take before it counts as hung",
+            None,
+            panel="Cluster",
+            metavar="SECONDS",
+        ),
     ] = 60
 
     @model_validator(mode="before")
