@@ -1,6 +1,7 @@
 """How often each group uses each word, and which words that is enough to test."""
 
 from collections.abc import Iterable
+from functools import reduce
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -52,12 +53,7 @@ class Census(NamedTuple):
 
     @classmethod
     def total(cls, parts: Iterable[Self]) -> Self:
-        remaining = iter(parts)
-        total = next(remaining)
-        for part in remaining:
-            for summed, more in zip(total, part, strict=True):
-                np.add(summed, more, out=summed)
-        return total
+        return reduce(lambda total, part: cls(*map(np.add, total, part)), parts)
 
     @property
     def styles(self) -> Floats:
