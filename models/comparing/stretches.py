@@ -33,9 +33,11 @@ def cut_into_stretches(documents: Documents, stretches: Ints) -> Documents:
     for starts, own in files:
         np.add.at(lengths, own, np.diff(starts))
     first_stretches, passed = starts_of(stretches), np.zeros_like(stretches)
-    passage_starts, passage_documents = [], []
+    passage_starts: list[Ints] = []
+    passage_documents: list[Ints] = []
     for starts, own in files:
-        new_starts, new_documents = [], []
+        new_starts: list[int] = []
+        new_documents: list[int] = []
         for start, end, document in zip(starts[:-1], starts[1:], own, strict=True):
             # Where its stretches begin, as offsets in this file of ids. They may lie outside the passage.
             bounds = np.arange(stretches[document]) * lengths[document] // stretches[document]
