@@ -50,19 +50,23 @@ def fit_whitening(matrix: Floats, weights: Floats, power: float, dim: int, threa
 
 def gram(rows_of: Callable[[slice], Floats], rows: int, threads: int) -> Doubles:
     """`X.T @ X`, summed in the same order on any number of threads."""
-
-    def square(slab: slice) -> Doubles:
-        part = rows_of(slab)
-        return (part.T @ part).astype(np.float64)
-
-    return np.asarray(sum(in_order(square, row_slabs(rows), threads)))
+    return np.asarray(sum(in_order(lambda slab: scatter(rows_of(slab)), row_slabs(rows), threads)))
 
 
-def principal_axes(covariance: Doubles) -> tuple[Doubles, Doubles]:
-    """The variances from the largest down, and a column for the direction of each."""
+def principal_axes(covariance: Doubles | Floats, *, keep_all: bool = False) -> tuple[Doubles, Doubles]:
+    """The variances from the largest down, and a column for the direction of each.
+
+    Axes with next to no variance are left out, unless `keep_all` is given.
+    """
     variances, directions = np.linalg.eigh(covariance)
-    real = np.flatnonzero(variances > max(variances.max(initial=0), 0) * _LEAST_VARIANCE)[::-1]
-    return variances[real], directions[:, real]
+    is_kept = keep_all | (variances > variances.max(initial=0) * _LEAST_VARIANCE)
+    kept = np.flatnonzero(is_kept)[::-1]
+    return variances[kept], directions[:, kept]
+
+
+def scatter(rows: Floats) -> Doubles:
+    """`rows.T @ rows`, which is the covariance of centred rows but for a factor."""
+    return (rows.T @ rows).astype(np.float64)
 
 
 def row_slabs(rows: int) -> list[slice]:

@@ -17,6 +17,7 @@ from wordkiln.arrays import Floats, Ints
 
 from ..subwords import Subwords
 from ..vectors import UNKNOWN, Vectors, to_unit_length
+from ..whitening import principal_axes, scatter
 from .forms import pair_cosines
 from .links import Links
 from .senses import rows_summing_to_one
@@ -127,7 +128,7 @@ def _within_bounds(units: Floats, links: Links) -> Floats:
 
 def _whitening(units: Floats) -> Floats:
     """The map that evens out the variances and turns the space least."""
-    variances, axes = np.linalg.eigh((units.T @ units).astype(np.float64))
+    variances, axes = principal_axes(scatter(units), keep_all=True)
     scales = (variances / max(variances.mean(), 1e-12) + _SHRINKAGE) ** -0.5
     return np.asarray((axes * scales) @ axes.T, np.float32)
 

@@ -11,6 +11,7 @@ from wordkiln.progress import log
 
 from ..subwords import Subwords
 from ..vectors import Vectors, to_unit_length
+from ..whitening import principal_axes, scatter
 from .teacher_rows import read_teacher
 from .teacher_trust import filled_in, predict_teacher, ridge_solver, trust_in
 
@@ -53,8 +54,8 @@ def teach(vectors: Vectors, teacher: str | Path | Vectors) -> Vectors:
 
     own = _centered(own, own[anchors].mean(axis=0))
     center = taught[anchors].mean(axis=0)
-    axes, variances = _principal_axes(taught[anchors] - center)
-    whitening = axes * variances ** (-_WHITENING / 2)
+    variances, axes = principal_axes(scatter(taught[anchors] - center))
+    whitening = (axes * variances ** (-_WHITENING / 2)).astype(np.float32)
     taught = to_unit_length(_centered(taught, center) @ whitening)
     predicted = predict_teacher(own, taught, anchors)
     # Of `bush` and `Bush`, the teacher's word is the one that the corpus means.
@@ -71,9 +72,9 @@ def teach(vectors: Vectors, teacher: str | Path | Vectors) -> Vectors:
     taught = filled_in(taught, trust, own, predicted, anchors)
 
     own *= _OWN_WEIGHT
-    axes, _ = _principal_axes(np.hstack([own[anchors], taught[anchors]]), keep_all=True)
-    axes = axes[:, : max(_DIMENSIONS, own.shape[1])]
-    matrix = to_unit_length(own @ axes[: own.shape[1]] + taught @ axes[own.shape[1] :])
+    _, axes = principal_axes(scatter(np.hstack([own[anchors], taught[anchors]])), keep_all=True)
+    joining = axes[:, : max(_DIMENSIONS, own.shape[1])].astype(np.float32)
+    matrix = to_unit_length(own @ joining[: own.shape[1]] + taught @ joining[own.shape[1] :])
     return replace(
         vectors, matrix=matrix, subwords=_mapped_subwords(vectors, matrix, anchors), read_contexts=None
     )
@@ -91,14 +92,6 @@ def _centered(units: Floats, center: Floats) -> Floats:
     moved = units - center
     moved[~units.any(axis=1)] = 0
     return to_unit_length(moved)
-
-
-def _principal_axes(rows: Floats, keep_all: bool = False) -> tuple[Floats, Floats]:
-    """As columns, with the variance along each, largest first. Axes with next to none are left out."""
-    variances, axes = np.linalg.eigh((rows.T @ rows).astype(np.float64))
-    variances, axes = variances[::-1], axes[:, ::-1]
-    is_kept = keep_all | (variances > 1e-6 * variances[0])
-    return axes[:, is_kept].astype(np.float32), variances[is_kept].astype(np.float32)
 
 
 def _mapped_subwords(vectors: Vectors, matrix: Floats, anchors: Ints) -> Subwords | None:

@@ -8,6 +8,7 @@ import numpy as np
 from wordkiln.arrays import Floats, Ints
 
 from ..vectors import UNKNOWN
+from ..whitening import principal_axes, scatter
 from .offsets import Offset
 from .questions import Test
 from .training_pairs import TrainingPairs
@@ -52,9 +53,8 @@ class Components:
 
     def __init__(self, points: Floats, count: int) -> None:
         self._centre = points.mean(axis=0)
-        centred = points - self._centre
-        variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64))
-        variances, axes = variances[::-1].clip(0), axes[:, ::-1][:, :count]
+        variances, axes = principal_axes(scatter(points - self._centre), keep_all=True)
+        variances, axes = variances.clip(0), axes[:, :count]
         # An axis's sign is arbitrary, so fix it for figures that can be compared.
         axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
         missing = (0, count - axes.shape[1])

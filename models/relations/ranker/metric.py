@@ -7,6 +7,7 @@ from wordkiln.arrays import Flags, Floats, Ints
 
 from ...lexicon_synsets import Wordnet, pair_matrix
 from ...vectors import UNKNOWN, to_unit_length
+from ...whitening import principal_axes
 from ..candidates import Candidates
 from .learning import AdamW
 from .space import whitening_axes
@@ -37,8 +38,8 @@ def sibling_axes(
         optimizer.step({"map": gradient}, _LEARNING_RATE * (1 - step / steps))
     # The widest axes go first, since the networks see only those.
     mapped = points[:: len(points) // 10_000 + 1] @ weights["map"]
-    _, rotation = np.linalg.eigh(mapped.T @ mapped)
-    return np.ascontiguousarray(axes @ weights["map"] @ rotation[:, ::-1], np.float32)
+    _, rotation = principal_axes(mapped.T @ mapped, keep_all=True)
+    return np.ascontiguousarray(axes @ weights["map"] @ rotation, np.float32)
 
 
 def _families(candidates: Candidates, wordnet: Wordnet, spared: Flags) -> csc_array:

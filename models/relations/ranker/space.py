@@ -8,6 +8,7 @@ import numpy as np
 
 from wordkiln.arrays import Floats, Ints
 
+from ...whitening import principal_axes
 from ..candidates import Candidates
 from . import walks
 
@@ -29,9 +30,9 @@ class Neighborhoods:
 def whitening_axes(units: Floats) -> Floats:
     """The principal axes, with their spreads half evened out so that the first few do not decide nearness."""
     centred = units - units.mean(axis=0)
-    variances, axes = np.linalg.eigh(centred.T @ centred / len(units))
-    variances = np.maximum(variances, variances[-1] * 1e-3 + 1e-12)
-    return np.ascontiguousarray((axes * variances**-0.25)[:, ::-1][:, :_MOST_AXES], np.float32)
+    variances, axes = principal_axes(centred.T @ centred / len(units), keep_all=True)
+    variances = np.maximum(variances, variances[0] * 1e-3 + 1e-12)
+    return np.ascontiguousarray((axes * variances**-0.25)[:, :_MOST_AXES], np.float32)
 
 
 class Space:
