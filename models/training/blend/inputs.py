@@ -36,7 +36,10 @@ class BlendInputs:
         return self.tokens.key + (self.dependencies.pairs.key if self.dependencies else "")
 
 
-def read_run_inputs(run: RunFolder, records: Sequence[ProductRecord], blending: Blending) -> BlendInputs:
+def read_run_inputs(
+    run: RunFolder, records: Sequence[ProductRecord], blending: Blending, tokens: Corpus | None = None
+) -> BlendInputs:
+    """A caller that has read the run's `tokens` already gives them."""
     by_stage = {record.stage: record for record in records}
     dependencies = lemmas = None
     if pairs := by_stage.get(PAIRS):
@@ -54,7 +57,7 @@ def read_run_inputs(run: RunFolder, records: Sequence[ProductRecord], blending: 
         lemmas = LemmaCounts(
             table["word_id"].to_numpy(), table["lemma"].to_pylist(), table["count"].to_numpy()
         )
-    return BlendInputs(read_run_corpus(run, [by_stage[TOKENS]]), dependencies, lemmas)
+    return BlendInputs(tokens or read_run_corpus(run, [by_stage[TOKENS]]), dependencies, lemmas)
 
 
 def _trained(run: RunFolder, training: Training, counts: ProductRecord) -> Path | None:

@@ -118,7 +118,7 @@ def train(
             ids = count_on_threads(ids, rows, training.window or 0, workplace / "scratch", threads)
         trainer: Callable[..., Vectors]
         if isinstance(training, Blending):
-            blended = _blend_inputs(catalog, training, recipe) if catalog else BlendInputs(ids)
+            blended = _blend_inputs(catalog, ids, training, recipe) if catalog else BlendInputs(ids)
             key, trainer = blended.key, partial(blend_model, blended, training)
         else:
             key = ids.key + earlier.key if earlier else ids.key
@@ -200,7 +200,7 @@ def _open_run(run: Path) -> "Catalog":
     return open_catalog(run)
 
 
-def _blend_inputs(catalog: "Catalog", blending: Blending, recipe: str | None) -> BlendInputs:
+def _blend_inputs(catalog: "Catalog", tokens: Corpus, blending: Blending, recipe: str | None) -> BlendInputs:
     """All that the run has counted. One that has not parsed its text gives less."""
     from wordkiln.workers.stages.products import contexts_name, reads_of
 
@@ -216,7 +216,7 @@ def _blend_inputs(catalog: "Catalog", blending: Blending, recipe: str | None) ->
             blending.model,
         )
     records = [catalog.require(name) for name in names if name not in missing]
-    return read_run_inputs(catalog.folder, records, blending)
+    return read_run_inputs(catalog.folder, records, blending, tokens)
 
 
 def _from_run(
