@@ -27,11 +27,13 @@ from .inputs import BlendInputs, Dependencies
 from .joining import Evidence, evidence_of_words, importance, join, whitened
 from .lemmas import Lemmas
 from .ppmi import NONE, Uses, ppmi_vectors
+from .progress import BlendProgress
 
 _WINDOW_KINDS = ("skipgram", "cbow")
 _RANK = 216
 # With nearly as many dimensions as lemmas, an SVD would generalise nothing.
 _LEMMAS_PER_DIMENSION = 10
+_JOINING_EFFORT = 1
 
 
 class _Source(NamedTuple):
@@ -81,9 +83,6 @@ class _Gatherer:
     ) -> None:
         self._seed, self._threads, self._checkpoints = blending.seed, threads, checkpoints
         self._trainings = {each.model: each for each in blending.sources}
-        self._on_progress, self._effort_spent, self._effort_now = on_progress, 0.0, 0.0
-        # The effort that checkpoints have spared: in the sources before, and in the one in hand.
-        self._effort_resumed = self._share_resumed = 0.0
         self.words = VocabularyRows(inputs.tokens.words, blending)
         self.lemmas = Lemmas.of(self.words.names, self.words.counts, self.words.row_of_id, inputs.lemmas)
         if blending.sample is None:
@@ -105,18 +104,16 @@ class _Gatherer:
             self.sources += [
                 _Source("neighbour PPMI", 0.5, 1, partial(self._window_ppmi, uses.neighbor_uses))
             ]
+        self._progress = BlendProgress(
+            sum(each.effort for each in self.sources) + _JOINING_EFFORT, on_progress
+        )
 
     def gather(self) -> list[Evidence]:
         evidence = []
         for source in self.sources:
-            self._effort_now = source.effort
-            self._report(0)
+            self._progress.begin_step(source.effort)
             evidence.append(source.gather())
-            self._effort_spent += source.effort
-            self._effort_resumed += self._share_resumed * source.effort
-            self._share_resumed = 0
-        # Joining begins.
-        self._report(0)
+        self._progress.begin_step(_JOINING_EFFORT)
         return evidence
 
     def _window_model(self, kind: str) -> Evidence:
@@ -158,12 +155,12 @@ class _Gatherer:
         return Evidence(whitened(matrix, counts, self._threads))
 
     def _trained(self, kind: str, corpus: Corpus) -> Vectors:
-        train = partial(train_model, corpus, self._trainings[kind], self._threads, self._report_training)
+        train = partial(train_model, corpus, self._trainings[kind], self._threads, self._progress.update)
         if self._checkpoints is None:
             return train()
         finished, epochs = self._checkpoints / kind, self._checkpoints / f"{kind}-epochs"
         if finished.exists():
-            self._share_resumed = 1
+            self._progress.update(Advance(1, 1, 0))
         else:
             model = train(epochs)
             with published(finished) as draft:
@@ -177,14 +174,3 @@ class _Gatherer:
 
     def _lemmas_of(self, rows: Ints) -> Ints:
         return np.where(rows == NONE, np.int32(NONE), self.lemmas.of_word[rows])
-
-    def _report_training(self, advance: Advance) -> None:
-        self._share_resumed = advance.resumed_at
-        self._report(advance.share)
-
-    def _report(self, share_of_source: float) -> None:
-        # Joining comes last, and takes an effort of about 1.
-        effort = sum(source.effort for source in self.sources) + 1
-        spent = self._effort_spent + share_of_source * self._effort_now
-        resumed = self._effort_resumed + self._share_resumed * self._effort_now
-        self._on_progress(Advance(spent / effort, resumed / effort, 0))
