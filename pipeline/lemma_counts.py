@@ -1,19 +1,26 @@
 """Counts the lemmas that the parser gave each word of the vocabulary, or the forms of each lemma."""
 
+from pathlib import Path
+
 import numpy as np
 import pyarrow as pa
 
 from wordkiln.arrays import Flags, Ints
-from wordkiln.formats.shards import Strings, Tokens, Trees
+from wordkiln.formats.shards import Strings, Tokens, read_table
 from wordkiln.normalization import WordRule
 
 from .ids import WordIds
 
 
-def count_lemmas(trees: Trees, word_ids: WordIds) -> pa.Table:
-    """By word and lemma as written. A parser that gives no lemmas gives no rows."""
-    lemmas = trees.annotations.get("lemma") or Strings(["_"], np.zeros(len(trees.tokens), np.int32))
-    words = word_ids(trees.tokens.forms)
+def count_lemmas(parses: Path, word_ids: WordIds) -> pa.Table:
+    """Of one shard, by word and lemma as written. A parser that gives no lemmas gives no rows."""
+    # Parquet passes over the name of a column that the file lacks.
+    table = read_table(parses, ["form", "lemma"])
+    words = word_ids(Strings.from_arrow(table["form"]))
+    if "lemma" in table.column_names:
+        lemmas = Strings.from_arrow(table["lemma"])
+    else:
+        lemmas = Strings(["_"], np.zeros(len(words), np.int32))
     return _count_pairs(words, lemmas, (words >= 0) & ~lemmas.is_one_of("_"), "lemma")
 
 

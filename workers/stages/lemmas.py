@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wordkiln.formats import shards
 from wordkiln.pipeline import counting, lemma_counts
 
 from ..engine.jobs import Outcome
@@ -25,8 +24,8 @@ class Lemmas(StageWork):
 
 def count_lemmas(source: WordSource, group: list[str], partitions: int, path: Path) -> Outcome:
     _, word_ids = source.reader_and_ids(source.folder.counts("vocabulary"))
-    parses = (shards.read_trees(source.folder.parses(shard), ["lemma"]) for shard in group)
-    as_written = counting.summed([lemma_counts.count_lemmas(trees, word_ids) for trees in parses])
+    parses = map(source.folder.parses, group)
+    as_written = counting.summed([lemma_counts.count_lemmas(each, word_ids) for each in parses])
     table = lemma_counts.normalized(as_written, source.settings.rule)
     counting.write_partitions(table, table["word_id"].to_numpy(), partitions, path)
     return Outcome([path])
