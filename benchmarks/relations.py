@@ -28,7 +28,7 @@ from relation_questions import frequent_questions
 
 import wordkiln
 from wordkiln.api.sources import language_of
-from wordkiln.models.evaluation.analogies import score_analogies
+from wordkiln.models.evaluation.analogies import AnalogySolver, examine
 from wordkiln.models.evaluation.analogy_files import read_analogies
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
 from wordkiln.models.lexicon import load_lexicon, load_wordnet
@@ -213,7 +213,7 @@ def analogies(vectors: str) -> None:
     model, path = wordkiln.load_vectors(vectors), gensim_data("questions-words.txt")
     for methods in (["3cosadd"], ANALOGY_METHODS):
         with stopwatch(" ".join(methods)):
-            scores = score_analogies("", model, read_analogies(path), methods)
+            scores, _ = examine("", AnalogySolver(model), read_analogies(path), methods)
     print(*(f"{s.method}: {s.correct} of {s.covered}" for s in scores[-3:]), sep="\n")
     keyed = KeyedVectors(model.matrix.shape[1])
     keyed.add_vectors(model.words, model.matrix)

@@ -118,21 +118,13 @@ class AnalogySolver:
         return rows, self._units[rows]
 
 
-def score_analogies(
-    model: str,
-    vectors: Vectors,
-    analogies: AnalogySet,
-    methods: Sequence[str] = ANALOGY_METHODS,
-    vocabulary: int | None = VOCABULARY,
-) -> list[AnalogyScore]:
-    """A row for each section and method, and then each method's total."""
-    return examine(model, AnalogySolver(vectors, vocabulary), analogies, methods)[0]
-
-
 def examine(
     model: str, solver: AnalogySolver, analogies: AnalogySet, methods: Sequence[str]
 ) -> tuple[list[AnalogyScore], dict[str, str]]:
-    """The rows of `score_analogies`; and by method, a letter for each outcome among the shared words."""
+    """A row for each section and method, and then each method's total.
+
+    Also, by method, a letter for each outcome among the shared words.
+    """
     solved, outcomes = [], dict.fromkeys(methods, "")
     for name, questions in analogies.sections.items():
         own, shared = solver.solve_both_ways(questions, methods)

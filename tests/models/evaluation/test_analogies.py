@@ -6,7 +6,7 @@ from gensim.models import KeyedVectors
 
 from wordkiln import Vectors
 from wordkiln.errors import InputError
-from wordkiln.models.evaluation.analogies import AnalogySolver, score_analogies
+from wordkiln.models.evaluation.analogies import AnalogySolver, examine
 from wordkiln.models.evaluation.analogy_files import is_analogy_set, read_analogies
 from wordkiln.resources.samples import gensim_data
 
@@ -49,7 +49,8 @@ def test_3cosadd_answers_as_gensim_does(model, vocabulary):
                 key
             ]
 
-    total = score_analogies("m", vectors, analogies, ["3cosadd"], vocabulary)[-1]
+    scores, _ = examine("m", AnalogySolver(vectors, vocabulary), analogies, ["3cosadd"])
+    total = scores[-1]
     assert (total.section, total.accuracy) == ("total", accuracy)
     assert 0 < total.correct < total.covered < total.questions
 
@@ -73,7 +74,8 @@ def test_bats_questions_by_the_plain_formulas(tmp_path):
             scores[[a, a + 1080, b]] = -np.inf
             expected[method] += scores.argmax() in (b + 1080, b + 50)
 
-    scores = score_analogies("m", Vectors([f"w{n}" for n in range(1100)], matrix), read_analogies(tmp_path))
+    solver = AnalogySolver(Vectors([f"w{n}" for n in range(1100)], matrix))
+    scores, _ = examine("m", solver, read_analogies(tmp_path), list(expected))
 
     assert {score.method: score.correct for score in scores[:3]} == expected
     assert min(expected.values()) > 0
