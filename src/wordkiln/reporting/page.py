@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from wordkiln.formats.manifest import Manifest
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.models.evaluation.look_up import CANDIDATES
 from wordkiln.models.marks import footnote, marked
-from wordkiln.reporting import glossary
+from wordkiln.reporting import glossary, templating
 from wordkiln.reporting.examples import example_sentences, suggested_words
 from wordkiln.reporting.findings import JsonObject, recommendations
 from wordkiln.reporting.marks import marks_in, with_marked_names
@@ -36,17 +34,7 @@ class Page:
         self.tables = page_tables(self._results, run)
 
     def render(self, title: str, settings: JsonObject, tables_folder: str) -> str:
-        loader = PackageLoader("wordkiln.reporting", "templates")
-        environment = Environment(
-            loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-        )
-        environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-        environment.filters |= {
-            "thousands": "{:,}".format,
-            "cell": _shown,
-            "numeric_columns": numeric_columns,
-        }
-        script = loader.get_source(environment, "look_up.js")[0]
+        script = templating.source_of("look_up.js")
         context: JsonObject = {
             "footnotes": [footnote(name, mark) for name, mark in self._marks.items()],
             "title": title,
@@ -61,7 +49,7 @@ class Page:
         }
         if self._results:
             context |= self._evaluated()
-        return environment.get_template("report.html").render(context)
+        return templating.render("report.html", context, {"cell": _shown, "numeric_columns": numeric_columns})
 
     def _evaluated(self) -> JsonObject:
         from wordkiln.reporting.charts import Charts
