@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordkiln.errors import InputError, printable
+from wordkiln.formats.spreadsheets import unguarded
 from wordkiln.formats.text import read_small_text
 
 from ..lexicon_synsets import PARTS_OF_SPEECH, Synset, Wordnet
-from .sheet import EXAMPLE_COLUMNS, FORMULA_SIGNS, HYPERNYM_COLUMNS
+from .sheet import EXAMPLE_COLUMNS, HYPERNYM_COLUMNS
 
 _NEEDED = ("word", "pos", "accept")
 _DELIMITERS = "\t;,"
@@ -114,8 +115,8 @@ def _column_name(cell: str) -> str:
 
 def _cleaned(cell: str) -> str:
     """On one line, without invisible characters or the apostrophe that kept it from being a formula."""
-    text = " ".join("".join(filter(str.isprintable, " ".join(cell.split()))).split())
-    return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_SIGNS) else text
+    words = ("".join(filter(str.isprintable, word)) for word in cell.split())
+    return unguarded(" ".join(filter(None, words)))
 
 
 def _decision(row: dict[str, str], wordnet: Wordnet, numbers: dict[str, int]) -> Decision | None:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from wordkiln.formats.spreadsheets import guarded
+
 from .examples import EXAMPLES
 from .proposals import HYPERNYMS, Proposal, Suggestion
 
@@ -15,8 +17,6 @@ COLUMNS = [
     *EXAMPLE_COLUMNS,
     "definition",
 ]
-# A spreadsheet runs a cell that opens with one of these, in either width, unless an apostrophe comes first.
-FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 # LibreOffice cuts at commas and semicolons as well as tabs, unless it is told not to.
 _NEEDS_QUOTES = re.compile('[\t,;"]')
 
@@ -53,6 +53,5 @@ def _line(cells: Sequence[str], delimiter: str) -> str:
 
 
 def _as_text(cell: str) -> str:
-    if cell.startswith(FORMULA_SIGNS):
-        cell = "'" + cell
+    cell = guarded(cell)
     return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell

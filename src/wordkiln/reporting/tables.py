@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from wordkiln.errors import printable
+from wordkiln.formats.spreadsheets import guarded
 from wordkiln.formats.tables import is_number
 from wordkiln.reporting.marks import marks_in
 
@@ -100,9 +101,7 @@ def as_csv(table: Table) -> str:
             return round(value, 3)
         if not isinstance(value, str):
             return value
-        # A spreadsheet would run such a cell as a formula.
-        is_formula = value.lstrip().startswith(("=", "+", "-", "@"))
-        return printable(f"'{value}" if is_formula else value)
+        return printable(guarded(value))
 
     rows: list[Sequence[Cell]] = [table.header, *table.rows]
     text = io.StringIO()
