@@ -1,6 +1,7 @@
 """What words' spellings share, as in happy and unhappy, careful and careless, or boat and sailboat."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 
 import numpy as np
 from rapidfuzz import distance, process
@@ -9,13 +10,15 @@ from wordkiln.arrays import Floats, Ints
 
 _SHORTEST_STEM = 3
 _LONGEST_ENDING = 4
+_LOOK_ALIKES = 40
 
 
 class Spellings:
     def __init__(self, words: list[str]) -> None:
         self._words = np.array(words, object)
         self._numbers = {word: number for number, word in enumerate(words)}
-        self._forwards, self._backwards = _Sorted(words), _Sorted([word[::-1] for word in words])
+        self._forwards = SortedWords(words)
+        self._backwards = SortedWords([word[::-1] for word in words])
 
     def relatives(self, word: str) -> Ints:
         """The words that start like this one, that end with it, or that it ends with."""
@@ -39,10 +42,24 @@ class Spellings:
         return np.stack(shared, axis=1, dtype=np.float32).reshape(*chosen.shape, -1)
 
 
-class _Sorted:
+class SortedWords:
+    """Words in alphabetical order, to find those that open alike. It answers with their original numbers."""
+
     def __init__(self, words: list[str]) -> None:
         self._order = np.array(sorted(range(len(words)), key=words.__getitem__), np.int64)
         self._words = [words[number] for number in self._order]
+        self._array = np.array(self._words, object)
 
     def starting(self, prefix: str) -> Ints:
         return self._order[bisect_left(self._words, prefix) : bisect_left(self._words, prefix + "\U0010ffff")]
+
+    def around(self, terms: Sequence[str]) -> tuple[Ints, Ints]:
+        """For each term, the words on both sides of its place, and how many first letters each shares."""
+        middles = np.array([bisect_left(self._words, term) for term in terms])
+        places = (middles[:, None] + np.arange(-_LOOK_ALIKES, _LOOK_ALIKES)) % len(self._words)
+        repeated = np.repeat(np.array(terms, object), places.shape[1])
+        shared = process.cpdist(repeated, self._array[places.ravel()], scorer=distance.Prefix.similarity)
+        shared = shared.reshape(places.shape).astype(np.int64)
+        # A word that WordNet never had is not part of any of its compounds.
+        shared[shared == np.array(list(map(len, terms)))[:, None]] = 0
+        return self._order[places], shared

@@ -1,7 +1,6 @@
 """WordNet's words as spellings and as candidates, and a new term's parts among them."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,10 +12,10 @@ from wordkiln.arrays import Ints
 from ....lexicon_forms import FormIndex, WordForms
 from ....vectors import UNKNOWN
 from ...candidates import Candidates
+from ..spelling import SortedWords
 
 _JOINERS = re.compile("[_-]+")
 _SHORTEST_PIECE = 3
-_LOOK_ALIKES = 40
 # In the others, as in Portuguese, a term's head comes first.
 _HEAD_LAST_LANGUAGES = ("en", "da", "fi", "is", "ja", "nb", "nl", "nn", "sv", "zh")
 
@@ -31,6 +30,7 @@ class Vocabulary:
         self.numbers = {word: number for number, word in enumerate(words)}
         self.candidate_forms = FormIndex(forms, candidates.words)
         self.candidate_of_word = candidates.numbers(words)
+        # Backwards, here and for the heads, so that the first of several is assigned last and stays.
         known = np.flatnonzero(self.candidate_of_word != UNKNOWN)[::-1]
         self.word_of_candidate = np.full(len(candidates), UNKNOWN)
         self.word_of_candidate[self.candidate_of_word[known]] = known
@@ -48,7 +48,7 @@ class Vocabulary:
         self.head_of_word[owners[::-1]] = parts[::-1]
 
         self._spellings = np.array(words, object)
-        self._by_start, self._by_end = _Sorted(words), _Sorted([word[::-1] for word in words])
+        self._by_start, self._by_end = SortedWords(words), SortedWords([word[::-1] for word in words])
 
     def head_first(self, term: str) -> list[str]:
         tokens = tokens_of(term)
@@ -59,23 +59,23 @@ class Vocabulary:
 
     def ending(self, term: str) -> str:
         """The longest word that it ends with, such as `boat` for `sailboat` or `oak` for `live_oak`."""
-        is_joined = len(tokens_of(term)) > 1
-        for start in range(1, len(term) - _SHORTEST_PIECE + 1):
-            if term[start - 1] in "_-" if is_joined else start > 1:
-                for base in self._forms.bases(term[start:]) if is_joined else [term[start:]]:
-                    if base in self.numbers:
-                        return base
-        return ""
+        starts = range(1, len(term) - _SHORTEST_PIECE + 1)
+        if len(tokens_of(term)) > 1:
+            tails = (term[start:] for start in starts if term[start - 1] in "_-")
+            pieces = (base for tail in tails for base in self._forms.bases(tail))
+        else:
+            # One letter before a word is no prefix.
+            pieces = (term[start:] for start in starts[1:])
+        return next((piece for piece in pieces if piece in self.numbers), "")
 
     def opening(self, term: str) -> str:
         """The longest word that it starts with, such as `blog` for `blogger` or `bake` for `baking`."""
-        is_joined = len(tokens_of(term)) > 1
-        for end in range(len(term) - 1, _SHORTEST_PIECE - 1, -1):
-            if not is_joined or term[end] in "_-":
-                for piece in [term[:end]] if is_joined else [term[:end], term[:end] + "e"]:
-                    if piece in self.numbers and piece != term:
-                        return piece
-        return ""
+        ends = range(len(term) - 1, _SHORTEST_PIECE - 1, -1)
+        if len(tokens_of(term)) > 1:
+            pieces = (term[:end] for end in ends if term[end] in "_-")
+        else:
+            pieces = (term[:end] + dropped for end in ends for dropped in ("", "e"))
+        return next((piece for piece in pieces if piece in self.numbers and piece != term), "")
 
     def ending_alike(self, terms: Sequence[str]) -> tuple[Ints, Ints]:
         """For each term, the words that share most of its ending, and how many letters each shares."""
@@ -89,20 +89,3 @@ class Vocabulary:
 
     def opening_alike(self, terms: Sequence[str]) -> tuple[Ints, Ints]:
         return self._by_start.around(terms)
-
-
-class _Sorted:
-    def __init__(self, words: list[str]) -> None:
-        self._order = np.array(sorted(range(len(words)), key=words.__getitem__), np.int64)
-        self._words = [words[number] for number in self._order]
-        self._array = np.array(self._words, object)
-
-    def around(self, terms: Sequence[str]) -> tuple[Ints, Ints]:
-        middles = np.array([bisect_left(self._words, term) for term in terms])
-        places = (middles[:, None] + np.arange(-_LOOK_ALIKES, _LOOK_ALIKES)) % len(self._words)
-        repeated = np.repeat(np.array(terms, object), places.shape[1])
-        shared = process.cpdist(repeated, self._array[places.ravel()], scorer=distance.Prefix.similarity)
-        shared = shared.reshape(places.shape).astype(np.int64)
-        # A word that WordNet never had is not part of any of its compounds.
-        shared[shared == np.array(list(map(len, terms)))[:, None]] = 0
-        return self._order[places], shared
