@@ -12,7 +12,8 @@ from ..candidates import best_first
 _PLACES = 12
 _SPARED_SHARE = 1 / 6
 _FLOOR = 1e-4
-_PULL = 2.0
+# How firmly the coefficients are held to where they start.
+_REGULARIZATION = 2.0
 
 
 def spared_words(count: int, generator: np.random.Generator) -> Flags:
@@ -31,7 +32,8 @@ def fit_calibration(scores: Floats, is_right: Flags) -> Floats:
     With few right answers to go by, it stays near the networks' own probabilities.
     """
     networks = scores.shape[2]
-    start = np.array([0, *[1 / networks] * 2 * networks, *[0] * networks])
+    # The coefficients are an intercept, and then each of the three terms for each network.
+    start = np.concatenate([[0], np.full(2 * networks, 1 / networks), np.zeros(networks)])
     places = best_first(scores.sum(axis=2), _PLACES)
     terms = np.take_along_axis(_terms(scores), places[..., None], axis=1).reshape(places.size, len(start) - 1)
     terms = np.column_stack([np.ones(len(terms)), terms])
@@ -39,15 +41,17 @@ def fit_calibration(scores: Floats, is_right: Flags) -> Floats:
 
     def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
         logits, drift = terms @ coefficients, coefficients - start
-        value = np.logaddexp(0, logits).sum() - logits[labels].sum() + _PULL / 2 * drift @ drift
-        return value, (expit(logits) - labels) @ terms + _PULL * drift
+        value = np.logaddexp(0, logits).sum() - logits[labels].sum() + _REGULARIZATION / 2 * drift @ drift
+        return value, (expit(logits) - labels) @ terms + _REGULARIZATION * drift
 
     # A higher score must never give a lower probability.
-    bounds = [(None, None), *[(0.01, None)] * 2 * networks, *[(None, None)] * networks]
+    free, positive = (None, None), (0.01, None)
+    bounds = [free, *[positive] * (2 * networks), *[free] * networks]
     return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x, np.float32)
 
 
 def _terms(scores: Floats) -> Floats:
+    """For each network: log p, -log(1 - p), and the list's highest log p."""
     logs = np.log(scores + _FLOOR)
     best = np.broadcast_to(logs.max(axis=1, keepdims=True), logs.shape)
     return np.concatenate([logs, -np.log((1 - scores).clip(_FLOOR)), best], axis=2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from scipy import sparse
@@ -62,7 +63,10 @@ class Evidence:
     def _derived(self, wordnet: Wordnet) -> dict[str, Links]:
         size, is_transitive = len(self.training_pairs.candidates), self.training_pairs.options.transitive
         names = [name for name in self.training_pairs.lexicon.pairs if name != "hyponym"]
-        links = word_links(wordnet, [*names, *_SIDE_LINKS, *["ancestor"][:is_transitive]], self.numbers, size)
+        names += _SIDE_LINKS
+        if is_transitive:
+            names.append("ancestor")
+        links = word_links(wordnet, names, self.numbers, size)
         if is_transitive:
             links["hypernym"] = links.pop("ancestor")
         links["hyponym"] = links["hypernym"].T.tocsr()
@@ -86,12 +90,17 @@ def require_unrefined(vectors: Vectors) -> None:
 def distinct_kinds(links: Mapping[str, Links]) -> list[Kind]:
     """Each kind of link and its reverse, without repeats: hyponyms only reverse hypernyms."""
     kinds: dict[Kind, Links] = {}
-    for kind in ((name, is_reversed) for name in links if links[name].nnz for is_reversed in (False, True)):
-        new = _followed(links, kind)
-        alike = (old for old in kinds.values() if 0.99 < old.nnz / new.nnz < 1.01)
-        if not any(new.multiply(old).nnz > 0.99 * new.nnz for old in alike):
-            kinds[kind] = new
+    names = [name for name in links if links[name].nnz]
+    for kind in product(names, (False, True)):
+        followed = _followed(links, kind)
+        if not any(_are_the_same(followed, earlier) for earlier in kinds.values()):
+            kinds[kind] = followed
     return list(kinds)
+
+
+def _are_the_same(links: Links, other: Links) -> bool:
+    """But for one in a hundred."""
+    return bool(0.99 < other.nnz / links.nnz < 1.01 and links.multiply(other).nnz > 0.99 * links.nnz)
 
 
 def stacked(links: Mapping[str, Links], kinds: Sequence[Kind]) -> Links:

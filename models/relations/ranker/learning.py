@@ -17,6 +17,8 @@ _LEARNING_RATE = 4e-3
 _WEIGHT_DECAY = 0.3
 _DROPOUT = 0.3
 _SAMPLE_LISTS = 1000
+# One less Adam's two betas.
+_MEAN_UPDATE, _SQUARE_UPDATE = 0.1, 0.01
 
 
 @dataclass(frozen=True)
@@ -36,18 +38,20 @@ class Examples:
     @classmethod
     def joined(cls, batches: Iterable["Examples"], count: int, label: str) -> "Examples":
         """Of `count` questions in all. Features are most of the memory, and so are packed."""
-        whole: list[np.ndarray] = []
+        arrays: list[np.ndarray] = []
         done = 0
         with meter(label, count, unit="words") as progress:
             for batch in batches:
                 lists = replace(batch.lists, features=packed(batch.lists.features))
-                parts = [*vars(lists).values(), batch.credits, batch.importance]
-                whole = whole or [np.empty((count, *part.shape[1:]), part.dtype) for part in parts]
-                for array, part in zip(whole, parts, strict=True):
+                parts = [batch.credits, batch.importance, *vars(lists).values()]
+                if not arrays:
+                    arrays = [np.empty((count, *part.shape[1:]), part.dtype) for part in parts]
+                for array, part in zip(arrays, parts, strict=True):
                     array[done : done + len(batch)] = part
                 done += len(batch)
                 progress.update(done, count, len(batch))
-        return cls(Shortlists(*whole[:-2]), *whole[-2:])
+        credits, importance, *of_lists = arrays
+        return cls(Shortlists(*of_lists), credits, importance)
 
 
 def train_network(
@@ -67,21 +71,21 @@ def train_network(
     weights["none"] += examples.lists.priors.max(axis=1).clip(-10).mean()
     if unseen is not None:
         weights["spread"][unseen] = np.inf
-    optimizer, size = AdamW(weights, _WEIGHT_DECAY), min(_WORDS_PER_STEP, len(examples))
-    steps = max(epochs * len(examples) // size, _FEWEST_STEPS)
-    rounds = steps * size // len(examples) + 1
+    optimizer, batch_size = AdamW(weights, _WEIGHT_DECAY), min(_WORDS_PER_STEP, len(examples))
+    steps = max(epochs * len(examples) // batch_size, _FEWEST_STEPS)
+    rounds = steps * batch_size // len(examples) + 1
     order = np.concatenate([generator.permutation(len(examples)) for _ in range(rounds)])
 
     with meter(label, steps, unit="words") as progress:
-        for step, questions in enumerate(order[: steps * size].reshape(steps, size), 1):
+        for step, questions in enumerate(order[: steps * batch_size].reshape(steps, batch_size), 1):
             batch = examples[questions]
-            kept = np.asarray((generator.random((size, dim)) > _DROPOUT) / (1 - _DROPOUT), np.float32)
+            kept = np.asarray((generator.random((batch_size, dim)) > _DROPOUT) / (1 - _DROPOUT), np.float32)
             forward = ForwardPass(weights, Inputs.of(batch.lists, points, dim, kept))
             errors = loss_gradient(forward.probabilities, batch.credits)
-            errors *= batch.importance[:, None] / size
+            errors *= batch.importance[:, None] / batch_size
             learning_rate = _LEARNING_RATE * min(step / _WARM_UP_STEPS, 1) * (1 - step / steps)
             optimizer.step(forward.gradients(errors), learning_rate)
-            progress.update(step, steps, size)
+            progress.update(step, steps, batch_size)
     return weights
 
 
@@ -105,7 +109,8 @@ class AdamW:
         self._steps += 1
         for name, gradient in gradients.items():
             values, mean, square = self._weights[name], self._means[name], self._squares[name]
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            size = np.sqrt(square / (1 - 0.99**self._steps)) + 1e-8
-            values -= learning_rate * (mean / size + self._weight_decay * values)
+            mean += _MEAN_UPDATE * (gradient - mean)
+            square += _SQUARE_UPDATE * (gradient**2 - square)
+            bias_correction = 1 - (1 - _SQUARE_UPDATE) ** self._steps
+            scale = np.sqrt(square / bias_correction) + 1e-8
+            values -= learning_rate * (mean / scale + self._weight_decay * values)

@@ -56,10 +56,11 @@ def _siblings(families: csc_array, count: int, generator: np.random.Generator) -
     sizes = np.diff(families.indptr)
     family_of_entry = np.repeat(np.arange(len(sizes)), sizes)
     # A large family is a loose one.
-    odds = families.data / sizes[family_of_entry] ** 0.25
-    first = generator.choice(len(odds), count, p=odds / odds.sum())
+    weights = families.data / sizes[family_of_entry] ** 0.25
+    first = generator.choice(len(weights), count, p=weights / weights.sum())
     family = family_of_entry[first]
     start, size = families.indptr[family], sizes[family]
+    # Any other member of that family.
     second = start + (first - start + generator.integers(1, size)) % size
     return np.column_stack([families.indices[first], families.indices[second]])
 
@@ -70,9 +71,9 @@ def _gradient(points: Floats, mapping: Floats) -> Floats:
     lengths = np.linalg.norm(mapped, axis=1, keepdims=True).clip(1e-9)
     mapped /= lengths
     first, second = np.split(mapped, 2)
-    odds = np.exp(_SHARPNESS * (first @ second.T - 1))
-    errors = odds / odds.sum(axis=1, keepdims=True) + odds / odds.sum(axis=0)
+    exponentials = np.exp(_SHARPNESS * (first @ second.T - 1))
+    errors = exponentials / exponentials.sum(axis=1, keepdims=True) + exponentials / exponentials.sum(axis=0)
     errors[np.diag_indices(len(errors))] -= 2
-    pulls = np.vstack([errors @ second, errors.T @ first])
-    pulls -= mapped * (pulls * mapped).sum(axis=1, keepdims=True)
-    return np.asarray(points.T @ (pulls / lengths), np.float32)
+    gradients = np.vstack([errors @ second, errors.T @ first])
+    gradients -= mapped * (gradients * mapped).sum(axis=1, keepdims=True)
+    return np.asarray(points.T @ (gradients / lengths), np.float32)

@@ -64,11 +64,8 @@ class Ranker:
 
     def scores(self, rows: Ints, relation: str) -> Floats:
         """For the words at these rows of the vectors, each candidate's probability, or -inf if unlisted."""
-        [opinions] = self.opinions(
-            rows,
-            self.extractor(rows, own_forms(self.extractor.space.candidates, rows, self.forms)),
-            [relation],
-        )
+        lists = self.extractor(rows, own_forms(self.extractor.space.candidates, rows, self.forms))
+        [opinions] = self.opinions(rows, lists, [relation])
         probabilities, is_kept = opinions.scores[..., 0], opinions.is_listed
         if self.is_calibrated:
             probabilities = calibrated(self.calibration[relation], opinions.scores)
@@ -94,6 +91,7 @@ class Ranker:
     def opinions(self, rows: Ints, lists: Shortlists, relations: Sequence[str]) -> list[Opinions]:
         space = self.extractor.space
         by_network = [predict(weights, lists, space.points) for weights in self.networks]
+        # By question, place and relation: the networks' mean, weighted by their shares.
         scores = np.einsum("nqpr,nr->qpr", by_network, self.shares)
         is_listed = lists.priors > EXCLUDED
         found = {
@@ -115,6 +113,7 @@ class Ranker:
         names = np.where(probabilities > 0, self.synset_ranker.features.graph.names[synsets], UNKNOWN)
         words = np.hstack([own.words, names])
         is_listed = np.hstack([own.is_listed, names != UNKNOWN])
+        # A word that is listed twice keeps its first place.
         is_listed &= _is_best_of_its_group(words, -np.indices(words.shape)[1])
         scores = np.zeros((*words.shape, 2), np.float32)
         scores[:, : own.words.shape[1], 0] = own.scores[..., 0]

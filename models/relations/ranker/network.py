@@ -107,10 +107,10 @@ class ForwardPass:
         none = weights.get("none", EXCLUDED)
         highest = np.maximum(logits.max(axis=1, keepdims=True), none)
         # The floor keeps denormal numbers, which are slow, out of the backward pass.
-        odds = np.exp(np.maximum(logits - highest, -30))
-        total = odds.sum(axis=1, keepdims=True) + np.exp(np.maximum(none - highest, -30))
+        exponentials = np.exp(np.maximum(logits - highest, -30))
+        total = exponentials.sum(axis=1, keepdims=True) + np.exp(np.maximum(none - highest, -30))
         # By question, place and relation.
-        self.probabilities: Floats = odds / total
+        self.probabilities: Floats = exponentials / total
 
     def gradients(self, errors: Floats) -> Weights:
         """From the loss's gradient by the logits."""

@@ -12,6 +12,8 @@ from ...whitening import principal_axes
 from ..candidates import Candidates
 from . import walks
 
+# Under any real cosine.
+EXCLUDED_COSINE = -2
 _NEIGHBORS = 250
 _MOST_AXES = 300
 _HUB_SAMPLE = 5000
@@ -55,10 +57,10 @@ class Space:
         return self._projected(self.candidates.vectors.unit(rows))
 
     def around(self, points: Floats, excluded: Sequence[Sequence[int]]) -> Neighborhoods:
-        """The candidates that are `excluded` for a point get a cosine of -2."""
+        """The candidates that are `excluded` for a point get `EXCLUDED_COSINE`."""
         cosines = points @ self.points.T
         for row, numbers in zip(cosines, excluded, strict=True):
-            row[list(numbers)] = -2
+            row[list(numbers)] = EXCLUDED_COSINE
         nearest = np.empty((len(points), max(min(_NEIGHBORS, len(self.points) - 1), 1)), np.int64)
         walks.find_highest(cosines, nearest)
         return Neighborhoods(points, cosines, nearest)

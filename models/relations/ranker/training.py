@@ -56,11 +56,11 @@ def train_ranker(training_pairs: TrainingPairs, hidden: Hidden, wanted: Set[str]
     space = Space(candidates, axes)
     extractor = FeatureExtractor(space, Spellings(candidates.words), stacked(links, kinds), _SHORTLIST)
     forms = None if training_pairs.own else training_pairs.forms
-    teacher = _Teacher(evidence, extractor, kinds, relations, links, forms)
+    maker = _ExampleMaker(evidence, extractor, kinds, relations, links, forms)
 
     words = generator.permutation(_training_words([links[name] for name in relations], spared, generator))
-    examples = Examples.joined(teacher.examples(words), len(words), "describe words")
-    networks, shares = _train_networks(teacher, examples, generator)
+    examples = Examples.joined(maker.examples(words), len(words), "describe words")
+    networks, shares = _train_networks(maker, examples, generator)
     del examples
     synset_ranker = None
     if evidence.hider and wanted & (SYNSET_OUTPUTS.keys() - evidence.given.keys()):
@@ -69,7 +69,7 @@ def train_ranker(training_pairs: TrainingPairs, hidden: Hidden, wanted: Set[str]
         )
     ranker = Ranker(extractor, relations, networks, shares, synset_ranker, forms, calibration={}, kinds=kinds)
     unseen = _calibration_words([links[name] for name in sorted(wanted)], spared, generator)
-    return replace(ranker, calibration=teacher.calibration(ranker, unseen, sorted(wanted)))
+    return replace(ranker, calibration=maker.calibration(ranker, unseen, sorted(wanted)))
 
 
 def _calibration_words(wanted: list[Links], spared: Flags, generator: np.random.Generator) -> Ints:
@@ -81,15 +81,18 @@ def _calibration_words(wanted: list[Links], spared: Flags, generator: np.random.
 def _training_words(relations: list[Links], spared: Flags, generator: np.random.Generator) -> Ints:
     drawn = []
     for sources in filter(len, map(sources_of, relations)):
-        # Unless they are all that there is.
-        sources = sources if spared[sources].all() else sources[~spared[sources]]
-        odds, count = 1 / (sources + _COMMON_WORDS), min(len(sources), _WORDS_PER_RELATION)
-        drawn.append(generator.choice(sources, count, replace=False, p=odds / odds.sum()))
+        # The spared words are left out, unless they are all that there is.
+        if not spared[sources].all():
+            sources = sources[~spared[sources]]
+        weights, count = 1 / (sources + _COMMON_WORDS), min(len(sources), _WORDS_PER_RELATION)
+        drawn.append(generator.choice(sources, count, replace=False, p=weights / weights.sum()))
     return np.unique(np.concatenate(drawn))
 
 
 @dataclass(frozen=True, eq=False)
-class _Teacher:
+class _ExampleMaker:
+    """Hides known words, and describes them as questions whose answers it has."""
+
     evidence: Evidence
     extractor: FeatureExtractor
     kinds: list[Kind]
@@ -112,19 +115,19 @@ class _Teacher:
             hidden, vocabulary = self._hidden(words), ranker.synset_ranker.features.vocabulary
             shown = self.evidence.hider.without(hidden.whole, hidden.alone)
             ranker = replace(ranker, synset_ranker=ranker.synset_ranker.seeing(shown, vocabulary))
-        heard: dict[str, list[tuple[Floats, Flags]]] = {name: [] for name in relations}
+        scored: dict[str, list[tuple[Floats, Flags]]] = {name: [] for name in relations}
         for start, batch in zip(range(0, len(words), _WORDS_PER_BATCH), self._fold(words), strict=True):
             asked = words[start : start + _WORDS_PER_BATCH]
             opinions = ranker.opinions(self.extractor.space.candidates.rows[asked], batch.lists, relations)
             for name, each in zip(relations, opinions, strict=True):
-                heard[name].append((each.scores, self._is_right(name, asked, each)))
+                scored[name].append((each.scores, self._is_right(name, asked, each)))
         coefficients = {}
-        for name, batches in heard.items():
-            networks = 2 if ranker.synset_ranker and name in SYNSET_OUTPUTS else 1
-            nothing = np.empty((0, 1, networks), np.float32), np.empty((0, 1), np.bool_)
-            coefficients[name] = fit_calibration(
-                *map(np.concatenate, zip(*batches or [nothing], strict=True))
-            )
+        for name, batches in scored.items():
+            if not batches:
+                networks = 2 if ranker.synset_ranker and name in SYNSET_OUTPUTS else 1
+                batches.append((np.empty((0, 1, networks), np.float32), np.empty((0, 1), np.bool_)))
+            scores, is_right = zip(*batches, strict=True)
+            coefficients[name] = fit_calibration(np.concatenate(scores), np.concatenate(is_right))
         return coefficients
 
     def _is_right(self, relation: str, words: Ints, opinions: Opinions) -> Flags:
@@ -153,6 +156,7 @@ class _Teacher:
     def _is_target(self, relation: str, words: Ints, chosen: Ints) -> Flags:
         is_target = is_linked(self.links[relation][words], chosen)
         if relation == "synonym" and self.is_wordnets(relation):
+            # These words were hidden with their synsets, so they have no synonym left to find.
             is_target[::2] = False
             spelled = self.extractor.space.candidates.words
             for at, place in np.argwhere(is_target):
@@ -182,13 +186,13 @@ class _Teacher:
 
 
 def _train_networks(
-    teacher: _Teacher, examples: Examples, generator: np.random.Generator
+    maker: _ExampleMaker, examples: Examples, generator: np.random.Generator
 ) -> tuple[list[Weights], Floats]:
     """Hiding a word leaves its hyponyms with no hypernym, which a new word's would have.
 
     So hyponyms have a network of their own that cannot see upward links, and the other is not shown them.
     """
-    points, relations = teacher.extractor.space.points, teacher.relations
+    points, relations = maker.extractor.space.points, maker.relations
     # A rare relation counts for more, and a list with no target for less.
     best = examples.credits.max(axis=1)
     lists = np.count_nonzero(best, axis=0).clip(1)
@@ -202,11 +206,12 @@ def _train_networks(
 
     shares = np.ones((1, len(relations)), np.float32)
     networks = []
-    if teacher.is_wordnets("hyponym") and best[:, (at := relations.index("hyponym"))].any():
+    if maker.is_wordnets("hyponym") and best[:, relations.index("hyponym")].any():
+        at = relations.index("hyponym")
         is_hyponym = np.arange(len(relations)) == at
         shares = np.array([is_hyponym, ~is_hyponym], np.float32)
-        upward = [teacher.kinds.index(kind) for kind in _UPWARD if kind in teacher.kinds]
-        unseen = teacher.extractor.measures_of(upward, examples.lists.features.shape[2])
+        upward = [maker.kinds.index(kind) for kind in _UPWARD if kind in maker.kinds]
+        unseen = maker.extractor.measures_of(upward, examples.lists.features.shape[2])
         # Of the words with no hyponym, a few are enough.
         chosen = np.flatnonzero((best[:, at] > 0) | (generator.random(len(best)) < _EMPTY_WEIGHT))
         examples.importance[best[:, at] == 0, at] = 1

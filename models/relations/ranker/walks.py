@@ -38,8 +38,8 @@ def shortlist(
                         voted[count] = target
                         count += 1
                     votes[target] += 1 / (place + 5)
-        merits = votes[voted[:count]] * np.exp(4 * cosines[voted[:count]])
-        for place, at in enumerate(np.argsort(-merits)[: len(chosen) // _PLACES_PER_VOTE]):
+        scores = votes[voted[:count]] * np.exp(4 * cosines[voted[:count]])
+        for place, at in enumerate(np.argsort(-scores)[: len(chosen) // _PLACES_PER_VOTE]):
             places[voted[at]] = min(places[voted[at]], place * _PLACES_PER_VOTE)
         votes[voted[:count]] = 0
     listed = np.flatnonzero(places < len(chosen))
@@ -76,11 +76,11 @@ def measure_links(
 
 @kernel
 def point_at_targets(
-    starts: Ints, targets: Ints, units: Floats, nearest: Ints, own: int, aims: Floats
+    starts: Ints, targets: Ints, units: Floats, nearest: Ints, own: int, directions: Floats
 ) -> None:
     """For each kind of link, add up where the nearest words' links lead."""
-    for kind in range(len(aims)):
-        aim = aims[kind]
+    for kind in range(len(directions)):
+        direction = directions[kind]
         for place, word in enumerate(nearest[:_POINTERS]):
             row = kind * len(units) + word
             # The first targets are the commonest, and enough to give a direction.
@@ -89,8 +89,8 @@ def point_at_targets(
             for target in linked:
                 if target != own:
                     weight, unit = np.float32(1 / (count * (place + 3))), units[target]
-                    for axis in range(len(aim)):
-                        aim[axis] += weight * unit[axis]
+                    for axis in range(len(direction)):
+                        direction[axis] += weight * unit[axis]
 
 
 @kernel

@@ -26,10 +26,10 @@ from .vocabulary import Vocabulary
 Kinds = Mapping[str, Mapping[str, float]]
 
 SHORTLIST = 64
-_VOTERS = 100
+_VOTERS, _NEAREST_VOTERS = 100, 30
 _DEFINING_VOTERS = 16
 _CLUES = 12
-# Each source's say in the shortlist: with its own synsets, their parents, and their grandparents.
+# Each source's weight in the shortlist: with its own synsets, their parents, and their grandparents.
 SOURCES = {
     "nearest": (1.0, 1.5, 0.4),
     "neighbors": (0.5, 2.0, 0.8),
@@ -71,28 +71,30 @@ class SynsetFeatures:
         # A gloss that uses the term says no more than one that does not.
         for cosines, numbers in zip(around.cosines, own_forms, strict=True):
             cosines[numbers] = 0
-        wanted = np.array([PARTS_OF_SPEECH.find(term.part_of_speech or "?") for term in terms])
+        parts_of_speech = np.array([PARTS_OF_SPEECH.find(term.part_of_speech or "?") for term in terms])
 
         named, strengths = self._named_words(texts, pieces, around, near)
-        votes = self._all_votes(named, around.cosines, wanted)
+        votes = self._all_votes(named, around.cosines, parts_of_speech)
+        # The votes for synsets, and then as they reach their parents, grandparents and great-grandparents.
         levels = [sparse.vstack(votes, format="csr")]
         for _ in range(3):
             levels.append(levels[-1] @ graph.parents)
-        chosen, merits = self._shortlist(levels, len(terms))
+        chosen, totals = self._shortlist(levels, len(terms))
 
         of_term = [
             *strengths,
-            *(near[:, at] for at in np.array([0, 4, 30]).clip(0, near.shape[1] - 1)),
+            # How crowded its neighbourhood is.
+            *(near[:, min(rank, near.shape[1] - 1)] for rank in (0, 4, 30)),
             rows != UNKNOWN,
             np.log(np.where(rows == UNKNOWN, len(self.space.candidates.vectors), rows) + 10),
             np.log1p(list(map(len, texts))),
             [min(len(self.vocabulary.head_first(text)), 4) for text in texts],
             ["-" in text for text in texts],
-            wanted >= 0,
-            merits[:, 0] ** 0.5,
+            parts_of_speech >= 0,
+            totals[:, 0] ** 0.5,
         ]
         by_term = np.stack(of_term, axis=1, dtype=np.float32)[:, None]
-        priors = np.log(merits + 1e-4)
+        priors = np.log(totals + 1e-4)
         parts = [
             priors[..., None],
             self._vote_features(levels, chosen),
@@ -103,7 +105,7 @@ class SynsetFeatures:
             np.broadcast_to(by_term, (*chosen.shape, by_term.shape[2])),
         ]
         features = np.concatenate(parts, axis=2, dtype=np.float32)
-        priors[merits == 0] = EXCLUDED
+        priors[totals == 0] = EXCLUDED
         return Shortlists(around.points, chosen, graph.stand_ins[chosen], features, priors)
 
     def _points(self, texts: list[str], rows: Ints, pieces: list[tuple[str, str]]) -> Floats:
@@ -122,12 +124,19 @@ class SynsetFeatures:
         self, texts: list[str], pieces: list[tuple[str, str]], around: Neighborhoods, near: Floats
     ) -> tuple[list[csr_array], list[np.ndarray]]:
         """For each source that names words, a matrix of terms by WordNet's words; and their strengths."""
-        vocabulary, lengths = self.vocabulary, np.array(list(map(len, texts))).clip(1)
+        vocabulary = self.vocabulary
         voters, near = vocabulary.word_of_candidate[around.nearest[:, :_VOTERS]], near[:, :_VOTERS]
         places = np.arange(voters.shape[1])
-        sharp = np.exp(10 * (near - near[:, :1])) / (places + 2) * (near > 0)
-        named = [self._matrix(voters[:, :30], sharp[:, :30]), self._matrix(voters, near / (places + 10))]
-        strengths = []
+
+        # In the order of `SOURCES`. First `nearest`, in which the best few decide, and `neighbors`.
+        steep = np.exp(10 * (near - near[:, :1])) / (places + 2) * (near > 0)
+        named = [
+            self._matrix(voters[:, :_NEAREST_VOTERS], steep[:, :_NEAREST_VOTERS]),
+            self._matrix(voters, near / (places + 10)),
+        ]
+
+        # `ending` and `opening`: the one word that the term ends with, or opens with.
+        strengths, lengths = [], np.array(list(map(len, texts))).clip(1)
         for words in zip(*pieces, strict=True):
             numbers = np.array([vocabulary.numbers.get(word, UNKNOWN) for word in words])
             named.append(self._matrix(numbers[:, None], np.ones((len(texts), 1))))
@@ -135,15 +144,21 @@ class SynsetFeatures:
             candidates = np.where(numbers == UNKNOWN, UNKNOWN, vocabulary.candidate_of_word[numbers])
             cosines = around.cosines[np.arange(len(texts)), candidates] * (candidates != UNKNOWN)
             strengths += [sizes.clip(0, 8), sizes / lengths, cosines]
+
+        # `ending-alike` and `opening-alike`: words that share three letters or more, the more the better.
         for alike, shared in (vocabulary.ending_alike(texts), vocabulary.opening_alike(texts)):
             named.append(self._matrix(alike, (shared.clip(2, 9) - 2) ** 3))
             strengths += [shared.max(axis=1).clip(0, 10), shared.clip(0, 10).mean(axis=1)]
-        named.append(self._corpus_words(texts))
-        strengths.append(np.log1p(named[-1].sum(axis=1)))
+
+        in_corpus = self._corpus_words(texts)
+        named.append(in_corpus)
+        strengths.append(np.log1p(in_corpus.sum(axis=1)))
+
+        # `neighbors-ending-alike`: neighbours that share two last letters or more.
         shared = vocabulary.shared_endings(texts, voters)
-        alike = np.exp(5 * near) / (places + 10) * (shared.clip(1, 6) - 1) ** 2 * (near > 0)
-        named.append(self._matrix(voters, alike))
-        strengths.append(np.log1p(alike.sum(axis=1)))
+        weights = np.exp(5 * near) / (places + 10) * (shared.clip(1, 6) - 1) ** 2 * (near > 0)
+        named.append(self._matrix(voters, weights))
+        strengths.append(np.log1p(weights.sum(axis=1)))
         return named, strengths
 
     def _corpus_words(self, texts: list[str]) -> csr_array:
@@ -160,33 +175,38 @@ class SynsetFeatures:
         entries = weights[is_kept].astype(np.float32), words[is_kept].astype(np.int32), starts
         return csr_array(entries, shape=(len(words), len(self.vocabulary.words)))
 
-    def _all_votes(self, named: list[csr_array], cosines: Floats, wanted: Ints) -> list[csr_array]:
+    def _all_votes(self, named: list[csr_array], cosines: Floats, parts_of_speech: Ints) -> list[csr_array]:
         graph = self.graph
-        votes = [self._votes(words @ graph.senses, cosines, wanted) for words in named]
+        votes = [self._votes(words @ graph.senses, cosines, parts_of_speech) for words in named]
         nearest, _, _, opening, *_ = named
         # These lead to synsets of another part of speech, as from `blog` to `blogger`.
         clues = scaled_rows(_strongest(nearest, _CLUES)) + opening
-        clue_senses = self._votes(clues @ graph.senses, cosines, np.full_like(wanted, UNKNOWN))
+        clue_senses = self._votes(clues @ graph.senses, cosines, np.full_like(parts_of_speech, UNKNOWN))
+        # The sources `genus`, `related` and `defined`.
         further = [
             _strongest(votes[0], _DEFINING_VOTERS) @ graph.genus @ graph.senses,
             _strongest(clue_senses, _DEFINING_VOTERS) @ graph.related_shares,
             clues @ graph.defined,
         ]
-        return votes + [self._votes(each, cosines, wanted) for each in further]
+        return votes + [self._votes(each, cosines, parts_of_speech) for each in further]
 
-    def _votes(self, votes: csr_array, cosines: Floats, wanted: Ints) -> csr_array:
+    def _votes(self, votes: csr_array, cosines: Floats, parts_of_speech: Ints) -> csr_array:
         """Those for synsets with the term's part of speech, weighted by how well each one's meaning fits."""
         questions, synsets = row_of_entries(votes), votes.indices.astype(np.int32)
         fit = kernels.word_similarities(rows_of(self.graph.meanings), cosines, questions, synsets)[:, 0]
-        is_allowed = (wanted[questions] < 0) | (wanted[questions] == self.graph.parts_of_speech[synsets])
+        is_allowed = (parts_of_speech[questions] < 0) | (
+            parts_of_speech[questions] == self.graph.parts_of_speech[synsets]
+        )
         votes.data *= np.exp(5 * fit) * is_allowed
         votes.eliminate_zeros()
         return scaled_rows(votes)
 
     def _shortlist(self, levels: list[csr_array], count: int) -> tuple[Ints, Floats]:
-        says = np.array(list(SOURCES.values()), np.float32).T
-        mixer = sparse.kron(says.reshape(1, -1), sparse.eye_array(count, dtype=np.float32), format="csr")
-        totals = mixer @ sparse.vstack(levels[: len(says)], format="csr")
+        """For each of `count` terms, the synsets with the most votes from all sources and levels."""
+        weights = np.array(list(SOURCES.values()), np.float32).T
+        # A term has a row for each level and source. This matrix takes the weighted sum of those rows.
+        summing = sparse.kron(weights.reshape(1, -1), sparse.eye_array(count, dtype=np.float32), format="csr")
+        totals = summing @ sparse.vstack(levels[: len(weights)], format="csr")
         totals.data *= self.graph.is_named[totals.indices]
         return kernels.most_voted(rows_of(totals), SHORTLIST)
 

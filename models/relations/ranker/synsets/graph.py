@@ -13,6 +13,8 @@ _RELATED = ("similar", "derivation", "has-part", "is-member", "has-substance")
 _EXAMPLE_WEIGHT = 0.4
 _GENUS_PLACES = 4
 _MOST_USES = 100
+# Added to a frequency rank, so that the commonest words count nearly alike.
+_COMMON_WORDS = 3000.0
 
 
 class SynsetGraph:
@@ -59,8 +61,9 @@ class SynsetGraph:
         )
 
         # By synset: the candidate that says it best, and the candidate whose point stands for it.
-        fitness = shares / (1 + np.arange(len(synsets)) - np.searchsorted(synsets, synsets)) ** 0.5
-        fitness = fitness**0.5 / (members + 3000.0) ** 0.5
+        # That is a word which mostly has this sense, comes early in the synset, and is frequent.
+        place_in_synset = np.arange(len(synsets)) - np.searchsorted(synsets, synsets)
+        fitness = (shares / (1 + place_in_synset) ** 0.5) ** 0.5 / (members + _COMMON_WORDS) ** 0.5
         self.names = _best_of_each(synsets, members, fitness, size)
         stand_ins = _best_of_each(synsets, vocabulary.head_of_word[words], fitness, size)
         self.stand_ins = np.where(self.names == UNKNOWN, stand_ins, self.names).clip(0)

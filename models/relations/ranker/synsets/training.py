@@ -47,35 +47,42 @@ def train_synset_ranker(
     wordnet = hider.wordnet
     vocabulary = Vocabulary(wordnet.words, wordnet.forms, space.candidates)
     features = SynsetFeatures(space, vocabulary, SynsetGraph(wordnet, vocabulary), kinds)
-    teacher = _Teacher(hider, features, generator, np.array([word in typical for word in wordnet.words]))
+    maker = _ExampleMaker(hider, features, generator, np.array([word in typical for word in wordnet.words]))
     numbers = vocabulary.candidate_of_word
     is_spared = np.where(numbers == UNKNOWN, spared_words(len(numbers), generator), spared[numbers])
-    seen = teacher.drawn_words(~is_spared, count)
+    training_words = maker.drawn_words(~is_spared, count)
     # A new word commonly has one sense, and a word of many has many right answers.
     has_one_sense = np.diff(hider.senses.indptr) == 1
-    held = teacher.drawn_words(is_spared & has_one_sense, count // _WORDS_PER_CALIBRATION_WORD)
-    if not len(seen):
+    calibration_words = maker.drawn_words(is_spared & has_one_sense, count // _WORDS_PER_CALIBRATION_WORD)
+    if not len(training_words):
         raise TrainingError("ranker: WordNet has no word left to learn from. Give fewer questions.")
-    words = np.concatenate([held, seen])
-    examples = Examples.joined(teacher.examples(words), len(words), "describe synsets")
-    unseen = examples[: len(held)]
+    words = np.concatenate([calibration_words, training_words])
+    examples = Examples.joined(maker.examples(words), len(words), "describe synsets")
+    held_out = examples[: len(calibration_words)]
     network = train_network(
-        examples[len(held) :], space.points, generator, label="train synset ranker", epochs=_EPOCHS, dim=_AXES
+        examples[len(calibration_words) :],
+        space.points,
+        generator,
+        label="train synset ranker",
+        epochs=_EPOCHS,
+        dim=_AXES,
     )
-    scores = predict(network, unseen.lists, space.points)
+    scores = predict(network, held_out.lists, space.points)
     calibration = []
     for output in (HYPERNYM, OWN):
-        counted = unseen.importance[:, output] > 0
+        counted = held_out.importance[:, output] > 0
         if output == HYPERNYM:
             # Only the words that took their synset with them, which are the harder kind.
             counted[1::2] = False
-        is_right = unseen.credits[counted, :, output] == 1
+        is_right = held_out.credits[counted, :, output] == 1
         calibration.append(fit_calibration(scores[counted, :, output, None], is_right))
     return SynsetRanker(wordnet, features, network, np.stack(calibration))
 
 
 @dataclass(frozen=True, eq=False)
-class _Teacher:
+class _ExampleMaker:
+    """Hides WordNet's words, and describes them as terms whose places it knows."""
+
     hider: Hider
     # With all of WordNet in view.
     features: SynsetFeatures
@@ -97,10 +104,8 @@ class _Teacher:
                 unknown.append(number)
             elif UNKNOWN not in map(vectors.row, tokens):
                 terms.append(number)
-        terms, unknown = (
-            terms[: round(len(known) * _TERM_SHARE)],
-            unknown[: round(len(known) * _UNKNOWN_SHARE)],
-        )
+        terms = terms[: round(len(known) * _TERM_SHARE)]
+        unknown = unknown[: round(len(known) * _UNKNOWN_SHARE)]
         return self.generator.permutation(np.array([*known, *terms, *unknown], np.int64))
 
     def _typical_first(self, among: Flags) -> Ints:
@@ -148,5 +153,5 @@ class _Teacher:
             for word, code in zip(words, wanted, strict=True)
         ]
         rows = row_of_entries(senses)
-        counts = (wanted[rows] == UNKNOWN) | (wanted[rows] == parts_of_speech[senses.indices])
-        return terms, pair_matrix(rows[counts], senses.indices[counts], *senses.shape).astype(np.float32)
+        is_kept = (wanted[rows] == UNKNOWN) | (wanted[rows] == parts_of_speech[senses.indices])
+        return terms, pair_matrix(rows[is_kept], senses.indices[is_kept], *senses.shape).astype(np.float32)
