@@ -12,12 +12,12 @@ from wordkiln.formats.text import open_bytes
 from wordkiln.resources.nltk_data import find_nltk_data, read_data_file
 from wordkiln.resources.wordnet import WORDNET_31
 
-from ..lexicon_synsets import PARTS_OF_SPEECH, Synset, Wordnet
+from ..lexicon_synsets import Synset, Wordnet
+from .synset_ids import id_ending, synset_ids
 
 _OMW_VERSION = "1.4"
 # Where the Open Multilingual Wordnet's name for a lexicon is not `omw-` and the language's code.
 _OMW_NAMES = {"en": "omw-en31", "ar": "omw-arb", "ms": "omw-zsm", "zh": "omw-cmn"}
-_OFFSET = re.compile(r"(?<!\d)(\d{8})-([nvasr])$")
 _SATELLITE = re.compile(rb"^(\d{8}) \d\d s ", re.MULTILINE)
 
 
@@ -50,20 +50,15 @@ def find_base(given: str | Path | None, wordnet: Wordnet) -> Base:
         raise SettingsError(
             f"--base {given}: no such file. Give the lexicon's WN-LMF file, or {name}:VERSION."
         )
-    ids = {key: f"{name}-{key}" for key in _keys(wordnet, only_with_words=True)}
+    own_ids = synset_ids(wordnet)
+    # A lexicon has only the synsets that have words in its language.
+    ids = {own_ids[synset]: f"{name}-{own_ids[synset]}" for synset in set(wordnet.senses[:, 0].tolist())}
     if wordnet.lang == "en":
         # Only the English lexicon marks the adjectives that are satellites of a cluster's head.
-        for offset in map(
-            bytes.decode, _SATELLITE.findall(read_data_file(find_nltk_data(WORDNET_31), "data.adj"))
-        ):
+        adjectives = read_data_file(find_nltk_data(WORDNET_31), "data.adj")
+        for offset in map(bytes.decode, _SATELLITE.findall(adjectives)):
             ids[f"{offset}-a"] = f"{name}-{offset}-s"
     return Base(name, version or _OMW_VERSION, ids)
-
-
-def _keys(wordnet: Wordnet, only_with_words: bool = False) -> set[str]:
-    numbers = wordnet.senses[:, 0] if only_with_words else slice(None)
-    pairs = zip(wordnet.offsets[numbers].tolist(), wordnet.parts_of_speech[numbers].tolist(), strict=True)
-    return {f"{offset:08}-{PARTS_OF_SPEECH[part]}" for offset, part in pairs}
 
 
 def _read_base(path: Path, wordnet: Wordnet) -> Base:
@@ -73,8 +68,8 @@ def _read_base(path: Path, wordnet: Wordnet) -> Base:
         with open_bytes(path) as file:
             tags = ("Lexicon", "LexicalEntry", "Synset")
             for _, element in etree.iterparse(file, tag=tags, resolve_entities=False):
-                if element.tag == "Synset" and (found := _OFFSET.search(element.get("id", ""))):
-                    ids[f"{found[1]}-{found[2].replace('s', 'a')}"] = element.get("id")
+                if element.tag == "Synset" and (own_id := id_ending(element.get("id", ""))):
+                    ids[own_id] = element.get("id")
                 elif element.tag == "Lexicon":
                     if element.get("language", "").partition("-")[0] == wordnet.lang:
                         base = Base(element.get("id", ""), element.get("version", ""), ids)
@@ -87,7 +82,7 @@ def _read_base(path: Path, wordnet: Wordnet) -> Base:
                 )
     except etree.XMLSyntaxError as error:
         raise InputError(f"{path}: is not WN-LMF XML ({error.msg}). Give the lexicon's .xml file.") from error
-    if 2 * len(ids.keys() & _keys(wordnet)) <= len(ids):
+    if 2 * len(ids.keys() & synset_ids(wordnet)) <= len(ids):
         raise InputError(
             f"{path}: its synsets are not numbered as those of WordNet {wordnet.version} are. Give a lexicon "
             "that is based on that version."

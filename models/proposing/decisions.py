@@ -14,6 +14,7 @@ from wordkiln.formats.text import read_small_text
 
 from ..lexicon_synsets import PARTS_OF_SPEECH, Synset, Wordnet
 from .sheet import EXAMPLE_COLUMNS, HYPERNYM_COLUMNS
+from .synset_ids import id_ending, synset_ids
 
 _NEEDED = ("word", "pos", "accept")
 _DELIMITERS = "\t;,"
@@ -23,8 +24,8 @@ _SAME, _NEW = ("same", "synset"), "new"
 # A spreadsheet takes these words for truth values, and saves them in capitals.
 _TRUTH_VALUES = ("TRUE", "FALSE", "VERDADEIRO", "FALSO")
 _NUMBER = re.compile(r"(\d)(?:[.,]0+)?")
-_SYNSET_ID = re.compile(r"(?<!\d)(\d{8})-([nvasr])\]?$")
 _SAME_AS_ID = re.compile(r"(?:same|synset) \S+")
+# It has a letter, opens with a letter or digit, and has only the marks that WordNet's own words have.
 _WORD = re.compile(r"(?=.*[^\W\d_])\w[\w .'’/&+-]*")
 _CHOICES = "1 to 5, `same`, `new` or a synset's id, or leave it empty"
 
@@ -50,8 +51,7 @@ class _BadRow(Exception):
 
 def read_decisions(path: Path, wordnet: Wordnet) -> list[Decision]:
     """In the order of their words, whatever the order of the rows."""
-    keys = zip(wordnet.offsets.tolist(), wordnet.parts_of_speech.tolist(), strict=True)
-    numbers = {f"{offset:08}-{PARTS_OF_SPEECH[part]}": number for number, (offset, part) in enumerate(keys)}
+    numbers = {synset_id: number for number, synset_id in enumerate(synset_ids(wordnet))}
     decisions: dict[tuple[str, str, str, str], Decision] = {}
     for number, row in _rows(path):
         try:
@@ -86,7 +86,7 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             elif header:
                 row = dict.fromkeys(header, "") | dict(zip(header, map(_cleaned, cells), strict=False))
                 yield number, row
-            elif any(_SYNSET_ID.search(cell.strip()) for cell in cells):
+            elif any(id_ending(cell.strip()) for cell in cells):
                 raise InputError(f"{path}, row {number}: is above the header. Move the header to the top.")
     except csv.Error as error:
         raise InputError(
@@ -169,16 +169,15 @@ def _chosen_column(answer: str, row: dict[str, str]) -> str:
     if f"hypernym_{answer}" in HYPERNYM_COLUMNS:
         return f"hypernym_{answer}"
     # A suggestion may be pasted whole. Of two bare ids, neither is the choice.
-    if _SYNSET_ID.search(answer) and len(re.findall(r"\d{8}", answer)) == 1:
+    if id_ending(answer) and len(re.findall(r"\d{8}", answer)) == 1:
         return "accept"
     raise _BadRow(f"`accept` has {row['accept'][:40]!r}. Write {_CHOICES}.")
 
 
 def _synset_in(row: dict[str, str], column: str, wordnet: Wordnet, numbers: dict[str, int]) -> Synset:
-    found = _SYNSET_ID.search(row.get(column, "").lower())
-    if not found:
+    key = id_ending(row.get(column, "").lower())
+    if not key:
         raise _BadRow(f"it has no synset in the column `{column}`. Accept another, or write a synset's id.")
-    key = f"{found[1]}-{found[2].replace('s', 'a')}"
     if key not in numbers:
         raise _BadRow(
             f"WordNet {wordnet.version}, which is used for {wordnet.lang}, has no synset {key}. "
