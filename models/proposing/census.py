@@ -48,9 +48,10 @@ class Usage:
 
     def examples(self) -> list[tuple[int, int]]:
         """The numbers of each one's shard and sentence, best first."""
-        ranked = [divmod(each, _LAST_PLACE + 1) for each in self.from_start]
+        ranked = [(each >> _PLACE_BITS, each & _LAST_PLACE) for each in self.from_start]
         ranked += [(each >> _PLACE_BITS, _LAST_PLACE - (each & _LAST_PLACE)) for each in self.from_end]
-        return list(dict.fromkeys(divmod(place, 1 << _SENTENCE_BITS) for _, place in sorted(ranked)))
+        places = dict.fromkeys(place for _, place in sorted(ranked))
+        return [divmod(place, 1 << _SENTENCE_BITS) for place in places]
 
     @property
     def commonest_form(self) -> str:
@@ -71,12 +72,11 @@ def take_census(shards: Iterable[Trees], language: Language, known: Collection[s
         if not _is_annotated(trees):
             continue
         reader = ShardReader(trees, language, known)
-        waiting += [
-            _counted(found, number) for found in (reader.words(), *reader.neighbours(), *reader.terms())
-        ]
+        for found in (reader.words(), *reader.neighbours(), *reader.terms()):
+            waiting.append(_counted(found, number))
         if sum(map(len, waiting)) > max(_ROWS_PER_MERGE, sum(map(len, merged))):
             merged, waiting = [_pruned(_summed(merged + waiting))], []
-    if not merged + waiting:
+    if not (merged or waiting):
         return None
     return _summed(merged + waiting)
 

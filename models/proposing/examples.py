@@ -29,7 +29,8 @@ def examples_of(usages: Sequence[Usage], sentence_shards: Sequence[Path]) -> lis
     for usage, each in zip(usages, places, strict=True):
         sentences = [texts[place] for place in each]
         distinct = list(dict.fromkeys(sentences))
-        chosen.append([_excerpt(text, usage) for text in [*distinct, *sentences[len(distinct) :]][:EXAMPLES]])
+        repeats = sentences[len(distinct) :]
+        chosen.append([_excerpt(text, usage) for text in (distinct + repeats)[:EXAMPLES]])
     return chosen
 
 
@@ -40,7 +41,9 @@ def _excerpt(sentence: str, usage: Usage) -> str:
     text = " ".join(sentence.split())
     if len(text) <= _LONGEST:
         return text
-    found = re.search(rf"\b(?:{'|'.join(map(re.escape, usage.forms))})\b", text, re.IGNORECASE)
-    start = min(max((found.start() if found else 0) - _LONGEST // 2, 0), len(text) - _LONGEST)
+    any_form = "|".join(map(re.escape, usage.forms))
+    found = re.search(rf"\b(?:{any_form})\b", text, re.IGNORECASE)
+    middle = found.start() if found else 0
+    start = min(max(middle - _LONGEST // 2, 0), len(text) - _LONGEST)
     end = start + _LONGEST
     return ("… " if start else "") + text[start:end].strip() + (" …" if end < len(text) else "")

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordkiln.arrays import Flags, Ints
-from wordkiln.formats.shards import Strings, Trees
+from wordkiln.formats.shards import Strings, Tokens, Trees
 
 from .languages import Language
 
@@ -24,7 +24,7 @@ _JOINERS = tuple("-/=_\\|{}")
 _LONGEST_WORD = 40
 # An example reads best at about this many tokens.
 _IDEAL_LENGTH, _LENGTH_STEP = 18, 8
-_FLAW_OF_A_FRAGMENT, WORST_EXAMPLE = 3, 15
+_FLAW_OF_A_FRAGMENT, _FLAW_OF_CLUTTER, WORST_EXAMPLE = 3, 4, 15
 
 
 class Occurrences(NamedTuple):
@@ -52,13 +52,14 @@ class ShardReader:
         # A root is its own head.
         self._heads = np.where(trees.heads > 0, first + trees.heads - 1, self._places)
 
-        self._is_word = _test(self._forms, lambda form: form[:1].isalpha() and len(form) <= _LONGEST_WORD)
-        has_capital = _test(tokens.forms, lambda form: form != form.lower())
+        self._is_word = _flags_of(self._forms, lambda form: form[:1].isalpha() and len(form) <= _LONGEST_WORD)
+        has_capital = _flags_of(tokens.forms, lambda form: form != form.lower())
         self._is_quote = tokens.forms.is_one_of(*_QUOTES)
+        # A sentence's first word may follow a quotation mark or a bracket.
         opens = (self._places == first) | ((self._places == first + 1) & self._before(~self._is_word))
-        self._is_capitalised = has_capital & (~opens | _test(tokens.forms, str.isupper))
+        self._is_capitalised = has_capital & (~opens | _flags_of(tokens.forms, str.isupper))
         self._is_lower_case = ~has_capital
-        is_known = _test(self._lemmas, known.__contains__) | _test(self._forms, known.__contains__)
+        is_known = _flags_of(self._lemmas, known.__contains__) | _flags_of(self._forms, known.__contains__)
         is_native = is_known | self._is_tagged(*_FUNCTION_TAGS)
         self._is_unknown = self._is_word & ~is_native
         self._is_plain = self._is_word & is_native & ~self._is_capitalised
@@ -67,13 +68,18 @@ class ShardReader:
         self._is_cut_before = self._before(is_glued & (is_joiner | self._is_word))
         self._is_cut_after = is_glued & self._after(is_joiner)
 
+        self._flaws = self._flaws_of_sentences(tokens, has_capital)
+
+    def _flaws_of_sentences(self, tokens: Tokens, has_capital: Flags) -> Ints:
+        """A good example is of middling length, has mostly known words, and is a whole sentence."""
+        flaws = np.abs(tokens.lengths - _IDEAL_LENGTH) // _LENGTH_STEP
         clutter = np.bincount(self._sentences, ~self._is_word | self._is_unknown, len(tokens.lengths))
-        self._flaws = np.abs(tokens.lengths - _IDEAL_LENGTH) // _LENGTH_STEP
-        self._flaws += (4 * clutter / np.maximum(tokens.lengths, 1)).astype(np.int64)
-        closes = self._places == tokens.starts[self._sentences + 1] - 1
-        is_ragged = ((self._places == first) & ~has_capital) | (closes & ~tokens.forms.is_one_of(*".!?"))
-        self._flaws[self._sentences[is_ragged]] += _FLAW_OF_A_FRAGMENT
-        self._flaws = np.minimum(self._flaws, WORST_EXAMPLE)
+        flaws += (_FLAW_OF_CLUTTER * clutter / np.maximum(tokens.lengths, 1)).astype(np.int64)
+        is_first = self._places == tokens.starts[self._sentences]
+        is_last = self._places == tokens.starts[self._sentences + 1] - 1
+        is_ragged = (is_first & ~has_capital) | (is_last & ~tokens.forms.is_one_of(*".!?"))
+        flaws[self._sentences[is_ragged]] += _FLAW_OF_A_FRAGMENT
+        return np.asarray(np.minimum(flaws, WORST_EXAMPLE))
 
     def words(self) -> Occurrences:
         places = np.flatnonzero(self._is_word)
@@ -124,6 +130,7 @@ class ShardReader:
         firsts = self._places[: max(len(self._places) - size + 1, 0)]
         for at, fits in enumerate(shape):
             firsts = firsts[fits[firsts + at]]
+        # Each word but the noun depends on another of the term's words.
         for at in set(range(size)) - {head}:
             above = self._heads[firsts + at]
             firsts = firsts[(above >= firsts) & (above < firsts + size) & (above != firsts + at)]
@@ -162,7 +169,7 @@ class ShardReader:
         """By the tags, except where the tree shows better."""
         tagged, labelled = self._is_tagged, self._is_labelled
         # The tag of "state-owned" or "same-sex" is only that of one piece.
-        is_attribute = _test(self._forms, lambda form: "-" in form) & tagged("NOUN", "VERB")
+        is_attribute = _flags_of(self._forms, lambda form: "-" in form) & tagged("NOUN", "VERB")
         is_attribute &= labelled("amod", "compound", "nmod") & (self._heads > self._places)
         is_object = tagged("ADJ") & labelled("pobj", "dobj") & self._is_unknown
         rules = [
@@ -205,5 +212,5 @@ def _lowered(strings: Strings) -> Strings:
     return lower.take(strings.ids)
 
 
-def _test(strings: Strings, test: Callable[[str], bool]) -> Flags:
+def _flags_of(strings: Strings, test: Callable[[str], bool]) -> Flags:
     return np.fromiter(map(test, strings.table), np.bool_, len(strings.table))[strings.ids]

@@ -48,7 +48,9 @@ class Selector:
     def missing(self, min_count: int) -> list[Missing]:
         """The most frequent first."""
         found: dict[tuple[str, str], Missing] = {}
-        for usage in sorted(self._cited(), key=lambda each: (-each.count, each.lemma, each.part_of_speech)):
+        for usage in sorted(
+            self._headwords(), key=lambda each: (-each.count, each.lemma, each.part_of_speech)
+        ):
             lemma, part = usage.lemma, usage.part_of_speech
             if usage.count < min_count or self._is_listed(usage) or not self._is_ordinary(usage):
                 continue
@@ -61,9 +63,9 @@ class Selector:
                 found.setdefault((lemma, part), Missing(usage, spelling))
         return list(found.values())
 
-    def _cited(self) -> Iterator[Usage]:
+    def _headwords(self) -> Iterator[Usage]:
         """Each under the form that a dictionary would give it."""
-        yield from self._terms.cited()
+        yield from self._terms.headwords()
         for usage in self._words:
             part = usage.part_of_speech
             # A lemma with a space is a contraction's, or a verb's with its pronoun.
@@ -138,6 +140,7 @@ class Selector:
         if usage.part_of_speech == "v":
             return False
         total = sum(each.lower_case for each in self._uses_of(usage.lemma))
+        # By side, the neighbour that it nearly always has there.
         fixed = {}
         for side in (BEFORE, AFTER):
             neighbours = self._by_lemma.get((usage.lemma, side))

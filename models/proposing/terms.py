@@ -33,7 +33,7 @@ class TermJudge:
         for usage in words:
             self._counts[usage.lemma] += usage.count
             for form, count in usage.forms.items():
-                if count > self._uses.setdefault(form, usage).forms[form]:
+                if form not in self._uses or count > self._uses[form].forms[form]:
                     self._uses[form] = usage
         # By the form of a term, the highest count of a longer one that holds it.
         self._in_longer: Counter[str] = Counter()
@@ -42,7 +42,7 @@ class TermJudge:
                 for shorter in (form.partition(" ")[2], form.rpartition(" ")[0]):
                     self._in_longer[shorter] = max(self._in_longer[shorter], count)
 
-    def cited(self) -> Iterator[Usage]:
+    def headwords(self) -> Iterator[Usage]:
         """Each in the singular, with its adjectives in agreement, unless it is mostly plural."""
         groups: dict[tuple[str, ...], list[Usage]] = defaultdict(list)
         for usage in self._terms:
