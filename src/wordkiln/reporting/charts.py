@@ -51,7 +51,7 @@ class Charts:
         """One for each verdict, of the very scores that it rests on."""
         charts: list[Chart] = []
         for verdict in self._results["verdicts"]:
-            lines = sum(_wrapped(each["model"]).count("\n") + 2 for each in verdict["standings"])
+            lines = sum(_lines_for(each["model"]) for each in verdict["standings"])
             height = 3.0 if self.is_sweep else 0.65 + 0.15 * lines
             with _chart(charts, title_of(verdict), height) as axes:
                 draw = self._by_dimension if self.is_sweep else self._by_model
@@ -64,7 +64,9 @@ class Charts:
         charts: list[Chart] = []
         if curves:
             with _chart(charts, "", 2.9) as axes:
-                for family, curve in {self.family[curve["model"]]: curve for curve in curves}.items():
+                # The curves are in rising order, so each family's best is the one that stays.
+                best = {self.family[curve["model"]]: curve for curve in curves}
+                for family, curve in best.items():
                     axes.step(curve["recall"], curve["precision"], color=self.colours[family], linewidth=1.3)
                 chance = curves[0]["similar"] / (curves[0]["similar"] + curves[0]["related"])
                 axes.axhline(chance, color="#999", linestyle=":", linewidth=1)
@@ -87,7 +89,7 @@ class Charts:
     def _by_model(self, axes: Axes, verdict: JsonObject) -> None:
         scale = _scale(verdict)
         names = [_wrapped(each["model"]) for each in verdict["standings"]]
-        heights = np.array([name.count("\n") + 2 for name in names])
+        heights = np.array([_lines_for(each["model"]) for each in verdict["standings"]])
         places = heights.cumsum() - heights / 2
         for place, each in zip(places, verdict["standings"], strict=True):
             colour = self.colours[self.family[each["members"][0]]]
@@ -107,8 +109,9 @@ class Charts:
                 for each in verdict["standings"]
                 if self.family[each["members"][0]] == family
             }
+            # A baseline has no dimensions.
             if None in own:
-                axes.axhline(own[None]["score"], color=colour, linestyle="--", linewidth=1)
+                axes.axhline(scale * own[None]["score"], color=colour, linestyle="--", linewidth=1)
                 continue
             # Each family stands a little to one side, so that its intervals show.
             shift = 0.5 * ((number + 0.5) / len(self.colours) - 0.5)
@@ -152,6 +155,11 @@ def _chart(charts: list[Chart], title: str, height: float) -> Iterator[Any]:
 def _scale(verdict: JsonObject) -> int:
     """A share is drawn in percent."""
     return 1 if verdict["measure"] == SPEARMAN else 100
+
+
+def _lines_for(name: str) -> int:
+    """With one of space."""
+    return len(_wrapped(name).split("\n")) + 1
 
 
 def _wrapped(name: str) -> str:

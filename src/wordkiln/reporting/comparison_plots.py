@@ -75,7 +75,9 @@ def _shift_axis(largest: float, height: int) -> tuple[Callable[[float], float], 
 
 
 def _power_of_ten(power: int) -> str:
-    return f"{10 ** (power % 3)}{('', 'k', 'M', 'G', 'T')[power // 3]}"
+    """Such as `100k` for 5."""
+    thousands, zeros = divmod(power, 3)
+    return str(10**zeros) + ("", "k", "M", "G", "T")[thousands]
 
 
 def _thinned(marks: list[Mark], most: int) -> list[Mark]:

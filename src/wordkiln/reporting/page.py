@@ -96,6 +96,7 @@ def shareable_settings(manifest: Manifest, is_parsed: bool) -> dict[str, Any]:
     if manifest.settings.phrases:
         settings["phrases"] = Path(manifest.settings.phrases).name
     if parser and is_parsed:
-        names = [Path(part).name for part in [*parser.command[:1], *parser.files] or [parser.name]]
-        return settings | {"parser_command" if parser.command else "parser": " ".join(names)}
+        paths = [*parser.command[:1], *parser.files] or [parser.name]
+        option = "parser_command" if parser.command else "parser"
+        return settings | {option: " ".join(Path(each).name for each in paths)}
     return settings | {"parser": None, "parser_command": None}

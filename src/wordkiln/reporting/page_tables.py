@@ -40,8 +40,10 @@ def _percent(share: float | None) -> Percent | None:
 def _by_model(cells: Iterable[tuple[str, str, Cell]]) -> Table:
     """From each cell's model, column and value."""
     values = {(model, column): value for model, column, value in cells}
-    models, columns = (list(dict.fromkeys(key[side] for key in values)) for side in (0, 1))
-    return Table(["Model", *columns], [[m, *(values.get((m, column)) for column in columns)] for m in models])
+    models = dict.fromkeys(model for model, _ in values)
+    columns = dict.fromkeys(column for _, column in values)
+    rows: list[list[Cell]] = [[model, *(values.get((model, each)) for each in columns)] for model in models]
+    return Table(["Model", *columns], rows)
 
 
 def _scores(results: JsonObject, measure: str) -> Table:

@@ -29,9 +29,13 @@ def upgraded(results: JsonObject) -> JsonObject:
 
 def _untested_verdicts(results: JsonObject) -> list[JsonObject]:
     """Only word pairs were the same for every model."""
-    rows = [row for row in results["similarity"] if row["spearman_shared"] is not None]
+    rows = [
+        row | {"use": purpose_of(row["benchmark"])}
+        for row in results["similarity"]
+        if row["spearman_shared"] is not None
+    ]
     found = []
-    for use, own in grouped([row | {"use": purpose_of(row["benchmark"])} for row in rows], "use").items():
+    for use, own in grouped(rows, "use").items():
         sizes = {row["benchmark"]: row["shared"] for row in own}
         questions = sum(sizes.values())
         standings = [
