@@ -194,9 +194,8 @@ class SynsetFeatures:
         """Those for synsets with the term's part of speech, weighted by how well each one's meaning fits."""
         questions, synsets = row_of_entries(votes), votes.indices.astype(np.int32)
         fit = kernels.word_similarities(rows_of(self.graph.meanings), cosines, questions, synsets)[:, 0]
-        is_allowed = (parts_of_speech[questions] < 0) | (
-            parts_of_speech[questions] == self.graph.parts_of_speech[synsets]
-        )
+        wanted = parts_of_speech[questions]
+        is_allowed = (wanted < 0) | (wanted == self.graph.parts_of_speech[synsets])
         votes.data *= np.exp(5 * fit) * is_allowed
         votes.eliminate_zeros()
         return scaled_rows(votes)
