@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, vstack
 
 from wordkiln.arrays import Floats, Ints, starts_of
 from wordkiln.compute.kernels import exact_kernel
+from wordkiln.compute.simd import prefetch_to_read
 from wordkiln.compute.threads import in_order
 
 from ..memory import MOST_PPMI_ENTRIES
@@ -17,6 +18,7 @@ NONE = -1
 # Rare contexts have too high a PMI. Raising their counts to this power lowers it.
 _CONTEXT_SMOOTHING = 0.75
 _SIGHTINGS_PER_JOB = 2_000_000
+_LOOKAHEAD = 16
 
 
 class Uses(NamedTuple):
@@ -108,10 +110,15 @@ def _ppmi_rows(
     for row in range(len(starts) - 1):
         first = end = row_starts[row]
         total = 0.0
-        for place in places[starts[row] : starts[row + 1]]:
+        for use in range(starts[row], starts[row + 1]):
+            # A word's uses lie all over the corpus, so their contexts are asked for early.
+            coming = places[min(use + _LOOKAHEAD, starts[-1] - 1)]
+            prefetch_to_read(contexts, coming + offsets[0])
+            prefetch_to_read(contexts, coming + offsets[-1])
             for number, offset in enumerate(offsets):
-                if 0 <= place + offset < len(contexts) and contexts[place + offset] != NONE:
-                    column = columns[end] = contexts[place + offset] + shifts[number]
+                place = places[use] + offset
+                if 0 <= place < len(contexts) and contexts[place] != NONE:
+                    column = columns[end] = contexts[place] + shifts[number]
                     end += counts[column] == 0
                     counts[column] += weights[number]
                     total += weights[number]

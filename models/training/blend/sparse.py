@@ -3,39 +3,45 @@
 import operator
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordkiln.arrays import Floats, Ints
+from wordkiln.arrays import Floats, Ints, ceil_div
 from wordkiln.compute.kernels import exact_kernel
 from wordkiln.compute.simd import WIDTH, load, multiply_add, padded_matrix, splat, store
 from wordkiln.compute.threads import in_order
 
 from ...whitening import gram, principal_axes, row_slabs
 
-_ENTRIES_PER_JOB = 200_000
+_ENTRIES_PER_JOB = 500_000
+# A row's sums over a strip stay in four registers.
+_STRIP_WIDTH = 4 * WIDTH
 # The randomised SVD looks for this many more directions than it keeps, and improves them this often.
 _SPARE_DIRECTIONS, _POWER_ITERATIONS = 24, 1
 
 
 def product(sparse: csr_array, dense: Floats, threads: int) -> Floats:
-    """`sparse @ dense`. SciPy's has no SIMD, and one thread."""
+    """`sparse @ dense`. SciPy's has no SIMD, and one thread.
+
+    It takes a strip of `dense`'s columns at a time. A strip fits the cache far better than whole rows do.
+    """
     width = dense.shape[1]
-    padded = dense
-    if width % WIDTH or dense.dtype != np.float32 or not dense.flags.c_contiguous:
-        padded = padded_matrix(len(dense), width)
-        padded[:, :width] = dense
-    result = padded_matrix(sparse.shape[0], width)
+    strip = padded_matrix(len(dense), _STRIP_WIDTH)
+    result = padded_matrix(sparse.shape[0], ceil_div(width, _STRIP_WIDTH) * _STRIP_WIDTH)
     values = np.asarray(sparse.data, np.float32)
     columns, starts = np.asarray(sparse.indices, np.int32), np.asarray(sparse.indptr, np.int64)
     cuts = np.unique([*np.searchsorted(starts, np.arange(0, sparse.nnz, _ENTRIES_PER_JOB)), len(result)])
 
-    def multiply(job: int) -> None:
-        _multiply_rows(values, columns, starts, padded, result, cuts[job], cuts[job + 1])
+    def multiply(first_column: int, rows: tuple[int, int]) -> None:
+        _multiply_rows(values, columns, starts, strip, result, first_column, *rows)
 
-    list(in_order(multiply, range(len(cuts) - 1), threads))
+    for first_column in range(0, width, _STRIP_WIDTH):
+        part = dense[:, first_column : first_column + _STRIP_WIDTH]
+        strip[:, : part.shape[1]] = part
+        list(in_order(partial(multiply, first_column), pairwise(cuts), threads))
     return result[:, :width]
 
 
@@ -68,12 +74,26 @@ def _orthonormal(matrix: Floats, threads: int) -> Floats:
 
 @exact_kernel
 def _multiply_rows(
-    values: Floats, columns: Ints, starts: Ints, dense: Floats, result: Floats, first: int, end: int
+    values: Floats,
+    columns: Ints,
+    starts: Ints,
+    strip: Floats,
+    result: Floats,
+    first_column: int,
+    first_row: int,
+    end_row: int,
 ) -> None:
-    width = dense.shape[1]
-    for row in range(first, end):
-        for entry in range(starts[row], starts[row + 1]):
-            value, source, target = splat(values[entry]), columns[entry] * width, row * width
-            for lane in range(0, width, WIDTH):
-                summed = multiply_add(value, load(dense, source + lane), load(result, target + lane))
-                store(result, target + lane, summed)
+    for row in range(first_row, end_row):
+        first = second = third = fourth = splat(np.float32(0))
+        # Unsigned, so that no index is tested for being negative.
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            value, source = splat(values[entry]), columns[entry] * _STRIP_WIDTH
+            first = multiply_add(value, load(strip, source), first)
+            second = multiply_add(value, load(strip, source + WIDTH), second)
+            third = multiply_add(value, load(strip, source + 2 * WIDTH), third)
+            fourth = multiply_add(value, load(strip, source + 3 * WIDTH), fourth)
+        target = row * result.shape[1] + first_column
+        store(result, target, first)
+        store(result, target + WIDTH, second)
+        store(result, target + 2 * WIDTH, third)
+        store(result, target + 3 * WIDTH, fourth)
