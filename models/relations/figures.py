@@ -110,7 +110,11 @@ def _spread(labels: list[Annotation]) -> None:
         return label.get_window_extent()
 
     for label in labels:
-        boxes, edge = [move(label, place) for place in _PLACES], label.figure.bbox.x1
-        # To run off the figure is worse than any overlap.
-        costs = [(box.x1 > edge, box.count_overlaps(taken)) for box in boxes]
+        costs = []
+        for place in _PLACES:
+            box = move(label, place)
+            # To run off the figure is worse than any overlap.
+            costs.append((box.x1 > label.figure.bbox.x1, box.count_overlaps(taken)))
+            if not any(costs[-1]):
+                break
         taken.append(move(label, _PLACES[costs.index(min(costs))]))
