@@ -4,6 +4,7 @@ What comes before the `yield`, the imports mostly, counts only towards the whole
 """
 
 import json
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -29,9 +30,34 @@ def save(model: str, out: str, form: str) -> Call:
     save_vectors(vectors, out, form)
 
 
-def glued_script(corpus: str, out: str, trains: bool) -> Call:
-    """What users write today: NLTK's Punkt, spaCy's tokenizer on every core, and then gensim."""
-    import os
+def use(model: str, method: str, text: str | None) -> Call:
+    """A method of `Vectors`. It is given the lines of `text`, if there is one."""
+    from wordkiln import load_vectors
+
+    vectors = load_vectors(model)
+    arguments = [_lines(text)] if text else []
+    yield
+    getattr(vectors, method)(*arguments)
+
+
+def run_on_texts(corpus: str, out: str) -> Call:
+    from wordkiln import run
+
+    texts = [line for line in _lines(corpus) if line]
+    yield
+    run(({"text": text} for text in texts), out, until="split")
+
+
+def train_on_lists(tokens: str, out: str) -> Call:
+    from wordkiln import train
+
+    sentences = [line.split() for line in _lines(tokens)]
+    yield
+    train(sentences, out=out, epochs=1)
+
+
+def punkt_and_spacy(corpus: str, out: str) -> Call:
+    """NLTK's Punkt and spaCy's tokenizer, on every core."""
     from multiprocessing import Pool
 
     import nltk  # noqa: F401
@@ -40,34 +66,37 @@ def glued_script(corpus: str, out: str, trains: bool) -> Call:
     yield
     with Path(corpus).open(encoding="utf-8") as lines, Pool(initializer=_load) as pool:
         Path(out).write_text("".join(pool.imap(_tokenized, lines, chunksize=200)), encoding="utf-8")
-    if trains:
-        from gensim.models import Word2Vec
 
-        Word2Vec(corpus_file=out, sg=1, workers=os.cpu_count()).wv.save(out + ".kv")
+
+def nltk_and_gensim(corpus: str, out: str, settings: dict[str, Any]) -> Call:
+    """The script that users write to get a skip-gram model from a text."""
+    from gensim.models import Word2Vec
+    from nltk import sent_tokenize, word_tokenize
+
+    yield
+    sentences = [
+        word_tokenize(sentence.lower(), preserve_line=True)
+        for paragraph in _lines(corpus)
+        for sentence in sent_tokenize(paragraph)
+    ]
+    Word2Vec(sentences, workers=os.cpu_count(), **settings).wv.save(out)
 
 
 def spacy_parse(pipeline: str, sentences: str) -> Call:
-    import os
-
+    """With the components that give trees, tags and lemmas."""
     import spacy
 
     yield
-    nlp = spacy.load(pipeline, enable=["tok2vec", "parser"])
-    for _ in nlp.pipe(
-        Path(sentences).read_text(encoding="utf-8").splitlines(), n_process=os.cpu_count() or 1
-    ):
+    nlp = spacy.load(pipeline, exclude=["ner"])
+    for _ in nlp.pipe(_lines(sentences), n_process=os.cpu_count() or 1):
         pass
 
 
-def gensim_train(corpus: str, model: str) -> Call:
-    import os
-
-    from gensim.models import FastText, Word2Vec
+def gensim_train(corpus: str, trainer: str, settings: dict[str, Any]) -> Call:
+    from gensim import models
 
     yield
-    options = {"sample": 1e-4, "alpha": 0.05} if "fasttext" in model else {}
-    trainer = FastText if options else Word2Vec
-    trainer(corpus_file=corpus, sg="skipgram" in model, epochs=1, workers=os.cpu_count(), **options)
+    getattr(models, trainer)(corpus_file=corpus, workers=os.cpu_count(), **settings)
 
 
 def gensim_load(path: str, form: str) -> Call:
@@ -86,6 +115,10 @@ def gensim_use(path: str, method: str, arguments: list[Any], options: dict[str, 
 
     yield
     getattr(KeyedVectors.load(path, mmap="r"), method)(*arguments, **options)
+
+
+def _lines(path: str) -> list[str]:
+    return Path(path).read_text(encoding="utf-8").splitlines()
 
 
 _tools: list[Any] = []

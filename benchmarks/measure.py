@@ -6,6 +6,7 @@ import select
 import sys
 import tempfile
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,6 +39,21 @@ def timed(*arguments: object, quiet: bool = False) -> Cost:
         if process.wait():
             sys.exit(f"{arguments} failed\n{errors.read()}")
         return Cost(seconds, peak / 1e6, output.read())
+
+
+def flags_of(options: Mapping[str, object]) -> list[object]:
+    """The command line's form of the API's keywords."""
+    flags: list[object] = []
+    for name, values in options.items():
+        flag = "--" + name.replace("_", "-")
+        for value in values if isinstance(values, list) else [values]:
+            flags += [flag] if value is True else [flag, value]
+    return flags
+
+
+def print_row(*cells: object) -> None:
+    """Of a Markdown table."""
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def describe_machine() -> None:

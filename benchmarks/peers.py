@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gensim.models import FastText, Word2Vec
+from gensim import models
 
 import wordkiln
 from wordkiln.settings import Training
@@ -34,14 +34,19 @@ class Peer(NamedTuple):
         return [program for program in self.programs if not shutil.which(program)]
 
 
+def gensim_trainer(training: Training) -> tuple[str, dict[str, Any]]:
+    """The name of gensim's class for this model, and the keywords that give it the same settings."""
+    settings = training.model_dump(include={"window", "negative", "sample", "min_count", "epochs", "seed"})
+    settings |= {"vector_size": training.dim, "alpha": training.learning_rate}
+    settings["sg"] = "skipgram" in training.model
+    return "FastText" if training.maxn else "Word2Vec", settings
+
+
 def _gensim(task: Task) -> tuple[float, wordkiln.Vectors]:
     """Its time leaves out starting Python, importing and saving, which wordkiln's includes."""
-    t = task.training
-    options = t.model_dump(include={"window", "negative", "sample", "min_count", "epochs", "seed"})
-    options |= {"vector_size": t.dim, "alpha": t.learning_rate, "sg": "skipgram" in t.model}
+    trainer, settings = gensim_trainer(task.training)
     started = time.perf_counter()
-    trainer = FastText if t.maxn else Word2Vec
-    keyed = trainer(corpus_file=str(task.corpus), workers=task.threads, **options).wv
+    keyed = getattr(models, trainer)(corpus_file=str(task.corpus), workers=task.threads, **settings).wv
     return time.perf_counter() - started, wordkiln.Vectors(keyed.index_to_key, keyed.vectors)
 
 

@@ -6,10 +6,11 @@ It uses the peers that it finds on PATH, and names the rest. wang2vec's program 
 import argparse
 import itertools
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
-from measure import COMMAND, describe_machine, timed
+from measure import COMMAND, describe_machine, flags_of, print_row, timed
 from peers import PEERS, Task
 
 import wordkiln
@@ -20,15 +21,20 @@ DEPS = {"negative": 15, "sample": 0, "learning_rate": 0.025}
 
 
 def ours(task: Task) -> tuple[float, wordkiln.Vectors]:
-    options = task.training.model_dump(exclude={"keep_contexts"}, exclude_none=True) | {
-        "threads": task.threads
-    }
-    flags = [part for name, value in options.items() for part in ("--" + name.replace("_", "-"), value)]
+    options = task.training.model_dump(exclude={"keep_contexts"}, exclude_none=True)
+    flags = flags_of(options | {"threads": task.threads})
     corpus = task.corpus / "dep.contexts" if task.corpus.is_dir() else task.corpus
     cost = timed(COMMAND, "train", corpus, "--out", task.scratch / "model", *flags, quiet=True)
     # Without n-grams, so that every side is scored on the same pairs.
     model = wordkiln.load_vectors(task.scratch / "model")
     return cost.seconds, wordkiln.Vectors(model.words, model.matrix)
+
+
+def _cells(own: list[float], peers: list[float]) -> list[str]:
+    """Each side is its seconds and then its scores."""
+    (seconds, peer_seconds), *scores = zip(own, peers, strict=True)
+    times = [f"{seconds:.1f}, {peer_seconds:.1f}", f"{peer_seconds / seconds:.1f}×"]
+    return times + [f"{score:.3f}, {peer_score:.3f}" for score, peer_score in scores]
 
 
 def main() -> None:
@@ -50,32 +56,34 @@ def main() -> None:
         run = wordkiln.run(
             given.inputs, folder / "run", until="contexts" if "deps" in given.model else "split"
         )
-        text = wordkiln.export(run.folder, "tokens", folder / "tokens.txt")
-        pairs = wordkiln.export(run.folder, "contexts", folder / "pairs") if "deps" in given.model else text
+        corpora = {"tokens": wordkiln.export(run.folder, "tokens", folder / "tokens.txt", force=True)}
+        if "deps" in given.model:
+            corpora["pairs"] = wordkiln.export(run.folder, "contexts", folder / "pairs", force=True)
         print(f"{run.tokens:,} tokens, {given.epochs} epochs. Means of {given.seeds} seeds.")
-        print("Seconds, then Spearman on", ", ".join(Path(name).stem for name in given.benchmark))
+        print("Seconds and Spearman's correlations are wordkiln's, then the peer's.\n")
+        figures = ["dimensions", "threads", "seconds", "lead", *(Path(name).stem for name in given.benchmark)]
+        print_row("model", "peer", *figures)
+        print_row("---", "---", *["---:"] * len(figures))
         for model, dim, threads in itertools.product(given.model, given.dim, given.threads):
-            sides = {"wordkiln": ours}
-            for peer in PEERS[model]:
-                if peer.missing:
-                    print(f"{peer.name} is left out: PATH lacks {', '.join(peer.missing)}")
-                elif peer.name not in given.skip:
-                    sides[peer.name] = peer.train
+            peers = [peer for peer in PEERS[model] if peer.name not in given.skip]
+            sides = {"wordkiln": ours} | {peer.name: peer.train for peer in peers if not peer.missing}
             rows: dict[str, list[list[float]]] = {name: [] for name in sides}
             for seed, name in itertools.product(range(1, given.seeds + 1), sides):
                 options = TrainingOptions(epochs=given.epochs, seed=seed, **DEPS if model == "deps" else {})
                 with tempfile.TemporaryDirectory(dir=folder) as scratch:
-                    corpus = (pairs if model == "deps" else text).absolute()
+                    corpus = corpora["pairs" if model == "deps" else "tokens"].absolute()
                     task = Task(corpus, options.for_model(model, dim), threads, Path(scratch).absolute())
                     seconds, vectors = sides[name](task)
-                    rows[name].append(
-                        [seconds, *(s.spearman or 0 for s in wordkiln.evaluate(vectors, given.benchmark))]
-                    )
+                    scores = wordkiln.evaluate(vectors, given.benchmark)
+                    rows[name].append([seconds, *(score.spearman or 0 for score in scores)])
             means = {name: list(map(statistics.mean, zip(*runs, strict=True))) for name, runs in rows.items()}
-            for name, (seconds, *scores) in means.items():
-                ratio = f"{seconds / means['wordkiln'][0]:.1f}x" if name != "wordkiln" else ""
-                label = f"{model}, {dim} dimensions, {threads} threads, {name}:"
-                print(label, f"{seconds:.1f}", *(f"{score:.3f}" for score in scores), ratio, flush=True)
+            for peer in peers:
+                if peer.missing:
+                    print(f"{peer.name} is left out: PATH lacks {', '.join(peer.missing)}", file=sys.stderr)
+                else:
+                    print_row(
+                        f"`{model}`", peer.name, dim, threads, *_cells(means["wordkiln"], means[peer.name])
+                    )
 
 
 if __name__ == "__main__":
