@@ -35,6 +35,8 @@ class Timing(NamedTuple):
 class Peer(NamedTuple):
     name: str
     time: Callable[[], Timing]
+    # A slow one is timed at the smallest size only. train.py and parse.py compare those at length.
+    is_slow: bool = False
 
 
 class Case(NamedTuple):
@@ -102,12 +104,8 @@ def _going_on(material: Material, stage: str, **options: Any) -> Case:
 
 
 def _parse(material: Material) -> Case:
-    case = _going_on(material, "split", until="parse")
-    # spaCy takes minutes on more. parse.py compares the two at length.
-    if material.megabytes > 1:
-        return case
-    sentences = material.export("sentences")
-    return case._replace(peer=_calling("spaCy", "spacy_parse", find_pipeline("en_core_web_sm"), sentences))
+    peer = _calling("spaCy", "spacy_parse", find_pipeline("en_core_web_sm"), material.export("sentences"))
+    return _going_on(material, "split", until="parse")._replace(peer=peer._replace(is_slow=True))
 
 
 def _parse_through_spacy(material: Material) -> Case:
@@ -142,6 +140,8 @@ def _train(model: str, material: Material) -> Case:
         peer = _calling("gensim", "gensim_train", corpus, *gensim_trainer(task.training))
     else:
         peer = None if original.missing else Peer(original.name, time_original)
+    if peer and model.startswith(("fasttext", "wang2vec")):
+        peer = peer._replace(is_slow=True)
     source = corpus / "dep.contexts" if model == "deps" else corpus
     return Case("train", [source], options, peer, is_released=True)
 
@@ -190,18 +190,15 @@ def _neighbors(material: Material) -> Case:
 
 
 def _fit_ranker(material: Material) -> Case:
-    arguments, options = [material.unseen_model], {"method": "ranker", "save": material.out}
+    """The word ranker, which learns every relation. `propose` trains the synset ranker."""
+    arguments = [material.trained("blend-300")]
+    options = {"method": "ranker", "relation": "antonym", "save": material.out}
     call = ("api", "fit_relations", arguments, options)
-    return Case("relations", arguments, options, prepare=material.renew_unseen_model, call=call)
+    return Case("relations", arguments, options, call=call)
 
 
 def _propose(material: Material) -> Case:
-    def prepare() -> None:
-        shutil.copytree(material.run, material.out)
-        material.renew_unseen_model()
-
-    options = {"model": material.unseen_model, "out": "-"}
-    return Case("propose", [material.out], options, prepare=prepare)
+    return Case("propose", [material.run], {"out": material.sheet, "force": True})
 
 
 def _compare(material: Material) -> Case:
@@ -226,7 +223,7 @@ FEATURES: dict[str, Callable[[Material], Case]] = {
     "split texts in Python": lambda m: _in_python("run_on_texts", m.corpus("txt"), m.out),
     "split txt --dedupe": _dedupe,
     "--phrases auto --keep-case": lambda m: _going_on(
-        m, "split", until="vocabulary", phrases="auto", keep_case=True
+        m, "contexts", until="vocabulary", phrases="auto", keep_case=True
     ),
     "text to skipgram": _text_to_skipgram,
     "parse, with tags and lemmas": _parse,

@@ -2,7 +2,7 @@
 
 A cell has a figure for each size. Memory is the peak of the largest process. A lead is the peer's time over
 wordkiln's: whole process against whole process for the command, and call against call for Python. Peers that
-are programs are used if they are on PATH.
+are programs are used if they are on PATH, and slow ones are timed at the smallest size only.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from feature_cases import FEATURES, SHARES, Case, time_call
-from material import Material
+from material import Material, leaving_no_fits
 from measure import COMMAND, describe_machine, flags_of, print_row, timed
 from respelling import read
 
@@ -39,7 +39,7 @@ class Figures(NamedTuple):
     lead_over_other: float | None
 
 
-def measure(case: Case, out: Path, other: Path | None) -> Figures:
+def measure(case: Case, out: Path, other: Path | None, is_smallest: bool) -> Figures:
     def afresh(run: Callable[[], _Result]) -> _Result:
         """A timing in which a kernel was compiled is taken again, since that happens only once."""
         for _ in range(2):
@@ -47,7 +47,8 @@ def measure(case: Case, out: Path, other: Path | None) -> Figures:
             if case.prepare:
                 case.prepare()
             kernels = _kernel_count()
-            result = run()
+            with leaving_no_fits():
+                result = run()
             if _kernel_count() == kernels:
                 break
         return result
@@ -57,7 +58,7 @@ def measure(case: Case, out: Path, other: Path | None) -> Figures:
     if case.function:
         command = afresh(partial(timed, COMMAND, *line, quiet=True))
     python = afresh(partial(time_call, *case.call or ("api", case.function, case.arguments, case.options)))
-    if command and case.peer:
+    if command and case.peer and (is_smallest or not case.peer.is_slow):
         peer = afresh(case.peer.time)
         command_lead = peer.process_seconds / command.seconds
         python_lead = peer.call_seconds / python.call_seconds
@@ -122,13 +123,14 @@ def main() -> None:
     if not names:
         sys.exit("No feature has such a name. They are:\n" + "\n".join(FEATURES))
 
+    sizes = sorted(given.megabytes)
     started, failures = time.perf_counter(), []
     with tempfile.TemporaryDirectory() as scratch:
         folder = (given.keep or Path(scratch)).absolute()
-        text = _read_corpus(given.corpus, max(given.megabytes), folder)
-        materials = [Material(text, size, folder / f"{size:g}") for size in given.megabytes]
+        text = _read_corpus(given.corpus, sizes[-1], folder)
+        materials = [Material(text, size, folder / f"{size:g}") for size in sizes]
         describe_machine()
-        print(f"At {' and '.join(f'{size:g}' for size in given.megabytes)} MB.\n")
+        print(f"At {' and '.join(f'{size:g}' for size in sizes)} MB.\n")
         headings = ["command, s", "Python, s", "memory, MB", "peer", "lead: command", "lead: Python"]
         if given.other:
             headings.append("lead over the other")
@@ -140,7 +142,9 @@ def main() -> None:
             label = f"{name}, on {share:.0%} of the text" if share else name
             other = given.other if re.search(given.other_only, name) else None
             try:
-                by_size = [measure(FEATURES[name](each), each.out, other) for each in inputs]
+                by_size = [
+                    measure(FEATURES[name](each), each.out, other, each is inputs[0]) for each in inputs
+                ]
             except (Exception, SystemExit) as error:
                 failures.append(f"{name}: {error}")
                 print_row(label, "failed", *[""] * (len(headings) - 1))

@@ -14,8 +14,8 @@ import shutil
 import tarfile
 import tempfile
 import zipfile
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -26,6 +26,7 @@ from gensim.models import KeyedVectors
 from xopen import xopen
 
 import wordkiln
+from wordkiln.cache import private_folder
 from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
 
 _DOCUMENT = re.compile(r"^<doc [^\n]*>\n(.*?)^</doc>\n", re.MULTILINE | re.DOTALL)
@@ -111,24 +112,20 @@ class Material:
             return self.made("gensim", partial(_write_keyed_vectors, model)) / "model.kv"
         return self.made(f"vectors-{form}", lambda path: wordkiln.convert(model, path, format=form))
 
-    def renew_unseen_model(self) -> None:
-        """Write the run's blend with other last digits, so that no cached fit answers for it."""
-        blend = wordkiln.load_vectors(self.trained("blend-300"))
-        noise = np.random.default_rng().normal(0, 1e-6, blend.matrix.shape).astype(np.float32)
-        wordkiln.save_vectors(replace(blend, matrix=blend.matrix + noise), self.unseen_model, force=True)
-
     @property
-    def unseen_model(self) -> Path:
-        return self.folder / "unseen"
+    def sheet(self) -> Path:
+        """Where `propose` writes. Unlike `out` it stays, since it takes long to make."""
+        return self.folder / "proposals.csv"
 
     @property
     def reviewed_sheet(self) -> Path:
         """The run's proposals, with the first hypernym accepted wherever there is one."""
-        run = self.run
 
         def write(path: Path) -> None:
-            wordkiln.propose(run, path)
-            with path.open(encoding="utf-8-sig", newline="") as file:
+            if not self.sheet.exists():
+                with leaving_no_fits():
+                    wordkiln.propose(self.run, self.sheet)
+            with self.sheet.open(encoding="utf-8-sig", newline="") as file:
                 rows = list(csv.DictReader(file))
             with path.open("w", encoding="utf-8", newline="") as file:
                 sheet = csv.DictWriter(file, rows[0])
@@ -136,6 +133,18 @@ class Material:
                 sheet.writerows(row | {"accept": "1" if row["hypernym_1"] else ""} for row in rows)
 
         return self.made("reviewed.csv", write)
+
+
+@contextmanager
+def leaving_no_fits() -> Iterator[None]:
+    """Takes what is fitted meanwhile out of the cache again, so that the next timing does the same work."""
+    folder = private_folder("fits")
+    earlier = set(folder.iterdir()) if folder else set()
+    try:
+        yield
+    finally:
+        for fit in set(folder.iterdir()) - earlier if folder else ():
+            shutil.rmtree(fit, ignore_errors=True)
 
 
 def _write_keyed_vectors(model: Path, folder: Path) -> None:
