@@ -3,6 +3,8 @@ import shutil
 from collections import Counter
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from clusters import RELEASED, TINY
 from helpers import command
@@ -13,9 +15,12 @@ from wordkiln.errors import SettingsError
 from wordkiln.formats.shards import read_table
 from wordkiln.models.training.blend import model, ppmi, uses
 from wordkiln.models.training.blend.lemmas import LemmaCounts, Lemmas
+from wordkiln.models.training.blend.progress import BlendProgress
 from wordkiln.models.training.blend.sparse import product, right_singular_vectors
 from wordkiln.models.training.blend.spelling import spelling_vectors
 from wordkiln.models.whitening import fit_whitening
+from wordkiln.pipeline.lemma_counts import count_lemmas
+from wordkiln.progress import Advance
 
 TOPICS, WORDS_PER_TOPIC = 12, 10
 
@@ -29,10 +34,32 @@ def topical_sentences(count=3000):
 
 def test_a_sparse_product_is_scipys():
     random = np.random.default_rng(1)
-    for rows, density in [(50, 0.2), (9000, 0.9), (7, 0)]:
+    for rows, density, width in [(50, 0.2, 150), (15_000, 0.9, 21), (7, 0, 64)]:
         sparse = random_array((rows, 40), density=density, rng=random, dtype=np.float32).tocsr()
-        dense = random.standard_normal((40, 21), np.float32)
+        dense = random.standard_normal((40, width), np.float32)
         np.testing.assert_allclose(product(sparse, dense, 2), sparse @ dense, atol=1e-4)
+
+
+def test_progress_weighs_steps_by_effort_and_knows_what_checkpoints_spared():
+    seen = []
+    progress = BlendProgress(10, seen.append)
+    progress.begin_step(4)
+    progress.update(Advance(1, 0.5, 0))
+    progress.begin_step(6)
+    progress.update(Advance(0.5, 0, 0))
+    assert [(each.share, each.resumed_at) for each in seen] == [(0, 0), (0.4, 0.2), (0.4, 0.2), (0.7, 0.2)]
+
+
+def test_parses_without_lemmas_give_no_lemma_counts(tmp_path):
+    def word_ids(forms):
+        return forms.ids
+
+    pq.write_table(pa.table({"form": ["dogs", "dogs"]}), tmp_path / "bare")
+    pq.write_table(pa.table({"form": ["dogs", "dogs"], "lemma": ["dog", "dog"]}), tmp_path / "whole")
+    assert not len(count_lemmas(tmp_path / "bare", word_ids))
+    assert count_lemmas(tmp_path / "whole", word_ids).to_pylist() == [
+        {"word_id": 0, "lemma": "dog", "count": 2}
+    ]
 
 
 def test_singular_vectors_are_numpys():
