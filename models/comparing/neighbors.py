@@ -3,12 +3,13 @@
 import numpy as np
 
 from wordkiln.arrays import Floats, Ints
+from wordkiln.compute.best import keep_best
 from wordkiln.compute.kernels import exact_kernel
 
 from ..whitening import fit_whitening
 from .context_vectors import DIM
 from .examining import Findings
-from .telling import NOTHING, SHOWN, keep_best
+from .telling import NOTHING, SHOWN
 
 # Only a group's most frequent words are offered, which keeps the search linear in the vocabulary.
 _MOST_CANDIDATES = 15_000

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wordkiln.arrays import Flags, Floats, Ints
+from wordkiln.compute.best import keep_best
 from wordkiln.compute.kernels import exact_kernel
 
 from .uses import Uses
@@ -90,15 +91,3 @@ def _telling(
                 keep_best(best[group], scores[group], context, score)
             counts[context, group] = sources[context, group] = 0
     return best
-
-
-@exact_kernel
-def keep_best(best: Ints, scores: Floats, candidate: int, score: float) -> None:
-    """Put the candidate in its place in a list that is in falling order, if it has one."""
-    place = len(best)
-    while place > 0 and score > scores[place - 1]:
-        place -= 1
-        if place + 1 < len(best):
-            best[place + 1], scores[place + 1] = best[place], scores[place]
-    if place < len(best):
-        best[place], scores[place] = candidate, score

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from wordkiln.arrays import Floats, Ints
+from wordkiln.compute.best import keep_best
 from wordkiln.compute.kernels import exact_kernel
 
 from ..vectors import Vectors, to_unit_length
@@ -40,7 +41,7 @@ def nearest_words(vectors: Vectors, words: Sequence[str]) -> dict[str, list[str]
         candidates = vectors.unit(np.arange(first, min(first + _CANDIDATES_PER_TILE, count)))
         for start in range(0, len(known), _WORDS_PER_TILE):
             tile = slice(start, start + _WORDS_PER_TILE)
-            _keep_best(asked[tile] @ candidates.T, first, own_rows[tile], best[tile], highest[tile])
+            _search_tile(asked[tile] @ candidates.T, first, own_rows[tile], best[tile], highest[tile])
     return {
         word: [vectors.words[row] for row in rows if row >= 0]
         for word, rows in zip(known, best.tolist(), strict=True)
@@ -69,7 +70,7 @@ def packed(words: Sequence[str], by_model: Mapping[str, Mapping[str, Sequence[st
 
 
 @exact_kernel
-def _keep_best(cosines: Floats, first: int, own_rows: Ints, best: Ints, highest: Floats) -> None:
+def _search_tile(cosines: Floats, first: int, own_rows: Ints, best: Ints, highest: Floats) -> None:
     last = best.shape[1] - 1
     for word in range(len(cosines)):
         row = cosines[word]
@@ -81,8 +82,4 @@ def _keep_best(cosines: Floats, first: int, own_rows: Ints, best: Ints, highest:
             continue
         for at in range(len(row)):
             if row[at] > highest[word, last] and first + at != own_rows[word]:
-                place = last
-                while place and row[at] > highest[word, place - 1]:
-                    best[word, place], highest[word, place] = best[word, place - 1], highest[word, place - 1]
-                    place -= 1
-                best[word, place], highest[word, place] = first + at, row[at]
+                keep_best(best[word], highest[word], first + at, row[at])

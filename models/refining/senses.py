@@ -5,13 +5,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, load_npz, save_npz
 
 from wordkiln.resources.fetching import make_once
+from wordkiln.resources.stop_words import stop_words
 from wordkiln.resources.wordnet import (
     WORDNET_30,
     WORDNET_31,
@@ -92,7 +92,7 @@ def _build(lang: str) -> Senses:
     if translations is None:
         return english
 
-    function_words = {word for word in _stop_words(lang) if len(word) <= _LONGEST_SHORT_WORD}
+    function_words = {word for word in stop_words(lang) if len(word) <= _LONGEST_SHORT_WORD}
     words = sorted({word for synset in synsets for word in translations.get(synset.key, ())} - function_words)
     rows = {word: row for row, word in enumerate(words)}
     english_shares = english.matrices["shares"]
@@ -120,7 +120,7 @@ def _read_english(resource: str, synsets: list[Synset]) -> Senses:
     for word, _, weight in weighted:
         uses[word] += weight
     # WordNet's `in` is the inch, and its `or` is Oregon.
-    for word in _stop_words("en") & uses.keys():
+    for word in stop_words("en") & uses.keys():
         if uses[word] < (_FEWEST_USES_IF_SHORT if len(word) <= _LONGEST_SHORT_WORD else _FEWEST_USES):
             del uses[word]
     words = sorted(uses)
@@ -147,14 +147,6 @@ def _read_english(resource: str, synsets: list[Synset]) -> Senses:
     matrices["antonyms"] = _matrix(sorted(antonyms), len(words), len(words))
     matrices["definitions"] = _definitions(synsets, rows, irregular)
     return Senses(words, irregular, matrices)
-
-
-def _stop_words(lang: str) -> set[str]:
-    """From the list alone, since some languages' tokenizers need an extra package."""
-    try:
-        return set(import_module(f"spacy.lang.{lang}.stop_words").STOP_WORDS)
-    except ImportError:
-        return set()
 
 
 def _weighted_senses(resource: str) -> Iterator[tuple[str, str, float]]:

@@ -1,7 +1,6 @@
 """The map step of `--phrases auto`: counts every word, and every row of words that could be a phrase."""
 
 from collections.abc import Iterable
-from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 from wordkiln.arrays import Flags, Ints, ranges, starts_of
 from wordkiln.formats.shards import Tokens, Trees
 from wordkiln.normalization import WordRule
+from wordkiln.resources.stop_words import stop_words
 
 from ..counting import hashes_of
 from .phrases import lower_all
@@ -71,7 +71,7 @@ class _Text(NamedTuple):
 
 class CandidateCounter:
     def __init__(self, lang: str, rule: WordRule) -> None:
-        self._rule, self._stop_words = rule, pa.array(sorted(_stop_words(lang)), pa.string())
+        self._rule, self._stop_words = rule, pa.array(sorted(stop_words(lang)), pa.string())
 
     def count(self, shards: Iterable[Tokens | Trees]) -> Candidates:
         group = list(shards)
@@ -230,11 +230,3 @@ def _next(flags: Flags, steps: int = 1) -> Flags:
 
 def _previous(flags: Flags, steps: int = 1) -> Flags:
     return np.append(np.zeros(steps, np.bool_), flags)[: len(flags)]
-
-
-def _stop_words(lang: str) -> set[str]:
-    """spaCy's, or none for a language that it lacks."""
-    try:
-        return set(import_module(f"spacy.lang.{lang}.stop_words").STOP_WORDS)
-    except ImportError:
-        return set()
