@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from wordkiln.arrays import Floats, Ints
+from wordkiln.compute.best import find_highest
 from wordkiln.progress import log
 
 from ..vectors import to_unit_length
@@ -83,7 +84,8 @@ def filled_in(taught: Floats, trust: Floats, own: Floats, predicted: Floats, anc
     for first in range(0, len(doubted), _WORDS_PER_BATCH):
         rows = doubted[first : first + _WORDS_PER_BATCH]
         cosines = own[rows] @ own_of_trusted.T
-        nearest = np.argpartition(cosines, -count, axis=1)[:, -count:]
+        nearest = np.empty((len(rows), count), np.int64)
+        find_highest(cosines, nearest)
         weights = np.exp(np.take_along_axis(cosines, nearest, axis=1) / _TEMPERATURE)
         of_neighbors = to_unit_length(np.einsum("wn,wnd->wd", weights, taught_of_trusted[nearest]))
         guess = to_unit_length(predicted[rows] + of_neighbors)

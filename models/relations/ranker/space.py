@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordkiln.arrays import Floats, Ints
+from wordkiln.compute.best import find_highest
 
 from ...whitening import principal_axes
 from ..candidates import Candidates
-from . import walks
 
 # Under any real cosine.
 EXCLUDED_COSINE = -2
@@ -62,7 +62,7 @@ class Space:
         for row, numbers in zip(cosines, excluded, strict=True):
             row[list(numbers)] = EXCLUDED_COSINE
         nearest = np.empty((len(points), max(min(_NEIGHBORS, len(self.points) - 1), 1)), np.int64)
-        walks.find_highest(cosines, nearest)
+        find_highest(cosines, nearest)
         return Neighborhoods(points, cosines, nearest)
 
     def traits_at(self, rows: Ints) -> Floats:
@@ -72,7 +72,7 @@ class Space:
         # A word that is in the sample is not its own neighbour.
         cosines[cosines > 0.9999] = 0
         nearest = np.empty((len(rows), min(_HUB_NEIGHBORS, cosines.shape[1])), np.int64)
-        walks.find_highest(cosines, nearest)
+        find_highest(cosines, nearest)
         traits = [
             np.log(rows + 10),
             np.log(np.linalg.norm(np.asarray(vectors.matrix[rows], np.float32), axis=1) + 1e-3),

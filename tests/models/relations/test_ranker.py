@@ -5,6 +5,7 @@ import pytest
 
 import wordkiln
 from wordkiln import Vectors
+from wordkiln.compute.best import find_highest
 from wordkiln.models.lexicon import Lexicon, load_wordnet
 from wordkiln.models.lexicon_hiding import Hider
 from wordkiln.models.relations.fit import fit_all_pairs
@@ -12,7 +13,7 @@ from wordkiln.models.relations.fit_folder import save_fit
 from wordkiln.models.relations.methods import Hidden
 from wordkiln.models.relations.options import RelationOptions
 from wordkiln.models.relations.pair_files import PairSet
-from wordkiln.models.relations.ranker import learning, training, walks
+from wordkiln.models.relations.ranker import learning, training
 from wordkiln.models.relations.ranker.calibration import calibrated, fit_calibration
 from wordkiln.models.relations.ranker.evidence import Evidence
 from wordkiln.models.relations.ranker.network import ForwardPass, Inputs, initial_weights
@@ -184,7 +185,7 @@ def test_calibration_mends_scores_that_are_too_sure():
 def test_the_highest_scores_are_those_of_a_stable_sort(count):
     scores = np.random.default_rng(0).integers(200, size=(4, 500)).astype(np.float32)
     highest = np.empty((4, count), np.int64)
-    walks.find_highest(scores, highest)
+    find_highest(scores, highest)
     np.testing.assert_array_equal(highest, np.argsort(-scores, axis=1, kind="stable")[:, :count])
 
 
