@@ -17,7 +17,7 @@ from typing import NamedTuple, TypeVar
 
 from feature_cases import FEATURES, SHARES, Case, time_call
 from material import Material, leaving_no_fits
-from measure import COMMAND, describe_machine, flags_of, print_row, timed
+from measure import COMMAND, compile_package, describe_machine, flags_of, print_row, timed
 from respelling import read
 
 from wordkiln.cache import private_folder
@@ -129,6 +129,7 @@ def main() -> None:
         folder = (given.keep or Path(scratch)).absolute()
         text = _read_corpus(given.corpus, sizes[-1], folder)
         materials = [Material(text, size, folder / f"{size:g}") for size in sizes]
+        compile_package()
         describe_machine()
         print(f"At {' and '.join(f'{size:g}' for size in sizes)} MB.\n")
         headings = ["command, s", "Python, s", "memory, MB", "peer", "lead: command", "lead: Python"]

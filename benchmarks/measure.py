@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import compileall
 import os
 import platform
 import select
@@ -9,6 +10,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
@@ -39,6 +41,14 @@ def timed(*arguments: object, quiet: bool = False) -> Cost:
         if process.wait():
             sys.exit(f"{arguments} failed\n{errors.read()}")
         return Cost(seconds, peak / 1e6, output.read())
+
+
+def compile_package() -> None:
+    """Write wordkiln's bytecode, as installing does. A checkout may lack it, and then starts more slowly."""
+    [package] = find_spec("wordkiln").submodule_search_locations
+    # Three of its folders are links, which compileall does not follow.
+    for folder in (Path(package), *filter(Path.is_symlink, Path(package).iterdir())):
+        compileall.compile_dir(folder, quiet=1)
 
 
 def flags_of(options: Mapping[str, object]) -> list[object]:

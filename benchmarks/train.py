@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import COMMAND, describe_machine, flags_of, print_row, timed
+from measure import COMMAND, compile_package, describe_machine, flags_of, print_row, timed
 from peers import PEERS, Task
 
 import wordkiln
@@ -49,6 +49,7 @@ def main() -> None:
     parser.add_argument("--skip", nargs="+", default=[], help="peers to leave out")
     parser.add_argument("--out", type=Path, help="a folder to keep the corpus's tokens and pairs in")
     given = parser.parse_args()
+    compile_package()
     describe_machine()
 
     with tempfile.TemporaryDirectory() as temporary:
