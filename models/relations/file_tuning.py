@@ -7,7 +7,6 @@ fitted to the other questions, weigh a model's probability against the cosine an
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
 from wordkiln.arrays import Flags, Floats, Ints
@@ -84,5 +83,8 @@ def _fit(features: Floats, is_right: Flags) -> np.ndarray:
         value = (logsumexp(logits, axis=1) - logsumexp(right, axis=1)).sum() + _PULL / 2 * drift @ drift
         errors = softmax(logits, axis=1) - softmax(right, axis=1)
         return value, np.tensordot(errors, features, 2) + _PULL * drift
+
+    # Late, since it is slow to import and only `--train both` needs it.
+    from scipy.optimize import minimize
 
     return np.asarray(minimize(loss, _PLAIN, jac=True, method="L-BFGS-B").x)
