@@ -16,7 +16,7 @@ from wordkiln.pipeline.inputs import searching
 from wordkiln.pipeline.inputs.files import find_files
 
 TEXT = "The kiln was lit at dawn.\n"
-PAGE = (Path(wordkiln.__file__).parent / "reporting/templates/report.html").read_text()
+PAGE = (Path(wordkiln.__file__).parent / "reporting/templates/head.html").read_text()
 CORPUS = ["corp/a.txt", "corp/more/b.txt"]
 OUTPUTS = {
     "killed before run.json": {"out/driver.lock": "", "out/driver.txt": "process 1 on host"},
