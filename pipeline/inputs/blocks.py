@@ -1,14 +1,16 @@
 """What all formats come to: a file is cut into blocks of whole records, and a block is read as documents."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from wordkiln.errors import encodable
-from wordkiln.formats.text import Skipped
+from wordkiln.formats.text import Skipped, decoding_errors_named
 
 from ..tally import Overlong, Tally
+from .corpus_file import ENCODING_REMEDY
+from .encoded import EncodedText
 
 
 class Record(NamedTuple):
@@ -43,6 +45,21 @@ class Block:
     is_first: bool = True
     # Where rows or documents go by their numbers, how many the file has before this block.
     rows_before: int = 0
+    # In place of text, while a large file is cut in a format that has `cuts_undecoded`. No reader meets it.
+    encoded: EncodedText | None = None
+
+    def decoded(self) -> "Block":
+        if self.encoded is None:
+            return self
+        with decoding_errors_named(self.path, self.encoded.encoding, ENCODING_REMEDY):
+            return replace(self, text=self.encoded.decode(), encoded=None)
+
+    def text_to_search(self, mark: str) -> str:
+        """Text with all the block's lines that hold `mark`. Only those are decoded for it."""
+        if self.encoded is None:
+            return self.text
+        with decoding_errors_named(self.path, self.encoded.encoding, ENCODING_REMEDY):
+            return self.encoded.lines_with(mark)
 
     def overlong(self, skipped: Skipped) -> Overlong:
         return Overlong(

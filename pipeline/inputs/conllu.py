@@ -31,7 +31,8 @@ def cut(file: CorpusFile, format_name: str) -> Iterator[Block]:
     header = ""
     for block in cut_text(file, format_name, ["\n\n"]):
         yield replace(block, header=header)
-        for opening in _NEW_DOCUMENT.finditer(block.text) if "newdoc" in block.text else ():
+        text = block.text_to_search("newdoc")
+        for opening in _NEW_DOCUMENT.finditer(text) if "newdoc" in text else ():
             header = opening[0]
 
 

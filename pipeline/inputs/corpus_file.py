@@ -21,6 +21,8 @@ class CorpusFile:
     def __init__(self, path: Path, reading: Reading) -> None:
         self.path = path
         self.reading = reading
+        # Whether `cut_text` may leave its blocks as bytes, for workers to decode.
+        self.is_cut_undecoded = False
 
     @classmethod
     def in_memory(cls, name: str, text: str) -> Self:
@@ -38,6 +40,12 @@ class CorpusFile:
         """The first bytes, decompressed."""
         with self.open_bytes() as file:
             return file.read(HEAD_SIZE)
+
+    @cached_property
+    def is_compressed(self) -> bool:
+        """By its content, since its name need not say so."""
+        with self.open_seekable() as file:
+            return file.read(HEAD_SIZE) != self.head_bytes
 
     @cached_property
     def head(self) -> str:

@@ -6,11 +6,11 @@ from pathlib import Path
 from wordkiln.errors import InputError
 from wordkiln.settings import Reading
 
-from ..wikipedia.multistream import CompressedBlock
 from .blocks import Block
 from .corpus_file import CorpusFile
 from .fields import label_fields
 from .formats import FORMATS, Archive, InputFormat
+from .places import ShardContent, shard_content
 
 # Keeps the many empty members of an archive from making one huge job.
 _LEAST_BLOCK_CHARACTERS = 100
@@ -29,15 +29,16 @@ def file_blocks(path: Path, reading: Reading) -> Iterator[Block]:
         yield from row.cut(file, row.name)
 
 
-def blocks_for_workers(path: Path, reading: Reading) -> Iterable[list[Block] | CompressedBlock]:
-    """Each shard of a large file, left compressed where the workers can decompress them side by side."""
+def blocks_for_workers(path: Path, reading: Reading) -> Iterable[ShardContent]:
+    """Each shard of a large file, with as much of the reading as its format allows left to the workers."""
     file = CorpusFile(path, reading)
     row = _format_of(file)
     if isinstance(row, Archive):
         return _bundles(file_blocks(path, reading), reading.shard_size)
-    if row.locate and (compressed := row.locate(file, row.name)):
-        return compressed
-    return ([block] for block in row.cut(file, row.name))
+    if row.locate and (located := row.locate(file, row.name)) is not None:
+        return located
+    file.is_cut_undecoded = row.cuts_undecoded
+    return (shard_content(block, file.is_compressed) for block in row.cut(file, row.name))
 
 
 def _contents(file: CorpusFile, is_member: bool = False) -> Iterator[tuple[CorpusFile, InputFormat]]:

@@ -3,7 +3,7 @@
 It imports nothing heavy, since `--help` reads its names.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from wordkiln.settings import Reading
 
     from ..tally import Tally
-    from ..wikipedia.multistream import CompressedBlock
     from .blocks import Block, Document
     from .corpus_file import CorpusFile
+    from .places import ShardContent
     from .treebank import Sentence
 
 
@@ -38,8 +38,11 @@ class Archive(_Row):
 class _Format(_Row):
     # Takes the file, and the name to put on its blocks. Stored runs resume by block, so cuts must not move.
     cut: "Callable[[CorpusFile, str], Iterable[Block]]"
-    # Where workers can decompress a file's blocks for themselves, their places. Otherwise it gives none.
-    locate: "Callable[[CorpusFile, str], Sequence[CompressedBlock]] | None" = None
+    # Whether `cut` makes do with blocks that have `encoded` in place of text. Workers then enter a large
+    # file in the middle, and each decodes its own block.
+    cuts_undecoded: bool = False
+    # A way of its own to find where a large file's blocks lie. It gives None for a file that needs `cut`.
+    locate: "Callable[[CorpusFile, str], Iterable[ShardContent] | None] | None" = None
     # Whether its documents have fields for `--id-field` and `--keep-field` to name.
     has_fields: bool = False
     # The format that `--format` means by this one's name, in a file that only that format recognises.
@@ -93,6 +96,7 @@ _ROWS: list[InputFormat | Archive] = [
         recognize=_function("inputs.parquet:recognize"),
         cut=_function("inputs.parquet:cut"),
         read=_function("inputs.records:read"),
+        locate=_function("inputs.parquet_places:locate"),
         has_fields=True,
     ),
     RawFormat(
@@ -101,6 +105,7 @@ _ROWS: list[InputFormat | Archive] = [
         recognize=_function("wikipedia.dump:recognize"),
         cut=_function("wikipedia.dump:cut"),
         read=_function("wikipedia.dump:read"),
+        cuts_undecoded=True,
         locate=_function("wikipedia.dump:locate"),
         has_fields=True,
         has_whole_documents=True,
@@ -128,6 +133,7 @@ _ROWS: list[InputFormat | Archive] = [
         recognize=_function("wikipedia.wikiextractor:recognize"),
         cut=_function("wikipedia.wikiextractor:cut"),
         read=_function("wikipedia.wikiextractor:read"),
+        cuts_undecoded=True,
         has_fields=True,
     ),
     RawFormat(
@@ -136,6 +142,7 @@ _ROWS: list[InputFormat | Archive] = [
         recognize=_function("wikipedia.cirrus:recognize"),
         cut=_function("wikipedia.cirrus:cut"),
         read=_function("wikipedia.cirrus:read"),
+        cuts_undecoded=True,
         has_fields=True,
         has_whole_documents=True,
     ),
@@ -153,6 +160,7 @@ _ROWS: list[InputFormat | Archive] = [
         recognize=_function("inputs.json_lines:recognize"),
         cut=_function("inputs.json_lines:cut"),
         read=_function("inputs.json_lines:read"),
+        cuts_undecoded=True,
         has_fields=True,
         has_whole_documents=True,
     ),
@@ -162,6 +170,7 @@ _ROWS: list[InputFormat | Archive] = [
         recognize=_function("inputs.conllu:recognize"),
         cut=_function("inputs.conllu:cut"),
         read=_function("inputs.conllu:read"),
+        cuts_undecoded=True,
     ),
     ParsedFormat(
         name="visl",
@@ -183,6 +192,7 @@ _ROWS: list[InputFormat | Archive] = [
         recognize=_function("inputs.numbered:recognize"),
         cut=_function("inputs.numbered:cut"),
         read=_function("inputs.numbered:read"),
+        cuts_undecoded=True,
         has_whole_documents=True,
     ),
     RawFormat(
@@ -199,6 +209,7 @@ _ROWS: list[InputFormat | Archive] = [
         recognize=_function("inputs.plain:recognize_wrapped"),
         cut=_function("inputs.plain:cut_wrapped"),
         read=_function("inputs.plain:read_wrapped"),
+        cuts_undecoded=True,
     ),
     RawFormat(
         name="text",
@@ -206,6 +217,7 @@ _ROWS: list[InputFormat | Archive] = [
         recognize=lambda file: True,
         cut=_function("inputs.plain:cut"),
         read=_function("inputs.plain:read"),
+        cuts_undecoded=True,
     ),
 ]
 FORMATS = {row.name: row for row in _ROWS}

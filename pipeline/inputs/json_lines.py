@@ -27,11 +27,13 @@ def recognize(file: CorpusFile) -> bool:
 def cut(file: CorpusFile, format_name: str) -> Iterator[Block]:
     """Decoding is left to the workers, but for a line so long that its text must be cut."""
     watch, rows = FieldWatch(file.reading, str(file.path)), 0
+    longest = 2 * file.reading.shard_size
     for unnumbered in cut_text(file, format_name, ["\n"]):
         block = replace(unnumbered, rows_before=rows)
-        rows += 1 if block.skipped else sum(1 for _ in _FILLED_LINE.finditer(block.text))
+        rows += _count_rows(block)
         watch.see(row for _, row in objects(block))
-        if len(block.text) > 2 * file.reading.shard_size:
+        may_be_too_long = block.encoded is None or len(block.encoded.data) > longest
+        if may_be_too_long and len(block.decoded().text) > longest:
             yield from cut_records(file, format_name, _records(block, file.reading))
         else:
             yield block
@@ -44,7 +46,7 @@ def read(block: Block, reading: Reading, tally: Tally) -> Iterator[Document]:
 
 def objects(block: Block) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each with its line's number. Any other value is an object without fields."""
-    for number, line in enumerate(block.text.split("\n"), block.first_line or 1):
+    for number, line in enumerate(block.decoded().text.split("\n"), block.first_line or 1):
         if not line.strip():
             continue
         try:
@@ -54,6 +56,14 @@ def objects(block: Block) -> Iterator[tuple[int, dict[str, Any]]]:
                 f"{block.path}, line {number}: not valid JSON. JSON Lines has one whole object a line."
             ) from error
         yield number, value if isinstance(value, dict) else {}
+
+
+def _count_rows(block: Block) -> int:
+    if block.skipped:
+        return 1
+    if block.encoded and (lines := block.encoded.lines_if_all_open_with("{")):
+        return lines
+    return sum(1 for _ in _FILLED_LINE.finditer(block.decoded().text))
 
 
 def _records(block: Block, reading: Reading) -> Iterator[Record]:

@@ -4,16 +4,16 @@ import io
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, TextIO
+from typing import IO, TextIO
 
 from xopen import xopen
 
 from wordkiln.errors import InputError
-from wordkiln.formats.text import compression_of, decoded, read_errors_named
+from wordkiln.formats.text import compression_of, decoded, read_errors_named, stream_of
 
 from .corpus_file import ENCODING_REMEDY, HEAD_SIZE, CorpusFile
 
@@ -52,7 +52,7 @@ class Allowance:
             self.spend(len(data))
             return data
 
-        return _stream_of(read)
+        return stream_of(read)
 
 
 class Member(CorpusFile):
@@ -80,7 +80,7 @@ class Member(CorpusFile):
         try:
             with read_errors_named(self.path):
                 start = io.BytesIO(self._start)
-                yield _stream_of(lambda size: start.read(size) or self._stream.read(size))
+                yield stream_of(lambda size: start.read(size) or self._stream.read(size))
         except (zipfile.BadZipFile, tarfile.TarError, zlib.error) as error:
             raise InputError(f"{self.path}: the archive is truncated or damaged. Copy it again.") from error
 
@@ -106,22 +106,5 @@ class Member(CorpusFile):
         compression = compression_of(self.path) or _SHORT_SUFFIXES.get(self.path.suffix)
         if compression is None:
             return self._packed
-        packed = _stream_of(self._packed.read)
+        packed = stream_of(self._packed.read)
         return self.allowance.metered(xopen(packed, "rb", format=compression, threads=0))
-
-
-def _stream_of(read: Callable[[int], bytes]) -> IO[bytes]:
-    return io.BufferedReader(_Reader(read), 1 << 16)
-
-
-class _Reader(io.RawIOBase):
-    def __init__(self, read: Callable[[int], bytes]) -> None:
-        self._read = read
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._read(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)

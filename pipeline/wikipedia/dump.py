@@ -36,19 +36,18 @@ def recognize(file: CorpusFile) -> bool:
 
 
 def cut(file: CorpusFile, format_name: str) -> Iterator[Block]:
-    ending = ""
-    for block in cut_text(file, format_name, ["</page>"], header=_siteinfo(file)):
-        yield block
-        ending = block.text[-1000:].strip() or ending
-    if not ending.endswith("</mediawiki>"):
+    last = None
+    for last in cut_text(file, format_name, ["</page>"], header=_siteinfo(file)):
+        yield last
+    if last is None or not last.decoded().text.rstrip().endswith("</mediawiki>"):
         raise truncated_dump(file.path)
 
 
-def locate(file: CorpusFile, format_name: str) -> list[CompressedBlock]:
+def locate(file: CorpusFile, format_name: str) -> list[CompressedBlock] | None:
     # A worker finds its pages by their tags' bytes in ASCII.
     if file.encoding.startswith(("utf-16", "utf-32")):
-        return []
-    return compressed_blocks(file.path, format_name, _siteinfo(file), file.reading.shard_size)
+        return None
+    return compressed_blocks(file.path, format_name, _siteinfo(file), file.reading.shard_size) or None
 
 
 def read(block: Block, reading: Reading, tally: Tally) -> Iterator[Document]:

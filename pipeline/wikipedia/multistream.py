@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 
 from wordkiln.errors import InputError
 from wordkiln.formats.text import Bzip2Reader
+from wordkiln.settings import Reading
 
 from ..inputs.blocks import Block
 
@@ -29,8 +30,8 @@ class CompressedBlock(NamedTuple):
     end: int
     header: str
 
-    def read(self, encoding: str) -> Block:
-        data = self._decompressed()
+    def read(self, file: Path, reading: Reading) -> Block:
+        data, encoding = self._decompressed(file), reading.encoding
         pages = data[data.find(_PAGE) : data.rfind(_PAGE_END) + len(_PAGE_END)] if _PAGE in data else b""
         try:
             text = pages.decode(encoding).replace("\r\n", "\n")
@@ -38,9 +39,9 @@ class CompressedBlock(NamedTuple):
             raise InputError(f"{self.path}: is not {encoding} text after byte {self.first}.") from error
         return Block(self.path, self.format, first_line=None, text=text, header=self.header)
 
-    def _decompressed(self) -> bytearray:
+    def _decompressed(self, source: Path) -> bytearray:
         """Its own streams, and as much of those after them as its last page takes."""
-        with self.path.open("rb") as file:
+        with source.open("rb") as file:
             own = b"".join(_decompress(file, self.first, self.end, self.path))
             data = bytearray(own)
             # Wikimedia ends a stream with a page. Other tools end it anywhere, so the last may go on.

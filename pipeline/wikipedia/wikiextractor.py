@@ -29,7 +29,7 @@ def cut(file: CorpusFile, format_name: str) -> Iterator[Block]:
     opening, documents = "", 0
     for block in cut_text(file, format_name, ["\n</doc>\n", *PROSE_BOUNDARIES]):
         yield replace(block, header=opening, rows_before=documents)
-        openings = _DOC_OPENING.findall(block.text)
+        openings = _DOC_OPENING.findall(block.text_to_search("<doc "))
         opening, documents = openings[-1] if openings else opening, documents + len(openings)
 
 

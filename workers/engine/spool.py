@@ -25,6 +25,11 @@ class Spooled:
         return blocks
 
 
+def spool_bytes(data: bytes | memoryview, path: Path) -> None:
+    with published(path, durable=False) as draft:
+        draft.write_bytes(data)
+
+
 def spool(blocks: Sequence[Block], path: Path) -> Spooled:
     with published(path, durable=False) as draft, draft.open("wb") as file:
         for block in blocks:

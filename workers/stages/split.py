@@ -2,17 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wordkiln.compute.machine import usable_cores
+from wordkiln.compute.threads import interleaved
 from wordkiln.errors import InputError
 from wordkiln.formats.atomic import remove
 from wordkiln.formats.manifest import InputFile
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.pipeline.inputs.blocks import Block
 from wordkiln.pipeline.inputs.detection import blocks_for_workers
+from wordkiln.pipeline.inputs.places import Excerpt, ShardContent
 from wordkiln.pipeline.inputs.sources import (
     if_unchanged,
     is_large,
@@ -24,7 +27,7 @@ from wordkiln.pipeline.inputs.stored_texts import where_stored
 from wordkiln.resources.requirements import require_tokenizer
 
 from ..engine.jobs import Job
-from ..engine.spool import Spooled, spool
+from ..engine.spool import spool, spool_bytes
 from . import split_tasks
 from .job_keys import shard_name, source_key, splitter_key
 from .products import Product
@@ -36,6 +39,8 @@ if TYPE_CHECKING:
     from ..engine.stage_run import StageRun
 
 _CHECKED_INPUTS = 20
+# Even bz2 is read several times as fast as it is split, so a few files at a time keep all cores busy.
+_CORES_PER_OPEN_FILE, _MIN_OPEN_FILES = 4, 2
 # The ledger's note of how many shards each large file gave when it was read to its end, by its key.
 _SHARDS_OF_LARGE_FILES = "shards of large files"
 
@@ -44,7 +49,11 @@ class Split(StageWork):
     def check(self, products: list[Product]) -> None:
         if not self.manifest.parsed_input:
             require_tokenizer(self.manifest.settings.lang, self.manifest.settings.clean)
-        paths = (Path(source[0].path) for source in self.manifest.sources[-_CHECKED_INPUTS:])
+        firsts = [source[0] for source in self.manifest.sources]
+        large = [
+            file for file in firsts[:-_CHECKED_INPUTS] if is_large(file, self.manifest.settings.shard_size)
+        ]
+        paths = (Path(file.path) for file in large + firsts[-_CHECKED_INPUTS:])
         self.driver.cluster.needs.inputs = [path for path in paths if path.exists()]
 
     def check_restart(self, reason: str) -> None:
@@ -61,7 +70,13 @@ class Split(StageWork):
         self.ledger.note(**{_SHARDS_OF_LARGE_FILES: {}})
 
     def make(self, run: "StageRun", product: Product) -> None:
-        run.run(_SplitJobs(self.driver, run).unfinished())
+        jobs = _SplitJobs(self.driver, run)
+        try:
+            with closing(jobs.unfinished()) as unfinished:
+                run.run(unfinished)
+        except InputError:
+            jobs.raise_earliest_error()
+            raise
         counts = sum((Counter(job.counts) for job in run.records.values()), Counter[str]())
         if not counts["sentences"]:
             dropped = [
@@ -71,7 +86,7 @@ class Split(StageWork):
 
 
 class _SplitJobs:
-    """A worker reads small files itself. The driver cuts a large one, and hands out its blocks."""
+    """A worker reads small files itself. The driver finds where the blocks of a large one lie."""
 
     def __init__(self, driver: "Driver", run: "StageRun") -> None:
         self._driver, self._run, self._manifest = driver, run, driver.manifest
@@ -79,17 +94,31 @@ class _SplitJobs:
         punkt = None if self._manifest.parsed_input else driver.catalog.jobs("punkt")[0]
         self._splitter = splitter_key(self._manifest, punkt)
         self._known_shards: dict[str, int] = driver.ledger.facts().get(_SHARDS_OF_LARGE_FILES, {})
-        self._spooled: set[str] = set()
+        self._spool_folder = driver.folder.unfinished("split")
+        # By shard, what each job reads, from when it is handed out until it has finished.
+        self._under_way: dict[str, ShardInput] = {}
 
-    def unfinished(self) -> Iterator[Job]:
+    def unfinished(self) -> Generator[Job, None, None]:
         self._run.expect(sum(map(self._expected_shards, self._manifest.sources)))
-        left = [each for each in enumerate(self._manifest.sources) if not self._reuse(*each)]
-        for number, source in left:
-            files = require_unchanged(source, self._driver.folder)
-            if self._is_large(files):
-                yield from self._block_jobs(number, files)
-            else:
+        left = {
+            number: source
+            for number, source in enumerate(self._manifest.sources)
+            if not self._reuse(number, source)
+        }
+        folder = self._driver.folder
+        large = {number: source for number, source in left.items() if self._is_large(source)}
+        yield from self._block_jobs({number: require_unchanged(large[number], folder) for number in large})
+        for number, source in left.items():
+            if number not in large:
+                self._forget_finished()
+                files = require_unchanged(source, folder)
                 yield self._job(shard_name(number, 0), files, ShardInput(files))
+
+    def raise_earliest_error(self) -> None:
+        """So that a file's first fault is the one named, whichever worker came to one first."""
+        for name, text in sorted(self._under_way.items()):
+            if name not in self._run.records:
+                split_tasks.read_for_errors(text, self._reading, self._manifest.parsed_input)
 
     def _reuse(self, number: int, source: list[InputFile]) -> bool:
         key = self._key(source)
@@ -103,35 +132,54 @@ class _SplitJobs:
         guess = math.ceil(text_size(source[0]) / self._reading.shard_size)
         return self._known_shards.get(self._key(source), guess)
 
-    def _block_jobs(self, number: int, source: list[InputFile]) -> Iterator[Job]:
-        expected, count = self._expected_shards(source), 0
-        with untouched_while_read(source):
-            for block in blocks_for_workers(Path(source[0].path), self._reading):
-                require_untouched(source)
-                name = shard_name(number, count)
-                count += 1
-                if count > expected:
-                    expected += 1
-                    self._run.expect(1)
-                if self._run.reuse(name, self._key(source)):
+    def _block_jobs(self, sources: dict[int, list[InputFile]]) -> Iterator[Job]:
+        """Those of large files, several of which are read side by side."""
+        expected = {number: self._expected_shards(source) for number, source in sources.items()}
+        readers = [self._numbered_contents(number, source) for number, source in sources.items()]
+        threads = max(usable_cores() // _CORES_PER_OPEN_FILE, _MIN_OPEN_FILES)
+        with closing(interleaved(readers, threads, ahead=usable_cores())) as contents:
+            for number, at, content in contents:
+                source, name = sources[number], shard_name(number, at)
+                if content is None:
+                    self._run.expect(at - expected[number])
+                    self._known_shards[self._key(source)] = at
+                    self._driver.ledger.note(**{_SHARDS_OF_LARGE_FILES: self._known_shards})
                     continue
-                if isinstance(block, list):
-                    yield self._job(name, source, ShardInput([], self._spool(name, block)))
-                else:
-                    yield self._job(name, source, ShardInput(source, block))
-        self._run.expect(count - expected)
-        self._known_shards[self._key(source)] = count
-        self._driver.ledger.note(**{_SHARDS_OF_LARGE_FILES: self._known_shards})
+                if at == expected[number]:
+                    expected[number] += 1
+                    self._run.expect(1)
+                if not self._run.reuse(name, self._key(source)):
+                    yield self._job(name, source, self._shard_input(name, source, content))
 
-    def _spool(self, name: str, blocks: list[Block]) -> Spooled:
-        folder = self._driver.folder.unfinished("split")
-        for finished in self._spooled & self._run.records.keys():
-            self._spooled.remove(finished)
-            remove(folder / finished)
-        self._spooled.add(name)
-        return spool(blocks, folder / name)
+    def _numbered_contents(
+        self, number: int, source: list[InputFile]
+    ) -> Generator[tuple[int, int, ShardContent | None], None, None]:
+        """With the numbers of the source and the block. None follows the last block. It runs on a thread."""
+        count = 0
+        with untouched_while_read(source):
+            for content in blocks_for_workers(Path(source[0].path), self._reading):
+                require_untouched(source)
+                yield number, count, content
+                count += 1
+        yield number, count, None
+
+    def _shard_input(self, name: str, source: list[InputFile], content: ShardContent) -> ShardInput:
+        self._forget_finished()
+        if isinstance(content, list):
+            return ShardInput([], spool(content, self._spool_folder / name))
+        if isinstance(content, Excerpt):
+            spool_bytes(content.data, self._spool_folder / name)
+            return ShardInput([], content.place, self._spool_folder / name)
+        return ShardInput(source, content)
+
+    def _forget_finished(self) -> None:
+        for name in [name for name in self._under_way if name in self._run.records]:
+            is_spooled = not self._under_way.pop(name).files
+            if is_spooled:
+                remove(self._spool_folder / name)
 
     def _job(self, name: str, source: list[InputFile], text: ShardInput) -> Job:
+        self._under_way[name] = text
         arguments = self._driver.folder, name, text, self._reading, self._manifest.shard_layout(name)
         if self._manifest.parsed_input:
             return Job(name, self._key(source), partial(split_tasks.split_parsed, *arguments))

@@ -12,10 +12,11 @@ from wordkiln.formats.manifest import InputFile
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.pipeline.inputs.blocks import Block
 from wordkiln.pipeline.inputs.detection import file_blocks
+from wordkiln.pipeline.inputs.documents import read_documents
 from wordkiln.pipeline.inputs.parsed import read_parsed
+from wordkiln.pipeline.inputs.places import Place
 from wordkiln.pipeline.inputs.sources import untouched_while_read
 from wordkiln.pipeline.tally import Tally
-from wordkiln.pipeline.wikipedia.multistream import CompressedBlock
 from wordkiln.settings import Reading
 
 from ..engine.jobs import Outcome, loaded
@@ -28,14 +29,26 @@ if TYPE_CHECKING:
 class ShardInput(NamedTuple):
     # The input files that the worker itself opens: whole, unless there is a block.
     files: list[InputFile]
-    block: Spooled | CompressedBlock | None = None
+    block: Spooled | Place | None = None
+    # The file that the place is in, if that is not the input but an excerpt of it.
+    excerpt: Path | None = None
 
     def blocks(self, reading: Reading) -> Iterable[Block]:
-        if isinstance(self.block, CompressedBlock):
-            return [self.block.read(reading.encoding)]
         if isinstance(self.block, Spooled):
             return self.block.read()
+        if self.block is not None:
+            return [self.block.read(self.excerpt or Path(self.files[0].path), reading)]
         return (block for file in self.files for block in file_blocks(Path(file.path), reading))
+
+
+def read_for_errors(text: ShardInput, reading: Reading, is_parsed: bool) -> None:
+    """Raise what a job would on reading its input, and write nothing."""
+    with untouched_while_read(text.files):
+        if is_parsed:
+            read_parsed(text.blocks(reading), Tally(), reading)
+            return
+        for block in text.blocks(reading):
+            list(read_documents(block, reading, Tally()))
 
 
 def split_text(

@@ -3,7 +3,7 @@
 import io
 import lzma
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TextIO
@@ -55,6 +55,23 @@ class Bzip2Reader(io.RawIOBase):
         super().close()
 
 
+def stream_of(read: Callable[[int], bytes]) -> IO[bytes]:
+    return io.BufferedReader(_Reader(read), 1 << 16)
+
+
+class _Reader(io.RawIOBase):
+    def __init__(self, read: Callable[[int], bytes]) -> None:
+        self._read = read
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     with read_errors_named(path), _decompressing(path) as file:
@@ -85,9 +102,18 @@ def open_text(
     path: Path, encoding: str = "utf-8", remedy: str = "Save it as UTF-8.", errors: str = "strict"
 ) -> Iterator[TextIO]:
     """Open for reading, with any line ending as `\\n` and no byte order mark."""
+    with (
+        decoding_errors_named(path, encoding, remedy),
+        open_bytes(path) as file,
+        decoded(file, encoding, errors) as text,
+    ):
+        yield text
+
+
+@contextmanager
+def decoding_errors_named(path: Path, encoding: str, remedy: str) -> Iterator[None]:
     try:
-        with open_bytes(path) as file, decoded(file, encoding, errors) as text:
-            yield text
+        yield
     except UnicodeError as error:
         raise InputError(
             f"{path}{_first_bad_line(path, encoding)}: is not {encoding} text. {remedy}"
@@ -140,7 +166,7 @@ def read_blocks(
         pending += file.read(max(reach + 1 - len(pending), 0))
         if len(pending) <= reach:
             break
-        if end := _best_end(pending, reach, boundaries):
+        if end := best_end(pending, reach, boundaries):
             yield pending[:end]
             pending, reach = pending[end:], size
         elif reach < limit:
@@ -165,7 +191,7 @@ def whole_blocks(
         yield text
 
 
-def _best_end(text: str, reach: int, boundaries: Sequence[Boundary]) -> int:
+def best_end(text: str, reach: int, boundaries: Sequence[Boundary]) -> int:
     """Where the most preferred boundary last ends within `reach`, or 0 if none does."""
     for mark in boundaries:
         if isinstance(mark, re.Pattern):

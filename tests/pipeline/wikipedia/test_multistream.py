@@ -29,7 +29,7 @@ def test_every_page_of_a_multistream_dump_is_read_once(tmp_path, size):
     (path := tmp_path / "a.xml.bz2").write_bytes(
         multistream(dump(*(page("T", t) for t in texts)).encode(), size)
     )
-    blocks = [block.read("utf-8") for block in blocks_for_workers(path, Reading(shard_size=1000))]
+    blocks = [block.read(path, Reading()) for block in blocks_for_workers(path, Reading(shard_size=1000))]
     assert len(blocks) > 3
     assert [
         doc.text.strip() for block in blocks for doc in read_documents(block, Reading(), Tally())

@@ -1,12 +1,13 @@
 """A large file's blocks reach the workers through the run folder."""
 
+import gzip
 import pickle
 
 import pytest
 
 import wordkiln
 from wordkiln.pipeline.inputs.blocks import Block, Record
-from wordkiln.workers.engine.spool import spool
+from wordkiln.workers.engine.spool import spool, spool_bytes
 from wordkiln.workers.stages import split as split_stage
 
 
@@ -25,14 +26,13 @@ def test_a_block_comes_back_whole_and_its_text_is_not_in_the_job(tmp_path):
 def test_only_the_blocks_under_way_stay_on_disk(tmp_path, monkeypatch):
     waiting = []
 
-    def counted(block, path):
-        spooled = spool(block, path)
+    def counted(data, path):
+        spool_bytes(data, path)
         waiting.append(len(list(path.parent.iterdir())))
-        return spooled
 
-    monkeypatch.setattr(split_stage, "spool", counted)
-    (tmp_path / "large.txt").write_text("The cat sat on the mat.\n" * 1000)
-    run = wordkiln.run(tmp_path / "large.txt", tmp_path / "run", until="split", shard_size=1000, workers=1)
+    monkeypatch.setattr(split_stage, "spool_bytes", counted)
+    (tmp_path / "large.gz").write_bytes(gzip.compress(b"The cat sat on the mat.\n" * 1000, compresslevel=0))
+    run = wordkiln.run(tmp_path / "large.gz", tmp_path / "run", until="split", shard_size=1000, workers=1)
     assert run.sentences == 1000
     assert len(waiting) > 20
     assert max(waiting) <= 3

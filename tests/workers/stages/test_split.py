@@ -1,7 +1,12 @@
-"""An input that changes while it is read stops the run, and leaves nothing wrong behind."""
+"""Large files are shared out among the workers. One that changes as it is read stops the run."""
 
+import gzip
+import json
+import lzma
 import os
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import wordkiln
@@ -9,6 +14,7 @@ from wordkiln.errors import InputError, RunFolderError
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.pipeline.inputs.sources import describe
 from wordkiln.settings import Reading
+from wordkiln.workers.engine.jobs import Job
 from wordkiln.workers.stages import split, split_tasks
 
 LINES = [f"Sentence number {number:05d} stands on its own line." for number in range(3000)]
@@ -28,16 +34,16 @@ def rewrite_with_the_same_size_and_time(path):
 
 @pytest.mark.parametrize("change", [truncate, rewrite_with_the_same_size_and_time, os.unlink])
 def test_a_large_file_that_changes_is_read_again_once_it_is_back(scheduler, tmp_path, monkeypatch, change):
-    path, run, spool = tmp_path / "large.txt", tmp_path / "run", split.spool
+    path, run = tmp_path / "large.txt", tmp_path / "run"
     path.write_text(TEXT)
 
-    def spool_and_change(block, place):
-        if place.name.endswith("3"):
+    def change_before_a_job(name, *rest):
+        if name.endswith("03"):
             change(path)
-        return spool(block, place)
+        return Job(name, *rest)
 
     with monkeypatch.context() as patch, pytest.raises(InputError, match="changed while it was being read"):
-        patch.setattr(split, "spool", spool_and_change)
+        patch.setattr(split, "Job", change_before_a_job)
         wordkiln.run(path, run, until="split", shard_size=12_000, scheduler=scheduler)
     assert wordkiln.status(run).state == "failed"
     with pytest.raises(RunFolderError, match="split stage is not complete"):
@@ -68,3 +74,31 @@ def test_a_rewrite_that_keeps_the_size_and_time_is_noticed_by_the_next_run(sched
     rewrite_with_the_same_size_and_time(path)
     with pytest.raises(RunFolderError, match=r"a\.txt has changed"):
         wordkiln.run(path, tmp_path / "run", until="split", scheduler=scheduler)
+
+
+@pytest.mark.slow
+def test_large_files_of_every_kind_come_out_in_order(scheduler, tmp_path, monkeypatch):
+    monkeypatch.setattr("wordkiln.pipeline.inputs.parquet_places.MAX_ENTERED_GROUP_BYTES", 50_000)
+    lines = [f"Line {os.urandom(8).hex()} stands on its own." for _ in range(6000)]
+    texts = ["\n".join(lines[at : at + 1000]).encode() + b"\n" for at in range(0, 3000, 1000)]
+    (corpus := tmp_path / "corpus").mkdir()
+    (corpus / "a.txt.gz").write_bytes(gzip.compress(texts[0]))
+    (corpus / "b.txt.xz").write_bytes(lzma.compress(texts[1]))
+    (corpus / "c.txt").write_bytes(texts[2].replace(b"\n", b"\r\n"))
+    pq.write_table(pa.table({"text": lines[3000:4000]}), corpus / "d.parquet", row_group_size=7)
+    pq.write_table(pa.table({"text": lines[4000:]}), corpus / "e.parquet")
+    run = wordkiln.run(corpus, tmp_path / "run", until="split", shard_size=9000, scheduler=scheduler)
+    assert wordkiln.export(run.folder, "sentences", tmp_path / "out").read_text().splitlines() == lines
+    assert not (run.folder / "unfinished-split").exists()
+
+
+@pytest.mark.slow
+def test_the_first_fault_is_named_though_a_later_one_is_met_sooner(scheduler, tmp_path):
+    # The row with the later fault is so long that the driver reads it, before any job has begun.
+    rows = [json.dumps({"text": line}) for line in LINES[:30]]
+    rows[20], rows[29] = "{broken", "{" + "broken " * 1000
+    (path := tmp_path / "a.jsonl").write_text("\n".join(rows))
+    with pytest.raises(InputError, match="line 21: not valid JSON"):
+        wordkiln.run(
+            path, tmp_path / "run", until="split", shard_size=1000, punkt="pretrained", scheduler=scheduler
+        )
