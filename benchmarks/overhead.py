@@ -3,7 +3,9 @@
 import argparse
 import tempfile
 import time
-from contextlib import ExitStack
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -31,11 +33,8 @@ def clocks() -> tuple[float, float]:
     return time.perf_counter(), time.process_time()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, nargs="+", default=[2000, 16000])
-    sizes = parser.parse_args().jobs
-    describe_machine()
+@contextmanager
+def started_driver() -> Iterator[Driver]:
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         folder = RunFolder(Path(scratch))
         _, _, ledger, permit = stack.enter_context(holding(folder))
@@ -45,21 +44,38 @@ def main() -> None:
             settings=RunSettings(), sources=[], sampled_sources=0, parsed_input=False, parser=None
         )
         driver = Driver(Catalog(folder, manifest), ledger, cluster)
-        # The first round starts the workers.
-        for turn, size in enumerate([100, *sizes]):
-            jobs = [
-                Job(f"{turn}-{number}", "", partial(Outcome, [], {"tokens": 1})) for number in range(size)
-            ]
+        # This starts the workers.
+        run_empty_jobs(driver, 100)
+        yield driver
+
+
+def run_empty_jobs(driver: Driver, count: int) -> None:
+    prefix = uuid.uuid4().hex[:8]
+    jobs = [Job(f"{prefix}-{number}", "", partial(Outcome, [], {"tokens": 1})) for number in range(count)]
+    with StageRun(driver, "split") as stage:
+        stage.expect(count)
+        stage.run(jobs)
+
+
+def idle_share() -> float:
+    """The share of a core that this process uses while its cluster has no jobs."""
+    started = time.process_time()
+    time.sleep(_IDLE_SECONDS)
+    return (time.process_time() - started) / _IDLE_SECONDS
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, nargs="+", default=[2000, 16000])
+    sizes = parser.parse_args().jobs
+    describe_machine()
+    with started_driver() as driver:
+        for size in sizes:
             before = clocks()
-            with StageRun(driver, "split") as stage:
-                stage.expect(size)
-                stage.run(jobs)
+            run_empty_jobs(driver, size)
             wall, cpu = (1000 * (now - then) / size for now, then in zip(clocks(), before, strict=True))
-            if turn:
-                print(f"{size} jobs: each takes {wall:.1f} ms, and {cpu:.1f} ms of the driver's process")
-        before = clocks()
-        time.sleep(_IDLE_SECONDS)
-        print(f"With no jobs, that process uses {(clocks()[1] - before[1]) / _IDLE_SECONDS:.0%} of a core.")
+            print(f"{size} jobs: each takes {wall:.1f} ms, and {cpu:.1f} ms of the driver's process")
+        print(f"With no jobs, that process uses {idle_share():.0%} of a core.")
 
 
 if __name__ == "__main__":

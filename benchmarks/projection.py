@@ -126,7 +126,10 @@ def handover_seconds(work: Work, threads: int) -> float:
     return (time.process_time() - started) / rounds
 
 
-def project(run: Path, model: str, dim: int, repeat: int, thread_counts: list[int], scratch: Path) -> None:
+def project(
+    run: Path, model: str, dim: int, repeat: int, thread_counts: list[int], scratch: Path
+) -> dict[int, float]:
+    """Prints the projection, and returns its seconds by the number of threads, with those of one."""
     assert sys.version_info[:2] == (3, 11), "The GIL is sampled in a way that only Python 3.11 allows."
     training = TrainingOptions().for_model(model, dim)
     build = training.kind.learner.load()
@@ -172,6 +175,7 @@ def project(run: Path, model: str, dim: int, repeat: int, thread_counts: list[in
         f"{count} batches of {len(seconds)} tasks; "
         f"preparing is {count * prepare / alone:.0%}, and holds the GIL for {count * prepare_gil / alone:.2%}"
     )
+    projected = {1: alone}
     for threads in thread_counts:
         handover = handover_seconds(work, threads)
         # The threads that do not train prepare, and the slower of the two sets the pace.
@@ -181,11 +185,12 @@ def project(run: Path, model: str, dim: int, repeat: int, thread_counts: list[in
                 prepare / preparers,
                 prepare_gil + handover,
             )
-            for preparers in range(1, batches_ahead(threads) + 1)
+            for preparers in range(1, min(batches_ahead(threads) + 1, threads))
         )
         # The first batch is prepared while no thread trains.
         total = count * period + prepare + around_batches(threads)
         saves = total // save_interval * saving
+        projected[threads] = total + saves
         efficiency = seconds.sum() / threads / makespan(work, seconds, threads)
         print(
             f"  projected on {threads} threads: {alone / (total + saves):.1f}x, {total + saves:.1f} s, "
@@ -194,3 +199,4 @@ def project(run: Path, model: str, dim: int, repeat: int, thread_counts: list[in
             f"checkpoints {saves:.2f}; the schedule alone is {efficiency:.0%} efficient",
             flush=True,
         )
+    return projected

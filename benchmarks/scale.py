@@ -1,8 +1,13 @@
-"""Time, memory and disk for each stage, on corpora of growing size. Other options go to `wordkiln run`."""
+"""Time, memory and disk for each stage, on corpora of growing size, and the speed-up projected on more cores.
+
+Other options go to `wordkiln run`.
+"""
 
 import argparse
 import re
+import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -12,12 +17,15 @@ from pathlib import Path
 
 import psutil
 import pyarrow.parquet as pq
-from measure import COMMAND, describe_machine
+from measure import describe_machine
 from respelling import write_corpus
+from speed_up import show_speed_up
+from timeline import add_start_and_end, timeline_of
 
 import wordkiln
 from wordkiln.pipeline.inputs.files import find_files
 
+_RECORDER = Path(__file__).with_name("timeline.py")
 _FOLDERS = {"split": ["sentences", "tokens"], "parse": ["parses"], "train": ["models"]}
 # With fewer cores than this at work, the run is in a serial step.
 _SERIAL_CORES = 1.4
@@ -37,7 +45,10 @@ class Use:
 
 def watch(arguments: list[object], run: Path, uses: dict[str, Use], stages: list[str], kill: bool) -> None:
     """Run the command, and with `kill` end it once half the shards are parsed."""
-    process = psutil.Popen([COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    started = time.monotonic()
+    process = psutil.Popen(
+        [sys.executable, _RECORDER, timeline_of(run), *map(str, arguments)], stdout=subprocess.DEVNULL
+    )
     spent: dict[object, float] = defaultdict(float)
     logged, clock = len(_log(run)), time.perf_counter()
 
@@ -46,13 +57,15 @@ def watch(arguments: list[object], run: Path, uses: dict[str, Use], stages: list
         return more
 
     while process.poll() is None:
-        time.sleep(0.25)
+        with suppress(psutil.TimeoutExpired):
+            process.wait(0.25)
         done = re.findall(r" (\w+): (?:already )?done", _log(run)[logged:])
         stage = next((name for name in stages if name not in done), stages[-1])
         use, elapsed = uses[stage], time.perf_counter() - clock
         use.seconds, clock = use.seconds + elapsed, clock + elapsed
         with suppress(psutil.Error):
-            children, threads = process.children(), [t for t in process.threads() if t.id != process.pid]
+            children = process.children(recursive=True)
+            threads = [t for t in process.threads() if t.id != process.pid]
             own = growth("process", sum(process.cpu_times()[:2]))
             theirs = sum(growth(child.pid, sum(child.cpu_times()[:2])) for child in children)
             use.process_cpu, use.worker_cpu = use.process_cpu + own, use.worker_cpu + theirs
@@ -68,6 +81,7 @@ def watch(arguments: list[object], run: Path, uses: dict[str, Use], stages: list
             return
     if process.returncode:
         raise SystemExit("The run failed.")
+    add_start_and_end(timeline_of(run), started, time.monotonic())
 
 
 def show(run: Path, uses: dict[str, Use]) -> None:
@@ -92,6 +106,15 @@ def show(run: Path, uses: dict[str, Use]) -> None:
         )
 
 
+def join_files(folder: Path) -> None:
+    parts = sorted(folder.iterdir())
+    with (folder / "whole.txt").open("wb") as whole:
+        for part in parts:
+            with part.open("rb") as file:
+                shutil.copyfileobj(file, whole)
+            part.unlink()
+
+
 def count_types(run: Path) -> int:
     from wordkiln.normalization import normalize
 
@@ -113,7 +136,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("corpus")
     parser.add_argument("--files", type=int, nargs="+", required=True, help="the size of each run")
-    parser.add_argument("--kill", action="store_true", help="kill each run as it parses, and resume it")
+    parser.add_argument("--one-file", action="store_true", help="join the files into one")
+    parser.add_argument("--cores", type=int, nargs="+", default=[32], help="for the projection")
+    parser.add_argument(
+        "--kill", action="store_true", help="kill each run as it parses, resume it, and project nothing"
+    )
     parser.add_argument("--keep", type=Path, help="a folder to keep the runs in")
     given, options = parser.parse_known_args()
     describe_machine()
@@ -121,6 +148,8 @@ def main() -> None:
         for files in given.files:
             folder = (given.keep or Path(scratch)) / str(files)
             write_corpus(find_files([given.corpus], folder), files, folder / "corpus")
+            if given.one_file:
+                join_files(folder / "corpus")
             run, uses = folder / "run", defaultdict[str, Use](Use)
             stages = ["punkt", "split", "vocabulary", "parse", "contexts", "train"]
             command = [
@@ -139,6 +168,8 @@ def main() -> None:
                 watch(command, run, uses, stages[3:], kill=False)
             show(run, uses)
             print(f"{count_types(run):,} word types", flush=True)
+            if not given.kill and (run / "models").exists():
+                show_speed_up(run, given.cores)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,119 @@
+"""Projects a whole run to many cores, from the timeline that scale.py recorded of it.
+
+All that the driver does between the steps stays serial, and so does a step of one job. In the other steps,
+the driver hands out one job at a time, at the processor time that each cost it and the scheduler, and every
+worker loads its tools once. Training is projected by projection.py.
+
+It assumes that a job takes as much processor time on many cores as it did here, and that the disk and the
+memory keep up.
+"""
+
+import argparse
+import heapq
+import statistics
+import tempfile
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import describe_machine
+from overhead import idle_share, started_driver
+from projection import project
+from timeline import Step, Timeline, read_timeline, timeline_of
+
+# With fewer jobs than this for each worker, its first is not told apart from the others.
+_JOBS_TO_SHOW_LOADING = 4
+
+
+@dataclass(frozen=True)
+class SharedStep:
+    """A step's processor times."""
+
+    jobs: list[float]
+    # What a worker's first job takes beyond the others.
+    loading: float
+    # For each job, in the driver's process.
+    handling: float
+
+    @classmethod
+    def of(cls, step: Step, idle: float) -> "SharedStep":
+        """The share `idle` of a core goes on the driver's clocks, however many jobs there are."""
+        # A job's own clock also ran while it waited for a core, and left out the worker's part in Dask.
+        jobs = [seconds * step.worker_cpu / sum(step.jobs) for seconds in step.jobs]
+        loading = 0.0
+        if len(jobs) >= _JOBS_TO_SHOW_LOADING * step.workers:
+            usual = statistics.median(jobs[step.workers :])
+            loading = max(statistics.mean(jobs[: step.workers]) - usual, 0)
+            if loading:
+                jobs[: step.workers] = [usual] * step.workers
+        handling = max(step.driver_cpu - idle * (step.end - step.start), 0) / len(jobs)
+        return cls(jobs, loading, handling)
+
+    def seconds_on(self, cores: int) -> float:
+        workers = min(cores, len(self.jobs))
+        free_at = [self.loading] * workers
+        for number, seconds in enumerate(self.jobs, 1):
+            heapq.heapreplace(free_at, max(free_at[0], number * self.handling) + seconds)
+        # The driver has no core of its own.
+        all_work = sum(self.jobs) + workers * self.loading + len(self.jobs) * self.handling
+        return max(*free_at, all_work / cores)
+
+
+def show_speed_up(run: Path, cores: Sequence[int]) -> None:
+    [model] = (run / "models").iterdir()
+    kind, dim = model.name.split("-")
+    with started_driver():
+        idle = idle_share()
+    print(f"With no jobs, the driver's process uses {idle:.1%} of a core.")
+    with tempfile.TemporaryDirectory() as scratch:
+        training = project(run, kind, int(dim), 1, list(cores), Path(scratch))
+    show_parts(read_timeline(timeline_of(run)), idle, training)
+
+
+def show_parts(timeline: Timeline, idle: float, training: Mapping[int, float]) -> None:
+    """`training` has its seconds by the number of cores, from 1."""
+    cores = sorted(training)
+    # By part of the run: its measured seconds, and then those projected for each number of cores.
+    parts: dict[str, list[float]] = defaultdict(lambda: [0.0] * (1 + len(cores)))
+
+    def add(part: str, measured: float, projected: Sequence[float] | None = None) -> None:
+        seconds = [measured, *(projected or [measured] * len(cores))]
+        parts[part] = [so_far + more for so_far, more in zip(parts[part], seconds, strict=True)]
+
+    clock = timeline.start
+    for step in timeline.steps:
+        add(f"{step.stage}: the driver alone", step.start - clock)
+        seconds, clock = step.end - step.start, step.end
+        if not step.jobs:
+            add("train: on threads", seconds, [0] * len(cores))
+        elif len(step.jobs) == 1:
+            add(f"{step.stage}: single jobs", seconds)
+        else:
+            shared = SharedStep.of(step, idle)
+            name = (
+                f"{step.stage}: {len(shared.jobs)} jobs of {statistics.mean(shared.jobs):.2f} s, "
+                f"{1000 * shared.handling:.1f} ms each in the driver, {shared.loading:.1f} s to load"
+            )
+            add(name, seconds, list(map(shared.seconds_on, cores)))
+    add("train: on threads", 0, [training[count] for count in cores])
+    add("saving the model, and the end", timeline.end - clock)
+    totals = [sum(column) for column in zip(*parts.values(), strict=True)]
+    print("seconds | measured", *(f"projected on {count}" for count in cores), sep=" | ")
+    for part, row in [*parts.items(), ("whole command", totals)]:
+        print(part, *(f"{seconds:.1f}" for seconds in row), sep=" | ")
+    for count, seconds in zip(cores[1:], totals[2:], strict=True):
+        print(f"Projected on {count} cores: {totals[1] / seconds:.1f} times as fast as on one.", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path, help="one that `scale.py --keep FOLDER` left, as FOLDER/FILES/run")
+    parser.add_argument("--cores", type=int, nargs="+", default=[32])
+    given = parser.parse_args()
+    describe_machine()
+    show_speed_up(given.run, given.cores)
+
+
+if __name__ == "__main__":
+    main()
