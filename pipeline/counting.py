@@ -4,6 +4,7 @@ A map step writes its counts as one Parquet row group a partition. Each reduce s
 every map, so no process holds more than a share of the counts that end up under the minimum.
 """
 
+import math
 import zlib
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -68,10 +69,24 @@ def read_partition(maps: Sequence[Path], partition: int) -> pa.Table:
 def merge_partitions(partitions: Sequence[Path], path: Path, settings: WordSettings | None = None) -> int:
     """Write the vocabulary, most frequent first, and return its size."""
     table = pa.concat_tables([read_table(partition) for partition in partitions])
-    ties = [(name, "ascending") for name in table.column_names if name != "count"]
-    table = table.sort_by([("count", "descending"), *ties])
+    table = most_frequent_first(table)
     write_table(path, with_settings(table, settings) if settings else table)
     return len(table)
+
+
+def most_frequent_first(table: pa.Table) -> pa.Table:
+    """Ties go by the other columns. All workers wait for this, so each row is sorted as one number."""
+    keys = [("count", "descending"), *((name, "ascending") for name in table.column_names if name != "count")]
+    ranks, sizes = [], []
+    for name, order in keys:
+        distinct = table[name].combine_chunks().dictionary_encode()
+        ranks.append(
+            pc.rank(distinct.dictionary, order).take(distinct.indices).to_numpy().astype(np.int64) - 1
+        )
+        sizes.append(len(distinct.dictionary))
+    if not 0 < math.prod(sizes) < 2**63:
+        return table.sort_by(keys)
+    return table.take(np.argsort(np.ravel_multi_index(ranks, sizes)))
 
 
 def hashes_of(words: Sequence[str]) -> Ints:
