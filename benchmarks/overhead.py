@@ -1,6 +1,11 @@
-"""What a job costs the driver and the scheduler: empty jobs, queued as deep as for 32 cores."""
+"""What the driver and the scheduler spend on many workers: to start them, for each job, and with no job.
+
+The workers are real, and their jobs do nothing, so this machine need not have a core for each.
+"""
 
 import argparse
+import logging
+import operator
 import tempfile
 import time
 import uuid
@@ -13,6 +18,7 @@ from measure import describe_machine
 
 from wordkiln.formats.manifest import Manifest
 from wordkiln.formats.run_folder import RunFolder
+from wordkiln.progress import log
 from wordkiln.settings import RunSettings
 from wordkiln.workers.cluster.connection import Cluster, ClusterOptions
 from wordkiln.workers.cluster.preflight import Needs
@@ -25,57 +31,74 @@ from wordkiln.workers.state.catalog import Catalog
 _IDLE_SECONDS = 3
 
 
-class Widened(Cluster):
-    slots = 32
+class Overhead:
+    """All its times are the processor time of this process, which holds the driver and the scheduler."""
 
+    def __init__(self, driver: Driver, workers: int) -> None:
+        self._driver = driver
+        self._start_workers(1)
+        started, clock = time.process_time(), time.monotonic()
+        self._start_workers(workers)
+        starting, waited = time.process_time() - started, time.monotonic() - clock
+        started = time.process_time()
+        time.sleep(_IDLE_SECONDS)
+        # The share of a core that goes on heartbeats and on watching the workers' memory.
+        self.idle = (time.process_time() - started) / _IDLE_SECONDS
+        # Few cores make the wait long, and on average half the workers are up during it.
+        self.seconds_to_start_a_worker = max(starting - waited * self.idle / 2, 0) / max(workers - 1, 1)
+        self._workers = workers
 
-def clocks() -> tuple[float, float]:
-    return time.perf_counter(), time.process_time()
+    def seconds_per_job(self, jobs: int, cargo: object = None) -> float:
+        """With jobs coming as fast as they can. Each carries `cargo`, such as a real job's work."""
+        # The workers import what the cargo needs.
+        self._run(2 * self._workers, cargo)
+        started, clock = time.process_time(), time.monotonic()
+        self._run(jobs, cargo)
+        spent = time.process_time() - started - self.idle * (time.monotonic() - clock)
+        return spent / jobs / (1 - self.idle)
+
+    def _start_workers(self, count: int) -> None:
+        client, cluster = self._driver.connect(), self._driver.cluster
+        cluster.expect(count)
+        if cluster.slots < count:
+            raise SystemExit(f"This machine has no room for {count} workers.")
+        client.wait_for_workers(count)
+
+    def _run(self, count: int, cargo: object) -> None:
+        prefix, work = uuid.uuid4().hex[:8], partial(operator.getitem, (Outcome([], {"tokens": 1}), cargo), 0)
+        with StageRun(self._driver, "split") as stage:
+            stage.expect(count)
+            stage.run([Job(f"{prefix}-{number}", "", work) for number in range(count)])
 
 
 @contextmanager
-def started_driver() -> Iterator[Driver]:
+def overhead_of(workers: int) -> Iterator[Overhead]:
+    log.setLevel(logging.WARNING)
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         folder = RunFolder(Path(scratch))
         _, _, ledger, permit = stack.enter_context(holding(folder))
         ledger.create()
-        cluster = Widened(ClusterOptions(), Needs(permit), 600, stack)
+        cluster = Cluster(ClusterOptions(workers=workers), Needs(permit), 600, stack)
         manifest = Manifest(
             settings=RunSettings(), sources=[], sampled_sources=0, parsed_input=False, parser=None
         )
-        driver = Driver(Catalog(folder, manifest), ledger, cluster)
-        # This starts the workers.
-        run_empty_jobs(driver, 100)
-        yield driver
-
-
-def run_empty_jobs(driver: Driver, count: int) -> None:
-    prefix = uuid.uuid4().hex[:8]
-    jobs = [Job(f"{prefix}-{number}", "", partial(Outcome, [], {"tokens": 1})) for number in range(count)]
-    with StageRun(driver, "split") as stage:
-        stage.expect(count)
-        stage.run(jobs)
-
-
-def idle_share() -> float:
-    """The share of a core that this process uses while its cluster has no jobs."""
-    started = time.process_time()
-    time.sleep(_IDLE_SECONDS)
-    return (time.process_time() - started) / _IDLE_SECONDS
+        overhead = Overhead(Driver(Catalog(folder, manifest), ledger, cluster), workers)
+        print(
+            f"With {workers} workers, the driver's process uses {overhead.idle:.0%} of a core with no jobs. "
+            f"Starting each took it {1000 * overhead.seconds_to_start_a_worker:.0f} ms."
+        )
+        yield overhead
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, nargs="+", default=[2000, 16000])
-    sizes = parser.parse_args().jobs
+    parser.add_argument("--workers", type=int, default=32)
+    given = parser.parse_args()
     describe_machine()
-    with started_driver() as driver:
-        for size in sizes:
-            before = clocks()
-            run_empty_jobs(driver, size)
-            wall, cpu = (1000 * (now - then) / size for now, then in zip(clocks(), before, strict=True))
-            print(f"{size} jobs: each takes {wall:.1f} ms, and {cpu:.1f} ms of the driver's process")
-        print(f"With no jobs, that process uses {idle_share():.0%} of a core.")
+    with overhead_of(given.workers) as overhead:
+        for jobs in given.jobs:
+            print(f"{jobs} jobs: each takes {1000 * overhead.seconds_per_job(jobs):.1f} ms of that process")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Projects a whole run to many cores, from the timeline that scale.py recorded of it.
 
 All that the driver does between the steps stays serial, and so does a step of one job. In the other steps,
-the driver hands out one job at a time, at the processor time that each cost it and the scheduler, and every
-worker loads its tools once. Training is projected by projection.py.
+the driver prepares and hands out one job at a time, and every worker loads its tools once. overhead.py
+measures the handing out, with one of the step's own jobs and a worker for each core. projection.py projects
+training.
 
 It assumes that a job takes as much processor time on many cores as it did here, and that the disk and the
 memory keep up.
@@ -10,6 +11,7 @@ memory keep up.
 
 import argparse
 import heapq
+import pickle
 import statistics
 import tempfile
 from collections import defaultdict
@@ -18,12 +20,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from measure import describe_machine
-from overhead import idle_share, started_driver
+from overhead import Overhead, overhead_of
 from projection import project
 from timeline import Step, Timeline, read_timeline, timeline_of
 
 # With fewer jobs than this for each worker, its first is not told apart from the others.
 _JOBS_TO_SHOW_LOADING = 4
+_TIMED_JOBS = 300
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,7 @@ class SharedStep:
     handling: float
 
     @classmethod
-    def of(cls, step: Step, idle: float) -> "SharedStep":
-        """The share `idle` of a core goes on the driver's clocks, however many jobs there are."""
+    def of(cls, step: Step, overhead: Overhead) -> "SharedStep":
         # A job's own clock also ran while it waited for a core, and left out the worker's part in Dask.
         jobs = [seconds * step.worker_cpu / sum(step.jobs) for seconds in step.jobs]
         loading = 0.0
@@ -47,31 +49,30 @@ class SharedStep:
             loading = max(statistics.mean(jobs[: step.workers]) - usual, 0)
             if loading:
                 jobs[: step.workers] = [usual] * step.workers
-        handling = max(step.driver_cpu - idle * (step.end - step.start), 0) / len(jobs)
+        handing_out = overhead.seconds_per_job(_TIMED_JOBS, pickle.loads(bytes.fromhex(step.sample)))
+        handling = handing_out + step.preparing_cpu / len(jobs)
         return cls(jobs, loading, handling)
 
-    def seconds_on(self, cores: int) -> float:
+    def seconds_on(self, cores: int, idle: float) -> float:
         workers = min(cores, len(self.jobs))
         free_at = [self.loading] * workers
         for number, seconds in enumerate(self.jobs, 1):
             heapq.heapreplace(free_at, max(free_at[0], number * self.handling) + seconds)
-        # The driver has no core of its own.
+        # The driver has no core of its own, and takes the share `idle` of one to watch many workers.
         all_work = sum(self.jobs) + workers * self.loading + len(self.jobs) * self.handling
-        return max(*free_at, all_work / cores)
+        return max(*free_at, all_work / (cores - idle))
 
 
 def show_speed_up(run: Path, cores: Sequence[int]) -> None:
     [model] = (run / "models").iterdir()
     kind, dim = model.name.split("-")
-    with started_driver():
-        idle = idle_share()
-    print(f"With no jobs, the driver's process uses {idle:.1%} of a core.")
     with tempfile.TemporaryDirectory() as scratch:
         training = project(run, kind, int(dim), 1, list(cores), Path(scratch))
-    show_parts(read_timeline(timeline_of(run)), idle, training)
+    with overhead_of(max(cores)) as overhead:
+        show_parts(read_timeline(timeline_of(run)), overhead, training)
 
 
-def show_parts(timeline: Timeline, idle: float, training: Mapping[int, float]) -> None:
+def show_parts(timeline: Timeline, overhead: Overhead, training: Mapping[int, float]) -> None:
     """`training` has its seconds by the number of cores, from 1."""
     cores = sorted(training)
     # By part of the run: its measured seconds, and then those projected for each number of cores.
@@ -81,6 +82,7 @@ def show_parts(timeline: Timeline, idle: float, training: Mapping[int, float]) -
         seconds = [measured, *(projected or [measured] * len(cores))]
         parts[part] = [so_far + more for so_far, more in zip(parts[part], seconds, strict=True)]
 
+    add("starting more workers", 0, [(count - 1) * overhead.seconds_to_start_a_worker for count in cores])
     clock = timeline.start
     for step in timeline.steps:
         add(f"{step.stage}: the driver alone", step.start - clock)
@@ -90,12 +92,16 @@ def show_parts(timeline: Timeline, idle: float, training: Mapping[int, float]) -
         elif len(step.jobs) == 1:
             add(f"{step.stage}: single jobs", seconds)
         else:
-            shared = SharedStep.of(step, idle)
+            shared = SharedStep.of(step, overhead)
             name = (
                 f"{step.stage}: {len(shared.jobs)} jobs of {statistics.mean(shared.jobs):.2f} s, "
                 f"{1000 * shared.handling:.1f} ms each in the driver, {shared.loading:.1f} s to load"
             )
-            add(name, seconds, list(map(shared.seconds_on, cores)))
+            add(
+                name,
+                seconds,
+                [shared.seconds_on(count, overhead.idle if count > 1 else 0) for count in cores],
+            )
     add("train: on threads", 0, [training[count] for count in cores])
     add("saving the model, and the end", timeline.end - clock)
     totals = [sum(column) for column in zip(*parts.values(), strict=True)]

@@ -7,11 +7,13 @@ the driver works alone.
 """
 
 import json
+import pickle
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -26,9 +28,11 @@ class Step:
     # By the machine's monotonic clock.
     start: float
     end: float = 0
-    # Processor time. The driver's process holds the scheduler too.
-    driver_cpu: float = 0
     worker_cpu: float = 0
+    # The processor time that the driver takes to find the jobs' inputs and make the jobs, on any thread.
+    preparing_cpu: float = 0
+    # One job's work, pickled, in hexadecimal.
+    sample: str = ""
     # The seconds of each job, in the order of their ends. Training has none.
     jobs: list[float] = field(default_factory=list)
     workers: int = 0
@@ -64,6 +68,20 @@ def _worker_cpu() -> float:
     return seconds
 
 
+def _preparing(step: Step, make: Callable[..., Iterable[Any]], *arguments: Any) -> Iterator[Any]:
+    started = time.thread_time()
+    for item in make(*arguments):
+        step.preparing_cpu += time.thread_time() - started
+        yield item
+        started = time.thread_time()
+
+
+def _sampled(step: Step, jobs: Iterable[Any]) -> Iterator[Any]:
+    for job in jobs:
+        step.sample = step.sample or pickle.dumps(job.work).hex()
+        yield job
+
+
 def record(steps: list[Step], stack: ExitStack) -> None:
     from wordkiln.workers.engine.stage_run import StageRun
 
@@ -72,15 +90,23 @@ def record(steps: list[Step], stack: ExitStack) -> None:
     @contextmanager
     def timed(stage: str) -> Iterator[Step]:
         step = Step(stage, time.monotonic())
-        workers, driver = _worker_cpu(), time.process_time()
+        before = _worker_cpu()
         yield step
-        step.driver_cpu, step.worker_cpu = time.process_time() - driver, _worker_cpu() - workers
-        step.end = time.monotonic()
+        step.worker_cpu, step.end = _worker_cpu() - before, time.monotonic()
 
-    def recorded_jobs(run: StageRun, *arguments: Any, **options: Any) -> None:
+    def recorded_jobs(run: StageRun, jobs: Any, **options: Any) -> None:
         before = set(run.records)
-        with timed(run._stage) as step:
-            run_jobs(run, *arguments, **options)
+        with timed(run._stage) as step, ExitStack() as patches:
+            if run._stage == "split":
+                split = sys.modules["wordkiln.workers.stages.split"]
+                contents = split.blocks_for_workers
+                timed_contents = partial(_preparing, step, contents)
+                patches.enter_context(patch.object(split, "blocks_for_workers", timed_contents))
+            if isinstance(jobs, list):
+                step.sample = pickle.dumps(jobs[0].work).hex() if jobs else ""
+                run_jobs(run, jobs, **options)
+            else:
+                run_jobs(run, _sampled(step, _preparing(step, iter, jobs)), **options)
         step.jobs = [job.seconds for name, job in run.records.items() if name not in before]
         step.workers = run._driver.cluster.slots if step.jobs else 0
         if step.jobs:
