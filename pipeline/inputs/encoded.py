@@ -22,7 +22,6 @@ _MAX_BYTES_PER_CHARACTER = 4
 _LISTED_CHARACTERS = 8192
 # A block's end is first looked for in this many of the last bytes that it may hold.
 _TAIL_BYTES = 8192
-_REST_OF_LINE = re.compile(rb"[^\r\n]*")
 
 
 @dataclass(frozen=True)
@@ -58,14 +57,11 @@ class EncodedText:
 
     def lines_with(self, mark: str) -> str:
         """Those lines alone, decoded. `mark` is in ASCII."""
-        data, wanted = self.data, mark.encode()
-        lines, end = [], 0
-        while (at := data.find(wanted, end)) >= 0:
-            start = max(data.rfind(b"\n", end, at) + 1, end)
-            start = max(data.rfind(b"\r", start, at) + 1, start)
-            rest = _REST_OF_LINE.match(data, at)
-            assert rest
-            end = rest.end()
+        data, lines, end = self.data, [], 0
+        for found in re.finditer(re.escape(mark.encode()) + rb"[^\r\n]*", data):
+            start = max(data.rfind(b"\n", end, found.start()) + 1, end)
+            start = max(data.rfind(b"\r", start, found.start()) + 1, start)
+            end = found.end()
             lines.append(data[start : end + 1])
         return EncodedText(b"".join(lines), self.encoding).decode()
 
