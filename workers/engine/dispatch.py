@@ -81,7 +81,7 @@ class Dispatch:
         """Submit what there is room for, and say whether any work is left."""
         roster, slots = self._cluster.roster(), self._cluster.slots
         self._take_back_stranded(roster)
-        begun = []
+        begun: list[str] = []
         # With no worker, one job is still drawn, to learn whether there is anything to wait for.
         while len(self._running) < max(self._jobs_per_slot * slots, 1):
             job = self._again.popleft() if self._again else next(fresh, None)
@@ -93,7 +93,7 @@ class Dispatch:
                 self._again.appendleft(job)
                 break
             self._submit(job, roster)
-            begun.append(job.name)
+            begun += job.names
         self._ledger.begin_attempts(self._stage, begun)
         if self._again and not slots and not self._is_waiting:
             log.info("%s: waiting for workers to join.", self._stage)

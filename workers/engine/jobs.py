@@ -36,6 +36,8 @@ class Result(NamedTuple):
     record: JobRecord
     remark: str
     quarantined: Sequence[Quarantined]
+    # Those of the other jobs that came in the same task.
+    bundled: Sequence["Result"] = ()
 
 
 class Surroundings(NamedTuple):
@@ -55,6 +57,11 @@ class Job:
     # Of all that decides its files. A job that has none is never reused.
     fingerprint: str | None
     work: Callable[[], Outcome]
+
+    @property
+    def names(self) -> list[str]:
+        """Those that the ledger has for it."""
+        return [self.name]
 
     def perform(self, root: Path, given: Surroundings) -> Result:
         started = time.monotonic()

@@ -123,7 +123,7 @@ class StageRun:
         cluster.expect(self._jobs_left(last))
         for results in dispatch.results(chain([first], pending)):
             if results:
-                self._commit(results)
+                self._commit([each for result in results for each in (result, *result.bundled)])
             else:
                 self._tick()
             cluster.expect(self._jobs_left(last))

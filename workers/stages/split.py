@@ -26,6 +26,7 @@ from wordkiln.pipeline.inputs.sources import (
 from wordkiln.pipeline.inputs.stored_texts import where_stored
 from wordkiln.resources.requirements import require_tokenizer
 
+from ..engine.bundles import bundle_size, bundled
 from ..engine.jobs import Job
 from ..engine.spool import spool, spool_bytes
 from . import split_tasks
@@ -73,7 +74,7 @@ class Split(StageWork):
         jobs = _SplitJobs(self.driver, run)
         try:
             with closing(jobs.unfinished()) as unfinished:
-                run.run(unfinished)
+                run.run(bundled(unfinished, jobs.next_bundle_size))
         except InputError:
             jobs.raise_earliest_error()
             raise
@@ -94,12 +95,13 @@ class _SplitJobs:
         punkt = None if self._manifest.parsed_input else driver.catalog.jobs("punkt")[0]
         self._splitter = splitter_key(self._manifest, punkt)
         self._known_shards: dict[str, int] = driver.ledger.facts().get(_SHARDS_OF_LARGE_FILES, {})
+        self._expected_in_all = sum(map(self._expected_shards, self._manifest.sources))
         self._spool_folder = driver.folder.unfinished("split")
         # By shard, what each job reads, from when it is handed out until it has finished.
         self._under_way: dict[str, ShardInput] = {}
 
     def unfinished(self) -> Generator[Job, None, None]:
-        self._run.expect(sum(map(self._expected_shards, self._manifest.sources)))
+        self._run.expect(self._expected_in_all)
         left = {
             number: source
             for number, source in enumerate(self._manifest.sources)
@@ -113,6 +115,10 @@ class _SplitJobs:
                 self._forget_finished()
                 files = require_unchanged(source, folder)
                 yield self._job(shard_name(number, 0), files, ShardInput(files))
+
+    def next_bundle_size(self) -> int:
+        left = self._expected_in_all - len(self._run.records) - len(self._under_way)
+        return bundle_size(self._driver.cluster.cores, left)
 
     def raise_earliest_error(self) -> None:
         """So that a file's first fault is the one named, whichever worker came to one first."""

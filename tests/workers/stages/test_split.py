@@ -16,6 +16,7 @@ from wordkiln.pipeline.inputs.sources import describe
 from wordkiln.settings import Reading
 from wordkiln.workers.engine.jobs import Job
 from wordkiln.workers.stages import split, split_tasks
+from wordkiln.workers.state.ledger import Ledger
 
 LINES = [f"Sentence number {number:05d} stands on its own line." for number in range(3000)]
 TEXT = "\n".join(LINES) + "\n"
@@ -102,3 +103,18 @@ def test_the_first_fault_is_named_though_a_later_one_is_met_sooner(scheduler, tm
         wordkiln.run(
             path, tmp_path / "run", until="split", shard_size=1000, punkt="pretrained", scheduler=scheduler
         )
+
+
+@pytest.mark.slow
+def test_jobs_that_share_a_task_give_the_same_shards_and_records(scheduler, tmp_path, monkeypatch):
+    (path := tmp_path / "a.txt").write_text(TEXT)
+
+    def records(name):
+        wordkiln.run(path, tmp_path / name, until="split", shard_size=5000, scheduler=scheduler)
+        with Ledger.open(RunFolder(tmp_path / name).ledger) as ledger:
+            return [(job.name, job.fingerprint, job.counts, job.files) for job in ledger.records("split")]
+
+    alone = records("alone")
+    monkeypatch.setattr(split, "bundle_size", lambda cores, left: 4)
+    assert records("bundled") == alone
+    assert len(alone) > len(TEXT) // 5000
