@@ -6,6 +6,7 @@ The workers are real, and their jobs do nothing, so this machine need not have a
 import argparse
 import logging
 import operator
+import pickle
 import tempfile
 import time
 import uuid
@@ -22,6 +23,7 @@ from wordkiln.progress import log
 from wordkiln.settings import RunSettings
 from wordkiln.workers.cluster.connection import Cluster, ClusterOptions
 from wordkiln.workers.cluster.preflight import Needs
+from wordkiln.workers.engine.bundles import bundled
 from wordkiln.workers.engine.driver import Driver
 from wordkiln.workers.engine.jobs import Job, Outcome
 from wordkiln.workers.engine.stage_run import StageRun
@@ -29,6 +31,7 @@ from wordkiln.workers.run import holding
 from wordkiln.workers.state.catalog import Catalog
 
 _IDLE_SECONDS = 3
+_NO_CARGO = pickle.dumps(None)
 
 
 class Overhead:
@@ -48,14 +51,15 @@ class Overhead:
         self.seconds_to_start_a_worker = max(starting - waited * self.idle / 2, 0) / max(workers - 1, 1)
         self._workers = workers
 
-    def seconds_per_job(self, jobs: int, cargo: object = None) -> float:
-        """With jobs coming as fast as they can. Each carries `cargo`, such as a real job's work."""
+    def seconds_per_task(self, tasks: int, cargo: bytes = _NO_CARGO, jobs_each: int = 1) -> float:
+        """When tasks come without a pause. Each job carries `cargo`, such as a real job's pickled work."""
         # The workers import what the cargo needs.
-        self._run(2 * self._workers, cargo)
+        self._run(_jobs(2 * self._workers, cargo), 1)
+        jobs = _jobs(tasks * jobs_each, cargo)
         started, clock = time.process_time(), time.monotonic()
-        self._run(jobs, cargo)
+        self._run(jobs, jobs_each)
         spent = time.process_time() - started - self.idle * (time.monotonic() - clock)
-        return spent / jobs / (1 - self.idle)
+        return spent / tasks / (1 - self.idle)
 
     def _start_workers(self, count: int) -> None:
         client, cluster = self._driver.connect(), self._driver.cluster
@@ -64,11 +68,15 @@ class Overhead:
             raise SystemExit(f"This machine has no room for {count} workers.")
         client.wait_for_workers(count)
 
-    def _run(self, count: int, cargo: object) -> None:
-        prefix, work = uuid.uuid4().hex[:8], partial(operator.getitem, (Outcome([], {"tokens": 1}), cargo), 0)
+    def _run(self, jobs: list[Job], jobs_each: int) -> None:
         with StageRun(self._driver, "split") as stage:
-            stage.expect(count)
-            stage.run([Job(f"{prefix}-{number}", "", work) for number in range(count)])
+            stage.expect(len(jobs))
+            stage.run(bundled(jobs, lambda: jobs_each))
+
+
+def _jobs(count: int, cargo: bytes) -> list[Job]:
+    loads = [(Outcome([], {"tokens": 1}), pickle.loads(cargo)) for _ in range(count)]
+    return [Job(uuid.uuid4().hex, "", partial(operator.getitem, load, 0)) for load in loads]
 
 
 @contextmanager
@@ -98,7 +106,7 @@ def main() -> None:
     describe_machine()
     with overhead_of(given.workers) as overhead:
         for jobs in given.jobs:
-            print(f"{jobs} jobs: each takes {1000 * overhead.seconds_per_job(jobs):.1f} ms of that process")
+            print(f"{jobs} jobs: each takes {1000 * overhead.seconds_per_task(jobs):.1f} ms of that process")
 
 
 if __name__ == "__main__":

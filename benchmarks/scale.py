@@ -17,7 +17,7 @@ from pathlib import Path
 
 import psutil
 import pyarrow.parquet as pq
-from measure import describe_machine
+from measure import COMMAND, describe_machine, timed
 from respelling import write_corpus
 from speed_up import show_speed_up
 from timeline import add_start_and_end, timeline_of
@@ -26,6 +26,7 @@ import wordkiln
 from wordkiln.pipeline.inputs.files import find_files
 
 _RECORDER = Path(__file__).with_name("timeline.py")
+_TO_A_MODEL = "--model", "deps", "--until", "train"
 _FOLDERS = {"split": ["sentences", "tokens"], "parse": ["parses"], "train": ["models"]}
 # With fewer cores than this at work, the run is in a serial step.
 _SERIAL_CORES = 1.4
@@ -145,6 +146,11 @@ def main() -> None:
     given, options = parser.parse_known_args()
     describe_machine()
     with tempfile.TemporaryDirectory() as scratch:
+        # So that no run is timed as it compiles its kernels.
+        first_file = find_files([given.corpus], Path(scratch))[0]
+        timed(
+            COMMAND, "run", first_file, "--out", Path(scratch) / "first", *_TO_A_MODEL, *options, quiet=True
+        )
         for files in given.files:
             folder = (given.keep or Path(scratch)) / str(files)
             write_corpus(find_files([given.corpus], folder), files, folder / "corpus")
@@ -152,17 +158,7 @@ def main() -> None:
                 join_files(folder / "corpus")
             run, uses = folder / "run", defaultdict[str, Use](Use)
             stages = ["punkt", "split", "vocabulary", "parse", "contexts", "train"]
-            command = [
-                "run",
-                folder / "corpus",
-                "--out",
-                run,
-                "--model",
-                "deps",
-                "--until",
-                "train",
-                *options,
-            ]
+            command = ["run", folder / "corpus", "--out", run, *_TO_A_MODEL, *options]
             watch(command, run, uses, stages, given.kill)
             if given.kill:
                 watch(command, run, uses, stages[3:], kill=False)

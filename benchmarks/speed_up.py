@@ -1,7 +1,7 @@
 """Projects a whole run to many cores, from the timeline that scale.py recorded of it.
 
 All that the driver does between the steps stays serial, and so does a step of one job. In the other steps,
-the driver prepares and hands out one job at a time, and every worker loads its tools once. overhead.py
+the driver prepares and hands out one task at a time, and every worker loads its tools once. overhead.py
 measures the handing out, with one of the step's own jobs and a worker for each core. projection.py projects
 training.
 
@@ -11,7 +11,6 @@ memory keep up.
 
 import argparse
 import heapq
-import pickle
 import statistics
 import tempfile
 from collections import defaultdict
@@ -24,9 +23,11 @@ from overhead import Overhead, overhead_of
 from projection import project
 from timeline import Step, Timeline, read_timeline, timeline_of
 
+from wordkiln.workers.engine.bundles import bundle_size
+
 # With fewer jobs than this for each worker, its first is not told apart from the others.
 _JOBS_TO_SHOW_LOADING = 4
-_TIMED_JOBS = 300
+_TIMED_TASKS = 300
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,12 @@ class SharedStep:
     jobs: list[float]
     # What a worker's first job takes beyond the others.
     loading: float
-    # For each job, in the driver's process.
+    # In the driver's process: for a task of one job, and for each further job in a bundle, if there are any.
     handling: float
+    bundling: float | None
 
     @classmethod
-    def of(cls, step: Step, overhead: Overhead) -> "SharedStep":
+    def of(cls, step: Step, overhead: Overhead, most_cores: int) -> "SharedStep":
         # A job's own clock also ran while it waited for a core, and left out the worker's part in Dask.
         jobs = [seconds * step.worker_cpu / sum(step.jobs) for seconds in step.jobs]
         loading = 0.0
@@ -49,18 +51,31 @@ class SharedStep:
             loading = max(statistics.mean(jobs[: step.workers]) - usual, 0)
             if loading:
                 jobs[: step.workers] = [usual] * step.workers
-        handing_out = overhead.seconds_per_job(_TIMED_JOBS, pickle.loads(bytes.fromhex(step.sample)))
-        handling = handing_out + step.preparing_cpu / len(jobs)
-        return cls(jobs, loading, handling)
+        cargo, preparing = bytes.fromhex(step.sample), step.preparing_cpu / len(jobs)
+        alone, bundling = overhead.seconds_per_task(_TIMED_TASKS, cargo), None
+        if step.stage == "split" and (size := bundle_size(most_cores, len(jobs))) > 1:
+            together = overhead.seconds_per_task(_TIMED_TASKS, cargo, size)
+            bundling = max(together - alone, 0) / (size - 1) + preparing
+        return cls(jobs, loading, alone + preparing, bundling)
 
     def seconds_on(self, cores: int, idle: float) -> float:
         workers = min(cores, len(self.jobs))
-        free_at = [self.loading] * workers
-        for number, seconds in enumerate(self.jobs, 1):
-            heapq.heapreplace(free_at, max(free_at[0], number * self.handling) + seconds)
+        free_at, left, in_driver = [self.loading] * workers, self.jobs, 0.0
+        while left:
+            size = 1 if self.bundling is None else bundle_size(cores, len(left))
+            in_driver += self.handling + (size - 1) * (self.bundling or 0)
+            heapq.heapreplace(free_at, max(free_at[0], in_driver) + sum(left[:size]))
+            left = left[size:]
         # The driver has no core of its own, and takes the share `idle` of one to watch many workers.
-        all_work = sum(self.jobs) + workers * self.loading + len(self.jobs) * self.handling
+        all_work = sum(self.jobs) + workers * self.loading + in_driver
         return max(*free_at, all_work / (cores - idle))
+
+    def __str__(self) -> str:
+        bundling = "" if self.bundling is None else f" ({1000 * self.bundling:.1f} in a bundle)"
+        return (
+            f"{len(self.jobs)} jobs of {statistics.mean(self.jobs):.2f} s, "
+            f"{1000 * self.handling:.1f} ms each in the driver{bundling}, {self.loading:.1f} s to load"
+        )
 
 
 def show_speed_up(run: Path, cores: Sequence[int]) -> None:
@@ -92,11 +107,8 @@ def show_parts(timeline: Timeline, overhead: Overhead, training: Mapping[int, fl
         elif len(step.jobs) == 1:
             add(f"{step.stage}: single jobs", seconds)
         else:
-            shared = SharedStep.of(step, overhead)
-            name = (
-                f"{step.stage}: {len(shared.jobs)} jobs of {statistics.mean(shared.jobs):.2f} s, "
-                f"{1000 * shared.handling:.1f} ms each in the driver, {shared.loading:.1f} s to load"
-            )
+            shared = SharedStep.of(step, overhead, cores[-1])
+            name = f"{step.stage}: {shared}"
             add(
                 name,
                 seconds,
