@@ -6,7 +6,7 @@ The standard `glob` will not do: it passes over what it cannot read, and follows
 import fnmatch
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from wordkiln.errors import InputError
@@ -32,6 +32,7 @@ _ANY_DEPTH = "**"
 _LOST_AND_FOUND = "lost+found"
 # The folder in a run that holds the texts which were given in memory.
 STORED_TEXTS = "given-texts"
+_TOKENS = "tokens"
 _REMEDY = "Give corpus files, folders or a quoted glob."
 
 
@@ -142,9 +143,15 @@ class FileSearch:
         self._left_out[path] += 1
 
 
-def _swept(paths: Iterable[Path]) -> list[OwnOutput]:
-    """The output that a wildcard has swept through: nobody means a run's run.json, or the rest, as corpus."""
-    folders = {path.parent.resolve() for path in paths if path.name in TELLTALE_NAMES and path.exists()}
+def _swept(paths: Collection[Path]) -> list[OwnOutput]:
+    """The output that a wildcard has swept through: nobody means a run's run.json or tokens as corpus."""
+    telltales = [path for path in paths if path.name in TELLTALE_NAMES]
+    telltales += {path.parent for path in paths if path.parent.name == _TOKENS and path.suffix == ".parquet"}
+    stored = [path.parent for path in paths if path.parent.name == STORED_TEXTS]
+    if len(stored) < len(paths):
+        # Alone they are meant, but among other files they are what `**/*.jsonl` has picked up.
+        telltales += stored
+    folders = {path.parent.resolve() for path in telltales if path.exists()}
     outputs = (own_folder(folder, _names_in(folder)) for folder in sorted(folders))
     return [output for output in outputs if output]
 

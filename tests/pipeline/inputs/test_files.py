@@ -113,8 +113,17 @@ def test_a_glob_for_one_kind_of_file_does_not_look_into_a_run(run):
     write({"corp/more/a.parquet": ""})
     shutil.copytree(run, "corp/out")
     assert found("corp/**/*.parquet") == found("corp/*/*") == ["corp/more/a.parquet"]
+    assert found(*as_a_shell_gives("corp/**/*.parquet")) == ["corp/more/a.parquet"]
     with pytest.raises(InputError, match="no such file, folder or match"):
         found("corp/more", "corp/**/*.parqet")
+
+
+def test_a_shells_glob_does_not_add_a_runs_stored_texts_to_a_corpus(run):
+    shutil.copytree(run, "corp/out")
+    write({"corp/a.jsonl": "", "corp/out/given-texts/1.jsonl": ""})
+    assert found(*as_a_shell_gives("corp/**/*.jsonl")) == ["corp/a.jsonl"]
+    assert found("corp/out/given-texts/1.jsonl") == ["corp/out/given-texts/1.jsonl"]
+    assert len(found("corp/a.jsonl", "corp/out/given-texts")) == 2
 
 
 def test_a_shells_glob_may_give_the_runs_own_folder(run):
