@@ -84,9 +84,9 @@ def overhead_of(workers: int) -> Iterator[Overhead]:
     log.setLevel(logging.WARNING)
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         folder = RunFolder(Path(scratch))
-        _, _, ledger, permit = stack.enter_context(holding(folder))
+        _, _, ledger, lease = stack.enter_context(holding(folder))
         ledger.create()
-        cluster = Cluster(ClusterOptions(workers=workers), Needs(permit), 600, stack)
+        cluster = Cluster(ClusterOptions(workers=workers), Needs(lease), 600, stack)
         manifest = Manifest(
             settings=RunSettings(), sources=[], sampled_sources=0, parsed_input=False, parser=None
         )
