@@ -105,6 +105,7 @@ def test_a_compressed_file_gives_excerpts(tmp_path, name, compress):
     assert kinds(path, reading) == {Excerpt}
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.sampled_from(["a", "bb", " ", ". ", "\n", "\r", "\r\n", "é", "。", "😀", "\ufeff", "x" * 9])),
     st.integers(1, 12),
@@ -136,6 +137,7 @@ def test_bytes_that_are_no_text_are_named_by_their_line(tmp_path, bad, size):
         as_workers_read(path, Reading(shard_size=size))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [pa.string(), pa.large_string(), pa.dictionary(pa.int32(), pa.string())])
 @pytest.mark.parametrize(("group", "is_entered"), [(1, True), (300, True), (10_000, False)])
 def test_parquet_has_the_same_blocks(tmp_path, monkeypatch, kind, group, is_entered):

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import wordkiln
-from wordkiln.errors import InputError, RunFolderError
+from wordkiln.errors import InputError, RunFolderError, WorkerError
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.pipeline.inputs.sources import describe
 from wordkiln.settings import Reading
@@ -118,3 +118,20 @@ def test_jobs_that_share_a_task_give_the_same_shards_and_records(scheduler, tmp_
     monkeypatch.setattr(split, "bundle_size", lambda cores, left: 4)
     assert records("bundled") == alone
     assert len(alone) > len(TEXT) // 5000
+
+
+@pytest.mark.slow
+def test_a_worker_that_cannot_see_a_large_input_is_refused_before_any_work(scheduler, tmp_path, monkeypatch):
+    (corpus := tmp_path / "corpus").mkdir()
+    for name in ("a.txt", "b.txt"):
+        (corpus / name).write_text(TEXT)
+    monkeypatch.setattr(split, "_CHECKED_INPUTS", 1)
+    check = split.Split.check
+
+    def check_and_hide(self, products):
+        check(self, products)
+        (corpus / "a.txt").unlink()
+
+    monkeypatch.setattr(split.Split, "check", check_and_hide)
+    with pytest.raises(WorkerError, match=r"cannot read the input .*a\.txt"):
+        wordkiln.run(corpus, tmp_path / "run", until="split", shard_size=12_000, scheduler=scheduler)
