@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import BaseModel, NonNegativeInt, PositiveInt
 
+from wordkiln.compute.threads import in_order
 from wordkiln.errors import InputError
 from wordkiln.formats.shards import write_array
 from wordkiln.formats.text_tables import StoredText
@@ -98,14 +99,14 @@ class _Description(BaseModel):
 
 def write_folder(vectors: Vectors, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    _write_rows(vectors, folder, _WORDS)
+    files: dict[str, Any] = {_WORDS.names: vectors.words, _WORDS.matrix: vectors.matrix}
     if (contexts := vectors.contexts) is not None:
-        _write_rows(contexts, folder, _CONTEXTS)
+        files |= {_CONTEXTS.names: contexts.words, _CONTEXTS.matrix: contexts.matrix}
     if vectors.counts is not None:
-        write_array(folder / _COUNTS, vectors.counts)
+        files[_COUNTS] = vectors.counts
     if subwords := vectors.subwords:
-        write_array(folder / _BUCKETS, subwords.buckets)
-        write_array(folder / _NGRAMS, subwords.matrix)
+        files |= {_BUCKETS: subwords.buckets, _NGRAMS: subwords.matrix}
+    list(in_order(lambda name: _write_file(folder / name, files[name]), files, threads=len(files)))
     write_description(vectors, folder / _DESCRIPTION, with_subwords=True)
 
 
@@ -180,9 +181,14 @@ def read_folder(folder: Path) -> Vectors:
     return replace(rows, counts=counts, subwords=subwords, read_contexts=read_contexts)
 
 
-def _write_rows(rows: Vectors, folder: Path, files: _RowFiles) -> None:
-    (folder / files.names).write_text(json.dumps(rows.words, ensure_ascii=False, indent=0), encoding="utf-8")
-    write_array(folder / files.matrix, rows.matrix)
+def _write_file(path: Path, content: Any) -> None:
+    """An array, or a list of words with one on each line."""
+    if isinstance(content, np.ndarray):
+        write_array(path, content)
+    else:
+        # With `indent`, json takes twice as long.
+        lines = json.dumps(content, ensure_ascii=False, separators=(",\n", ":"))[1:-1]
+        path.write_text(f"[\n{lines}\n]", encoding="utf-8")
 
 
 def _read_rows(folder: Path, files: _RowFiles, normalized: bool, rule: WordRule) -> Vectors:

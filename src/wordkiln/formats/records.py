@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from wordkiln.compute.threads import in_order
 from wordkiln.formats.atomic import write_text
 from wordkiln.formats.fingerprints import checksum, fingerprint
 from wordkiln.formats.run_folder import MODEL_FILES
@@ -66,7 +67,9 @@ class ProductRecord(BaseModel):
 def output_checksum(path: Path) -> str:
     """Of a job's file, or of a model's own files, whatever else a user keeps in its folder."""
     if path.is_dir():
-        return fingerprint({name: checksum(path / name) for name in MODEL_FILES if (path / name).is_file()})
+        names = [name for name in MODEL_FILES if (path / name).is_file()]
+        checksums = in_order(checksum, [path / name for name in names], threads=len(MODEL_FILES))
+        return fingerprint(dict(zip(names, checksums, strict=True)))
     return checksum(path)
 
 

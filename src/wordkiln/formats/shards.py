@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, pairwise
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -21,6 +20,8 @@ from wordkiln.formats.atomic import published
 from wordkiln.formats.layout import FIRST_LAYOUT, IDS_PER_SHARD, LATEST_LAYOUT, ORIGIN_COLUMNS, ShardLayout
 
 _PARSE_COLUMNS = ("sentence", "token", "form", "space_after", "head", "deprel")
+# A copy of this size stays in the processor's cache until it is written.
+_BYTES_PER_WRITE = 1 << 19
 
 
 class Origin(NamedTuple):
@@ -277,9 +278,13 @@ def write_ids(path: Path, ids: Ints, durable: bool = True) -> None:
 
 
 def write_array(path: Path, array: NDArray[Any]) -> None:
+    """As `np.save`, which writes from C and does not say that the disk is full, and is slow on a view."""
+    header = np.lib.format.header_data_from_array_1_0(array) | {"fortran_order": False}
+    rows = max(_BYTES_PER_WRITE // max(array[:1].nbytes, 1), 1)
     with path.open("wb") as file:
-        # Given a real file, NumPy writes it from C and does not say that the disk is full.
-        np.lib.format.write_array(SimpleNamespace(write=file.write), array, allow_pickle=False)
+        np.lib.format.write_array_header_1_0(file, header)
+        for first in range(0, len(array), rows):
+            file.write(np.ascontiguousarray(array[first : first + rows]))
 
 
 def _repetitive(values: Sequence[str | None]) -> pa.DictionaryArray:
