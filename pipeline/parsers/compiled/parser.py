@@ -16,8 +16,8 @@ from ...text.tokenizing import CachedTokenizer, Keys, Tokenized
 from .annotator import Annotator
 from .classifier import classify
 from .decoder import decode
-from .encoder import embed, encode
-from .matmul import ROWS
+from .encoder import embed, encode, project
+from .matmul import Precision
 from .weights import HashTable, read_weights
 
 # Enough to pay for bringing each layer's weights into the cache.
@@ -26,15 +26,15 @@ _TYPES_PER_PASS = 2000
 
 
 class CompiledParser:
-    def __init__(self, nlp: Language, columns: Sequence[str]) -> None:
+    def __init__(self, nlp: Language, columns: Sequence[str], precision: Precision) -> None:
         """`columns` names the annotations that are wanted."""
-        self._weights = read_weights(nlp)
+        self._weights = read_weights(nlp, precision)
         self._vectors: Any = nlp.vocab.vectors
         attributes = [table.attribute for table in self._weights.embedding.tables]
         # NORM is the only attribute that a tokenizer rule can set apart from the spelling.
         self._lexical = ["NORM", *(name for name in attributes if name not in ("NORM", "SPACY"))]
         self._sees_spaces = "SPACY" in attributes
-        self._tokenizer = CachedTokenizer(nlp, self._lexical)
+        self._tokenizer = CachedTokenizer(nlp, self._lexical[1:])
         self._columns = columns
         self._annotator = Annotator(nlp, list(self._weights.classifiers)) if columns else None
 
@@ -45,26 +45,10 @@ class CompiledParser:
         heads, labels = np.empty((2, len(tokens)), np.int32)
         classes = {name: np.empty(len(tokens), np.int32) for name in weights.classifiers}
 
-        layers, gap = weights.encoder, weights.encoder.gap
-        row_of_token = np.arange(len(tokens)) + gap * (tokens.sentence_of_token.astype(np.int64) + 1)
-        row_ids = np.full(len(tokens) + gap * (len(sentences) + 1) + ROWS, -1, np.int32)
-        row_ids[row_of_token] = type_of_token
         for starts in _passes(tokens.starts):
-            span = slice(starts[0], starts[-1])
-            first = row_of_token[starts[0]] - gap
-            end = row_of_token[starts[-1] - 1] + 1 + gap + ROWS
-            encoded = encode(
-                embeddings=embeddings,
-                row_ids=row_ids[first:end],
-                filters=layers.filters,
-                biases=layers.biases,
-                gains=layers.gains,
-                shifts=layers.shifts,
-                units=layers.units,
-            )
+            encoded = encode(embeddings, type_of_token, starts, **weights.encoder._asdict())
             decode(
                 encoded=encoded,
-                first_rows=row_of_token[starts[:-1]] - first,
                 starts=starts,
                 **weights.scorer._asdict(),
                 kinds=weights.moves.kinds,
@@ -74,7 +58,7 @@ class CompiledParser:
                 all_labels=labels,
             )
             for name, (panels, bias) in weights.classifiers.items():
-                classify(encoded, row_of_token[span] - first, panels, bias, classes[name][span])
+                classify(encoded, panels, bias, classes[name][starts[0] : starts[-1]])
         arcs = Strings(weights.labels, labels)
         annotations = self._annotator(tokenized, arcs, classes) if self._annotator else {}
         return Trees(
@@ -89,30 +73,21 @@ class CompiledParser:
         """Run the first layer once for each kind of token, since it looks at nothing else."""
         forms, rows, layer = tokenized.tokens.forms, tokenized.row_of_token, self._weights.embedding
         spaces = tokenized.space_after & self._sees_spaces
-        # A row's tokens are all alike, and all but the last of a sentence have the same space after them.
         is_used = np.zeros((len(tokenized.attributes), 2), np.bool_)
         is_used[rows, spaces.view(np.uint8)] = True
         used_rows, used_spaces = np.nonzero(is_used)
-        form_of_row = np.empty(len(is_used), np.int64)
-        form_of_row[rows] = forms.ids
-        norms = np.unique(tokenized.attributes[used_rows, 0], return_inverse=True)[1]
-        # One number for each distinct (norm, form, space after).
-        kinds = (norms * len(forms.table) + form_of_row[used_rows]) * 2 + used_spaces
-        _, examples, type_of_used = np.unique(kinds, return_index=True, return_inverse=True)
-        place_among_used = is_used.ravel().cumsum() - 1
-        type_of_token = type_of_used[place_among_used[2 * rows + spaces]]
+        type_of_token = (is_used.ravel().cumsum() - 1)[2 * rows + spaces]
 
-        keys = dict(zip(self._lexical, tokenized.attributes[used_rows[examples]].T, strict=True))
-        keys["SPACY"] = used_spaces[examples].astype(np.uint64)
+        keys = dict(zip(self._lexical, tokenized.attributes[used_rows].T, strict=True))
+        keys["SPACY"] = used_spaces.astype(np.uint64)
         row_ids = np.hstack([_hashed(table, keys[table.attribute]) for table in layer.tables])
-        vector_rows = self._vector_rows(forms.table)[form_of_row[used_rows[examples]]]
-        embeddings = padded_matrix(len(examples), len(layer.gain))
-        for first in range(0, len(examples), _TYPES_PER_PASS):
+        vector_rows = self._vector_rows(forms.table)[tokenized.form_of_row[used_rows]]
+        embeddings = padded_matrix(len(used_rows), len(layer.gain))
+        for first in range(0, len(used_rows), _TYPES_PER_PASS):
             span = slice(first, first + _TYPES_PER_PASS)
             starts = layer.bias[None]
             if layer.static_projection is not None:
-                static = self._vectors.data[vector_rows[span]] * (vector_rows[span, None] >= 0)
-                starts = static @ layer.static_projection + starts
+                starts = project(self._vectors.data, vector_rows[span], layer.static_projection, layer.bias)
             embed(
                 table=layer.rows,
                 row_ids=row_ids[span],
