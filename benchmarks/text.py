@@ -45,9 +45,9 @@ def main(run: RunFolder, inputs: list[Path], scratch: Path) -> None:
     def paragraphs(path: Path) -> list[str]:
         return [each.text for each in read_paragraphs(file_blocks(path, reading), reading, Tally())]
 
-    def sentences(path: Path) -> list[list[str]]:
+    def sentences(path: Path) -> list[str]:
         found = read_paragraphs(file_blocks(path, reading), reading, Tally())
-        return [list(splitter._sentences(paragraph, Tally())) for paragraph in found]
+        return splitter._sentences(found)[0]
 
     def whole(path: Path) -> None:
         made = splitter(file_blocks(path, reading), Tally())

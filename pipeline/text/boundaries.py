@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import NamedTuple
 
 from .abbreviations import Abbreviations
-
-# Where a sentence starts and ends in its paragraph.
-Span = tuple[int, int]
+from .sentence_ends import Span
 
 _MENDED_CHARACTERS = 1000
 _EXCLAIMED = re.compile(r"[!?][\"')]*$")
@@ -17,30 +16,37 @@ _CONTINUATION = re.compile(r"[\"')\]]*[,;:]|[)\]]")
 _NARRATION = re.compile(r"- (\w)")
 
 
-def mended(paragraph: str, spans: Iterable[Span]) -> list[str]:
+class Mended(NamedTuple):
+    sentences: list[str]
+    # Where each starts in the text.
+    starts: list[int]
+
+
+def mended(text: str, spans: Iterable[Span]) -> Mended:
     """Punkt ends a sentence at any "!" or "?", though in `"Help!" was a hit` the text goes on."""
-    return _joined(paragraph, spans, _goes_on_after_exclaiming, gap=" ")
+    return _joined(text, spans, _goes_on_after_exclaiming, space=" ")
 
 
-def carefully_mended(paragraph: str, spans: Iterable[Span], known: Abbreviations) -> list[str]:
+def carefully_mended(text: str, spans: Iterable[Span], known: Abbreviations) -> Mended:
     """As `mended`, and also after an abbreviation and before a comma."""
-    return _joined(paragraph, spans, partial(_goes_on, known))
+    return _joined(text, spans, partial(_goes_on, known))
 
 
-def _joined(
-    paragraph: str, spans: Iterable[Span], goes_on: Callable[[str, str], bool], gap: str = ""
-) -> list[str]:
-    """Without a `gap`, two sentences are joined by the space, if any, that stood between them."""
+def _joined(text: str, spans: Iterable[Span], goes_on: Callable[[str, str], bool], space: str = "") -> Mended:
+    """No sentence goes on past its line. `space` joins two that had no space between them."""
     sentences: list[str] = []
+    starts: list[int] = []
     last_end = 0
     for start, end in spans:
-        sentence = paragraph[start:end]
-        if sentences and len(sentences[-1]) < _MENDED_CHARACTERS and goes_on(sentences[-1], sentence):
-            sentences[-1] += (gap or paragraph[last_end:start]) + sentence
+        sentence, gap = text[start:end], text[last_end:start]
+        may_join = sentences and "\n" not in gap and len(sentences[-1]) < _MENDED_CHARACTERS
+        if may_join and goes_on(sentences[-1], sentence):
+            sentences[-1] += (gap or space) + sentence
         else:
             sentences.append(sentence)
+            starts.append(start)
         last_end = end
-    return sentences
+    return Mended(sentences, starts)
 
 
 def _goes_on(known: Abbreviations, before: str, after: str) -> bool:

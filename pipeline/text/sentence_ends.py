@@ -11,7 +11,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import regex
+
+from wordkiln.arrays import Flags, Ints
+
+# Where a sentence starts and ends in a text.
+Span = tuple[int, int]
 
 _CACHED_VERDICTS = 50_000
 _NUMBER = "##number##"
@@ -20,29 +26,20 @@ _UPPER_FIRST, _UPPER_INSIDE, _UPPER_UNSURE, _LOWER_FIRST, _LOWER_INSIDE, _LOWER_
 _UPPER = _UPPER_FIRST | _UPPER_INSIDE | _UPPER_UNSURE
 _LOWER = _LOWER_FIRST | _LOWER_INSIDE | _LOWER_UNSURE
 
-_NOT_IN_WORDS = r"""[)";}\]*:@'({\[‘’“”«»?!]"""
+_NOT_IN_WORDS = """)";}]*:@'({[‘’“”«»?!"""
 _LONG_MARK = r"(?: -{2,} | \.{2,} | (?:\.[ ]){2,}\. )"
 _TOKEN = re.compile(
     rf"""
       {_LONG_MARK}
     | [^ ("`{{\[:;&\#*@)}}\]\-,] (?: \w++ | [^ ] )*?
-      (?= ,? (?: [ ] | $ | {_NOT_IN_WORDS} | {_LONG_MARK} ) )
+      (?= ,? (?: [ ] | $ | [{re.escape(_NOT_IN_WORDS)}] | {_LONG_MARK} ) )
     | [^ ]
     """,
     re.VERBOSE,
 )
-_AFTER_A_STOP = rf"""
-    (?= ( [ ] [^ ]+ | {_NOT_IN_WORDS} ) )                   # "end. Next" or "end.)"
-    (?: (?<! [^ ]. )                                        # It comes first after a space,
-      | (?! [^ ]*? [.?!] (?: [ ] | {_NOT_IN_WORDS} ) )      # or is the last such stop before the next.
-    )
-"""
-_STOP = re.compile(rf"[.?!] {_AFTER_A_STOP}", re.VERBOSE)
-# Most paragraphs have no other stops, and a search for one character is several times as quick.
-_PERIOD = re.compile(rf"\. {_AFTER_A_STOP}", re.VERBOSE)
 _PUNCTUATION = frozenset(";:,.!?")
 _CLOSERS = "\"')]}‘’“”«»"
-_CLOSING = re.compile(rf"([{re.escape(_CLOSERS)}]+)(?: |(?=--)|$)")
+_CLOSING = re.compile(rf"([{re.escape(_CLOSERS)}]+)(?: |(?=--|\n))")
 _NUMERIC = re.compile(r"-?[.,]?\d[\d,.-]*")
 # To `re`, "½" would be a letter.
 _INITIAL = regex.compile(r"[^\W\d]\.")
@@ -70,26 +67,32 @@ class SentenceEnds:
         """From a run's `punkt.json`."""
         return cls(**json.loads(path.read_bytes()))
 
-    def tokenize(self, text: str) -> list[str]:
-        return [text[start:end] for start, end in self.span_tokenize(text)]
+    def spans(self, text: str) -> list[Span]:
+        """Each line is a paragraph."""
+        # A line break at either end gives every piece of text a gap on both sides.
+        padded = f"\n{text}\n"
+        codes = np.frombuffer(padded.encode("utf-32-le", "surrogatepass"), np.uint32)
+        stops, firsts, lasts = _possible_ends(codes)
+        is_end = [
+            self._is_ordinary(padded[first:stop]) or self._holds_end(padded[first : last + 1])
+            for first, stop, last in zip(firsts.tolist(), stops.tolist(), lasts.tolist(), strict=True)
+        ]
+        ends = stops[is_end] + 1
+        next_starts = ends + (codes[ends] == ord(" "))
+        # Quotes and brackets that close after a stop belong to its sentence.
+        for number in np.flatnonzero(_is_one_of(codes[next_starts], _CLOSERS)).tolist():
+            if closing := _CLOSING.match(padded, next_starts[number]):
+                ends[number], next_starts[number] = closing.end(1), closing.end()
 
-    def span_tokenize(self, text: str) -> list[tuple[int, int]]:
-        spans, start = [], 0
-        for stop in (_STOP if "?" in text or "!" in text else _PERIOD).finditer(text):
-            at, after = stop.start(), stop[1]
-            word = text[text.rfind(" ", 0, at) + 1 : at]
-            is_ordinary = word.isalpha() and len(word) > 1 and word.lower() not in self._doubtful
-            if not (is_ordinary or self._holds_end(word + text[at] + after)):
-                continue
-            end = at + 1
-            following = end + 1 if after[0] == " " else end
-            if text[following] in _CLOSERS and (closing := _CLOSING.match(text, following)):
-                end, following = closing.end(1), closing.end()
-            spans.append((start, end))
-            start = following
-        if start < len(text):
-            spans.append((start, len(text)))
-        return spans
+        line_breaks = np.flatnonzero(codes == ord("\n"))
+        starts = np.sort(np.append(next_starts, line_breaks[:-1] + 1)) - 1
+        ends = np.sort(np.append(ends, line_breaks[1:])) - 1
+        has_text = starts < ends
+        return list(zip(starts[has_text].tolist(), ends[has_text].tolist(), strict=True))
+
+    def _is_ordinary(self, word: str) -> bool:
+        """Whether a stop after it ends a sentence, whatever follows."""
+        return word.isalpha() and len(word) > 1 and word.lower() not in self._doubtful
 
     def _search_for_end(self, context: str) -> bool:
         """Whether a sentence ends before the last token of a stop's surroundings."""
@@ -127,6 +130,29 @@ class SentenceEnds:
             return False
         word = token[:-1].lower()
         return not word or not (word in self._abbreviations or word.rpartition("-")[2] in self._abbreviations)
+
+
+def _possible_ends(codes: Ints) -> tuple[Ints, Ints, Ints]:
+    """The places of the stops that Punkt weighs, and of the first and last characters that it reads for each.
+
+    It reads from the space before the stop to the mark after it, or else to the end of the next word.
+    """
+    stops = np.flatnonzero(_is_one_of(codes, ".?!"))
+    stops = stops[_is_one_of(codes[stops + 1], " " + _NOT_IN_WORDS)]
+    gaps = np.flatnonzero(_is_one_of(codes, " \n"))
+    next_gaps = np.searchsorted(gaps, stops)
+    firsts = gaps[next_gaps - 1] + 1
+    lasts = np.where(codes[stops + 1] == ord(" "), gaps.take(next_gaps + 1, mode="clip") - 1, stops + 1)
+    # Of several between two spaces, only the last counts, and one that has nothing before it.
+    counts = (np.diff(next_gaps, append=-1) != 0) | (stops == firsts)
+    return stops[counts], firsts[counts], lasts[counts]
+
+
+def _is_one_of(codes: Ints, characters: str) -> Flags:
+    found = np.zeros(len(codes), np.bool_)
+    for character in characters:
+        found |= codes == ord(character)
+    return found
 
 
 def _type_of(token: str, without_period: bool) -> str:

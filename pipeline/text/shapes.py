@@ -29,7 +29,7 @@ _READ_CLOSELY = (
     r"[#+\[]",  # "C#", and the other terms of whole_tokens.py
     r"[^ ]\$",  # Portuguese cuts "R$" from a price, with up to three letters
     "°",  # "20°C."
-    r"[sxzSXZ]'\PL",  # the Danish and Swedish genitive
+    r"[sxzSXZ]'[^a-z]",  # the Danish and Swedish genitive
 )
 _ALSO_READ_CLOSELY = {
     # These match whole compounds and numbers,

@@ -1,9 +1,10 @@
 """From blocks of input to sentences and their tokens."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress, groupby
+from operator import attrgetter
 
 import numpy as np
 
@@ -14,17 +15,18 @@ from wordkiln.settings import Reading
 from ..inputs.blocks import Block
 from ..tally import KEPT_CHARACTERS, Loss, Tally
 from .abbreviations import Abbreviations
-from .boundaries import Span, carefully_mended, mended
+from .boundaries import Mended, carefully_mended, mended
 from .paragraphs import Paragraph, read_paragraphs
 from .pieces import PieceCutter
-from .sentence_ends import SentenceEnds
+from .sentence_ends import SentenceEnds, Span
 from .token_rules import token_rules
 from .word_tokenizer import WordTokenizer
 
 MAX_TOKENS = 5000
 # Text with no sentence ends, such as text8, is cut into sentences of this many words.
 MAX_WORDS = 1000
-_PUNKT_CHARACTERS = 50_000
+# Such text is first cut into spans of this length.
+_MAX_SPAN_CHARACTERS = 50_000
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,12 @@ class Splitter:
         self._tokenize = tokenize or sentence_tokenizer(reading)
 
     def __call__(self, blocks: Iterable[Block], tally: Tally) -> Sentences:
-        texts: list[str] = []
-        paragraphs: list[Paragraph] = []
-        for paragraph in read_paragraphs(blocks, self._reading, tally):
-            sentences = self._sentences(paragraph, tally)
-            texts += sentences
-            paragraphs += [paragraph] * len(sentences)
+        texts, paragraphs = self._sentences(read_paragraphs(blocks, self._reading, tally))
+        # A word and its space are two characters at least.
+        if max(map(len, texts), default=0) >= 2 * MAX_WORDS:
+            parts = [_within_limit(text, tally) for text in texts]
+            paragraphs = [paragraph for paragraph, own in zip(paragraphs, parts, strict=True) for _ in own]
+            texts = list(chain.from_iterable(parts))
         tally["read"] += len(texts)
         tokens = self._tokenize(texts)
         is_short, is_overlong = tokens.lengths < self._reading.min_tokens, tokens.lengths > MAX_TOKENS
@@ -74,38 +76,42 @@ class Splitter:
             tokens=Tokens(forms.trimmed(), starts_of(tokens.lengths[is_kept])),
         )
 
-    def _sentences(self, paragraph: Paragraph, tally: Counter[str]) -> list[str]:
-        text = paragraph.text
-        if paragraph.is_sentence:
-            sentences = [text] if text else []
-        elif self._reading.clean == "careful":
-            sentences = carefully_mended(text, self._spans(text), self._abbreviations)
-        else:
-            sentences = mended(text, self._spans(text))
-        # A word and its space are two characters at least.
-        if len(text) < 2 * MAX_WORDS:
-            return sentences
-        return [part for sentence in sentences for part in _within_limit(sentence, tally)]
+    def _sentences(self, paragraphs: Iterable[Paragraph]) -> tuple[list[str], list[Paragraph]]:
+        """The sentences, and the paragraph of each."""
+        sentences: list[str] = []
+        sources: list[Paragraph] = []
+        for is_sentence, group in groupby(paragraphs, attrgetter("is_sentence")):
+            alike = [paragraph for paragraph in group if paragraph.text]
+            lines = [paragraph.text for paragraph in alike]
+            if is_sentence:
+                sentences += lines
+                sources += alike
+                continue
+            found = self._by_punkt("\n".join(lines))
+            line_ends = np.cumsum([len(line) + 1 for line in lines])
+            sentences += found.sentences
+            sources += [alike[line] for line in np.searchsorted(line_ends, found.starts, "right").tolist()]
+        return sentences, sources
 
-    def _spans(self, paragraph: str) -> list[Span]:
-        """Punkt sees a huge paragraph a window at a time, and a window with no sentence end is a sentence."""
-        if len(paragraph) <= _PUNKT_CHARACTERS:
-            return self._punkt.span_tokenize(paragraph)
-        all_spans, start = [], 0
-        while start < len(paragraph):
-            limit = start + _PUNKT_CHARACTERS
-            stop = paragraph.rindex(" ", start, limit) if limit < len(paragraph) else len(paragraph)
-            window = paragraph[start:stop]
-            spans = [(start + first, start + end) for first, end in self._punkt.span_tokenize(window)]
-            # The last sentence may go on past the window, so the next window begins with it.
-            start = spans.pop()[0] if len(spans) > 1 and stop < len(paragraph) else stop + 1
-            all_spans += spans
-        return all_spans
+    def _by_punkt(self, text: str) -> Mended:
+        spans = _bounded(text, self._punkt.spans(text))
+        if self._reading.clean == "careful":
+            return carefully_mended(text, spans, self._abbreviations)
+        return mended(text, spans)
+
+
+def _bounded(text: str, spans: Iterable[Span]) -> Iterator[Span]:
+    for start, end in spans:
+        while end - start > _MAX_SPAN_CHARACTERS:
+            space = text.rindex(" ", start, start + _MAX_SPAN_CHARACTERS)
+            yield start, space
+            start = space + 1
+        yield start, end
 
 
 def _within_limit(sentence: str, tally: Counter[str]) -> list[str]:
     """The sentence, in equal parts if it has too many words."""
-    if sentence.count(" ") < MAX_WORDS:
+    if len(sentence) < MAX_WORDS or sentence.count(" ") < MAX_WORDS:
         return [sentence]
     tally["cut.sentences"] += 1
     words = sentence.split(" ")

@@ -37,7 +37,8 @@ _EXTERNAL_LINK = re.compile(
 )
 _MEDIA_FILE = re.compile(r"\.(jpe?g|png|svg|gif|tiff?|webp|og[gva]|webm|wav|mp3|midi?|pdf|djvu)\s*$", re.I)
 _LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(-[a-z-]+)?|simple")
-_EMPHASIS_AND_SWITCHES = re.compile(r"''+|__[A-Z]+__")
+# Apart, since each then begins with a literal, which is found several times as fast.
+_EMPHASIS, _SWITCH = re.compile(r"'''*"), re.compile(r"__[A-Z]+__")
 # A caption may hold a link, whose label may hold another.
 _LINK_DEPTH = 4
 _HIDDEN_ANYWHERE = "file image media category ficheiro arquivo imagem categoria"
@@ -91,7 +92,7 @@ def wikitext_to_text(markup: str, namespaces: Namespaces, tally: Counter[str]) -
     tally["dropped.spans.template"] += templates
     tally["dropped.spans.table"] += tables
     text = link_labels(text, namespaces, tally)
-    text = _EMPHASIS_AND_SWITCHES.sub("", _EXTERNAL_LINK.sub(r"\1", text))
+    text = _SWITCH.sub("", _EMPHASIS.sub("", _EXTERNAL_LINK.sub(r"\1", text)))
 
     # As MediaWiki shows it: a single line break continues the paragraph.
     parts = []

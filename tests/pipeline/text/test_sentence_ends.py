@@ -23,7 +23,7 @@ def assert_splits_as_nltk(parameters, paragraphs, tmp_path):
     punkt.save_parameters(parameters, tmp_path / "punkt.json")
     ours, nltks = SentenceEnds.load(tmp_path / "punkt.json"), PunktSentenceTokenizer(parameters)
     for paragraph in paragraphs:
-        assert ours.span_tokenize(paragraph) == list(nltks.span_tokenize(paragraph)), paragraph
+        assert ours.spans(paragraph) == list(nltks.span_tokenize(paragraph)), paragraph
 
 
 @pytest.mark.slow
@@ -37,3 +37,12 @@ def test_learned_parameters_give_nltks_sentences(corpus, tmp_path):
 @pytest.mark.parametrize("lang", ["en", "pt"])
 def test_pretrained_parameters_give_nltks_sentences(lang, tmp_path):
     assert_splits_as_nltk(punkt.read_punkt_tab(find_punkt_tab(lang)), odd_paragraphs(2000), tmp_path)
+
+
+def test_each_line_is_split_as_it_is_alone():
+    ends, lines = punkt.splitter_of(punkt.read_punkt_tab(find_punkt_tab("en"))), list(odd_paragraphs(500))
+
+    def sentences(text):
+        return [text[start:end] for start, end in ends.spans(text)]
+
+    assert sentences("\n".join(lines)) == [sentence for line in lines for sentence in sentences(line)]

@@ -149,12 +149,12 @@ def test_learned_punkt_is_within_a_point_of_pretrained_on_held_out_text(data, la
         ("learned", learned),
         ("pretrained", punkt.read_punkt_tab(find_punkt_tab(lang))),
     ]:
-        spans = punkt.splitter_of(parameters).span_tokenize
+        spans = punkt.splitter_of(parameters).spans
         scores[name] = {
             "alone": boundary_f1(PunktSentenceTokenizer(parameters).tokenize, ended),
-            "berlitz": boundary_f1(lambda text, spans=spans: mended(text, spans(text)), ended),
+            "berlitz": boundary_f1(lambda text, spans=spans: mended(text, spans(text)).sentences, ended),
             "careful": boundary_f1(
-                lambda text, spans=spans: carefully_mended(text, spans(text), known), ended
+                lambda text, spans=spans: carefully_mended(text, spans(text), known).sentences, ended
             ),
         }
         print(treebank, len(ended), name, {kind: round(f1, 1) for kind, f1 in scores[name].items()})
