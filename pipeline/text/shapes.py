@@ -52,7 +52,8 @@ class Shapes:
         affixes = " ".join(rules.patterns.get(name, ("", 0))[0] for name in ("prefix", "suffix", "infix"))
         # The runs of letters or digits that the rules spell out, as in "cannot", "5km" and "www.".
         spelt = " ".join([*rules.special_cases, _ESCAPE_OR_CLASS.sub(" ", affixes), "http https www"])
-        self._named = pa.array(set(_RUN.findall(spelt)), pa.string())
+        # A lone "é" stays too, since "qq" would pass for the ending of a web address.
+        self._named = pa.array({*_RUN.findall(spelt), *_WIDE_LETTERS}, pa.string())
         self._read_closely = "|".join(_READ_CLOSELY)
         if rules.lang in _ALSO_READ_CLOSELY:
             self._read_closely += f"|{_ALSO_READ_CLOSELY[rules.lang]}"

@@ -62,7 +62,7 @@ def spacys_tokenizer(lang):
 @pytest.mark.parametrize("lang", ["en", "pt", "es", "de", "fr", "ru", "da", "el", "tr", "xx"])
 def test_tokens_are_spacys(lang):
     rules, expected = token_rules(lang), spacys_tokenizer(lang)
-    pieces = list(odd_pieces(rules.special_cases, 3000))
+    pieces = [*odd_pieces(rules.special_cases, 3000), "end.The.é", "end.The.éa"]
     tokens = word_tokenizer(lang, whole_tokens=False)(pieces)
     assert sentences_of(tokens) == [[token.text for token in expected(piece)] for piece in pieces]
 
