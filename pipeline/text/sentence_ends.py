@@ -132,6 +132,13 @@ class SentenceEnds:
         return not word or not (word in self._abbreviations or word.rpartition("-")[2] in self._abbreviations)
 
 
+def _type_of(token: str, without_period: bool) -> str:
+    """The token as the parameters list it."""
+    if _NUMERIC.fullmatch(token):
+        return _NUMBER
+    return token[:-1].lower() if without_period and len(token) > 1 and token[-1] == "." else token.lower()
+
+
 def _possible_ends(codes: Ints) -> tuple[Ints, Ints, Ints]:
     """The places of the stops that Punkt weighs, and of the first and last characters that it reads for each.
 
@@ -153,10 +160,3 @@ def _is_one_of(codes: Ints, characters: str) -> Flags:
     for character in characters:
         found |= codes == ord(character)
     return found
-
-
-def _type_of(token: str, without_period: bool) -> str:
-    """The token as the parameters list it."""
-    if _NUMERIC.fullmatch(token):
-        return _NUMBER
-    return token[:-1].lower() if without_period and len(token) > 1 and token[-1] == "." else token.lower()
