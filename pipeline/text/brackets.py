@@ -3,7 +3,7 @@
 import re
 
 from ..tally import Tally
-from .nesting import remove_nested
+from .nesting import TEMPLATE_MARKS, remove_nested
 
 _EDITORS_NOTES = (
     r"(?:\w+[ ]){1,3} (?:needed|required)",
@@ -47,7 +47,6 @@ _FORUM_TAG = re.compile(
 )
 # A quotation's "[T]he" and "walk[s]".
 _ADJUSTED_LETTERS = re.compile(r"\[(?:(?<!\w\[)([^\W\d_])\](?=[a-z])|(?<=[a-z]{2}\[)(s|es|d|ed|ing)\](?!\w))")
-_TEMPLATE_MARKS = re.compile(r"\{\{|\}\}")
 _BRACES = re.compile(r"[{}]")
 _FORMULA = re.compile(r"\{\\(?:display|text|script)style")
 # Marks a cut until the spacing around it is mended. Cleaning has removed any that the text had.
@@ -60,7 +59,7 @@ def remove_markup_in_brackets(line: str, tally: Tally) -> str:
     if "{" in line:
         line = _without_formulas(line, tally)
     if "{{" in line:
-        line, templates = remove_nested(line, _TEMPLATE_MARKS, {"}}": "{{"})
+        line, templates = remove_nested(line, TEMPLATE_MARKS, {"}}": "{{"})
         tally["dropped.spans.template"] += templates
     if "[" not in line:
         return line

@@ -5,6 +5,7 @@ Careful cleaning removes markup and citation marks. That of Berlitz et al. (2019
 
 import html
 import re
+from functools import cache
 
 from ..tally import Loss, Tally
 from .brackets import remove_markup_in_brackets
@@ -123,7 +124,7 @@ def _is_a_word(tag: re.Match[str], tag_names: set[str]) -> bool:
 
 
 def _without_any_brackets(line: str, tally: Tally) -> str:
-    rest, spans = remove_nested(line, _BRACKETS, {"]": "[", "}": "{"})
+    rest, spans = remove_nested(line, [_BRACKETS], {"]": "[", "}": "{"})
     tally["dropped.spans.in brackets"] += spans
     tally.lose(Loss.BRACKETS, len(line) - len(rest))
     return rest
@@ -132,18 +133,24 @@ def _without_any_brackets(line: str, tally: Tally) -> str:
 def remove_elements(text: str, openers: re.Pattern[str]) -> tuple[str, int]:
     """Remove comments and elements with their content. Group 1 of `openers` is the element's name."""
     kept = []
-    never_closed = set()
+    never_closed = set[str]()
     position = 0
     while opener := openers.search(text, position):
         kept.append(text[position : opener.start()])
-        closer = f"</{opener[1].lower()}\\s*>" if opener[1] else "-->"
-        closing = None if closer in never_closed else re.compile(closer, re.I).search(text, opener.end())
+        element = (opener[1] or "").lower()
+        closing = None if element in never_closed else _closer_of(element).search(text, opener.end())
         if not closing:
-            never_closed.add(closer)
+            never_closed.add(element)
         position = (closing or opener).end()
         if kept[-1][-1:].isalnum() and text[position : position + 1].isalnum():
             kept[-1] += " "
     return "".join(kept) + text[position:], len(kept)
+
+
+@cache
+def _closer_of(element: str) -> re.Pattern[str]:
+    """A comment has no name."""
+    return re.compile(rf"</{element}\s*>" if element else "-->", re.IGNORECASE)
 
 
 def _tag_replacement(tag: re.Match[str]) -> str:

@@ -1,23 +1,25 @@
 """Removes nested spans, such as brackets and templates, in linear time."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 # Bounds the copying when spans that keep their text are nested deep.
 _MAX_REWRITTEN_PARTS, _MAX_REWRITTEN_CHARACTERS = 200, 5000
 # Stands on either side of rewritten text, and keeps `_joined` from adding a space there.
 _SEAM = "\0"
+# Apart, since a pattern that begins with a literal is found several times as fast.
+TEMPLATE_MARKS = re.compile(r"\{\{"), re.compile(r"\}\}")
 
 
 def remove_nested(
     text: str,
-    marks: re.Pattern[str],
+    marks: Sequence[re.Pattern[str]],
     opener_of: Mapping[str, str],
     rewrite: Callable[[str], str] | None = None,
 ) -> tuple[str, int]:
     """The text without its balanced spans, and how many outermost ones went.
 
-    `marks` finds openers and closers; `opener_of` maps each closer to its opener. A mark without a
+    `marks` find openers and closers; `opener_of` maps each closer to its opener. A mark without a
     partner goes alone, so that one stray bracket cannot swallow the text after it. `rewrite` gives
     the text that stands in for a span.
     """
@@ -26,7 +28,7 @@ def remove_nested(
     opened: list[tuple[str, int, int]] = []
     open_count = dict.fromkeys(opener_of.values(), 0)
     position = removed = 0
-    for match in marks.finditer(text):
+    for match in sorted((match for each in marks for match in each.finditer(text)), key=re.Match.start):
         kept.append(text[position : match.start()])
         position = match.end()
         mark = match[0].strip()

@@ -15,7 +15,6 @@ from ..tally import Tally
 from .multistream import CompressedBlock, compressed_blocks, truncated_dump
 from .wikitext import Namespaces, wikitext_to_text
 
-_FIELDS = {"id": "id", "title": "title", "timestamp": "revision[last()]/timestamp"}
 _ROOT_ELEMENT = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<!DOCTYPE.*?>\s*)?<mediawiki\b", re.DOTALL)
 _WEB_PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
 _REDIRECT = re.compile(
@@ -56,7 +55,7 @@ def read(block: Block, reading: Reading, tally: Tally) -> Iterator[Document]:
     for page in _pages(block):
         tally["documents"] += 1
         title = page.findtext("title", "")
-        markup = page.findtext("revision[last()]/text", "")
+        markup = _last_revision(page).findtext("text", "")
         if not _is_article(page, title, namespaces):
             tally["dropped.documents.not an article"] += 1
         elif page.find("redirect") is not None or _REDIRECT.match(markup):
@@ -70,8 +69,15 @@ def read(block: Block, reading: Reading, tally: Tally) -> Iterator[Document]:
 
 
 def _label(page: ElementTree.Element, reading: Reading, where: str) -> Label:
-    fields = {name: page.findtext(place) for name, place in _FIELDS.items()}
+    fields = {name: page.findtext(name) for name in ("id", "title")}
+    fields["timestamp"] = _last_revision(page).findtext("timestamp")
     return label_of_attributes(fields, (fields["id"] or fields["title"] or "").strip(), reading, where)
+
+
+def _last_revision(page: ElementTree.Element) -> ElementTree.Element:
+    """An empty one if the page has none."""
+    revisions = page.findall("revision")
+    return revisions[-1] if revisions else ElementTree.Element("revision")
 
 
 def _siteinfo(file: CorpusFile) -> str:

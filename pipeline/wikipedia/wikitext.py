@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple, Self
 
 from ..text.cleaning import remove_elements
-from ..text.nesting import remove_nested
+from ..text.nesting import TEMPLATE_MARKS, remove_nested
 from .templates import template_text
 
 _NOT_PROSE = re.compile(
@@ -18,7 +18,6 @@ _NOT_PROSE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_TEMPLATE_MARKS = re.compile(r"\{\{|\}\}")
 _TABLE_MARKS = re.compile(r"\n *\{\||\n *\|\}")
 _INNERMOST_LINK = re.compile(
     r"""
@@ -85,9 +84,9 @@ def link_labels(text: str, namespaces: Namespaces, tally: Counter[str]) -> str:
 def wikitext_to_text(markup: str, namespaces: Namespaces, tally: Counter[str]) -> str:
     """One paragraph a line. Ordinary HTML tags and entities are left for the cleaner."""
     text, notes = remove_elements(markup, _NOT_PROSE)
-    text, templates = remove_nested(text, _TEMPLATE_MARKS, {"}}": "{{"}, template_text)
+    text, templates = remove_nested(text, TEMPLATE_MARKS, {"}}": "{{"}, template_text)
     text = re.sub(r"\n:+ *(?=\{\|)", "\n", "\n" + text)
-    text, tables = remove_nested(text, _TABLE_MARKS, {"|}": "{|"})
+    text, tables = remove_nested(text, [_TABLE_MARKS], {"|}": "{|"})
     tally["dropped.spans.reference, comment or formula"] += notes
     tally["dropped.spans.template"] += templates
     tally["dropped.spans.table"] += tables
