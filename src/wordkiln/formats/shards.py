@@ -5,7 +5,7 @@ In memory a shard's sentences are numbered from 0. On disk they have the run's i
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress, pairwise
+from itertools import compress, groupby, pairwise
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple, Self
@@ -168,20 +168,31 @@ def write_sentences(
     path: Path, texts: Sequence[str], origins: Sequence[Origin], layout: ShardLayout | None = None
 ) -> None:
     """Without a `layout`, as release 0.1.0 did."""
-    own = {"source": [each.source for each in origins], "document": [each.document for each in origins]}
+    # A document's sentences stand together, so its values are encoded once for them all.
+    runs = [(origin, len(list(same))) for origin, same in groupby(origins)]
+    documents = [origin for origin, _ in runs]
+    document_of_sentence = np.repeat(np.arange(len(runs)), [length for _, length in runs])
+
+    def by_sentence(values: list[str | None]) -> pa.DictionaryArray:
+        return _repetitive(values).take(document_of_sentence)
+
+    own = {
+        "source": by_sentence([each.source for each in documents]),
+        "document": by_sentence([each.document for each in documents]),
+    }
     text = pa.array(texts, pa.string())
     if layout is None:
-        write_table(path, pa.table({name: _repetitive(own[name]) for name in own} | {"text": text}))
+        write_table(path, pa.table(own | {"text": text}))
         return
     if len(texts) > IDS_PER_SHARD:
         raise InputError(
             f"{origins[-1].source}: a document has over {IDS_PER_SHARD:,} sentences. Cut it into several."
         )
     columns = {"sentence": layout.first_id + np.arange(len(texts), dtype=np.int64), "text": text}
-    columns |= {name: _repetitive(values) for name, values in own.items()}
-    columns["document_id"] = _repetitive([each.id or None for each in origins])
+    columns |= own
+    columns["document_id"] = by_sentence([each.id or None for each in documents])
     for at, name in enumerate(layout.field_columns):
-        columns[name] = _repetitive([each.fields[at] if each.fields else None for each in origins])
+        columns[name] = by_sentence([each.fields[at] if each.fields else None for each in documents])
     write_table(path, pa.table(columns))
 
 
