@@ -1,16 +1,25 @@
 """An input file as a format sees it: a name and a head to recognise it by, and a way to read it all."""
 
-from contextlib import AbstractContextManager
+import io
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Self, TextIO
 
 from wordkiln.errors import InputError
-from wordkiln.formats.text import open_bytes, open_text
+from wordkiln.formats.text import (
+    compression_of,
+    decoded,
+    decoding_errors_named,
+    open_bytes,
+    read_errors_named,
+)
 from wordkiln.settings import Reading
 
 HEAD_SIZE = 65_536
 ENCODING_REMEDY = "Give its encoding, for example --encoding cp1252 or --encoding utf-16."
+_SMALL_BZIP2_BYTES, _MAX_HELD_BYTES = 500_000, 4_000_000
 # XML says so itself.
 _XML_IN_UTF_16 = (b"\xff\xfe<\0", b"\xfe\xff\0<")
 
@@ -76,16 +85,32 @@ class CorpusFile:
             raise InputError(f"{self.path}: is UTF-8, not {given}. Leave out --encoding, or convert it.")
         return given
 
-    def open(self) -> AbstractContextManager[TextIO]:
-        return open_text(self.path, self.encoding, ENCODING_REMEDY)
+    @contextmanager
+    def open(self) -> Iterator[TextIO]:
+        with (
+            decoding_errors_named(self.path, self.encoding, ENCODING_REMEDY),
+            self.open_bytes() as file,
+            decoded(file, self.encoding) as text,
+        ):
+            yield text
 
     def open_bytes(self) -> AbstractContextManager[IO[bytes]]:
         """Decompressed."""
-        return open_bytes(self.path)
+        return open_bytes(self.path) if self._held is None else io.BytesIO(self._held)
 
     def open_seekable(self) -> AbstractContextManager[IO[bytes]]:
         """For a binary format that is not read from start to end."""
         return self.path.open("rb")
+
+    @cached_property
+    def _held(self) -> bytes | None:
+        """All of a small bz2 file, since each look at its head would decompress most of it again."""
+        with read_errors_named(self.path):
+            if compression_of(self.path) != "bz2" or self.path.stat().st_size > _SMALL_BZIP2_BYTES:
+                return None
+        with open_bytes(self.path) as file:
+            content = file.read(_MAX_HELD_BYTES + 1)
+        return content if len(content) <= _MAX_HELD_BYTES else None
 
 
 def _is_utf_8_beyond_ascii(head: bytes) -> bool:
