@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple, Self
 
 from ..text.cleaning import remove_elements
-from ..text.nesting import remove_nested
+from ..text.nesting import TEMPLATE_MARKS, remove_nested
 from .templates import template_text
 
 _NOT_PROSE = re.compile(
@@ -18,7 +18,6 @@ _NOT_PROSE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_TEMPLATE_MARKS = re.compile(r"\{\{|\}\}")
 _TABLE_MARKS = re.compile(r"\n *\{\||\n *\|\}")
 _INNERMOST_LINK = re.compile(
     r"""
@@ -37,7 +36,8 @@ _EXTERNAL_LINK = re.compile(
 )
 _MEDIA_FILE = re.compile(r"\.(jpe?g|png|svg|gif|tiff?|webp|og[gva]|webm|wav|mp3|midi?|pdf|djvu)\s*$", re.I)
 _LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(-[a-z-]+)?|simple")
-_EMPHASIS_AND_SWITCHES = re.compile(r"''+|__[A-Z]+__")
+# Apart, since each then begins with a literal, which is found several times as fast.
+_EMPHASIS, _SWITCH = re.compile(r"'''*"), re.compile(r"__[A-Z]+__")
 # A caption may hold a link, whose label may hold another.
 _LINK_DEPTH = 4
 _HIDDEN_ANYWHERE = "file image media category ficheiro arquivo imagem categoria"
@@ -84,14 +84,14 @@ def link_labels(text: str, namespaces: Namespaces, tally: Counter[str]) -> str:
 def wikitext_to_text(markup: str, namespaces: Namespaces, tally: Counter[str]) -> str:
     """One paragraph a line. Ordinary HTML tags and entities are left for the cleaner."""
     text, notes = remove_elements(markup, _NOT_PROSE)
-    text, templates = remove_nested(text, _TEMPLATE_MARKS, {"}}": "{{"}, template_text)
+    text, templates = remove_nested(text, TEMPLATE_MARKS, {"}}": "{{"}, template_text)
     text = re.sub(r"\n:+ *(?=\{\|)", "\n", "\n" + text)
-    text, tables = remove_nested(text, _TABLE_MARKS, {"|}": "{|"})
+    text, tables = remove_nested(text, [_TABLE_MARKS], {"|}": "{|"})
     tally["dropped.spans.reference, comment or formula"] += notes
     tally["dropped.spans.template"] += templates
     tally["dropped.spans.table"] += tables
     text = link_labels(text, namespaces, tally)
-    text = _EMPHASIS_AND_SWITCHES.sub("", _EXTERNAL_LINK.sub(r"\1", text))
+    text = _SWITCH.sub("", _EMPHASIS.sub("", _EXTERNAL_LINK.sub(r"\1", text)))
 
     # As MediaWiki shows it: a single line break continues the paragraph.
     parts = []
