@@ -295,7 +295,7 @@ def write_array(path: Path, array: NDArray[Any]) -> None:
     with path.open("wb") as file:
         np.lib.format.write_array_header_1_0(file, header)
         for first in range(0, len(array), rows):
-            file.write(np.ascontiguousarray(array[first : first + rows]))
+            file.write(np.ascontiguousarray(array[first : first + rows]).data)
 
 
 def _repetitive(values: Sequence[str | None]) -> pa.DictionaryArray:
