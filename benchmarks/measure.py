@@ -1,13 +1,16 @@
 """What the benchmarks share."""
 
+import compileall
 import os
 import platform
 import select
 import sys
 import tempfile
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
@@ -38,6 +41,29 @@ def timed(*arguments: object, quiet: bool = False) -> Cost:
         if process.wait():
             sys.exit(f"{arguments} failed\n{errors.read()}")
         return Cost(seconds, peak / 1e6, output.read())
+
+
+def compile_package() -> None:
+    """Write wordkiln's bytecode, as installing does. A checkout may lack it, and then starts more slowly."""
+    [package] = find_spec("wordkiln").submodule_search_locations
+    # Three of its folders are links, which compileall does not follow.
+    for folder in (Path(package), *filter(Path.is_symlink, Path(package).iterdir())):
+        compileall.compile_dir(folder, quiet=1)
+
+
+def flags_of(options: Mapping[str, object]) -> list[object]:
+    """The command line's form of the API's keywords."""
+    flags: list[object] = []
+    for name, values in options.items():
+        flag = "--" + name.replace("_", "-")
+        for value in values if isinstance(values, list) else [values]:
+            flags += [flag] if value is True else [flag, value]
+    return flags
+
+
+def print_row(*cells: object) -> None:
+    """Of a Markdown table."""
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def describe_machine() -> None:

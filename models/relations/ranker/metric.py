@@ -7,6 +7,7 @@ from wordkiln.arrays import Flags, Floats, Ints
 
 from ...lexicon_synsets import Wordnet, pair_matrix
 from ...vectors import UNKNOWN, to_unit_length
+from ...whitening import principal_axes
 from ..candidates import Candidates
 from .learning import AdamW
 from .space import whitening_axes
@@ -37,8 +38,8 @@ def sibling_axes(
         optimizer.step({"map": gradient}, _LEARNING_RATE * (1 - step / steps))
     # The widest axes go first, since the networks see only those.
     mapped = points[:: len(points) // 10_000 + 1] @ weights["map"]
-    _, rotation = np.linalg.eigh(mapped.T @ mapped)
-    return np.ascontiguousarray(axes @ weights["map"] @ rotation[:, ::-1], np.float32)
+    _, rotation = principal_axes(mapped.T @ mapped, keep_all=True)
+    return np.ascontiguousarray(axes @ weights["map"] @ rotation, np.float32)
 
 
 def _families(candidates: Candidates, wordnet: Wordnet, spared: Flags) -> csc_array:
@@ -55,10 +56,11 @@ def _siblings(families: csc_array, count: int, generator: np.random.Generator) -
     sizes = np.diff(families.indptr)
     family_of_entry = np.repeat(np.arange(len(sizes)), sizes)
     # A large family is a loose one.
-    odds = families.data / sizes[family_of_entry] ** 0.25
-    first = generator.choice(len(odds), count, p=odds / odds.sum())
+    weights = families.data / sizes[family_of_entry] ** 0.25
+    first = generator.choice(len(weights), count, p=weights / weights.sum())
     family = family_of_entry[first]
     start, size = families.indptr[family], sizes[family]
+    # Any other member of that family.
     second = start + (first - start + generator.integers(1, size)) % size
     return np.column_stack([families.indices[first], families.indices[second]])
 
@@ -69,9 +71,9 @@ def _gradient(points: Floats, mapping: Floats) -> Floats:
     lengths = np.linalg.norm(mapped, axis=1, keepdims=True).clip(1e-9)
     mapped /= lengths
     first, second = np.split(mapped, 2)
-    odds = np.exp(_SHARPNESS * (first @ second.T - 1))
-    errors = odds / odds.sum(axis=1, keepdims=True) + odds / odds.sum(axis=0)
+    exponentials = np.exp(_SHARPNESS * (first @ second.T - 1))
+    errors = exponentials / exponentials.sum(axis=1, keepdims=True) + exponentials / exponentials.sum(axis=0)
     errors[np.diag_indices(len(errors))] -= 2
-    pulls = np.vstack([errors @ second, errors.T @ first])
-    pulls -= mapped * (pulls * mapped).sum(axis=1, keepdims=True)
-    return np.asarray(points.T @ (pulls / lengths), np.float32)
+    gradients = np.vstack([errors @ second, errors.T @ first])
+    gradients -= mapped * (gradients * mapped).sum(axis=1, keepdims=True)
+    return np.asarray(points.T @ (gradients / lengths), np.float32)

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordkiln.arrays import Floats, Ints
+from wordkiln.compute.best import find_highest
 
+from ...whitening import principal_axes
 from ..candidates import Candidates
-from . import walks
 
+# Under any real cosine.
+EXCLUDED_COSINE = -2
 _NEIGHBORS = 250
 _MOST_AXES = 300
 _HUB_SAMPLE = 5000
@@ -29,9 +32,9 @@ class Neighborhoods:
 def whitening_axes(units: Floats) -> Floats:
     """The principal axes, with their spreads half evened out so that the first few do not decide nearness."""
     centred = units - units.mean(axis=0)
-    variances, axes = np.linalg.eigh(centred.T @ centred / len(units))
-    variances = np.maximum(variances, variances[-1] * 1e-3 + 1e-12)
-    return np.ascontiguousarray((axes * variances**-0.25)[:, ::-1][:, :_MOST_AXES], np.float32)
+    variances, axes = principal_axes(centred.T @ centred / len(units), keep_all=True)
+    variances = np.maximum(variances, variances[0] * 1e-3 + 1e-12)
+    return np.ascontiguousarray((axes * variances**-0.25)[:, :_MOST_AXES], np.float32)
 
 
 class Space:
@@ -54,12 +57,12 @@ class Space:
         return self._projected(self.candidates.vectors.unit(rows))
 
     def around(self, points: Floats, excluded: Sequence[Sequence[int]]) -> Neighborhoods:
-        """The candidates that are `excluded` for a point get a cosine of -2."""
+        """The candidates that are `excluded` for a point get `EXCLUDED_COSINE`."""
         cosines = points @ self.points.T
         for row, numbers in zip(cosines, excluded, strict=True):
-            row[list(numbers)] = -2
+            row[list(numbers)] = EXCLUDED_COSINE
         nearest = np.empty((len(points), max(min(_NEIGHBORS, len(self.points) - 1), 1)), np.int64)
-        walks.find_highest(cosines, nearest)
+        find_highest(cosines, nearest)
         return Neighborhoods(points, cosines, nearest)
 
     def traits_at(self, rows: Ints) -> Floats:
@@ -69,7 +72,7 @@ class Space:
         # A word that is in the sample is not its own neighbour.
         cosines[cosines > 0.9999] = 0
         nearest = np.empty((len(rows), min(_HUB_NEIGHBORS, cosines.shape[1])), np.int64)
-        walks.find_highest(cosines, nearest)
+        find_highest(cosines, nearest)
         traits = [
             np.log(rows + 10),
             np.log(np.linalg.norm(np.asarray(vectors.matrix[rows], np.float32), axis=1) + 1e-3),

@@ -38,8 +38,8 @@ def shortlist(
                         voted[count] = target
                         count += 1
                     votes[target] += 1 / (place + 5)
-        merits = votes[voted[:count]] * np.exp(4 * cosines[voted[:count]])
-        for place, at in enumerate(np.argsort(-merits)[: len(chosen) // _PLACES_PER_VOTE]):
+        scores = votes[voted[:count]] * np.exp(4 * cosines[voted[:count]])
+        for place, at in enumerate(np.argsort(-scores)[: len(chosen) // _PLACES_PER_VOTE]):
             places[voted[at]] = min(places[voted[at]], place * _PLACES_PER_VOTE)
         votes[voted[:count]] = 0
     listed = np.flatnonzero(places < len(chosen))
@@ -76,11 +76,11 @@ def measure_links(
 
 @kernel
 def point_at_targets(
-    starts: Ints, targets: Ints, units: Floats, nearest: Ints, own: int, aims: Floats
+    starts: Ints, targets: Ints, units: Floats, nearest: Ints, own: int, directions: Floats
 ) -> None:
     """For each kind of link, add up where the nearest words' links lead."""
-    for kind in range(len(aims)):
-        aim = aims[kind]
+    for kind in range(len(directions)):
+        direction = directions[kind]
         for place, word in enumerate(nearest[:_POINTERS]):
             row = kind * len(units) + word
             # The first targets are the commonest, and enough to give a direction.
@@ -89,28 +89,5 @@ def point_at_targets(
             for target in linked:
                 if target != own:
                     weight, unit = np.float32(1 / (count * (place + 3))), units[target]
-                    for axis in range(len(aim)):
-                        aim[axis] += weight * unit[axis]
-
-
-@kernel
-def find_highest(scores: Floats, highest: Ints) -> None:
-    """Fill each row of `highest` with the columns of that row's best scores, in order."""
-    count = highest.shape[1]
-    # Of the maxima of many slices, the `count`th is a floor that few other scores reach.
-    maxima = np.empty(min(max(4 * count, 64), scores.shape[1]), np.float32)
-    kept = np.empty(scores.shape[1], np.int64)
-    for at, row in enumerate(scores):
-        maxima[:] = row[: len(maxima)]
-        for start in range(len(maxima), len(row) - len(maxima) + 1, len(maxima)):
-            piece = row[start : start + len(maxima)]
-            for place in range(len(maxima)):
-                maxima[place] = max(maxima[place], piece[place])
-        size, floor = 0, np.partition(maxima, len(maxima) - count)[len(maxima) - count]
-        for column in range(len(row)):
-            if row[column] >= floor:
-                kept[size] = column
-                size += 1
-        best = np.argsort(-row[kept[:size]], kind="mergesort")[:count]
-        highest[at] = 0
-        highest[at, : len(best)] = kept[best]
+                    for axis in range(len(direction)):
+                        direction[axis] += weight * unit[axis]
