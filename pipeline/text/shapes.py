@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from wordkiln.arrays import Flags, Ints, ranges
 from wordkiln.formats.utf8 import Bytes, bytes_of, strings_of
 
-from .token_rules import MATCHERS, TokenRules, token_rules
+from .token_rules import TokenRules, token_rules
 
 # Those of Latin-1 and of Russian, which take two bytes each.
 _WIDE_LETTERS = "".join(filter(str.isalpha, map(chr, [*range(0xC0, 0x100), *range(0x410, 0x450)])))
@@ -44,7 +44,8 @@ def fits_spacys_tokenizer(rules: TokenRules) -> bool:
     usual = token_rules(rules.lang)
     if usual is None or rules.lang in _ALSO_READ_CLOSELY:
         return False
-    return all(rules.compiled(name) == usual.compiled(name) for name in MATCHERS)
+    # The cache gives lists where the rules had tuples.
+    return rules.patterns == {name: tuple(pattern) for name, pattern in usual.patterns.items()}
 
 
 class Shapes:

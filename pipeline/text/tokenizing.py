@@ -1,6 +1,6 @@
 """A spaCy pipeline's own tokens and their attributes, paid for once for each shape and each form."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
@@ -34,10 +34,9 @@ _CACHED_FORMS = 400_000
 class Tokenized:
     tokens: Tokens
     space_after: Flags
-    # spaCy's keys for NORM and the attributes that were asked for: token i has `attributes[row_of_token[i]]`.
+    # spaCy's keys for NORM and the other attributes: token i has `attributes[name][row_of_token[i]]`.
     # There is a row for each form, and one more for each other NORM that a special case gives it.
-    attributes: Keys
-    form_of_row: Ints
+    attributes: dict[str, Keys]
     row_of_token: Ints
 
 
@@ -56,11 +55,17 @@ def blank_language(code: str) -> Language:
 class CachedTokenizer:
     """Tokenises single-spaced sentences as `nlp` does, with NORM and the named attributes of each token."""
 
-    def __init__(self, nlp: Language, attributes: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        nlp: Language,
+        attributes: Sequence[str] = (),
+        computed: Mapping[str, Callable[[str], int]] | None = None,
+    ) -> None:
+        """`computed` adds the caller's own attributes, each a function from a form to a count or flag."""
         self._nlp = nlp
         vocab: Any = nlp.vocab
         getters = {IDS["ORTH"]: str} | vocab.lex_attr_getters
-        self._getters = [getters[IDS[name]] for name in ("NORM", *attributes)]
+        self._getters = {name: getters[IDS[name]] for name in ("NORM", *attributes)} | dict(computed or {})
         self._layout = Struct(f"{len(self._getters)}Q")
         self._cached_keys = lru_cache(_CACHED_FORMS)(self._keys)
         self._cached_cut = lru_cache(_CACHED_FORMS)(self._cut)
@@ -82,10 +87,13 @@ class CachedTokenizer:
         pairs = np.column_stack([forms.ids[special].astype(np.uint64), norms[special]])
         variants, variant_of_special = np.unique(pairs, axis=0, return_inverse=True)
         form_of_row = np.append(np.arange(len(keys)), variants[:, 0].astype(np.int64))
-        attributes, row_of_token = keys[form_of_row], forms.ids.astype(np.int64)
-        attributes[len(keys) :, 0] = variants[:, 1]
+        attributes = {
+            name: column.take(form_of_row) for name, column in zip(self._getters, keys.T, strict=True)
+        }
+        attributes["NORM"][len(keys) :] = variants[:, 1]
+        row_of_token = forms.ids.astype(np.int64)
         row_of_token[special] = len(keys) + variant_of_special.ravel()
-        return Tokenized(tokens, space_after, attributes, form_of_row, row_of_token)
+        return Tokenized(tokens, space_after, attributes, row_of_token)
 
     def _by_sentence(self, sentences: Sequence[str]) -> tuple[Tokens, Flags, Keys]:
         """The tokens, whether a space follows each, and each one's NORM, or 0 if that is its form's."""
@@ -120,7 +128,7 @@ class CachedTokenizer:
 
     def _keys(self, form: str) -> bytes:
         # A flag, such as IS_SPACE, is its own key.
-        return self._layout.pack(*[get_string_id(get(form)) for get in self._getters])
+        return self._layout.pack(*[get_string_id(get(form)) for get in self._getters.values()])
 
 
 def _bare_copy(tokenizer: Any) -> Tokenizer:

@@ -14,6 +14,7 @@ from multiprocessing import resource_tracker
 from typing import Any
 from weakref import WeakSet
 
+from wordkiln.compute.garbage import collect_seldom
 from wordkiln.compute.without_torch import import_thinc_without_torch
 from wordkiln.errors import WorkerError
 
@@ -130,3 +131,4 @@ def dask_setup(worker: object) -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     import_thinc_without_torch()
+    collect_seldom()

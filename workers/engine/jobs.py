@@ -1,11 +1,13 @@
 """A job is one shard's work: a function from files to files, keyed by a fingerprint."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -90,7 +92,6 @@ class WorkerLost(Exception):
 
 def perform_on_worker(job: Job, context: JobContext) -> Result:
     from distributed import get_worker
-    from threadpoolctl import threadpool_limits
 
     worker: Any = get_worker()
 
@@ -110,9 +111,17 @@ def perform_on_worker(job: Job, context: JobContext) -> Result:
         if process_name() != context.driver:
             stack.enter_context(watchdog.watched(context.time_limit, context.folder.log))
         # The cluster's parallelism is one job a core. One thread also keeps BLAS results repeatable.
-        stack.enter_context(threadpool_limits(1))
+        stack.enter_context(_thread_pools(len(sys.modules)).limit(limits=1))
         given = Surroundings(context.time_limit, on_progress, worker.memory_manager.memory_limit)
         return job.perform(context.folder.root, given)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> Any:
+    """Finding them takes milliseconds, and only an import, which adds to the `modules`, can bring another."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def loaded(key: str, load: Callable[[], _Tool]) -> _Tool:

@@ -28,6 +28,7 @@ from .weights import ANNOTATORS, LEMMATIZERS, UnsupportedArchitecture
 _CACHE_SIZE = 600_000
 # Stands in the lemmatizer's place, to show whether a later rule overrules it.
 _PENDING_LEMMA = "\0"
+_IS_NAMED = "is named by a rule"
 
 # The lemma that a rule gave, or "" for the word itself, or what the lemmatizer is to be told.
 _LemmaSource = str | Grammar | int
@@ -67,7 +68,8 @@ class Annotator:
         self._lemmatizer_name = lemmatizers[0] if lemmatizers else ""
         self._lemmatizer = WordLemmatizer(self._pipes[lemmatizers[0]]) if lemmatizers else None
         self._taggers = [name for name in classifiers if name not in lemmatizers]
-        self._named_words = NamedWords(rulers)
+        # What the tokenizer must work out for each form.
+        self.attributes = {_IS_NAMED: NamedWords(rulers).__contains__}
         self._idioms = Idioms(nlp.vocab, rulers)
         self._grammars: dict[tuple[int, str, bool], Grammar] = {}
         self._analyses: dict[_Kind, _Analysis] = {}
@@ -91,7 +93,7 @@ class Annotator:
         self, tokenized: Tokenized, labels: Strings, classes: list[Ints]
     ) -> tuple[list[_Analysis], Ints]:
         forms, rows = tokenized.tokens.forms, tokenized.row_of_token
-        is_named = self._named_words.among(forms.table)[forms.ids]
+        is_named = tokenized.attributes[_IS_NAMED].astype(np.bool_).take(rows)
         is_first = np.zeros(len(rows), np.bool_)
         is_first[tokenized.tokens.starts[:-1]] = True
         # The tokens of one row have the same spelling and norm.
@@ -102,7 +104,7 @@ class Annotator:
             for word, named, norm, label, first, *chosen in zip(
                 words,
                 is_named[examples].tolist(),
-                tokenized.attributes[rows[examples], 0].tolist(),
+                tokenized.attributes["NORM"][rows[examples]].tolist(),
                 labels.take(examples).to_list(),
                 is_first[examples].tolist(),
                 *(chosen[examples].tolist() for chosen in classes),

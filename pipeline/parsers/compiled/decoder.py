@@ -63,10 +63,10 @@ def decode(
 
     `encoded` is prepared, begins with the first of these sentences, and goes on for `ROWS` past the last.
     """
-    max_rows = ROWS
-    for sentence in range(len(starts) - 1):
-        max_rows = max(max_rows, starts[sentence + 1] - starts[sentence] + ROWS)
-    projected = padded_matrix(max_rows, len(projection) * PANEL)
+    max_rows = np.diff(starts).max() + ROWS
+    projected = padded_matrix(len(encoded), len(projection) * PANEL)
+    multiply(encoded[: compiled_ceil_div(len(encoded) - ROWS, ROWS) * ROWS], projection, projected)
+    prepare(projected, slot_weights)
     # What each token adds to the hidden layer from each slot, so that a state costs only a sum.
     values = padded_matrix(max_rows + 1, len(slot_weights) * PANEL)
     for lane in range(0, len(empty_slots), WIDTH):
@@ -81,9 +81,7 @@ def decode(
         first, end = starts[sentence], starts[sentence + 1]
         length, heads, labels = end - first, all_heads[first:end], all_labels[first:end]
         rows = compiled_ceil_div(length, ROWS) * ROWS
-        multiply(encoded[first - starts[0] :][:rows], projection, projected)
-        prepare(projected[:rows], slot_weights)
-        multiply(projected[:rows], slot_weights, values[1:])
+        multiply(projected[first - starts[0] :][:rows], slot_weights, values[1:])
         for token in range(length):
             heads[token] = leftmost[token] = rightmost[token] = arc_class[token] = NONE
             unshifted[token] = 0

@@ -1,6 +1,6 @@
 """The compiled path: a spaCy CNN parser's weights, run with numba."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,8 @@ from .weights import HashTable, read_weights
 
 # Enough to pay for bringing each layer's weights into the cache.
 _TOKENS_PER_PASS = 2000
-_TYPES_PER_PASS = 2000
+_TYPES_PER_PASS = 200
+_VECTOR = "static vector"
 
 
 class CompiledParser:
@@ -30,13 +31,16 @@ class CompiledParser:
         """`columns` names the annotations that are wanted."""
         self._weights = read_weights(nlp, precision)
         self._vectors: Any = nlp.vocab.vectors
-        attributes = [table.attribute for table in self._weights.embedding.tables]
-        # NORM is the only attribute that a tokenizer rule can set apart from the spelling.
-        self._lexical = ["NORM", *(name for name in attributes if name not in ("NORM", "SPACY"))]
-        self._sees_spaces = "SPACY" in attributes
-        self._tokenizer = CachedTokenizer(nlp, self._lexical[1:])
         self._columns = columns
         self._annotator = Annotator(nlp, list(self._weights.classifiers)) if columns else None
+        attributes = [table.attribute for table in self._weights.embedding.tables]
+        self._sees_spaces = "SPACY" in attributes
+        computed: dict[str, Callable[[str], int]] = dict(
+            self._annotator.attributes if self._annotator else {}
+        )
+        if self._weights.embedding.static_projection is not None:
+            computed[_VECTOR] = self._vector_number
+        self._tokenizer = CachedTokenizer(nlp, [name for name in attributes if name != "SPACY"], computed)
 
     def __call__(self, sentences: Sequence[str]) -> Trees:
         tokenized = self._tokenizer(sentences)
@@ -71,23 +75,23 @@ class CompiledParser:
 
     def _embed_types(self, tokenized: Tokenized) -> tuple[Floats, Ints]:
         """Run the first layer once for each kind of token, since it looks at nothing else."""
-        forms, rows, layer = tokenized.tokens.forms, tokenized.row_of_token, self._weights.embedding
+        rows, layer = tokenized.row_of_token, self._weights.embedding
         spaces = tokenized.space_after & self._sees_spaces
-        is_used = np.zeros((len(tokenized.attributes), 2), np.bool_)
+        is_used = np.zeros((len(tokenized.attributes["NORM"]), 2), np.bool_)
         is_used[rows, spaces.view(np.uint8)] = True
         used_rows, used_spaces = np.nonzero(is_used)
         type_of_token = (is_used.ravel().cumsum() - 1)[2 * rows + spaces]
 
-        keys = dict(zip(self._lexical, tokenized.attributes[used_rows].T, strict=True))
+        keys = {name: column.take(used_rows) for name, column in tokenized.attributes.items()}
         keys["SPACY"] = used_spaces.astype(np.uint64)
         row_ids = np.hstack([_hashed(table, keys[table.attribute]) for table in layer.tables])
-        vector_rows = self._vector_rows(forms.table)[tokenized.form_of_row[used_rows]]
         embeddings = padded_matrix(len(used_rows), len(layer.gain))
         for first in range(0, len(used_rows), _TYPES_PER_PASS):
             span = slice(first, first + _TYPES_PER_PASS)
             starts = layer.bias[None]
             if layer.static_projection is not None:
-                starts = project(self._vectors.data, vector_rows[span], layer.static_projection, layer.bias)
+                vector_rows = keys[_VECTOR][span].astype(np.int64) - 1
+                starts = project(self._vectors.data, vector_rows, layer.static_projection, layer.bias)
             embed(
                 table=layer.rows,
                 row_ids=row_ids[span],
@@ -99,11 +103,9 @@ class CompiledParser:
             )
         return embeddings, type_of_token
 
-    def _vector_rows(self, forms: list[str]) -> Ints:
-        if self._weights.embedding.static_projection is None:
-            return np.full(len(forms), -1)
-        row_of_key = self._vectors.key2row
-        return np.array([row_of_key.get(get_string_id(form), -1) for form in forms], np.int64)
+    def _vector_number(self, form: str) -> int:
+        """From 1, or 0 if the form has no static vector."""
+        return int(self._vectors.key2row.get(get_string_id(form), -1)) + 1
 
 
 def _hashed(table: HashTable, keys: Keys) -> Ints:

@@ -2,18 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
-import numpy as np
 from spacy.pipeline import AttributeRuler
-
-from wordkiln.arrays import Flags
 
 SPELLINGS = {"ORTH", "TEXT", "LOWER"}
 # A condition on these holds for all words alike, but for white space.
 _NOT_OF_THE_WORD = {"TAG", "POS", "MORPH", "DEP", "IS_SPACE", "IS_SENT_START", "SENT_START", "OP"}
-_CACHED_WORDS = 200_000
 
 
 def without_context(pipes: dict[str, Any]) -> dict[str, Any]:
@@ -48,7 +43,6 @@ class NamedWords:
         self._lowered: set[str] = set()
         self._patterns: list[tuple[str, re.Pattern[str]]] = []
         self._holds_all = False
-        self._cached_test = lru_cache(_CACHED_WORDS)(self._is_named)
         for ruler in rulers:
             for attribute, wanted in conditions(ruler):
                 if attribute in SPELLINGS:
@@ -56,10 +50,7 @@ class NamedWords:
                 elif attribute not in _NOT_OF_THE_WORD:
                     self._holds_all = True
 
-    def among(self, words: list[str]) -> Flags:
-        return np.fromiter(map(self._cached_test, words), np.bool_, len(words))
-
-    def _is_named(self, word: str) -> bool:
+    def __contains__(self, word: str) -> bool:
         lowered = word.lower()
         if self._holds_all or lowered in self._lowered or word.isspace():
             return True

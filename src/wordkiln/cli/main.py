@@ -6,16 +6,14 @@ import io
 import sys
 
 from wordkiln.cli.stopping import stoppable
+from wordkiln.compute.garbage import collect_seldom
 from wordkiln.errors import WordkilnError, require_supported_platform
-
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main() -> None:
     # Collecting the libraries' objects as Python exits takes up to a second, and frees nothing that matters.
     atexit.register(gc.freeze)
-    # At Python's rate, a fifth of the libraries' import goes on looking for garbage.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -1,5 +1,6 @@
 from itertools import accumulate
 
+import numpy as np
 import pytest
 import spacy
 from helpers import sentences_of, split, treebank_sentences
@@ -103,7 +104,7 @@ def test_cached_tokens_are_spacys(sentences):
     cached = CACHED(sentences)
     expected = [token for sentence in sentences for piece in sentence.split() for token in ENGLISH(piece)]
     assert cached.tokens.forms.to_list() == [token.text for token in expected]
-    assert cached.attributes[cached.row_of_token].tolist() == [
+    assert np.column_stack([*cached.attributes.values()])[cached.row_of_token].tolist() == [
         [token.norm, token.shape] for token in expected
     ]
     spaced = [

@@ -5,6 +5,7 @@ import string
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import spacy
 from helpers import sentences_of
@@ -72,7 +73,7 @@ def assert_tokens_and_attributes_are_spacys(nlp, pieces):
     found, documents = CachedTokenizer(nlp, names)(pieces), list(map(nlp.tokenizer, pieces))
     assert sentences_of(found.tokens) == [[token.text for token in document] for document in documents]
     expected = [row for document in documents for row in document.to_array(["NORM", *names]).tolist()]
-    assert found.attributes[found.row_of_token].tolist() == expected
+    assert np.column_stack([*found.attributes.values()])[found.row_of_token].tolist() == expected
 
 
 @pytest.mark.slow
