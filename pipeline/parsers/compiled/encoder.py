@@ -4,7 +4,7 @@ Each window product is computed with Winograd's F(4, 3) (Lavin and Gray 2016): f
 six matrix products instead of twelve. Rows are padded with zeros to whole vectors; `units` is the true width.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,11 +15,13 @@ from wordkiln.compute.simd import (
     load,
     maximum,
     multiply_add,
+    over_root,
     padded_matrix,
     prefetch_to_read,
     splat,
+    spread,
     store,
-    total,
+    totals,
 )
 
 from .matmul import PANEL, ROWS, Panels, compiled_ceil_div, multiply, prepare
@@ -74,9 +76,12 @@ def project(vectors: Floats, row_ids: Ints, panels: Panels, bias: Floats) -> Flo
 def embed(
     table: Floats, row_ids: Ints, starts: Floats, gain: Floats, shift: Floats, units: int, out: Floats
 ) -> None:
-    """For each token, the normalised maxout of its row of `starts` plus its rows of `table`."""
+    """For each token, the normalised maxout of its row of `starts` plus its rows of `table`.
+
+    `out` has a whole number of tiles.
+    """
     width, outputs = len(gain), table.shape[1]
-    best = padded_matrix(1, width)
+    best = padded_matrix(TILE, width)
     for token in range(len(row_ids)):
         for row in row_ids[min(token + 1, len(row_ids) - 1)]:
             for at in range(0, outputs, WIDTH):
@@ -88,8 +93,9 @@ def embed(
                 for part in range(row_ids.shape[1]):
                     piece = piece + load(table, row_ids[token, part] * outputs + at)
                 highest = maximum(highest, piece)
-            store(best, lane, highest)
-        _add_normalized(best, 0, gain, shift, units, out, token * width)
+            store(best, token % TILE * width + lane, highest)
+        if token % TILE == TILE - 1 or token == len(row_ids) - 1:
+            _add_normalized(best, gain, shift, units, out, token - token % TILE)
 
 
 @exact_kernel
@@ -150,22 +156,22 @@ def _apply_layer(
 ) -> None:
     """A tile reads six rows from its place in `tiles`, and changes the middle four."""
     width, step = rows.shape[1], _TILES_PER_STEP
-    spread = padded_matrix(POINTS * step, width)
+    points = padded_matrix(POINTS * step, width)
     products = padded_matrix(POINTS * step, filters.shape[1] * PANEL)
     best = padded_matrix(TILE, width)
-    _spread_tiles(rows, tiles[:step], spread)
+    _spread_tiles(rows, tiles[:step], points)
     for first in range(0, len(tiles), step):
-        prepare(spread, filters)
+        prepare(points, filters)
         for point in range(POINTS):
             own = slice(point * step, (point + 1) * step)
-            multiply(spread[own], filters[point], products[own])
+            multiply(points[own], filters[point], products[own])
         # The next tiles look at this step's last row, which is about to change.
-        _spread_tiles(rows, tiles[first + step : first + 2 * step], spread)
+        _spread_tiles(rows, tiles[first + step : first + 2 * step], points)
         _finish_tiles(products, bias, gain, shift, units, best, rows, tiles[first : first + step])
 
 
 @exact_inlined
-def _spread_tiles(rows: Floats, tiles: Ints, spread: Floats) -> None:
+def _spread_tiles(rows: Floats, tiles: Ints, points: Floats) -> None:
     """Winograd's input transform, from each tile's six rows to its six points."""
     width = rows.shape[1]
     point = _TILES_PER_STEP * width
@@ -179,12 +185,12 @@ def _spread_tiles(rows: Floats, tiles: Ints, spread: Floats) -> None:
             d3, d4, d5 = load(rows, at + 3 * width), load(rows, at + 4 * width), load(rows, at + 5 * width)
             near_even, near_odd = d4 - far2 * d2, d3 - far2 * d1
             far_even, far_odd = d4 - near2 * d2, d3 - near2 * d1
-            store(spread, to, near_even - near2 * (d2 - far2 * d0))
-            store(spread, to + point, near_even + near * near_odd)
-            store(spread, to + 2 * point, near_even - near * near_odd)
-            store(spread, to + 3 * point, far_even + far * far_odd)
-            store(spread, to + 4 * point, far_even - far * far_odd)
-            store(spread, to + 5 * point, d5 - far2 * d3 - near2 * near_odd)
+            store(points, to, near_even - near2 * (d2 - far2 * d0))
+            store(points, to + point, near_even + near * near_odd)
+            store(points, to + 2 * point, near_even - near * near_odd)
+            store(points, to + 3 * point, far_even + far * far_odd)
+            store(points, to + 4 * point, far_even - far * far_odd)
+            store(points, to + 5 * point, d5 - far2 * d3 - near2 * near_odd)
 
 
 @exact_inlined
@@ -212,8 +218,7 @@ def _finish_tiles(
             store(best, width + lane, y1)
             store(best, 2 * width + lane, y2)
             store(best, 3 * width + lane, y3)
-        for row in range(TILE):
-            _add_normalized(best, row * width, gain, shift, units, rows, (tiles[tile] + 1 + row) * width)
+        _add_normalized(best, gain, shift, units, rows, tiles[tile] + 1)
 
 
 @exact_inlined
@@ -224,17 +229,31 @@ def _copy_row(source: Floats, row: int, target: Floats, to: int) -> None:
 
 
 @exact_inlined
-def _add_normalized(
-    values: Floats, at: int, gain: Floats, shift: Floats, units: int, rows: Floats, to: int
-) -> None:
-    """Add the layer norm of the row of `values` at `at` to the row of `rows` at `to`."""
+def _add_normalized(best: Floats, gain: Floats, shift: Floats, units: int, rows: Floats, first: int) -> None:
+    """Add the layer norm of each of the four rows of `best` to the `rows` from `first` on."""
+    width, share = len(gain), splat(np.float32(1) / np.float32(units))
+    sum0, squares0 = _sum_and_squares(best, 0)
+    sum1, squares1 = _sum_and_squares(best, 1)
+    sum2, squares2 = _sum_and_squares(best, 2)
+    sum3, squares3 = _sum_and_squares(best, 3)
+    means = totals((sum0, sum1, sum2, sum3)) * share
+    variances = totals((squares0, squares1, squares2, squares3)) * share - means * means
+    scales = over_root(splat(np.float32(1)), maximum(variances, splat(_ZERO)) + splat(_VARIANCE_FLOOR))
+    for row in range(TILE):
+        mean, scale = spread(means, row), spread(scales, row)
+        for lane in range(0, width, WIDTH):
+            normalized = (load(best, row * width + lane) - mean) * scale * load(gain, lane) + load(
+                shift, lane
+            )
+            at = (first + row) * width + lane
+            store(rows, at, load(rows, at) + normalized)
+
+
+@exact_inlined
+def _sum_and_squares(rows: Floats, row: int) -> tuple[Any, Any]:
+    """Two vectors, whose lanes add up to the row's sum and to the sum of its squares."""
     sums = squares = splat(_ZERO)
-    for lane in range(0, len(gain), WIDTH):
-        value = load(values, at + lane)
+    for lane in range(0, rows.shape[1], WIDTH):
+        value = load(rows, row * rows.shape[1] + lane)
         sums, squares = sums + value, multiply_add(value, value, squares)
-    mean = total(sums) / np.float32(units)
-    variance = max(total(squares) / np.float32(units) - mean * mean, _ZERO)
-    scale = splat(np.float32(1) / np.sqrt(variance + _VARIANCE_FLOOR))
-    for lane in range(0, len(gain), WIDTH):
-        normalized = (load(values, at + lane) - splat(mean)) * scale * load(gain, lane) + load(shift, lane)
-        store(rows, to + lane, load(rows, to + lane) + normalized)
+    return sums, squares

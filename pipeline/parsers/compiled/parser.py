@@ -16,13 +16,13 @@ from ...text.tokenizing import CachedTokenizer, Keys, Tokenized
 from .annotator import Annotator
 from .classifier import classify
 from .decoder import decode
-from .encoder import embed, encode, project
+from .encoder import TILE, embed, encode, project
 from .matmul import Precision
 from .weights import HashTable, read_weights
 
 # Enough to pay for bringing each layer's weights into the cache.
 _TOKENS_PER_PASS = 2000
-_TYPES_PER_PASS = 200
+_TYPES_PER_PASS = 50 * TILE
 _VECTOR = "static vector"
 
 
@@ -85,7 +85,7 @@ class CompiledParser:
         keys = {name: column.take(used_rows) for name, column in tokenized.attributes.items()}
         keys["SPACY"] = used_spaces.astype(np.uint64)
         row_ids = np.hstack([_hashed(table, keys[table.attribute]) for table in layer.tables])
-        embeddings = padded_matrix(len(used_rows), len(layer.gain))
+        embeddings = padded_matrix(len(used_rows) + TILE, len(layer.gain))
         for first in range(0, len(used_rows), _TYPES_PER_PASS):
             span = slice(first, first + _TYPES_PER_PASS)
             starts = layer.bias[None]
@@ -99,7 +99,7 @@ class CompiledParser:
                 gain=layer.gain,
                 shift=layer.shift,
                 units=self._weights.encoder.units,
-                out=embeddings[span],
+                out=embeddings[first:],
             )
         return embeddings, type_of_token
 
