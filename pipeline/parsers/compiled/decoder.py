@@ -22,6 +22,8 @@ SHIFT, REDUCE, LEFT, RIGHT, BREAK = range(5)
 ROOT_LABEL = 0
 # The tokens that describe a state: two of the buffer, three of the stack, and three outermost children.
 SLOTS = 8
+# Their products stay in the second cache.
+_HELD_TOKENS = 96
 
 
 class Scorer(NamedTuple):
@@ -68,7 +70,9 @@ def decode(
     multiply(encoded[: compiled_ceil_div(len(encoded) - ROWS, ROWS) * ROWS], projection, projected)
     prepare(projected, slot_weights)
     # What each token adds to the hidden layer from each slot, so that a state costs only a sum.
-    values = padded_matrix(max_rows + 1, len(slot_weights) * PANEL)
+    # After the row for no token, it holds the tokens from `held_first` to `held_end`.
+    held_first = held_end = starts[0]
+    values = padded_matrix(1 + max(max_rows, _HELD_TOKENS), len(slot_weights) * PANEL)
     for lane in range(0, len(empty_slots), WIDTH):
         store(values, lane, load(empty_slots, lane))
     hidden, scores = padded_matrix(1, hidden_bias.shape[1]), padded_matrix(1, len(output_weights) * ROW_PANEL)
@@ -80,8 +84,12 @@ def decode(
     for sentence in range(len(starts) - 1):
         first, end = starts[sentence], starts[sentence + 1]
         length, heads, labels = end - first, all_heads[first:end], all_labels[first:end]
-        rows = compiled_ceil_div(length, ROWS) * ROWS
-        multiply(projected[first - starts[0] :][:rows], slot_weights, values[1:])
+        if end + ROWS - held_first >= len(values):
+            held_first = held_end = first
+        # Rows come in whole patches, and those to spare are the next sentence's.
+        rows = compiled_ceil_div(end - held_end, ROWS) * ROWS
+        multiply(projected[held_end - starts[0] :][:rows], slot_weights, values[1 + held_end - held_first :])
+        held_end += rows
         for token in range(length):
             heads[token] = leftmost[token] = rightmost[token] = arc_class[token] = NONE
             unshifted[token] = 0
@@ -104,7 +112,7 @@ def decode(
                 # Popping the last stack token early would start a second tree.
                 may_reduce = depth > 1
                 allowed = 2 * may_shift + may_reduce
-                _activate(values, slots, hidden_bias, hidden)
+                _activate(values, 1 + first - held_first, slots, hidden_bias, hidden)
                 prepare(hidden, output_weights)
                 multiply_row(hidden, output_weights, scores)
                 chosen = best_class(scores, 0, output_biases, allowed)
@@ -140,14 +148,17 @@ def decode(
 
 
 @exact_inlined
-def _activate(values: Floats, slots: Ints, bias: Floats, hidden: Floats) -> None:
-    """The maxout of the slots' sum. Row 0 of `values` stands for no token."""
+def _activate(values: Floats, first_row: int, slots: Ints, bias: Floats, hidden: Floats) -> None:
+    """The maxout of the slots' sum. Row 0 of `values` stands for no token. It uses up `slots`."""
+    for slot in range(SLOTS):
+        row = 0 if slots[slot] == NONE else first_row + slots[slot]
+        slots[slot] = row * values.shape[1] + slot * bias.size
     for lane in range(0, hidden.size, WIDTH):
         best = splat(FORBIDDEN)
         for at in range(lane, bias.size, hidden.size):
             piece = load(bias, at)
             for slot in range(SLOTS):
-                piece = piece + load(values, (slots[slot] + 1) * values.shape[1] + slot * bias.size + at)
+                piece = piece + load(values, slots[slot] + at)
             best = maximum(best, piece)
         store(hidden, lane, best)
 
