@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from xml.etree import ElementTree
+
+from lxml import etree
 
 from wordkiln.errors import InputError
 from wordkiln.settings import Reading
@@ -67,37 +68,39 @@ def read(block: Block, reading: Reading, tally: Tally) -> Iterator[Document]:
             )
 
 
-def _label(page: ElementTree.Element, reading: Reading, where: str) -> Label:
+def _label(page: etree._Element, reading: Reading, where: str) -> Label:
     fields = {name: page.findtext(name) for name in ("id", "title")}
     fields["timestamp"] = _last_revision(page).findtext("timestamp")
     return label_of_attributes(fields, (fields["id"] or fields["title"] or "").strip(), reading, where)
 
 
-def _last_revision(page: ElementTree.Element) -> ElementTree.Element:
+def _last_revision(page: etree._Element) -> etree._Element:
     """An empty one if the page has none."""
     revisions = page.findall("revision")
-    return revisions[-1] if revisions else ElementTree.Element("revision")
+    return revisions[-1] if revisions else etree.Element("revision")
 
 
 def _siteinfo(file: CorpusFile) -> str:
     return file.head.partition("</siteinfo>")[0].partition("<page>")[0]
 
 
-def _pages(block: Block) -> list[ElementTree.Element]:
+def _pages(block: Block) -> list[etree._Element]:
     first, last = block.text.find("<page>"), block.text.rfind("</page>")
     if not 0 <= first < last:
         return []
     try:
         # Pages alone are parsed, without the prologue, so a file cannot define entities.
-        return list(ElementTree.fromstring(f"<pages>{block.text[first:last]}</page></pages>"))
-    except ElementTree.ParseError as error:
+        pages = f"<pages>{block.text[first:last]}</page></pages>"
+        parser = etree.XMLParser(huge_tree=True, remove_comments=True, remove_pis=True)
+        return list(etree.fromstring(pages.encode(errors="surrogatepass"), parser))
+    except etree.XMLSyntaxError as error:
         lines = block.text.count("\n", 0, first) + error.position[0] - 1
         where = f"{block.path}, line {block.first_line + lines}" if block.first_line else block.path
-        cause = str(error).partition(":")[0]
+        cause = error.msg.partition(", line")[0].strip()
         raise InputError(f"{where}: broken XML ({cause}). Download it again.") from error
 
 
-def _is_article(page: ElementTree.Element, title: str, namespaces: Namespaces) -> bool:
+def _is_article(page: etree._Element, title: str, namespaces: Namespaces) -> bool:
     namespace = page.findtext("ns")
     if namespace is None:
         # Before version 0.6 of the format, only the title gives the namespace.

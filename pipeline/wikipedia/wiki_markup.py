@@ -17,7 +17,6 @@ _STRAY_LINE = re.compile(
     re.VERBOSE,
 )
 _ANY_WIKI = Namespaces.of("")
-# Each starts with a literal, which the regular expression engine finds quickly.
 _REPAIRS = [
     # `like "", hot` becomes `like, hot`.
     (re.compile(r' ""(?![^ \n,.;:)])'), ""),
@@ -30,6 +29,17 @@ _REPAIRS = [
     # A reference stood between two sentences, as in "by Zeka.The league".
     (re.compile(r"\.(?<=[^\W\d_A-Z]{3}\.)(?=[A-Z][a-z]+[ ,])"), ". "),
 ]
+# One search that finds every paragraph that a repair could change, and few others.
+_MAY_HAVE_HOLE = re.compile(
+    r"""
+    [,;:).("]
+    (?: (?<=[ ,:][,;:).])       # a mark after a space, a comma or a colon
+      | (?<="") | (?<=\()[ ]    # empty quotes, and a space after a parenthesis
+      | (?<=\.)[A-Z][a-z]       # no space after a full stop
+    )
+    """,
+    re.VERBOSE,
+)
 
 
 def remove_stray_markup(text: str, tally: Counter[str]) -> str:
@@ -58,10 +68,14 @@ def remove_stray_brackets(text: str) -> str:
 
 def close_holes(paragraphs: list[str]) -> list[str]:
     """As in `temperatures of .` and `such as, , and`. In other text, such spacing may be tokenisation."""
-    text = "\n".join(paragraphs)
+    repaired = (_repaired(each) if _MAY_HAVE_HOLE.search(each) else each for each in paragraphs)
+    return [paragraph.lstrip(",;: ") for paragraph in repaired]
+
+
+def _repaired(paragraph: str) -> str:
     for pattern, replacement in _REPAIRS:
-        text = pattern.sub(replacement, text)
-    return [paragraph.lstrip(",;: ") for paragraph in text.split("\n")] if paragraphs else []
+        paragraph = pattern.sub(replacement, paragraph)
+    return paragraph
 
 
 def _gap(placeholder: re.Match[str]) -> str:
