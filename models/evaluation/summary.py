@@ -13,7 +13,7 @@ from .results import Evaluation, Measurements
 from .suite import Suite
 from .verdicts import verdicts
 
-_LIBRARIES = ("wordkiln", "spacy", "nltk", "dask", "numba", "numpy")
+_LIBRARIES = ("wordkiln", "spacy", "dask", "numba", "numpy")
 
 
 def summarize(

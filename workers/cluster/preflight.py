@@ -14,7 +14,7 @@ from wordkiln.formats.manifest import ParserIdentity
 from wordkiln.resources.parsers import require_unchanged
 
 # These decide the sentences, tokens and trees.
-_PACKAGES = ("wordkiln", "spacy", "nltk")
+_PACKAGES = ("wordkiln", "spacy")
 PAUSED = (
     "has paused for lack of memory, and cannot free any. Give it a higher --memory-limit, "
     "or start it with DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE=False."

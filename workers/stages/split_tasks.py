@@ -1,4 +1,4 @@
-"""What a worker does for the split stage. spaCy and NLTK are imported late, as the driver imports this."""
+"""What a worker does for the split stage. The splitter is imported late, as the driver imports this."""
 
 import json
 from collections.abc import Iterable

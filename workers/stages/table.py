@@ -63,7 +63,7 @@ _ROWS = [
         work=_work("punkt:Punkt"),
         shared_settings=tuple(RunSettings.affecting("split")),
         vary=products.punkt,
-        libraries=("spacy", "nltk"),
+        libraries=("spacy",),
         is_listed=False,
     ),
     Stage(
@@ -72,7 +72,7 @@ _ROWS = [
         work=_work("split:Split"),
         reads=("punkt",),
         vary=products.split,
-        libraries=("spacy", "nltk"),
+        libraries=("spacy",),
     ),
     Stage(
         "dedupe",

@@ -92,20 +92,22 @@ def upgrade(monkeypatch, what):
 
 
 def test_an_upgrade_leaves_finished_work_valid(again, tiny_run, monkeypatch):
-    for what in ["spacy", "nltk", *STAGES.keys() - {"evaluate"}]:
+    for what in ["spacy", *STAGES.keys() - {"evaluate"}]:
         upgrade(monkeypatch, what)
     before = {name: written_at(tiny_run / name) for name in ("sentences", "parses", "contexts", "models")}
     assert len(again().models) == 2
     assert {name: written_at(tiny_run / name) for name in before} == before
 
 
-@pytest.mark.parametrize("upgraded", ["split", "nltk"])
+@pytest.mark.parametrize("upgraded", ["split", "spacy"])
 def test_an_unfinished_split_starts_again_after_an_upgrade(again, tiny_run, village, monkeypatch, upgraded):
     sentences, parses = written_at(tiny_run / "sentences"), written_at(tiny_run / "parses")
     upgrade(monkeypatch, upgraded)
-    again([village, RELEASED / "more.txt"], until="parse")
+    again([village, RELEASED / "more.txt"], until="split")
     assert not sentences.items() & written_at(tiny_run / "sentences").items()
     # The sentences came out the same, so their parses still hold.
+    monkeypatch.undo()
+    again([village, RELEASED / "more.txt"], until="parse")
     assert parses.items() < written_at(tiny_run / "parses").items()
 
 
