@@ -80,16 +80,16 @@ class Cost:
 # For each product. A stage or a kind of model that is not listed is taken for a common one.
 _COUNTING = Cost(0.2)
 _STAGES = {
-    "punkt": Cost(0, startup=3.6, fixed=0.1),
-    "split": Cost(0, per_million_characters=0.25, startup=0.2, fixed=0.1, shared_among="shards"),
-    "parse": Cost(5.0, startup=2.0, shared_among="shards"),
+    "punkt": Cost(0, startup=1.1, fixed=0.1),
+    "split": Cost(0, per_million_characters=0.12, startup=0.2, fixed=0.1, shared_among="shards"),
+    "parse": Cost(3.0, startup=1.7, shared_among="shards"),
     "phrases": Cost(0.8, startup=1.0),
     "contexts": Cost(0.35),
     "cooccurrences": Cost(0.85),
     REPORT: Cost(0, per_vocabulary=0.15, fixed=0.3, is_typical=False),
 }
 # The stage's own figures are those of en_core_web_sm, and these of pt_core_news_md.
-_OTHER_PIPELINE = Cost(8.5, startup=3.5, shared_among="shards", is_typical=False)
+_OTHER_PIPELINE = Cost(5.2, startup=3.0, shared_among="shards", is_typical=False)
 _PARSER_COMMAND = Cost(20, startup=2.0, shared_among="shards", is_typical=False)
 _EVALUATING_A_MODEL = Cost(0, per_vocabulary=0.5, fixed=0.7, shared_among="nothing", is_typical=False)
 
@@ -105,7 +105,7 @@ _EPOCHS = {
     "deps": 0.1,
 }
 # What `blend` does beside training its sources.
-_JOINING = Cost(0.55, per_vocabulary=0.9, fixed=0.1, shared_among="threads")
+_JOINING = Cost(0.35, per_vocabulary=0.9, fixed=0.1, shared_among="threads")
 
 
 def costs_of(stage: str, products: Sequence[Product], manifest: Manifest, is_remote: bool) -> dict[str, Cost]:
