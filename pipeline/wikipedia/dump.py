@@ -101,7 +101,7 @@ def _pages(block: Block) -> list[etree._Element]:
 
 
 def _is_article(page: etree._Element, title: str, namespaces: Namespaces) -> bool:
-    namespace = page.findtext("ns")
+    namespace: str | None = page.findtext("ns")
     if namespace is None:
         # Before version 0.6 of the format, only the title gives the namespace.
         return not namespaces.has_prefix(title)
