@@ -27,6 +27,11 @@ _CITATION = re.compile(
     """,
     re.VERBOSE,
 )
+# What stands before numbers that are written as a citation of several papers is, but are none.
+_NAMES_A_LIST = re.compile(
+    r"\b(?:interval(?:s|os?)?|(?:the|a|o|um) (?:range|vec?tor|array|list|segmento?)) $"
+)
+_LONGEST_NAME = 20
 # Each keeps its label, which is the one group that it matches.
 _LINK = re.compile(
     r"""
@@ -67,16 +72,18 @@ def remove_markup_in_brackets(line: str, tally: Tally) -> str:
     if "[/" in line:
         closed = {name.lower() for name in re.findall(r"\[/(\w+)\]", line)}
         line = _FORUM_TAG.sub(lambda tag: tag[0] if tag[1] and tag[1].lower() not in closed else "", line)
-    line = _CITATION.sub(_cut_unless_in_a_word, line)
+    line = _CITATION.sub(_cut_unless_the_authors, line)
     if _CUT in line:
         tally["dropped.spans.citation mark"] += line.count(_CUT)
         line = _closed_up(_CUTS.split(line))
     return _ADJUSTED_LETTERS.sub(lambda letters: letters[1] or letters[2], line)
 
 
-def _cut_unless_in_a_word(mark: re.Match[str]) -> str:
-    """As in `calix[4]arene` and `[2]rotaxane`."""
+def _cut_unless_the_authors(mark: re.Match[str]) -> str:
+    """Numbers stay in `calix[4]arene`, `[2]rotaxane` and `the interval [1, 2]`."""
     line, (start, end) = mark.string, mark.span()
+    if "," in mark[0] and _NAMES_A_LIST.search(line, max(start - _LONGEST_NAME, 0), start):
+        return mark[0]
     follows_punctuation = line[start - 1 : start] in tuple(".,;:!?\"')]")
     goes_on = mark["number"] and line[end : end + 1].islower() and not follows_punctuation
     return mark[0] if goes_on else _CUT

@@ -74,6 +74,7 @@ def test_careful_cleaning_removes_markup_and_citation_marks(raw, cleaned):
     [
         "Both [Mg2+] and [3H]thymidine rose with calix[4]arene and [2]rotaxane.",
         '"[The potter] made [a] jug [sic]", she wrote [1921].',
+        "On the interval [1, 2], the vector [3, 4, 5] stays no intervalo [2, 10].",
         "For x[1] in [0, 1] or {4, {10}}, and [Fe(CN)6](aq).",
         "A List<String> is fine <laughs> by me.",
     ],
