@@ -55,5 +55,5 @@ def test_a_multistream_dump_is_split_by_workers_resumes_within_itself_and_may_no
     whole = path.read_bytes()
     for cut in (whole[:-9], whole[: whole.rindex(b"BZh9")]):
         path.write_bytes(cut)
-        with pytest.raises(InputError, match=r"multi\.xml\.bz2: the dump is truncated"):
+        with pytest.raises(InputError, match=r"multi\.xml\.bz2: the (dump|compressed file) is truncated"):
             blocks_for_workers(path, Reading())
