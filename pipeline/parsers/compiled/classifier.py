@@ -8,7 +8,7 @@ from wordkiln.arrays import Floats, Ints
 from wordkiln.compute.kernels import exact_inlined, exact_kernel
 from wordkiln.compute.simd import WIDTH, first_equal, highest, load, maximum, padded_matrix, splat, store
 
-from .matmul import PANEL, ROWS, Panels, multiply, padded
+from .matmul import ROWS, Panels, columns_of, multiply, padded
 
 NONE = -1
 # The bias of a class that may not be chosen, or that only fills the last vector.
@@ -28,7 +28,7 @@ def padded_biases(rows: Floats) -> Floats:
 @exact_kernel
 def classify(encoded: Floats, panels: Panels, bias: Floats, out: Ints) -> None:
     """The best class for each of the first rows of `encoded`, which is prepared and has `ROWS` more."""
-    scores = padded_matrix(ROWS, len(panels) * PANEL)
+    scores = padded_matrix(ROWS, columns_of(panels))
     for first in range(0, len(out), ROWS):
         multiply(encoded[first : first + ROWS], panels, scores)
         for row in range(min(ROWS, len(out) - first)):

@@ -16,7 +16,7 @@ from wordkiln.compute.simd import (
 )
 
 from .classifier import FORBIDDEN, NONE, best_class
-from .matmul import PANEL, ROW_PANEL, ROWS, Panels, compiled_ceil_div, multiply, multiply_row, prepare
+from .matmul import ROWS, Panels, columns_of, compiled_ceil_div, multiply, multiply_row, prepare
 
 SHIFT, REDUCE, LEFT, RIGHT, BREAK = range(5)
 ROOT_LABEL = 0
@@ -66,16 +66,16 @@ def decode(
     `encoded` is prepared, begins with the first of these sentences, and goes on for `ROWS` past the last.
     """
     max_rows = np.diff(starts).max() + ROWS
-    projected = padded_matrix(len(encoded), len(projection) * PANEL)
+    projected = padded_matrix(len(encoded), columns_of(projection))
     multiply(encoded[: compiled_ceil_div(len(encoded) - ROWS, ROWS) * ROWS], projection, projected)
     prepare(projected, slot_weights)
     # What each token adds to the hidden layer from each slot, so that a state costs only a sum.
     # After the row for no token, it holds the tokens from `held_first` to `held_end`.
     held_first = held_end = starts[0]
-    values = padded_matrix(1 + max(max_rows, _HELD_TOKENS), len(slot_weights) * PANEL)
+    values = padded_matrix(1 + max(max_rows, _HELD_TOKENS), columns_of(slot_weights))
     for lane in range(0, len(empty_slots), WIDTH):
         store(values, lane, load(empty_slots, lane))
-    hidden, scores = padded_matrix(1, hidden_bias.shape[1]), padded_matrix(1, len(output_weights) * ROW_PANEL)
+    hidden, scores = padded_matrix(1, hidden_bias.shape[1]), padded_matrix(1, columns_of(output_weights))
     slots = np.empty(SLOTS, np.int64)
     scratch = np.empty((8, max_rows), np.int32)
     stack, buffer, arc_class, unshifted = scratch[0], scratch[1], scratch[2], scratch[3]

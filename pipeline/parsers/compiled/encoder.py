@@ -24,7 +24,7 @@ from wordkiln.compute.simd import (
     totals,
 )
 
-from .matmul import PANEL, ROWS, Panels, compiled_ceil_div, multiply, prepare
+from .matmul import ROWS, Panels, columns_of, compiled_ceil_div, multiply, prepare
 
 TILE = 4
 POINTS = 6
@@ -63,7 +63,7 @@ def project(vectors: Floats, row_ids: Ints, panels: Panels, bias: Floats) -> Flo
             for column in range(vectors.shape[1]):
                 rows[row, column] = vectors[row_id, column]
     prepare(rows, panels)
-    out = padded_matrix(len(rows), len(panels) * PANEL)
+    out = padded_matrix(len(rows), columns_of(panels))
     multiply(rows, panels, out)
     for row in range(len(rows)):
         for lane in range(0, len(bias), WIDTH):
@@ -157,7 +157,7 @@ def _apply_layer(
     """A tile reads six rows from its place in `tiles`, and changes the middle four."""
     width, step = rows.shape[1], _TILES_PER_STEP
     points = padded_matrix(POINTS * step, width)
-    products = padded_matrix(POINTS * step, filters.shape[1] * PANEL)
+    products = padded_matrix(POINTS * step, columns_of(filters[0]))
     best = padded_matrix(TILE, width)
     _spread_tiles(rows, tiles[:step], points)
     for first in range(0, len(tiles), step):

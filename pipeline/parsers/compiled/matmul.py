@@ -38,9 +38,9 @@ Precision = type[np.float32] | type[np.int16]
 
 # The quickest first.
 PRECISIONS: tuple[Precision, ...] = (np.int16, np.float32) if has_cpu_feature("avx512vnni") else (np.float32,)
-# A patch of results stays in the registers: this many rows of this many columns.
+# A patch of results stays in the registers: this many rows, of the columns of one panel.
 ROWS = 6
-PANEL = WIDTH * (3 if has_cpu_feature("avx512f") else 1)
+_NARROW_PANEL, _WIDE_PANEL = (3 * WIDTH, 4 * WIDTH) if has_cpu_feature("avx512f") else (WIDTH, WIDTH)
 # A single row needs as many sums at a time, or each would wait for its last addition.
 ROW_PANEL = WIDTH * (8 if has_cpu_feature("avx512f") else 4)
 
@@ -48,6 +48,7 @@ ROW_PANEL = WIDTH * (8 if has_cpu_feature("avx512f") else 4)
 _ROW_LENGTH = np.float32(32_700)
 _COLUMN_LENGTH = 65_400
 _TINY = np.float32(1e-20)
+_CELL_BYTES = 4
 
 # For kernels, which cannot call plain Python.
 compiled_ceil_div = exact_inlined(ceil_div)
@@ -60,8 +61,9 @@ def padded(values: Floats) -> Floats:
     return rows.reshape(*values.shape[:-1], -1)
 
 
-def packed(weights: Floats, precision: Precision, columns: int = PANEL) -> Panels:
-    """Weights of the shape (..., inputs, outputs), cut into panels of this many columns."""
+def packed(weights: Floats, precision: Precision, columns: int | None = None) -> Panels:
+    """Weights of the shape (..., inputs, outputs), cut into panels of a width that leaves little over."""
+    columns = columns or min(_WIDE_PANEL, _NARROW_PANEL, key=lambda width: -weights.shape[-1] % width)
     leading = [(0, 0)] * (weights.ndim - 2)
     whole = np.pad(weights, [*leading, (0, weights.shape[-2] % 2), (0, -weights.shape[-1] % columns)])
     panels = whole.reshape(*whole.shape[:-1], -1, columns).swapaxes(-2, -3)
@@ -77,6 +79,12 @@ def _as_integers(panels: Floats) -> Panels:
     pairs = np.stack([integers[..., 0::2, :], integers[..., 1::2, :]], axis=-1)
     cells = np.concatenate([np.ascontiguousarray(pairs).view(np.float32)[..., 0], units], axis=-2)
     return padded(cells).view(np.int16)
+
+
+@exact_inlined
+def columns_of(panels: Panels) -> int:
+    """How many columns a product with them has."""
+    return int(len(panels) * panels.strides[1] // _CELL_BYTES)
 
 
 @exact_inlined
@@ -102,9 +110,13 @@ def prepare(rows: Floats, panels: Panels) -> None:
 @exact_kernel
 def multiply(left: Floats, panels: Panels, out: Floats) -> None:
     """`out = left @ weights`, for a prepared `left` of a multiple of `ROWS` rows."""
+    is_wide = panels.strides[1] == _WIDE_PANEL * _CELL_BYTES
     for panel in range(len(panels)):
         for row in range(0, len(left), ROWS):
-            _patch(left, panels, out, row, panel)
+            if is_wide:
+                _wide_patch(left, panels, out, row, panel)
+            else:
+                _narrow_patch(left, panels, out, row, panel)
 
 
 @exact_inlined
@@ -194,5 +206,6 @@ def _as_floats(builder: Any, sums: Any) -> Any:
     return builder.sitofp(builder.bitcast(sums, _INTEGERS), VECTOR)
 
 
-_patch = _define_patch(ROWS, PANEL)
+_narrow_patch = _define_patch(ROWS, _NARROW_PANEL)
+_wide_patch = _define_patch(ROWS, _WIDE_PANEL)
 _row_patch = _define_patch(1, ROW_PANEL)

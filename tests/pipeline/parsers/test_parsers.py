@@ -107,7 +107,7 @@ def test_a_pipeline_without_a_parser_is_refused(tmp_path):
 
 def product(left, right, precision):
     panels, rows = matmul.packed(right, precision), matmul.padded(left)
-    out = np.empty((len(left), len(panels) * matmul.PANEL), np.float32)
+    out = np.empty((len(left), matmul.columns_of(panels)), np.float32)
     matmul.prepare(rows, panels)
     matmul.multiply(rows, panels, out)
     return out[:, : right.shape[1]]
