@@ -196,10 +196,11 @@ class _Pairs(NegativeSampling):
 def _dependency_pairs(
     chunks: Sequence[Chunk], words: VocabularyRows, contexts: VocabularyRows, state: sampling.State
 ) -> Ints:
-    pairs = np.concatenate([chunk.read() for chunk in chunks]).reshape(-1, 2)
-    return sampling.sample_pairs(
-        pairs, (words.keep, contexts.keep), (words.row_of_id, contexts.row_of_id), state
-    )
+    ids, filled = np.empty(2 * sum(chunk.end - chunk.first for chunk in chunks), np.int32), 0
+    for file, first, end in chunks:
+        filled += file.read_into(ids[filled : filled + 2 * (end - first)], first)
+    pairs = ids[:filled].reshape(-1, 2)
+    return sampling.sample_pairs(pairs, words.choices, contexts.choices, state)
 
 
 class Deps(_Pairs):

@@ -31,11 +31,16 @@ class IdFile(NamedTuple):
         return cls(path, ids.offset, len(ids), ids.shape[1] if ids.ndim == 2 else 1)
 
     def read(self, first: int, end: int) -> Ints:
-        row_bytes = 4 * self.columns
+        ids = np.empty((end - first) * self.columns, np.int32)
+        return ids[: self.read_into(ids, first)]
+
+    def read_into(self, ids: Ints, first: int) -> int:
+        """Fill `ids` from row `first` on, as far as the file goes. Returns how many were read."""
         with open(self.file, "rb", buffering=0, closefd=isinstance(self.file, Path)) as file:
-            data = os.pread(file.fileno(), (end - first) * row_bytes, self.offset + first * row_bytes)
-        ids = np.frombuffer(data, np.int32)
-        return ids if self.renumbering is None else self.renumbering.take(ids)
+            count = os.preadv(file.fileno(), [ids.data], self.offset + first * 4 * self.columns) // 4
+        if self.renumbering is not None:
+            ids[:count] = self.renumbering.take(ids[:count])
+        return count
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordkiln.arrays import Flags, Floats, Ints
 from wordkiln.compute.threads import in_order
@@ -93,6 +95,13 @@ class VocabularyRows:
         rows = np.array([*(row_of_name.get(name, -1) for name in self.names), -1], np.int32)
         self.row_of_id = rows[self.row_of_id]
         self.keep *= self.row_of_id >= 0
+
+    @cached_property
+    def choices(self) -> NDArray[Any]:
+        """`keep` and `row_of_id` side by side, so that a rare id costs one miss of the cache."""
+        table = np.empty(len(self.keep), [("keep", np.float32), ("row", np.int32)])
+        table["keep"], table["row"] = self.keep, self.row_of_id
+        return table
 
     def __len__(self) -> int:
         return len(self.names)

@@ -79,13 +79,13 @@ def _fill_pairs(tokens: Ints, targets: Ints, spans: Ints, lowest: int, highest: 
 
 
 @exact_kernel
-def sample_pairs(pairs: Ints, keep: tuple[Floats, Floats], rows: tuple[Ints, Ints], state: State) -> Ints:
+def sample_pairs(pairs: Ints, words: NDArray[Any], contexts: NDArray[Any], state: State) -> Ints:
     """In place, the rows of the pairs that survive subsampling of both their word and their context."""
     count = 0
     for pair in range(len(pairs)):
-        word, context = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1])
-        pairs[count, 0], pairs[count, 1] = rows[0][word], rows[1][context]
-        count += _uniform(state) < keep[0][word] * keep[1][context]
+        word, context = words[np.uint32(pairs[pair, 0])], contexts[np.uint32(pairs[pair, 1])]
+        pairs[count, 0], pairs[count, 1] = word["row"], context["row"]
+        count += _uniform(state) < word["keep"] * context["keep"]
     return pairs[:count]
 
 
