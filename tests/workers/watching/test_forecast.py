@@ -17,15 +17,15 @@ TICK = 0.25
 # The start of Dask, which the log leaves out, is added to punkt.
 WIKIPEDIA = Scale(characters=104e6, tokens=18.9e6, shards=100, workers=2, threads=2)
 LOGGED = {
-    "punkt": {"punkt": 4.0},
-    "split": {"split": 12.4},
-    "vocabulary": {"vocabulary": 3.5},
-    "parse": {"parse": 54.2},
-    "contexts": {"contexts": 4.1},
-    "train": {"skipgram-100": 16.7, "deps-100": 16.6},
-    "evaluate": {"evaluate": 4.0},
+    "punkt": {"punkt": 1.2},
+    "split": {"split": 6.0},
+    "vocabulary": {"vocabulary": 2.1},
+    "parse": {"parse": 27.5},
+    "contexts": {"contexts": 4.5},
+    "train": {"skipgram-100": 10.9, "deps-100": 8.7},
+    "evaluate": {"evaluate": 7.5},
 }
-LOADING = {"punkt": 3.8, "parse": 3.0}
+LOADING = {"punkt": 1.0, "parse": 2.0}
 
 
 def costs_for(stages, tmp_path, **settings):
