@@ -22,7 +22,7 @@ LOCK = PROJECT / "requirements.lock"
 # uv reads none of pip's settings. These say where packages may come from, so with any of them pip installs.
 SETTINGS_THAT_NEED_PIP = {"index-url", "no-index", "proxy", "client-cert"}
 # Importing these imports most of what any command does.
-COMMON_MODULES = """wordkiln.cli.app wordkiln.workers.run wordkiln.workers.stages.train_task
+COMMON_MODULES = """wordkiln.cli.app wordkiln.workers.run wordkiln.workers.tasks.train_model
 wordkiln.api.evaluate wordkiln.compute.kernel_runtime wordkiln.models.relations.figures
 distributed spacy scipy.optimize"""
 

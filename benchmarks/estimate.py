@@ -13,7 +13,7 @@ from pathlib import Path
 from measure import COMMAND, describe_machine
 
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.workers.state.pulse import read_pulse
+from wordkiln.workers.state.progress_file import read_pulse
 
 
 def main() -> None:

@@ -21,8 +21,8 @@ from wordkiln.settings import Reading, RunSettings
 from wordkiln.settings.base import listed
 from wordkiln.settings.describing import option_name, value_text
 
-from .stages.order import planned_stages
-from .stages.products import left_out
+from .graph.order import planned_stages
+from .graph.products import left_out
 from .state.layout import choose_layout, stored_layout
 from .state.ledger import Ledger
 from .state.recovery import foreign_stages

@@ -19,9 +19,9 @@ from .cluster.fork_server import ForkServer
 from .cluster.preflight import Needs
 from .engine.driver import Driver
 from .engine.stage_run import StageRun
+from .engine.stage_work import StageWork
+from .graph.table import STAGES
 from .planning import Plan, plan_resume, plan_run
-from .stages.table import STAGES
-from .stages.work import StageWork
 from .state import migration, recovery
 from .state.address import kept_address, note_address
 from .state.catalog import Catalog

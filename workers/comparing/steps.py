@@ -23,7 +23,7 @@ from wordkiln.models.comparing.uses import OFFSET_BITS
 from wordkiln.normalization import WordSettings, is_punctuation
 from wordkiln.progress import log
 
-from ..stages.word_source import WordSource
+from ..counting.word_source import WordSource
 from ..state.catalog import Catalog
 from .tasks import Tasks, load_arrays, save_arrays
 from .workspace import Task, Workspace

@@ -21,7 +21,7 @@ from wordkiln.models.comparing.examining import Background, Findings, examine, e
 from wordkiln.models.comparing.neighbors import find_neighbors
 from wordkiln.models.comparing.uses import OFFSET_BITS
 
-from ..stages.word_source import WordSource
+from ..counting.word_source import WordSource
 
 _Arrays = TypeVar("_Arrays")
 

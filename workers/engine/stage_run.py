@@ -12,7 +12,7 @@ from wordkiln.errors import printable
 from wordkiln.formats.records import JobRecord
 from wordkiln.progress import Advance, LossLog, Meter, log, meter
 
-from ..stages.products import Product
+from ..graph.products import Product
 from ..state.ledger import StageProgress
 from ..state.lock import process_name
 from ..watching.watch import StageNews

@@ -1,1 +1,1 @@
-"""The table of stages, and a file for each stage."""
+"""A file for each stage."""

@@ -7,11 +7,11 @@ from wordkiln.formats import shards
 from wordkiln.pipeline import counting
 from wordkiln.pipeline.text import casing
 
+from ..counting.word_source import WordSource
+from ..counting.word_tally import tally_words
 from ..engine.jobs import Outcome
-from .products import Product
-from .word_source import WordSource
-from .word_tally import tally_words
-from .work import StageWork
+from ..engine.stage_work import StageWork
+from ..graph.products import Product
 
 if TYPE_CHECKING:
     from ..engine.stage_run import StageRun

@@ -14,11 +14,11 @@ from wordkiln.pipeline.recipe_fit import misfit
 from wordkiln.pipeline.recipes import RECIPES, PairSettings
 from wordkiln.progress import log
 
+from ..counting.map_reduce import MapReduce, keep_frequent
+from ..counting.word_source import WordSource
 from ..engine.jobs import Outcome, loaded
-from .map_reduce import MapReduce, keep_frequent
-from .products import Product
-from .word_source import WordSource
-from .work import StageWork
+from ..engine.stage_work import StageWork
+from ..graph.products import Product
 
 if TYPE_CHECKING:
     from ..engine.driver import Driver

@@ -10,10 +10,10 @@ import numpy as np
 from wordkiln.formats.atomic import published
 from wordkiln.formats.shards import read_table
 
+from ..counting.map_reduce import tidy_counts
 from ..engine.jobs import Job, Outcome
-from .map_reduce import tidy_counts
-from .products import Product
-from .work import StageWork
+from ..engine.stage_work import StageWork
+from ..graph.products import Product
 
 if TYPE_CHECKING:
     from wordkiln.models.training.learner import Chunk

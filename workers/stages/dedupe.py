@@ -17,10 +17,10 @@ from wordkiln.pipeline import duplicates
 from wordkiln.pipeline.tally import DUPLICATE_TOKENS, DUPLICATES
 
 from ..engine.jobs import Job, Outcome
-from .job_keys import dedupe_keys
-from .products import Product
-from .split_tasks import write_shard
-from .work import StageWork
+from ..engine.stage_work import StageWork
+from ..graph.job_keys import dedupe_keys
+from ..graph.products import Product
+from ..tasks.split_shard import write_shard
 
 if TYPE_CHECKING:
     from ..engine.stage_run import StageRun

@@ -20,9 +20,9 @@ from wordkiln.resources.parsers import no_parser
 from wordkiln.settings.base import listed
 
 from ..engine.jobs import Job, Outcome
-from . import superseded
-from .products import Product, left_out
-from .work import StageWork
+from ..engine.stage_work import StageWork
+from ..graph.products import Product, left_out
+from ..state import superseded
 
 if TYPE_CHECKING:
     from wordkiln.models.evaluation.baselines import Baseline

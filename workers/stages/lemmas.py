@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from wordkiln.pipeline import counting, lemma_counts
 
+from ..counting.map_reduce import keep_frequent
+from ..counting.word_source import WordSource
+from ..counting.word_tally import tally_words
 from ..engine.jobs import Outcome
-from .map_reduce import keep_frequent
-from .products import Product
-from .word_source import WordSource
-from .word_tally import tally_words
-from .work import StageWork
+from ..engine.stage_work import StageWork
+from ..graph.products import Product
 
 if TYPE_CHECKING:
     from ..engine.stage_run import StageRun

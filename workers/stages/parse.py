@@ -13,12 +13,12 @@ from wordkiln.resources.parsers import identify_parser
 
 from ..engine.jobs import Job
 from ..engine.parse_checkpoint import ParseCheckpoint, forget_failures
+from ..engine.stage_work import StageWork
+from ..graph.job_keys import parse_keys
+from ..graph.products import Product
 from ..planning import has_parses, parser_changes, refusal
 from ..state.recovery import SALVAGE_PARSES
-from . import parse_task
-from .job_keys import parse_keys
-from .products import Product
-from .work import StageWork
+from ..tasks import parse_shard
 
 if TYPE_CHECKING:
     from ..engine.stage_run import StageRun
@@ -67,7 +67,7 @@ class Parse(StageWork):
         def job(shard: str) -> Job:
             salvages = may_salvage and shard not in recorded
             task = partial(
-                parse_task.parse, self.folder, shard, keys[shard], self._parser(), probed, salvages
+                parse_shard.parse, self.folder, shard, keys[shard], self._parser(), probed, salvages
             )
             return Job(shard, keys[shard], task)
 

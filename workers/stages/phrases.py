@@ -15,10 +15,10 @@ from wordkiln.pipeline.text.phrases_candidates import CandidateCounter
 from wordkiln.pipeline.words import WordReader
 from wordkiln.progress import log
 
+from ..counting.map_reduce import MapReduce, keep_frequent
 from ..engine.jobs import Job, Outcome, loaded
-from .map_reduce import MapReduce, keep_frequent
-from .products import AUTO_PHRASES, Product
-from .work import StageWork
+from ..engine.stage_work import StageWork
+from ..graph.products import AUTO_PHRASES, Product
 
 if TYPE_CHECKING:
     from ..engine.stage_run import StageRun

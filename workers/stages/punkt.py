@@ -14,10 +14,10 @@ from wordkiln.settings import Reading
 from ..cluster.preloading import FOR_SPLITTING
 from ..engine import watchdog
 from ..engine.jobs import LOADING_SECONDS, Job, Outcome
-from .job_keys import punkt_key
-from .products import Product
+from ..engine.stage_work import StageWork
+from ..graph.job_keys import punkt_key
+from ..graph.products import Product
 from .split import require_unchanged
-from .work import StageWork
 
 if TYPE_CHECKING:
     from ..engine.stage_run import StageRun

@@ -29,11 +29,11 @@ from wordkiln.resources.requirements import require_tokenizer
 from ..engine.bundles import bundle_size, bundled
 from ..engine.jobs import Job
 from ..engine.spool import spool, spool_bytes
-from . import split_tasks
-from .job_keys import shard_name, source_key, splitter_key
-from .products import Product
-from .split_tasks import ShardInput
-from .work import StageWork
+from ..engine.stage_work import StageWork
+from ..graph.job_keys import shard_name, source_key, splitter_key
+from ..graph.products import Product
+from ..tasks import split_shard
+from ..tasks.split_shard import ShardInput
 
 if TYPE_CHECKING:
     from ..engine.driver import Driver
@@ -124,7 +124,7 @@ class _SplitJobs:
         """So that a file's first fault is the one named, whichever worker came to one first."""
         for name, text in sorted(self._under_way.items()):
             if name not in self._run.records:
-                split_tasks.read_for_errors(text, self._reading, self._manifest.parsed_input)
+                split_shard.read_for_errors(text, self._reading, self._manifest.parsed_input)
 
     def _reuse(self, number: int, source: list[InputFile]) -> bool:
         key = self._key(source)
@@ -188,8 +188,8 @@ class _SplitJobs:
         self._under_way[name] = text
         arguments = self._driver.folder, name, text, self._reading, self._manifest.shard_layout(name)
         if self._manifest.parsed_input:
-            return Job(name, self._key(source), partial(split_tasks.split_parsed, *arguments))
-        return Job(name, self._key(source), partial(split_tasks.split_text, *arguments, self._splitter))
+            return Job(name, self._key(source), partial(split_shard.split_parsed, *arguments))
+        return Job(name, self._key(source), partial(split_shard.split_text, *arguments, self._splitter))
 
     def _key(self, source: list[InputFile]) -> str:
         return source_key(self._splitter, source)

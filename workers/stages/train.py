@@ -18,16 +18,16 @@ from wordkiln.progress import log
 from wordkiln.settings import ModelSettings
 
 from ..engine.jobs import Job
-from . import superseded
-from .products import Product
-from .work import StageWork
+from ..engine.stage_work import StageWork
+from ..graph.products import Product
+from ..state import superseded
 
 if TYPE_CHECKING:
     from ..engine.stage_run import StageRun
 
 
 class Train(StageWork):
-    slow_imports = ("numba", "wordkiln.workers.stages.train_task", "wordkiln.compute.kernel_runtime")
+    slow_imports = ("numba", "wordkiln.workers.tasks.train_model", "wordkiln.compute.kernel_runtime")
 
     def check(self, products: list[Product]) -> None:
         left = [model for model in products if not self._trained_already(model)]
@@ -167,7 +167,7 @@ class Train(StageWork):
         return next(folder.glob(f"*-{key}"), folder / f"{model.name}-{key}")
 
     def _job(self, model: Product, threads: int) -> Job:
-        from .train_task import TrainingTask
+        from ..tasks.train_model import TrainingTask
 
         task = TrainingTask(
             folder=self.folder,

@@ -12,11 +12,11 @@ from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.normalization import WordSettings
 from wordkiln.pipeline import counting, ids
 
+from ..counting.map_reduce import MapReduce, keep_frequent
+from ..counting.word_source import WordSource
 from ..engine.jobs import Outcome
-from .map_reduce import MapReduce, keep_frequent
-from .products import Product
-from .word_source import WordSource
-from .work import StageWork
+from ..engine.stage_work import StageWork
+from ..graph.products import Product
 
 if TYPE_CHECKING:
     from ..engine.stage_run import StageRun

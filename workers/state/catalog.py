@@ -12,9 +12,9 @@ from wordkiln.formats.records import JobRecord, ProductRecord, Quarantined, read
 from wordkiln.formats.run_folder import MODEL_RECORD, RunFolder
 from wordkiln.settings import RunSettings
 
-from ..stages.order import planned_stages
-from ..stages.products import Product
-from ..stages.table import STAGES
+from ..graph.order import planned_stages
+from ..graph.products import Product
+from ..graph.table import STAGES
 
 
 class Catalog:

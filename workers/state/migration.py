@@ -15,8 +15,8 @@ from wordkiln.formats.records import JobRecord, ProductRecord
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.settings import RunSettings
 
-from ..stages import job_keys
-from ..stages.products import Product
+from ..graph import job_keys
+from ..graph.products import Product
 from .catalog import Catalog
 from .ledger import Ledger
 

@@ -6,7 +6,7 @@ from wordkiln.formats.manifest import FORMAT_VERSION, Manifest, read_manifest
 from wordkiln.formats.records import JobRecord, Quarantined
 from wordkiln.formats.run_folder import RunFolder
 
-from ..stages.job_keys import parse_keys
+from ..graph.job_keys import parse_keys
 from .catalog import Catalog
 from .ledger import Ledger
 from .migration import derive_records

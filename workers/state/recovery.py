@@ -9,7 +9,7 @@ from wordkiln.formats.records import read_record
 from wordkiln.formats.run_folder import MODEL_RECORD, RunFolder
 from wordkiln.progress import log
 
-from ..stages import job_keys
+from ..graph import job_keys
 from .ledger import Ledger, StageProgress
 
 # While the ledger notes this, the parse stage keeps trees that it finds on disk and has no record of.

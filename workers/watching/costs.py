@@ -15,7 +15,7 @@ from wordkiln.models.training.kinds import MODEL_KINDS, PAIRS
 from wordkiln.pipeline.inputs.sources import text_size
 from wordkiln.settings import Blending, ModelSettings
 
-from ..stages.products import Product
+from ..graph.products import Product
 
 # What follows the last stage.
 REPORT = "report"

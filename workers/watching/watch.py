@@ -15,7 +15,7 @@ from wordkiln.progress import Advance, RunMeter, RunProgress, run_meter
 from ..cluster.connection import Cluster
 from ..state.catalog import Catalog
 from ..state.ledger import Ledger, StageProgress
-from ..state.pulse import Pulse, read_pulse, write_pulse
+from ..state.progress_file import Pulse, read_pulse, write_pulse
 from .costs import REPORT, Cost, Scale, costs_of, guessed_scale, report_costs
 from .forecast import Forecast, Pace
 from .live_page import Ending, LivePage

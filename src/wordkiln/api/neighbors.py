@@ -215,7 +215,7 @@ def _explain(
     from wordkiln.formats.run_folder import RunFolder
     from wordkiln.pipeline.explaining import explain_pairs
     from wordkiln.pipeline.recipes import PairSettings
-    from wordkiln.workers.stages.products import contexts_name
+    from wordkiln.workers.graph.products import contexts_name
     from wordkiln.workers.state.reading import open_catalog
 
     if not RunFolder(run).is_run:

@@ -14,7 +14,7 @@ from wordkiln.resources.benchmarks import CATALOGUE
 from wordkiln.settings import RunSettings
 from wordkiln.workers.cluster.connection import ClusterOptions
 from wordkiln.workers.cluster.preloading import head_start
-from wordkiln.workers.stages.products import AUTO_PHRASES
+from wordkiln.workers.graph.products import AUTO_PHRASES
 
 if TYPE_CHECKING:
     from wordkiln.api.status import Status

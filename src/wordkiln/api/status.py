@@ -10,11 +10,11 @@ from wordkiln.formats.records import Quarantined
 from wordkiln.models.training.kinds import MODEL_KINDS
 from wordkiln.progress import RunProgress
 from wordkiln.workers.cluster.connection import resume_command
-from wordkiln.workers.stages.order import stages_until
+from wordkiln.workers.graph.order import stages_until
 from wordkiln.workers.state.catalog import Catalog
 from wordkiln.workers.state.ledger import Ledger, StageProgress
 from wordkiln.workers.state.lock import is_driven, is_suspended
-from wordkiln.workers.state.pulse import Pulse, read_pulse
+from wordkiln.workers.state.progress_file import Pulse, read_pulse
 from wordkiln.workers.state.reading import open_catalog, parsed_so_far
 from wordkiln.workers.state.text_counts import text_counts
 

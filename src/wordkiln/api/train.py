@@ -202,7 +202,7 @@ def _open_run(run: Path) -> "Catalog":
 
 def _blend_inputs(catalog: "Catalog", tokens: Corpus, blending: Blending, recipe: str | None) -> BlendInputs:
     """All that the run has counted. One that has not parsed its text gives less."""
-    from wordkiln.workers.stages.products import contexts_name, reads_of
+    from wordkiln.workers.graph.products import contexts_name, reads_of
 
     manifest = catalog.manifest
     reads = reads_of(blending.model, manifest)
@@ -223,7 +223,7 @@ def _from_run(
     catalog: "Catalog", training: Training | Blending, min_count: int | None, recipe: str | None
 ) -> tuple[Corpus, Training | Blending]:
     """A run's ids leave out what was under its minimum count, which is thus the default and the floor."""
-    from wordkiln.workers.stages.products import contexts_name
+    from wordkiln.workers.graph.products import contexts_name
 
     # Co-occurrences depend on the window, so they are counted here from the run's tokens.
     names = [

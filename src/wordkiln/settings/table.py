@@ -27,7 +27,7 @@ MODEL_KINDS: "Lazy[Mapping[str, ModelKind]]" = Lazy("wordkiln.models.training.ki
 _RECIPES: Lazy[Collection[str]] = Lazy("wordkiln.pipeline.recipes:RECIPES")
 _METHODS: Lazy[Collection[str]] = Lazy("wordkiln.models.relations.method_table:METHODS")
 _FORMATS: Lazy[Collection[str]] = Lazy("wordkiln.pipeline.inputs.formats:FORMATS")
-_STAGES: Lazy[Collection[str]] = Lazy("wordkiln.workers.stages.table:LISTED_STAGES")
+_STAGES: Lazy[Collection[str]] = Lazy("wordkiln.workers.graph.table:LISTED_STAGES")
 
 Count = Annotated[int, Field(ge=1)]
 Dimension = Annotated[int, Field(ge=1, le=10_000)]

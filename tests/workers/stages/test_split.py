@@ -15,8 +15,9 @@ from wordkiln.formats.run_folder import RunFolder
 from wordkiln.pipeline.inputs.sources import describe
 from wordkiln.settings import Reading
 from wordkiln.workers.engine.jobs import Job
-from wordkiln.workers.stages import split, split_tasks
+from wordkiln.workers.stages import split
 from wordkiln.workers.state.ledger import Ledger
+from wordkiln.workers.tasks import split_shard
 
 LINES = [f"Sentence number {number:05d} stands on its own line." for number in range(3000)]
 TEXT = "\n".join(LINES) + "\n"
@@ -63,8 +64,8 @@ def test_a_worker_writes_no_shard_from_a_file_that_has_changed(tmp_path):
     described = describe(path)
     path.write_text("1\tan\t_\t_\t_\t_\t0\troot\t_\t_\n")
     with pytest.raises(InputError, match="changed while it was being read"):
-        split_tasks.split_parsed(
-            RunFolder(tmp_path / "run"), "0", split_tasks.ShardInput([described]), Reading()
+        split_shard.split_parsed(
+            RunFolder(tmp_path / "run"), "0", split_shard.ShardInput([described]), Reading()
         )
     assert not (tmp_path / "run").exists()
 

@@ -5,7 +5,8 @@ from faults import contents
 
 import wordkiln
 from wordkiln.models.training.checkpoint import Checkpoints
-from wordkiln.workers.stages import train, train_task
+from wordkiln.workers.stages import train
+from wordkiln.workers.tasks import train_model
 
 
 def test_a_stop_just_after_a_model_is_saved_does_not_train_it_again(again, tiny_run, monkeypatch):
@@ -14,7 +15,7 @@ def test_a_stop_just_after_a_model_is_saved_does_not_train_it_again(again, tiny_
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         # The first thing that follows the saving is the removal of the checkpoints.
-        patch.setattr(train_task, "remove", stop)
+        patch.setattr(train_model, "remove", stop)
         again(model="cbow", until="train")
     saved = contents(tiny_run / "models/cbow-8")
     assert wordkiln.resume(tiny_run).models == [tiny_run / "models/cbow-8"]

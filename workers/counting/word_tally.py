@@ -9,10 +9,10 @@ from wordkiln.formats.atomic import remove
 from wordkiln.normalization import WordSettings
 
 from ..engine.jobs import Outcome
+from ..engine.stage_work import StageWork
+from ..graph.products import Product
 from .map_reduce import MapReduce, Reducer
-from .products import Product
 from .word_source import WordSource
-from .work import StageWork
 
 if TYPE_CHECKING:
     from ..engine.stage_run import StageRun

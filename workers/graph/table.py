@@ -16,7 +16,7 @@ from .products import Product
 if TYPE_CHECKING:
     from wordkiln.formats.manifest import Manifest
 
-    from .work import StageWork
+    from ..engine.stage_work import StageWork
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Stage:
 
 
 def _work(name: str) -> "Lazy[type[StageWork]]":
-    return Lazy(f"{__package__}.{name}")
+    return Lazy(f"wordkiln.workers.stages.{name}")
 
 
 # What a model's provenance says of its corpus.

@@ -14,9 +14,9 @@ from wordkiln.formats.manifest import Manifest
 from wordkiln.lazy import Lazy
 from wordkiln.settings import RunSettings
 from wordkiln.workers.engine.jobs import Job, Outcome
-from wordkiln.workers.stages.order import planned_stages
-from wordkiln.workers.stages.table import STAGES, Stage
-from wordkiln.workers.stages.work import StageWork
+from wordkiln.workers.engine.stage_work import StageWork
+from wordkiln.workers.graph.order import planned_stages
+from wordkiln.workers.graph.table import STAGES, Stage
 from wordkiln.workers.state import catalog
 
 

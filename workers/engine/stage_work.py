@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 from wordkiln.formats.atomic import remove
 
-from .products import Product
+from ..graph.products import Product
 
 if TYPE_CHECKING:
     # Workers import a stage's file for its tasks, and have no use for the driver's side.
-    from ..engine.driver import Driver
-    from ..engine.stage_run import StageRun
+    from .driver import Driver
+    from .stage_run import StageRun
 
 
 class StageWork:

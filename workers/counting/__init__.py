@@ -1,0 +1,1 @@
+"""What the stages that count words, phrases and contexts share."""
