@@ -15,7 +15,7 @@ from measure import timed
 from peers import PEERS, Task, gensim_trainer
 
 from wordkiln.models.training.kinds import MODEL_KINDS
-from wordkiln.pipeline.recipes import RECIPES
+from wordkiln.pipeline.contexts.recipes import RECIPES
 from wordkiln.resources.pipelines import find_pipeline
 from wordkiln.resources.samples import gensim_data
 from wordkiln.settings import TrainingOptions

@@ -25,8 +25,8 @@ from wordkiln.formats.run_folder import RunFolder
 from wordkiln.formats.shards import Strings, read_table
 from wordkiln.models.lexicon import load_lexicon
 from wordkiln.normalization import WordSettings
-from wordkiln.pipeline import counting
-from wordkiln.pipeline.text.phrases_candidates import CandidateCounter
+from wordkiln.pipeline.counting import counters
+from wordkiln.pipeline.phrases.candidates import CandidateCounter
 from wordkiln.pipeline.words import WordReader
 from wordkiln.workers.stages.phrases import write_chosen
 
@@ -54,10 +54,10 @@ def by_wordkiln(reader: WordReader, shards: list[str], uses_parses: bool) -> tup
         started = time.process_time()
         for group, path in zip(groups, maps, strict=True):
             table, hashes, _ = counter.count(map(reader.trees if uses_parses else reader.tokens, group))
-            counting.write_partitions(table, hashes, len(sums), path)
+            counters.write_partitions(table, hashes, len(sums), path)
         for number, path in enumerate(sums):
-            counting.sum_partition(maps, number, MIN_COUNT, path)
-        counting.merge_partitions(sums, candidates)
+            counters.sum_partition(maps, number, MIN_COUNT, path)
+        counters.merge_partitions(sums, candidates)
         write_chosen(candidates, uses_parses, chosen)
         return read_table(chosen)["phrase"].to_pylist(), time.process_time() - started
 

@@ -15,14 +15,15 @@ from respelling import read
 
 from wordkiln.formats import shards
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.pipeline import counting, ids
+from wordkiln.pipeline.contexts.recipes import PairSettings
+from wordkiln.pipeline.counting import counters
+from wordkiln.pipeline.counting import ids
 from wordkiln.pipeline.inputs.detection import file_blocks
 from wordkiln.pipeline.inputs.files import find_files
-from wordkiln.pipeline.recipes import PairSettings
+from wordkiln.pipeline.splitting import splitter as splitting
+from wordkiln.pipeline.splitting.paragraphs import read_paragraphs
 from wordkiln.pipeline.tally import Tally
-from wordkiln.pipeline.text import splitting
-from wordkiln.pipeline.text.paragraphs import read_paragraphs
-from wordkiln.pipeline.text.sentence_ends import SentenceEnds
+from wordkiln.pipeline.text.sentences.sentence_ends import SentenceEnds
 from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
 from wordkiln.settings import Reading
 
@@ -80,8 +81,8 @@ def main(run: RunFolder, inputs: list[Path], scratch: Path) -> None:
     settings = PairSettings(recipe="levy-goldberg", lang="en", lemmas=False)
 
     def count(group: list[Path]) -> int:
-        tokens = counting.count_words(map(shards.read_tokens, group), 4, scratch / "words")
-        pairs = counting.count_contexts(
+        tokens = counters.count_words(map(shards.read_tokens, group), 4, scratch / "words")
+        pairs = counters.count_contexts(
             map(shards.read_trees, group), word_ids, settings, 4, scratch / "contexts"
         )
         shards.write_ids(scratch / "ids", context_ids.encode(scratch / "contexts", pairs))

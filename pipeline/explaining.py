@@ -12,8 +12,8 @@ from wordkiln.formats import shards
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE
 from wordkiln.formats.run_folder import CountsFolder, RunFolder
 
-from .ids import ContextIds, WordIds, find_pairs
-from .recipes import PairSettings
+from .contexts.recipes import PairSettings
+from .counting.ids import ContextIds, WordIds, find_pairs
 from .words import WordReader
 
 _SHOWN_CONTEXTS = 3

@@ -16,14 +16,14 @@ from wordkiln.settings import Reading
 
 from .inputs.blocks import Block, Record
 from .joining import join_tokens
+from .phrases.list_file import phrase_table
+from .phrases.matching import PhraseList
+from .splitting.splitter import Splitter
 from .tally import Tally
 from .text.casing import UsualCase
-from .text.phrases import PhraseList
-from .text.phrases_file import phrase_table
-from .text.punkt import learn_parameters, splitter_of
-from .text.sentence_ends import SentenceEnds
-from .text.splitting import Splitter
-from .text.tokenizing import CachedTokenizer, blank_language
+from .text.sentences.punkt import learn_parameters, splitter_of
+from .text.sentences.sentence_ends import SentenceEnds
+from .text.tokens.spacy_tokenizer import CachedTokenizer, blank_language
 
 _BATCH_CHARACTERS = 2_000_000
 

@@ -18,8 +18,8 @@ from wordkiln.formats.shards import Strings, Tokens, Trees
 from wordkiln.normalization import WordSettings
 
 from .joining import Spans, join_tokens, join_trees, split_words
+from .phrases.matching import PhraseList
 from .text.casing import UsualCase
-from .text.phrases import PhraseList
 
 
 class _Phrased(NamedTuple):

@@ -14,11 +14,11 @@ from wordkiln.pipeline.inputs.blocks import Block
 from wordkiln.pipeline.inputs.detection import file_blocks
 from wordkiln.pipeline.inputs.documents import read_documents
 from wordkiln.pipeline.inputs.parsed import read_parsed
+from wordkiln.pipeline.splitting.paragraphs import sample_paragraphs
+from wordkiln.pipeline.splitting.splitter import Splitter
 from wordkiln.pipeline.tally import Tally
-from wordkiln.pipeline.text.cleaning import clean_paragraphs
-from wordkiln.pipeline.text.paragraphs import sample_paragraphs
-from wordkiln.pipeline.text.punkt import learn_parameters, splitter_of
-from wordkiln.pipeline.text.splitting import Splitter
+from wordkiln.pipeline.text.cleaning.cleaner import clean_paragraphs
+from wordkiln.pipeline.text.sentences.punkt import learn_parameters, splitter_of
 from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
 from wordkiln.settings import Reading
 

@@ -9,8 +9,8 @@ from wordkiln.settings import Reading
 from .blocks import Block
 from .corpus_file import CorpusFile
 from .fields import label_fields
-from .formats import FORMATS, Archive, InputFormat
 from .places import ShardContent, shard_content
+from .table import FORMATS, Archive, InputFormat
 
 # Keeps the many empty members of an archive from making one huge job.
 _LEAST_BLOCK_CHARACTERS = 100

@@ -7,7 +7,7 @@ from wordkiln.settings import Reading
 
 from ..tally import Loss, Tally
 from .blocks import Block, Document
-from .formats import format_of_block
+from .table import format_of_block
 
 
 def read_documents(block: Block, reading: Reading, tally: Tally) -> Iterable[Document]:

@@ -7,13 +7,13 @@ from wordkiln.formats.shards import Origin, Trees
 from wordkiln.settings import Reading
 
 from ..tally import KEPT_CHARACTERS, Loss, Tally
-from . import conllu
 from .blocks import Block
 from .corpus_file import CorpusFile
 from .fields import label_of_attributes
-from .formats import FORMATS, ParsedFormat, format_of_block
+from .formats import conllu
+from .formats.vertical import SentenceInDocument
+from .table import FORMATS, ParsedFormat, format_of_block
 from .treebank import FORM, Sentence, to_trees
-from .vertical import SentenceInDocument
 
 
 def read_parsed(

@@ -13,7 +13,7 @@ from udtools import Validator
 import wordkiln
 from wordkiln.api.export_conllu import conllu_texts
 from wordkiln.formats.shards import Origin
-from wordkiln.pipeline.inputs.conllu import document_comments
+from wordkiln.pipeline.inputs.formats.conllu import document_comments
 from wordkiln.workers.state.reading import open_catalog
 
 

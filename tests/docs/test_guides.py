@@ -15,7 +15,7 @@ from nltk_wordnet import open_wordnet
 from wordkiln.pipeline.inputs.detection import file_blocks
 from wordkiln.pipeline.inputs.documents import read_documents
 from wordkiln.pipeline.tally import Tally
-from wordkiln.pipeline.text.cleaning import clean_paragraphs
+from wordkiln.pipeline.text.cleaning.cleaner import clean_paragraphs
 from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
 from wordkiln.settings import Reading
 

@@ -1,7 +1,7 @@
 import pytest
 from helpers import conllu_of, read_conllu_text
 
-from wordkiln.pipeline.contexts import extract_triples
+from wordkiln.pipeline.contexts.triples import extract_triples
 
 # Levy and Goldberg (2014), Figure 1.
 FIGURE_1 = {

@@ -4,7 +4,7 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordkiln.pipeline.counting import most_frequent_first
+from wordkiln.pipeline.counting.counters import most_frequent_first
 
 SCHEMA = pa.schema({"relation": pa.string(), "word_id": pa.int32(), "count": pa.int64()})
 

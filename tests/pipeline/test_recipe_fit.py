@@ -4,8 +4,8 @@ import pytest
 from helpers import conllu_of, read_conllu_text
 
 from wordkiln.formats.shards import Strings
-from wordkiln.pipeline.recipe_fit import misfit
-from wordkiln.pipeline.recipes import PairSettings
+from wordkiln.pipeline.contexts.recipe_fit import misfit
+from wordkiln.pipeline.contexts.recipes import PairSettings
 
 PRAGUE = "old/2/Atr dog/3/Sb sees/0/Pred cats/3/Pnom in/3/AuxP town/5/Adv"
 HEADS_ONLY = "old/0/root dog/1/next sees/2/next cats/3/next in/4/next town/5/next"

@@ -4,9 +4,9 @@ import sys
 from helpers import conllu_of, read_conllu_text
 
 from wordkiln.lazy import Lazy
-from wordkiln.pipeline.arcs import content_arcs
-from wordkiln.pipeline.contexts import extract_triples
-from wordkiln.pipeline.recipes import RECIPES, Recipe
+from wordkiln.pipeline.contexts.arcs import content_arcs
+from wordkiln.pipeline.contexts.recipes import RECIPES, Recipe
+from wordkiln.pipeline.contexts.triples import extract_triples
 
 
 def subjects(trees, lang):
@@ -22,7 +22,7 @@ def test_a_new_recipe_needs_only_a_row(monkeypatch):
 
 
 def test_the_table_imports_nothing_heavy():
-    script = "import sys, wordkiln.pipeline.recipes; print(*sys.modules)"
+    script = "import sys, wordkiln.pipeline.contexts.recipes; print(*sys.modules)"
     imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
-    assert "wordkiln.pipeline.recipes" in imported
+    assert "wordkiln.pipeline.contexts.recipes" in imported
     assert not {"numpy", "pyarrow", "wordkiln.settings"} & set(imported)

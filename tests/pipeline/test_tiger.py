@@ -4,7 +4,7 @@ import pytest
 from helpers import conllu_of, read_conllu_text
 
 from wordkiln.formats.shards import Strings
-from wordkiln.pipeline.contexts import extract_triples
+from wordkiln.pipeline.contexts.triples import extract_triples
 
 SENTENCE = (
     "Der/3/nk alte/3/nk Hund/4/sb sieht/0/ROOT Katzen/4/oa und/5/cd Mäuse/6/cj "

@@ -31,7 +31,9 @@ def import_for_any_job() -> None:
 
 def import_for_splitting() -> None:
     _import(
-        "wordkiln.pipeline.text.splitting", "wordkiln.pipeline.text.punkt", "wordkiln.workers.stages.punkt"
+        "wordkiln.pipeline.splitting.splitter",
+        "wordkiln.pipeline.text.sentences.punkt",
+        "wordkiln.workers.stages.punkt",
     )
 
 

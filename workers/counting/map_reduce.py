@@ -13,7 +13,7 @@ from wordkiln.formats.atomic import published, remove
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE
 from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.normalization import WordSettings
-from wordkiln.pipeline import counting
+from wordkiln.pipeline.counting import counters
 
 from ..engine.jobs import Job, Outcome
 
@@ -111,9 +111,9 @@ def copy_words(source: Path, path: Path) -> Outcome:
 
 
 def keep_frequent(min_count: int, maps: list[Path], partition: int, path: Path) -> Outcome:
-    counting.sum_partition(maps, partition, min_count, path)
+    counters.sum_partition(maps, partition, min_count, path)
     return Outcome([path])
 
 
 def merge_partitions(partitions: list[Path], path: Path, settings: WordSettings | None) -> Outcome:
-    return Outcome([path], {path.stem: counting.merge_partitions(partitions, path, settings)})
+    return Outcome([path], {path.stem: counters.merge_partitions(partitions, path, settings)})

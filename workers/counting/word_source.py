@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from wordkiln.formats.run_folder import CountsFolder, RunFolder
 from wordkiln.normalization import WordSettings
-from wordkiln.pipeline.ids import WordIds
+from wordkiln.pipeline.counting.ids import WordIds
 from wordkiln.pipeline.words import WordReader
 
 from ..engine.jobs import loaded

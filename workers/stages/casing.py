@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordkiln.formats import shards
-from wordkiln.pipeline import counting
+from wordkiln.pipeline.counting import counters
 from wordkiln.pipeline.text import casing
 
 from ..counting.word_source import WordSource
@@ -24,11 +24,11 @@ class Casing(StageWork):
 
 def count_cases(source: WordSource, group: list[str], partitions: int, path: Path) -> Outcome:
     words = list(map(source.reader().written_tokens, group))
-    table = counting.summed([casing.count_cases(tokens, source.settings.rule) for tokens in words])
-    counting.write_partitions(table, counting.hashes_of(table["word"].to_pylist()), partitions, path)
+    table = counters.summed([casing.count_cases(tokens, source.settings.rule) for tokens in words])
+    counters.write_partitions(table, counters.hashes_of(table["word"].to_pylist()), partitions, path)
     return Outcome([path], {"tokens": sum(map(len, words))})
 
 
 def keep_openers(maps: list[Path], partition: int, path: Path) -> Outcome:
-    shards.write_table(path, casing.usually_small(counting.read_partition(maps, partition)))
+    shards.write_table(path, casing.usually_small(counters.read_partition(maps, partition)))
     return Outcome([path])

@@ -9,9 +9,10 @@ import numpy as np
 from wordkiln.errors import SettingsError
 from wordkiln.formats import shards
 from wordkiln.formats.run_folder import CountsFolder
-from wordkiln.pipeline import counting, ids
-from wordkiln.pipeline.recipe_fit import misfit
-from wordkiln.pipeline.recipes import RECIPES, PairSettings
+from wordkiln.pipeline.contexts.recipe_fit import misfit
+from wordkiln.pipeline.contexts.recipes import RECIPES, PairSettings
+from wordkiln.pipeline.counting import counters
+from wordkiln.pipeline.counting import ids
 from wordkiln.progress import log
 
 from ..counting.map_reduce import MapReduce, keep_frequent
@@ -71,7 +72,7 @@ def _require_fit(parses: list[Path], settings: PairSettings) -> None:
 
 def count_words(source: WordSource, group: list[str], partitions: int, path: Path) -> Outcome:
     words = map(source.reader().parsed_tokens, group)
-    return Outcome([path], {"tokens": counting.count_words(words, partitions, path, source.settings.rule)})
+    return Outcome([path], {"tokens": counters.count_words(words, partitions, path, source.settings.rule)})
 
 
 def count_contexts(
@@ -84,7 +85,7 @@ def count_contexts(
 ) -> Outcome:
     reader, word_ids = source.reader_and_ids(counts)
     trees = (reader.trees(shard, RECIPES[settings.recipe].annotations) for shard in group)
-    pairs = counting.count_contexts(trees, word_ids, settings, partitions, path)
+    pairs = counters.count_contexts(trees, word_ids, settings, partitions, path)
     shards.write_ids(path.with_suffix(".npy"), pairs, durable=False)
     return Outcome([path, path.with_suffix(".npy")])
 

@@ -13,7 +13,7 @@ from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.layout import ShardLayout
 from wordkiln.formats.records import JobRecord
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.pipeline import duplicates
+from wordkiln.pipeline.counting import duplicates
 from wordkiln.pipeline.tally import DUPLICATE_TOKENS, DUPLICATES
 
 from ..engine.jobs import Job, Outcome

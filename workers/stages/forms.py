@@ -4,7 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wordkiln.pipeline import counting, lemma_counts
+from wordkiln.pipeline.counting import counters
+from wordkiln.pipeline.counting import lemma_counts
 
 from ..counting.map_reduce import keep_frequent
 from ..counting.word_source import WordSource
@@ -25,7 +26,7 @@ class Forms(StageWork):
 def count_forms(source: WordSource, group: list[str], partitions: int, path: Path) -> Outcome:
     reader, word_ids = source.reader_and_ids(source.folder.counts("vocabulary"))
     count = partial(lemma_counts.count_forms, word_ids=word_ids)
-    as_written = counting.summed([count(*reader.forms_and_words(shard)) for shard in group])
+    as_written = counters.summed([count(*reader.forms_and_words(shard)) for shard in group])
     table = lemma_counts.normalized(as_written, source.settings.rule, "form")
-    counting.write_partitions(table, table["word_id"].to_numpy(), partitions, path)
+    counters.write_partitions(table, table["word_id"].to_numpy(), partitions, path)
     return Outcome([path])

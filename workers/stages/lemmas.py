@@ -4,7 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wordkiln.pipeline import counting, lemma_counts
+from wordkiln.pipeline.counting import counters
+from wordkiln.pipeline.counting import lemma_counts
 
 from ..counting.map_reduce import keep_frequent
 from ..counting.word_source import WordSource
@@ -25,7 +26,7 @@ class Lemmas(StageWork):
 def count_lemmas(source: WordSource, group: list[str], partitions: int, path: Path) -> Outcome:
     _, word_ids = source.reader_and_ids(source.folder.counts("vocabulary"))
     parses = map(source.folder.parses, group)
-    as_written = counting.summed([lemma_counts.count_lemmas(each, word_ids) for each in parses])
+    as_written = counters.summed([lemma_counts.count_lemmas(each, word_ids) for each in parses])
     table = lemma_counts.normalized(as_written, source.settings.rule)
-    counting.write_partitions(table, table["word_id"].to_numpy(), partitions, path)
+    counters.write_partitions(table, table["word_id"].to_numpy(), partitions, path)
     return Outcome([path])

@@ -9,9 +9,10 @@ from wordkiln.formats import shards
 from wordkiln.formats.atomic import remove, write_text
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.normalization import WordSettings
-from wordkiln.pipeline import counting
-from wordkiln.pipeline.text import phrases_choice, phrases_file
-from wordkiln.pipeline.text.phrases_candidates import CandidateCounter
+from wordkiln.pipeline.counting import counters
+from wordkiln.pipeline.phrases import choice
+from wordkiln.pipeline.phrases import list_file
+from wordkiln.pipeline.phrases.candidates import CandidateCounter
 from wordkiln.pipeline.words import WordReader
 from wordkiln.progress import log
 
@@ -90,7 +91,7 @@ class Phrases(StageWork):
         """An entry a line, or None if there is no such file."""
         if self._list_path is None or not self._list_path.is_file():
             return None
-        return "".join(f"{entry}\n" for entry in phrases_file.read_entries(self._list_path))
+        return "".join(f"{entry}\n" for entry in list_file.read_entries(self._list_path))
 
     def _is_list_new(self) -> bool:
         if self._given_list is None:
@@ -104,17 +105,17 @@ def count_candidates(
     settings = reader.settings
     counter = loaded(f"candidates of {settings}", lambda: CandidateCounter(settings.lang, settings.rule))
     table, hashes, tokens = counter.count(map(reader.trees if uses_parses else reader.tokens, group))
-    counting.write_partitions(table, hashes, partitions, path)
+    counters.write_partitions(table, hashes, partitions, path)
     return Outcome([path], {"tokens": tokens})
 
 
 def write_chosen(candidates: Path, uses_parses: bool, path: Path) -> Outcome:
-    phrases = phrases_choice.choose(shards.read_table(candidates), uses_parses)
+    phrases = choice.choose(shards.read_table(candidates), uses_parses)
     shards.write_table(path, phrases)
     return Outcome([path], {"phrases": len(phrases)})
 
 
 def write_listed(entries: list[str], settings: WordSettings, path: Path) -> Outcome:
-    phrases = phrases_file.phrase_table(entries, settings)
+    phrases = list_file.phrase_table(entries, settings)
     shards.write_table(path, phrases)
     return Outcome([path], {"phrases": len(phrases["phrase"].unique())})

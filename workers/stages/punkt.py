@@ -52,7 +52,8 @@ def prepare_punkt(
     folder: RunFolder, files: list[InputFile], reading: Reading, pretrained: Path | None
 ) -> Outcome:
     watchdog.allow(LOADING_SECONDS)
-    from wordkiln.pipeline.text import paragraphs, punkt
+    from wordkiln.pipeline.splitting import paragraphs
+    from wordkiln.pipeline.text.sentences import punkt
 
     if pretrained:
         parameters = punkt.read_punkt_tab(pretrained)

@@ -10,7 +10,8 @@ from wordkiln.errors import SettingsError
 from wordkiln.formats import shards
 from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.normalization import WordSettings
-from wordkiln.pipeline import counting, ids
+from wordkiln.pipeline.counting import counters
+from wordkiln.pipeline.counting import ids
 
 from ..counting.map_reduce import MapReduce, keep_frequent
 from ..counting.word_source import WordSource
@@ -41,7 +42,7 @@ class Vocabulary(StageWork):
 
 
 def count_words(source: WordSource, group: list[str], partitions: int, path: Path) -> Outcome:
-    tokens = counting.count_words(map(source.reader().tokens, group), partitions, path, source.settings.rule)
+    tokens = counters.count_words(map(source.reader().tokens, group), partitions, path, source.settings.rule)
     return Outcome([path], {"tokens": tokens})
 
 

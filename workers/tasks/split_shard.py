@@ -23,7 +23,7 @@ from ..engine.jobs import Outcome, loaded
 from ..engine.spool import Spooled
 
 if TYPE_CHECKING:
-    from wordkiln.pipeline.text.splitting import Splitter
+    from wordkiln.pipeline.splitting.splitter import Splitter
 
 
 class ShardInput(NamedTuple):
@@ -55,8 +55,8 @@ def split_text(
     folder: RunFolder, shard: str, text: ShardInput, reading: Reading, layout: ShardLayout | None, key: str
 ) -> Outcome:
     def load() -> "Splitter":
-        from wordkiln.pipeline.text.sentence_ends import SentenceEnds
-        from wordkiln.pipeline.text.splitting import Splitter
+        from wordkiln.pipeline.splitting.splitter import Splitter
+        from wordkiln.pipeline.text.sentences.sentence_ends import SentenceEnds
 
         return Splitter(SentenceEnds.load(folder.punkt), reading)
 

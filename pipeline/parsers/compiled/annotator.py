@@ -17,7 +17,7 @@ from spacy.tokens import Doc, MorphAnalysis, Token
 from wordkiln.arrays import Ints
 from wordkiln.formats.shards import Strings
 
-from ...text.tokenizing import Tokenized
+from ...text.tokens.spacy_tokenizer import Tokenized
 from ..annotations import Tags, tag_columns, tags_of
 from .idioms import Idioms
 from .lemmas import Grammar, WordLemmatizer

@@ -12,7 +12,7 @@ from wordkiln.arrays import Floats, Ints
 from wordkiln.compute.simd import padded_matrix
 from wordkiln.formats.shards import Strings, Trees
 
-from ...text.tokenizing import CachedTokenizer, Keys, Tokenized
+from ...text.tokens.spacy_tokenizer import CachedTokenizer, Keys, Tokenized
 from .annotator import Annotator
 from .classifier import classify
 from .decoder import decode

@@ -6,7 +6,7 @@ import numpy as np
 
 from wordkiln.formats import shards
 from wordkiln.formats.layout import field_columns
-from wordkiln.pipeline.inputs.conllu import document_comments, format_conllu
+from wordkiln.pipeline.inputs.formats.conllu import document_comments, format_conllu
 from wordkiln.workers.state.catalog import Catalog
 
 

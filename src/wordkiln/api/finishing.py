@@ -3,7 +3,7 @@
 from collections import Counter
 
 from wordkiln.api.report import write_missing_report
-from wordkiln.pipeline.losses import loss_warning
+from wordkiln.pipeline.splitting.losses import loss_warning
 from wordkiln.progress import log
 from wordkiln.workers.state.catalog import Catalog
 

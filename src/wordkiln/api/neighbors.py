@@ -213,8 +213,8 @@ def _explain(
     name: str, model: Vectors, nearest: dict[str, list[tuple[str, float]]], run: Path
 ) -> "list[Explanation]":
     from wordkiln.formats.run_folder import RunFolder
+    from wordkiln.pipeline.contexts.recipes import PairSettings
     from wordkiln.pipeline.explaining import explain_pairs
-    from wordkiln.pipeline.recipes import PairSettings
     from wordkiln.workers.graph.products import contexts_name
     from wordkiln.workers.state.reading import open_catalog
 

@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 # These tables stand beside the code that they describe, in the layers above this one.
 MODEL_KINDS: "Lazy[Mapping[str, ModelKind]]" = Lazy("wordkiln.models.training.kinds:MODEL_KINDS")
-_RECIPES: Lazy[Collection[str]] = Lazy("wordkiln.pipeline.recipes:RECIPES")
+_RECIPES: Lazy[Collection[str]] = Lazy("wordkiln.pipeline.contexts.recipes:RECIPES")
 _METHODS: Lazy[Collection[str]] = Lazy("wordkiln.models.relations.method_table:METHODS")
-_FORMATS: Lazy[Collection[str]] = Lazy("wordkiln.pipeline.inputs.formats:FORMATS")
+_FORMATS: Lazy[Collection[str]] = Lazy("wordkiln.pipeline.inputs.table:FORMATS")
 _STAGES: Lazy[Collection[str]] = Lazy("wordkiln.workers.graph.table:LISTED_STAGES")
 
 Count = Annotated[int, Field(ge=1)]

@@ -19,7 +19,7 @@ from wordkiln.models.training.blend.progress import BlendProgress
 from wordkiln.models.training.blend.sparse import product, right_singular_vectors
 from wordkiln.models.training.blend.spelling import spelling_vectors
 from wordkiln.models.whitening import fit_whitening
-from wordkiln.pipeline.lemma_counts import count_lemmas
+from wordkiln.pipeline.counting.lemma_counts import count_lemmas
 from wordkiln.progress import Advance
 
 TOPICS, WORDS_PER_TOPIC = 12, 10

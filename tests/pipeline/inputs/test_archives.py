@@ -12,8 +12,8 @@ from helpers import conllu_of, paragraphs_of
 
 import wordkiln
 from wordkiln.errors import InputError
-from wordkiln.pipeline.inputs import members
 from wordkiln.pipeline.inputs.detection import blocks_for_workers, detect_format, file_blocks
+from wordkiln.pipeline.inputs.formats import members
 from wordkiln.settings import Reading
 
 KINDS = ["zip", "tar", "tar.gz", "tgz", "tar.bz2", "tar.xz"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from wordkiln.errors import InputError
 from wordkiln.formats.shards import read_trees, write_trees
-from wordkiln.pipeline.inputs.conllu import format_conllu
+from wordkiln.pipeline.inputs.formats.conllu import format_conllu
 
 SAMPLE = """# text = Gosto do mar.
 1\tGosto\tgostar\tVERB\t_\tNumber=Sing\t0\troot\t_\t_

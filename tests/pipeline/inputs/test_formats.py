@@ -12,8 +12,8 @@ from wordkiln.errors import InputError
 from wordkiln.pipeline.inputs.blocks import Document
 from wordkiln.pipeline.inputs.cutting import cut_text
 from wordkiln.pipeline.inputs.detection import detect_format, file_blocks
-from wordkiln.pipeline.inputs.formats import FORMATS, ParsedFormat, RawFormat
 from wordkiln.pipeline.inputs.parsed import read_parsed, read_parser_output
+from wordkiln.pipeline.inputs.table import FORMATS, ParsedFormat, RawFormat
 from wordkiln.pipeline.inputs.treebank import Sentence
 from wordkiln.pipeline.tally import Tally
 from wordkiln.settings import Reading

@@ -4,8 +4,8 @@ import pytest
 from helpers import paragraphs_of
 
 from wordkiln.errors import InputError
-from wordkiln.pipeline.inputs import json_array
 from wordkiln.pipeline.inputs.detection import file_blocks
+from wordkiln.pipeline.inputs.formats import json_array
 from wordkiln.settings import Reading
 
 

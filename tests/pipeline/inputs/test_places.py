@@ -15,10 +15,11 @@ from hypothesis import strategies as st
 
 from wordkiln.errors import InputError
 from wordkiln.formats.text import Skipped, decoded, read_blocks
-from wordkiln.pipeline.inputs import encoded, parquet_places
+from wordkiln.pipeline.inputs import encoded
 from wordkiln.pipeline.inputs.detection import blocks_for_workers, detect_format, file_blocks
-from wordkiln.pipeline.inputs.formats import FORMATS
+from wordkiln.pipeline.inputs.formats import parquet_places
 from wordkiln.pipeline.inputs.places import ByteRange, Excerpt
+from wordkiln.pipeline.inputs.table import FORMATS
 from wordkiln.settings import Reading
 
 WORDS = ["kiln", "água", "não.", "lit.", "€5", "“so”", "a", "well-known"]

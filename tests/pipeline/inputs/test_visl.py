@@ -10,8 +10,8 @@ import wordkiln
 from wordkiln.errors import InputError
 from wordkiln.pipeline.inputs.blocks import Block
 from wordkiln.pipeline.inputs.detection import file_blocks
+from wordkiln.pipeline.inputs.formats.visl import read
 from wordkiln.pipeline.inputs.treebank import DEPREL, FORM, HEAD
-from wordkiln.pipeline.inputs.visl import read
 from wordkiln.pipeline.tally import Tally
 from wordkiln.settings import Reading
 

@@ -3,8 +3,8 @@
 import pytest
 from helpers import sentences_of, split
 
-from wordkiln.pipeline.losses import loss_warning
-from wordkiln.pipeline.text.hyphens import join_broken_words
+from wordkiln.pipeline.splitting.losses import loss_warning
+from wordkiln.pipeline.text.cleaning.hyphens import join_broken_words
 
 
 @pytest.fixture

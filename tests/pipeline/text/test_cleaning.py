@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from wordkiln.normalization import normalize
 from wordkiln.pipeline.tally import Tally
-from wordkiln.pipeline.text.cleaning import clean_paragraphs
+from wordkiln.pipeline.text.cleaning.cleaner import clean_paragraphs
 
 
 def clean(text, is_careful=False):

@@ -9,13 +9,13 @@ from wordkiln.arrays import starts_of
 from wordkiln.errors import InputError
 from wordkiln.formats.shards import Strings, Tokens
 from wordkiln.normalization import PLAIN_RULE, WordRule, WordSettings
-from wordkiln.pipeline.counting import summed
+from wordkiln.pipeline.counting.counters import summed
 from wordkiln.pipeline.joining import join_tokens
+from wordkiln.pipeline.phrases.candidates import CandidateCounter
+from wordkiln.pipeline.phrases.choice import choose
+from wordkiln.pipeline.phrases.list_file import phrase_table, read_entries
+from wordkiln.pipeline.phrases.matching import PhraseList
 from wordkiln.pipeline.text.casing import UsualCase, count_cases, usually_small
-from wordkiln.pipeline.text.phrases import PhraseList
-from wordkiln.pipeline.text.phrases_candidates import CandidateCounter
-from wordkiln.pipeline.text.phrases_choice import choose
-from wordkiln.pipeline.text.phrases_file import phrase_table, read_entries
 
 ENTRIES = ["New York", "New York City", "city hall", "Moore's law", "Apollo 11", "neural network"]
 

@@ -3,7 +3,7 @@ import random
 import pytest
 from nltk.tokenize.punkt import PunktTrainer
 
-from wordkiln.pipeline.text.punkt_training import train
+from wordkiln.pipeline.text.sentences.punkt_training import train
 
 PIECES = """the The war war. War. Dr. dr. etc. etc., e.g. i.e., U.S. u.s J. K. b. Bach 3. 1990. 3.5 -1,
 . .. ... ? !

@@ -3,8 +3,8 @@ import random
 import pytest
 from nltk.tokenize.punkt import PunktSentenceTokenizer
 
-from wordkiln.pipeline.text import punkt
-from wordkiln.pipeline.text.sentence_ends import SentenceEnds
+from wordkiln.pipeline.text.sentences import punkt
+from wordkiln.pipeline.text.sentences.sentence_ends import SentenceEnds
 from wordkiln.resources.nltk_data import find_punkt_tab
 
 WORDS = "war The the He However Dr ex-Dr J a U.S 1999 3.5 -2 ½ end etc a.b Bach É x_y".split()  # noqa: SIM905

@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nltk.tokenize.punkt import PunktSentenceTokenizer
 
-from wordkiln.pipeline.text import punkt, tokenizing
-from wordkiln.pipeline.text.abbreviations import Abbreviations
-from wordkiln.pipeline.text.boundaries import carefully_mended, mended
-from wordkiln.pipeline.text.splitting import MAX_WORDS
-from wordkiln.pipeline.text.tokenizing import CachedTokenizer
+from wordkiln.pipeline.splitting.splitter import MAX_WORDS
+from wordkiln.pipeline.text.sentences import punkt
+from wordkiln.pipeline.text.sentences.abbreviations import Abbreviations
+from wordkiln.pipeline.text.sentences.boundaries import carefully_mended, mended
+from wordkiln.pipeline.text.tokens import spacy_tokenizer
+from wordkiln.pipeline.text.tokens.spacy_tokenizer import CachedTokenizer
 from wordkiln.resources.nltk_data import find_punkt_tab
 
 ENGLISH = spacy.blank("en")
@@ -115,7 +116,7 @@ def test_cached_tokens_are_spacys(sentences):
 
 
 def test_special_cases_with_spaces_and_a_full_cache(monkeypatch):
-    monkeypatch.setattr(tokenizing, "_CACHED_FORMS", 2)
+    monkeypatch.setattr(spacy_tokenizer, "_CACHED_FORMS", 2)
     spanish = spacy.blank("es")
     tokenize = CachedTokenizer(spanish)
     for text in ("Vive en EE. UU. desde 1990.", "¿Y tú, dónde vives?"):

@@ -11,10 +11,10 @@ import spacy
 from helpers import sentences_of
 from spacy.tokenizer import Tokenizer
 
-from wordkiln.pipeline.text.pieces import PieceCutter
-from wordkiln.pipeline.text.token_rules import token_rules
-from wordkiln.pipeline.text.tokenizing import CachedTokenizer
-from wordkiln.pipeline.text.word_tokenizer import WordTokenizer
+from wordkiln.pipeline.text.tokens.pieces import PieceCutter
+from wordkiln.pipeline.text.tokens.rules import token_rules
+from wordkiln.pipeline.text.tokens.spacy_tokenizer import CachedTokenizer
+from wordkiln.pipeline.text.tokens.word_tokenizer import WordTokenizer
 
 ALPHABETS = [string.ascii_lowercase] * 3 + ["abcdeisxzéãçñöüßåæø", "абвгдежзя", "aełšα", string.digits, "012"]
 UNITS = ["km", "kg", "m", "US", "R", "s", "C", "www", "http", "com"]
@@ -148,7 +148,7 @@ def test_damaged_rules_in_the_cache_are_made_again(tmp_path, monkeypatch):
 def test_with_cached_rules_splitting_imports_neither_spacy_nor_nltk():
     token_rules.__wrapped__("en")
     program = (
-        "import sys; from wordkiln.pipeline.text.splitting import Reading, sentence_tokenizer;"
+        "import sys; from wordkiln.pipeline.splitting.splitter import Reading, sentence_tokenizer;"
         "print(*sentence_tokenizer(Reading())(['I cannot.']).forms.to_list(), *sys.modules)"
     )
     printed = subprocess.run(

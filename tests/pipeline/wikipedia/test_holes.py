@@ -1,6 +1,6 @@
 from itertools import product
 
-from wordkiln.pipeline.wikipedia import wiki_markup
+from wordkiln.pipeline.inputs.formats.wikipedia import wiki_markup
 
 
 def test_the_quick_search_misses_no_repair():

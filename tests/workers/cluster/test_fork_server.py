@@ -55,7 +55,7 @@ def test_workers_have_the_imports_of_a_server_with_no_threads(server):
         server.prepare(function)
     parent, modules = answer_to("(os.getppid(), list(sys.modules))")
     assert psutil.Process(parent).num_threads() == 1
-    assert {"distributed", "wordkiln.pipeline.text.splitting"} <= set(modules)
+    assert {"distributed", "wordkiln.pipeline.splitting.splitter"} <= set(modules)
     assert not {"nltk", "spacy", "numba", "bokeh"} & set(modules)
 
 

@@ -80,7 +80,7 @@ def test_a_rewrite_that_keeps_the_size_and_time_is_noticed_by_the_next_run(sched
 
 @pytest.mark.slow
 def test_large_files_of_every_kind_come_out_in_order(scheduler, tmp_path, monkeypatch):
-    monkeypatch.setattr("wordkiln.pipeline.inputs.parquet_places.MAX_ENTERED_GROUP_BYTES", 50_000)
+    monkeypatch.setattr("wordkiln.pipeline.inputs.formats.parquet_places.MAX_ENTERED_GROUP_BYTES", 50_000)
     lines = [f"Line {os.urandom(8).hex()} stands on its own." for _ in range(6000)]
     texts = ["\n".join(lines[at : at + 1000]).encode() + b"\n" for at in range(0, 3000, 1000)]
     (corpus := tmp_path / "corpus").mkdir()

@@ -1,0 +1,1 @@
+"""From dependency trees to contexts, by a table of recipes."""

@@ -1,0 +1,1 @@
+"""Counting words, contexts, lemmas and repeated sentences, by map and reduce."""

@@ -1,0 +1,1 @@
+"""A file for each input format, and what several of them share. `../table.py` lists them."""

@@ -1,0 +1,1 @@
+"""Names and terms that count as one word."""

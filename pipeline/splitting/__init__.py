@@ -1,0 +1,1 @@
+"""Takes blocks of input through cleaning, sentences and tokens."""
