@@ -6,18 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.parquet as pq
 
+from wordkiln.analysis.compare.confounds import ECHO_ROUND, without_echoes
+from wordkiln.analysis.compare.context_vectors import learn_context_vectors
+from wordkiln.analysis.compare.documents import Documents, Shard, find_passages
+from wordkiln.analysis.compare.findings import Background, examine, examine_further
+from wordkiln.analysis.compare.frequencies import Census, GroupedText
+from wordkiln.analysis.compare.p_values import FIRST_RESHUFFLES, Tallies, is_significant, settled
 from wordkiln.formats.counts import Vocabulary
-from wordkiln.models.comparing.census import Census, GroupedText
-from wordkiln.models.comparing.context_vectors import learn_context_vectors
-from wordkiln.models.comparing.discoveries import (
-    FIRST_RESHUFFLES,
-    Tallies,
-    is_significant,
-    settled,
-)
-from wordkiln.models.comparing.documents import Documents, Shard, find_passages
-from wordkiln.models.comparing.echoes import ECHO_ROUND, without_echoes
-from wordkiln.models.comparing.examining import Background, examine, examine_further
 from wordkiln.normalization import is_punctuation
 from wordkiln.workers.state.reading import open_catalog
 

@@ -23,7 +23,7 @@ from wordkiln.arrays import ceil_div
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.formats.shards import Strings, read_table
-from wordkiln.models.lexicon import load_lexicon
+from wordkiln.models.wordnet.lexicon import load_lexicon
 from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.counting import counters
 from wordkiln.pipeline.phrases.candidates import CandidateCounter

@@ -24,12 +24,12 @@ from wordkiln.compute.atomics import read, sleep_microseconds
 from wordkiln.models.training import checkpoint, trainer
 from wordkiln.models.training.cooccurrence import count_on_threads
 from wordkiln.models.training.corpus import read_run_corpus
-from wordkiln.models.training.crew import Crew
 from wordkiln.models.training.kinds import COOCCURRENCES
 from wordkiln.models.training.learner import VocabularyRows, Work
 from wordkiln.models.training.memory import batches_ahead
 from wordkiln.models.training.schedule import Schedule
 from wordkiln.models.training.tasks import NONE, Board
+from wordkiln.models.training.thread_pool import Crew
 from wordkiln.settings import TrainingOptions
 from wordkiln.workers.state.reading import open_catalog
 

@@ -16,13 +16,13 @@ from pathlib import Path
 
 from measure import COMMAND, describe_machine, timed
 
+from wordkiln.analysis.propose.frequencies import count_words, usages_in
+from wordkiln.analysis.propose.known import KnownWords
+from wordkiln.analysis.propose.occurrences import TERM
+from wordkiln.analysis.propose.proposals import census_of, default_min_count, find_proposals
 from wordkiln.api.propose import chosen_model, parsed_corpus
 from wordkiln.api.sources import opened
-from wordkiln.models.lexicon import load_wordnet
-from wordkiln.models.proposing.census import count_words, usages_in
-from wordkiln.models.proposing.known import KnownWords
-from wordkiln.models.proposing.occurrences import TERM
-from wordkiln.models.proposing.proposals import census_of, default_min_count, find_proposals
+from wordkiln.models.wordnet.lexicon import load_wordnet
 from wordkiln.workers.state.reading import open_catalog
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from wordkiln.models.lexicon import load_wordnet
-from wordkiln.models.lexicon_table import word_links
 from wordkiln.models.relations.pair_files import PairSet
+from wordkiln.models.wordnet.lexicon import load_wordnet
+from wordkiln.models.wordnet.word_pairs import word_links
 
 _FOOD, _ARTIFACT = 13, 6
 _KINDS = ("hypernym", "ancestor", "has-substance", "is-member", "has-part", "synonym", "similar", "antonym")

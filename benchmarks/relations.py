@@ -31,17 +31,17 @@ from wordkiln.api.sources import language_of
 from wordkiln.models.evaluation.analogies import AnalogySolver, examine
 from wordkiln.models.evaluation.analogy_files import read_analogies
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
-from wordkiln.models.lexicon import load_lexicon, load_wordnet
-from wordkiln.models.lexicon_hiding import Hider
-from wordkiln.models.lexicon_synsets import PARTS_OF_SPEECH
 from wordkiln.models.relations.options import RelationOptions
 from wordkiln.models.relations.pair_files import PairSet, as_word, read_pair_sets
-from wordkiln.models.relations.placing import Term, fit_placer
+from wordkiln.models.relations.placement import Term, fit_placer
 from wordkiln.models.relations.ranker import training
 from wordkiln.models.relations.ranker.spelling import Spellings
 from wordkiln.models.relations.results import RelationScore
 from wordkiln.models.relations.scoring import score_relations
 from wordkiln.models.vectors import Vectors
+from wordkiln.models.wordnet.hiding import Hider
+from wordkiln.models.wordnet.lexicon import load_lexicon, load_wordnet
+from wordkiln.models.wordnet.synsets import PARTS_OF_SPEECH
 from wordkiln.resources.samples import gensim_data
 
 

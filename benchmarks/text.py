@@ -16,12 +16,11 @@ from respelling import read
 from wordkiln.formats import shards
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.pipeline.contexts.recipes import PairSettings
-from wordkiln.pipeline.counting import counters
-from wordkiln.pipeline.counting import ids
+from wordkiln.pipeline.counting import counters, ids
 from wordkiln.pipeline.inputs.detection import file_blocks
 from wordkiln.pipeline.inputs.files import find_files
-from wordkiln.pipeline.splitting import splitter as splitting
 from wordkiln.pipeline.splitting.paragraphs import read_paragraphs
+from wordkiln.pipeline.splitting.splitter import Splitter
 from wordkiln.pipeline.tally import Tally
 from wordkiln.pipeline.text.sentences.sentence_ends import SentenceEnds
 from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
@@ -41,7 +40,7 @@ def main(run: RunFolder, inputs: list[Path], scratch: Path) -> None:
     reading, files = Reading(), [scratch / f"{number}.txt" for number in range(_WARMING + _TIMED)]
     for source, file in zip(inputs, files, strict=False):
         file.write_text(read(source), encoding="utf-8")
-    splitter, punkt = splitting.Splitter(SentenceEnds.load(run.punkt), reading), PunktTokenizer()
+    splitter, punkt = Splitter(SentenceEnds.load(run.punkt), reading), PunktTokenizer()
 
     def paragraphs(path: Path) -> list[str]:
         return [each.text for each in read_paragraphs(file_blocks(path, reading), reading, Tally())]

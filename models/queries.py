@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from wordkiln.arrays import Floats
 from wordkiln.errors import SettingsError
 
-from .finding import UNKNOWN
+from .word_lookup import UNKNOWN
 
 if TYPE_CHECKING:
     from .vectors import Vectors

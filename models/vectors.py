@@ -12,11 +12,11 @@ from wordkiln.arrays import Flags, Floats, Ints
 from wordkiln.formats.notebook import html_table
 from wordkiln.normalization import PLAIN_RULE, WordRule
 
-from .finding import UNKNOWN as UNKNOWN
-from .finding import LemmaTable, Match, WordFinder
 from .marks import mark_of
 from .queries import Query, nearest_words, vector_of
 from .subwords import Subwords
+from .word_lookup import UNKNOWN as UNKNOWN
+from .word_lookup import LemmaTable, Match, WordFinder
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors

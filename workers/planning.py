@@ -19,7 +19,7 @@ from wordkiln.resources.parsers import identify_parser, no_parser
 from wordkiln.resources.pipelines import has_default_parser
 from wordkiln.settings import Reading, RunSettings
 from wordkiln.settings.base import listed
-from wordkiln.settings.describing import option_name, value_text
+from wordkiln.settings.help_text import option_name, value_text
 
 from .graph.order import planned_stages
 from .graph.products import left_out

@@ -9,10 +9,10 @@ from wordkiln.progress import log
 from wordkiln.resources.benchmarks import CATALOGUE, benchmark_path, listed_name
 from wordkiln.resources.fetching import FetchError
 
-from ..lexicon import Lexicon, load_lexicon
 from ..relations.candidates import shared_vocabulary
 from ..relations.pair_files import PairSet, read_pair_sets
 from ..vectors import Vectors
+from ..wordnet.lexicon import Lexicon, load_lexicon
 from .analogy_files import AnalogySet, is_analogy_set, read_analogies
 from .benchmarks import Benchmark, read_benchmark
 

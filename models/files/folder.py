@@ -18,10 +18,10 @@ from wordkiln.formats.shards import write_array
 from wordkiln.formats.text_tables import StoredText
 from wordkiln.normalization import PLAIN_RULE, WordRule
 
-from ..finding import LemmaTable
 from ..marks import Source
 from ..subwords import Hashing, Subwords
 from ..vectors import Vectors
+from ..word_lookup import LemmaTable
 from .damage import damage_named, read_description, read_words
 
 # Format 2 adds `rule`, and format 3 look-ups through lemmas. A model is written in the first format that

@@ -10,9 +10,9 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from wordkiln.arrays import Floats, Ints
 from wordkiln.errors import InputError
 
-from ..finding import UNKNOWN, WordFinder
 from ..subwords import Hashing, Subwords
 from ..vectors import Vectors
+from ..word_lookup import UNKNOWN, WordFinder
 from .selection import checked
 
 # The fields of `Vectors` for which gensim has no place.

@@ -12,8 +12,8 @@ from wordkiln.errors import InputError, SettingsError
 from wordkiln.normalization import PLAIN_RULE, normalize
 from wordkiln.progress import log
 
-from ..finding import UNKNOWN, plain_spellings
 from ..vectors import Vectors
+from ..word_lookup import UNKNOWN, plain_spellings
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ from wordkiln.formats.outputs import FolderKind, output_folder
 from wordkiln.progress import log
 from wordkiln.resources.pipelines import find_pipeline
 
-from ..finding import UNKNOWN
 from ..vectors import Vectors
+from ..word_lookup import UNKNOWN
 from .damage import damage_named, read_words
 from .folder import TABLE_FILES, described, write_description
 from .selection import Selection, checked

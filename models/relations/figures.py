@@ -16,8 +16,8 @@ from matplotlib.transforms import Bbox
 from wordkiln.errors import printable
 from wordkiln.formats.outputs import FolderKind
 
-from ..lexicon import Lexicon
 from ..vectors import Vectors
+from ..wordnet.lexicon import Lexicon
 from .options import RelationOptions
 from .pair_files import PairSet
 from .projections import Projection, projections

@@ -9,8 +9,8 @@ import numpy as np
 from wordkiln.arrays import Floats, Ints
 from wordkiln.errors import SettingsError
 
-from ..lexicon_forms import FormIndex, WordForms
 from ..vectors import UNKNOWN, Vectors
+from ..wordnet.forms import FormIndex, WordForms
 from .candidates import Candidates
 from .method_table import METHODS, OFFSET, best_first, joint_methods, method_names, single_methods
 from .methods import Hidden, JointModel, candidate_scores, fit_parameters

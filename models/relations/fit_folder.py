@@ -15,8 +15,8 @@ from wordkiln.formats.outputs import FolderKind, output_folder
 
 from ..files.damage import damage_named, read_description, read_words
 from ..files.text import write_text
-from ..lexicon_forms import WordForms
 from ..vectors import Vectors
+from ..wordnet.forms import WordForms
 from .candidates import Candidates
 from .fit import RelationFit
 from .method_table import METHODS, OFFSET, joint_methods

@@ -10,9 +10,9 @@ import numpy as np
 from wordkiln.arrays import Ints
 from wordkiln.errors import SettingsError
 
-from ..lexicon import Lexicon
-from ..lexicon_forms import look_alike
 from ..vectors import UNKNOWN, Vectors
+from ..wordnet.forms import look_alike
+from ..wordnet.lexicon import Lexicon
 from .candidates import Links, sources_of
 from .options import RelationOptions
 from .pair_files import PairSet

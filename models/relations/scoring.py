@@ -9,8 +9,8 @@ from wordkiln.arrays import Floats, Ints
 from wordkiln.errors import SettingsError
 from wordkiln.progress import log
 
-from ..lexicon import Lexicon
 from ..vectors import UNKNOWN, Vectors
+from ..wordnet.lexicon import Lexicon
 from .candidates import Links
 from .file_folds import answer_in_folds, as_scores, hidden_for
 from .method_table import RUN_METHODS, Parameters, joint_methods, method_names, single_methods

@@ -9,9 +9,9 @@ import numpy as np
 from wordkiln.arrays import Flags, Ints
 from wordkiln.errors import SettingsError
 
-from ..lexicon import Lexicon
-from ..lexicon_forms import FormIndex
 from ..vectors import UNKNOWN, Vectors
+from ..wordnet.forms import FormIndex
+from ..wordnet.lexicon import Lexicon
 from .candidates import Candidates, Links, whole_vocabulary
 from .options import RelationOptions
 from .pair_files import PairSet

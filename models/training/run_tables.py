@@ -9,8 +9,8 @@ from wordkiln.formats.shards import read_table
 from wordkiln.formats.text_tables import StoredText
 from wordkiln.normalization import WordSettings
 
-from ..finding import LemmaTable
 from ..vectors import Vectors
+from ..word_lookup import LemmaTable
 
 # A parser's slips leave some uses of a form as a lemma of their own. A real word, such as the noun `meeting`,
 # has this share of the uses that the form gives its usual lemma, or a smaller share and enough to learn from.

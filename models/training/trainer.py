@@ -16,10 +16,10 @@ from wordkiln.settings import Training
 from ..vectors import Vectors
 from .checkpoint import Checkpoints, Position
 from .corpus import Corpus
-from .crew import Crew
 from .earlier import Earlier
 from .learner import Learner, slabs
 from .schedule import Schedule
+from .thread_pool import Crew
 
 _SECONDS_BETWEEN_REPORTS = 0.25
 # No weight or AdaGrad sum of a sound model comes near this.

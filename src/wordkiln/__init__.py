@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from wordkiln.errors import WordkilnError, require_supported_platform
 
 if TYPE_CHECKING:
+    from wordkiln.analysis.compare.results import Comparison
     from wordkiln.api.compare import compare
     from wordkiln.api.convert import convert
     from wordkiln.api.demo import demo
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from wordkiln.api.run import run
     from wordkiln.api.status import Status, status
     from wordkiln.api.train import train
-    from wordkiln.models.comparing.results import Comparison
     from wordkiln.models.evaluation.results import Evaluation
     from wordkiln.models.files.storage import load_vectors, save_vectors
     from wordkiln.models.relations.fit import RelationFit

@@ -9,9 +9,9 @@ from helpers import command
 
 import wordkiln
 from wordkiln import Vectors, WordkilnError
-from wordkiln.models.lexicon import load_lexicon
 from wordkiln.models.marks import mark_of
 from wordkiln.models.subwords import Hashing, Subwords
+from wordkiln.models.wordnet.lexicon import load_lexicon
 
 NAMED = ["cheap", "inexpensive", "costly", "cheaper", "bargain", "river", "stream"]
 

@@ -10,7 +10,7 @@ from sklearn.decomposition import PCA
 
 import wordkiln
 from wordkiln import Vectors, WordkilnError
-from wordkiln.models.lexicon import RELATIONS, load_lexicon
+from wordkiln.models.wordnet.lexicon import RELATIONS, load_lexicon
 from wordkiln.resources.samples import gensim_data
 
 LEE = gensim_data("lee_fasttext.vec")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import wordkiln
-from wordkiln.api import keywords
+from wordkiln.api import setting_keywords
 from wordkiln.api.signatures import keywords_source
 from wordkiln.settings import RunSettings
 
@@ -13,7 +13,9 @@ FUNCTIONS = [name for name in wordkiln.__all__ if name.islower()]
 
 
 def test_the_typed_keywords_are_those_of_the_table():
-    assert Path(keywords.__file__).read_text() == keywords_source(), "run `python -m wordkiln.api.signatures`"
+    assert Path(setting_keywords.__file__).read_text() == keywords_source(), (
+        "run `python -m wordkiln.api.signatures`"
+    )
     assert inspect.signature(wordkiln.run).parameters.keys() > RunSettings.table().keys()
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from wordkiln.models.lexicon import load_word_forms
-from wordkiln.models.lexicon_forms import FormIndex, WordForms
+from wordkiln.models.wordnet.forms import FormIndex, WordForms
+from wordkiln.models.wordnet.lexicon import load_word_forms
 
 SAME = {
     "en": "cloud:clouds city:cities goose:geese run:running bake:baked runs:ran happy:happiest colour:color "

@@ -9,8 +9,8 @@ import wordkiln
 from wordkiln import Vectors
 from wordkiln.errors import InputError, SettingsError
 from wordkiln.models.files.folder import read_provenance
-from wordkiln.models.finding import LemmaTable, Match
 from wordkiln.models.queries import terms_in
+from wordkiln.models.word_lookup import LemmaTable, Match
 from wordkiln.resources.samples import gensim_data
 
 LEE = gensim_data("lee_fasttext.vec")

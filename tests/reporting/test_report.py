@@ -15,8 +15,8 @@ from helpers import browse
 import wordkiln
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
 from wordkiln.models.evaluation.look_up import packed
-from wordkiln.models.lexicon import RELATIONS
 from wordkiln.models.training.kinds import MODEL_KINDS
+from wordkiln.models.wordnet.lexicon import RELATIONS
 from wordkiln.reporting import glossary
 from wordkiln.reporting.tables import Table, as_latex
 from wordkiln.resources.benchmarks import CATALOGUE

@@ -4,7 +4,7 @@ from wordkiln.errors import SettingsError
 from wordkiln.formats.config import SettingsRequest
 from wordkiln.models.training.kinds import MODEL_KINDS, ModelKind
 from wordkiln.settings import RunSettings, TrainingOptions
-from wordkiln.settings.describing import describe
+from wordkiln.settings.help_text import describe
 
 
 def resolved(stored, options, config=None, reset=()):

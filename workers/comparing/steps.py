@@ -5,21 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordkiln.analysis.compare.collocates import NOTHING
+from wordkiln.analysis.compare.confounds import ECHO_ROUND, without_echoes
+from wordkiln.analysis.compare.documents import Documents
+from wordkiln.analysis.compare.findings import Background, Findings
+from wordkiln.analysis.compare.frequencies import LEAST_DOCUMENTS_OF_A_WORD, NO_GROUP, Census
+from wordkiln.analysis.compare.groups import Assignment, Grouping
+from wordkiln.analysis.compare.p_values import Tallies, settled
+from wordkiln.analysis.compare.results import Group, WordShift
+from wordkiln.analysis.compare.rows import Example, describe
+from wordkiln.analysis.compare.stretches import count_stretches, cut_into_stretches
+from wordkiln.analysis.compare.uses import OFFSET_BITS
 from wordkiln.arrays import Ints, ceil_div
 from wordkiln.errors import InputError
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE, Vocabulary
 from wordkiln.formats.shards import read_table
-from wordkiln.models.comparing.census import LEAST_DOCUMENTS_OF_A_WORD, NO_GROUP, Census
-from wordkiln.models.comparing.describing import Example, describe
-from wordkiln.models.comparing.discoveries import Tallies, settled
-from wordkiln.models.comparing.documents import Documents
-from wordkiln.models.comparing.echoes import ECHO_ROUND, without_echoes
-from wordkiln.models.comparing.examining import Background, Findings
-from wordkiln.models.comparing.groups import Assignment, Grouping
-from wordkiln.models.comparing.results import Group, WordShift
-from wordkiln.models.comparing.stretches import count_stretches, cut_into_stretches
-from wordkiln.models.comparing.telling import NOTHING
-from wordkiln.models.comparing.uses import OFFSET_BITS
 from wordkiln.normalization import WordSettings, is_punctuation
 from wordkiln.progress import log
 

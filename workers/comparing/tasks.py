@@ -10,16 +10,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from wordkiln.analysis.compare.context_vectors import learn_context_vectors
+from wordkiln.analysis.compare.documents import Shard, find_passages
+from wordkiln.analysis.compare.findings import Background, Findings, examine, examine_further
+from wordkiln.analysis.compare.frequencies import Census, GroupedText
+from wordkiln.analysis.compare.neighbors import find_neighbors
+from wordkiln.analysis.compare.uses import OFFSET_BITS
 from wordkiln.arrays import Ints
 from wordkiln.formats.atomic import published
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary
 from wordkiln.formats.shards import read_table, write_table
-from wordkiln.models.comparing.census import Census, GroupedText
-from wordkiln.models.comparing.context_vectors import learn_context_vectors
-from wordkiln.models.comparing.documents import Shard, find_passages
-from wordkiln.models.comparing.examining import Background, Findings, examine, examine_further
-from wordkiln.models.comparing.neighbors import find_neighbors
-from wordkiln.models.comparing.uses import OFFSET_BITS
 
 from ..counting.word_source import WordSource
 

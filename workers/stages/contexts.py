@@ -11,8 +11,7 @@ from wordkiln.formats import shards
 from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.pipeline.contexts.recipe_fit import misfit
 from wordkiln.pipeline.contexts.recipes import RECIPES, PairSettings
-from wordkiln.pipeline.counting import counters
-from wordkiln.pipeline.counting import ids
+from wordkiln.pipeline.counting import counters, ids
 from wordkiln.progress import log
 
 from ..counting.map_reduce import MapReduce, keep_frequent

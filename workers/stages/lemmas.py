@@ -4,8 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wordkiln.pipeline.counting import counters
-from wordkiln.pipeline.counting import lemma_counts
+from wordkiln.pipeline.counting import counters, lemma_counts
 
 from ..counting.map_reduce import keep_frequent
 from ..counting.word_source import WordSource

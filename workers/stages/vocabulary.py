@@ -10,8 +10,7 @@ from wordkiln.errors import SettingsError
 from wordkiln.formats import shards
 from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.normalization import WordSettings
-from wordkiln.pipeline.counting import counters
-from wordkiln.pipeline.counting import ids
+from wordkiln.pipeline.counting import counters, ids
 
 from ..counting.map_reduce import MapReduce, keep_frequent
 from ..counting.word_source import WordSource

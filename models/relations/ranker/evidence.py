@@ -10,11 +10,11 @@ from scipy import sparse
 from wordkiln.arrays import Flags, Ints
 from wordkiln.errors import SettingsError
 
-from ...lexicon_hiding import Hider
-from ...lexicon_synsets import EXAMPLE_PLACE, Wordnet, pair_matrix
-from ...lexicon_table import word_links
 from ...marks import has_seen_wordnet
 from ...vectors import UNKNOWN, Vectors
+from ...wordnet.hiding import Hider
+from ...wordnet.synsets import EXAMPLE_PLACE, Wordnet, pair_matrix
+from ...wordnet.word_pairs import word_links
 from ..candidates import Links
 from ..methods import Hidden
 from ..training_pairs import TrainingPairs

@@ -5,9 +5,9 @@ from scipy.sparse import csc_array
 
 from wordkiln.arrays import Flags, Floats, Ints
 
-from ...lexicon_synsets import Wordnet, pair_matrix
 from ...vectors import UNKNOWN, to_unit_length
 from ...whitening import principal_axes
+from ...wordnet.synsets import Wordnet, pair_matrix
 from ..candidates import Candidates
 from .learning import AdamW
 from .space import whitening_axes

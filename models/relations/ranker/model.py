@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from wordkiln.arrays import Arrays, Flags, Floats, Ints, prefixed, under
 
-from ...lexicon_forms import FormIndex, WordForms
-from ...lexicon_synsets import pair_matrix
 from ...vectors import UNKNOWN
+from ...wordnet.forms import FormIndex, WordForms
+from ...wordnet.synsets import pair_matrix
 from ..candidates import Candidates, Links
 from ..methods import Hidden
 from ..training_pairs import TrainingPairs

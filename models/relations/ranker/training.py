@@ -8,7 +8,7 @@ import numpy as np
 from wordkiln.arrays import Flags, Floats, Ints, ceil_div
 from wordkiln.errors import TrainingError
 
-from ...lexicon_forms import FormIndex, look_alike
+from ...wordnet.forms import FormIndex, look_alike
 from ..candidates import Links, is_linked, sources_of
 from ..methods import Hidden
 from ..training_pairs import TrainingPairs

@@ -17,8 +17,8 @@ from wordkiln.progress import Advance, Listener
 from wordkiln.settings import Blending
 
 from ...files.folder import read_folder, write_folder
-from ...finding import LemmaTable
 from ...vectors import Vectors
+from ...word_lookup import LemmaTable
 from ..corpus import Corpus, IdFile
 from ..learner import VocabularyRows
 from ..trainer import train_model

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from wordkiln.analysis.compare.groups import Grouping
+from wordkiln.analysis.compare.results import FORMAT_VERSION, Comparison
 from wordkiln.errors import RunFolderError, SettingsError
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.layout import field_columns
 from wordkiln.formats.outputs import check_output_folder
-from wordkiln.models.comparing.groups import Grouping
-from wordkiln.models.comparing.results import FORMAT_VERSION, Comparison
 from wordkiln.progress import log
 from wordkiln.reporting.comparison_files import COMPARISON_FOLDER, read_comparison, write_comparison
 from wordkiln.workers.cluster.connection import DEFAULT_DASHBOARD, ClusterOptions

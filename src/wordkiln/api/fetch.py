@@ -4,7 +4,7 @@ from pathlib import Path
 
 from wordkiln.models.evaluation.suite import Suite
 from wordkiln.models.evaluation.wordnet_similarity import fetch_baseline
-from wordkiln.models.lexicon import fetch_lexicon
+from wordkiln.models.wordnet.lexicon import fetch_lexicon
 from wordkiln.progress import log
 from wordkiln.resources.benchmarks import benchmark_path, default_benchmarks, listed_name
 from wordkiln.resources.encoders import fetch_encoder, is_encoder

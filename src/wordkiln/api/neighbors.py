@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from wordkiln.api.sources import Source, listed, named, opened
 from wordkiln.errors import SettingsError
 from wordkiln.formats.notebook import html_notes, html_table
-from wordkiln.models.finding import RARE_COUNT, Match
 from wordkiln.models.marks import footnote, mark_of, marked
 from wordkiln.models.queries import inflections_of, terms_in
 from wordkiln.models.training.kinds import MODEL_KINDS, PAIRS
 from wordkiln.models.vectors import Vectors
+from wordkiln.models.word_lookup import RARE_COUNT, Match
 from wordkiln.progress import log
 
 if TYPE_CHECKING:
-    from wordkiln.pipeline.explaining import Explanation
+    from wordkiln.analysis.explain import Explanation
 
 _EXPLAINED_NEIGHBORS = 3
 _SUGGESTIONS = 5
@@ -212,9 +212,9 @@ def _run_of(source: str | Path | Vectors) -> Path:
 def _explain(
     name: str, model: Vectors, nearest: dict[str, list[tuple[str, float]]], run: Path
 ) -> "list[Explanation]":
+    from wordkiln.analysis.explain import explain_pairs
     from wordkiln.formats.run_folder import RunFolder
     from wordkiln.pipeline.contexts.recipes import PairSettings
-    from wordkiln.pipeline.explaining import explain_pairs
     from wordkiln.workers.graph.products import contexts_name
     from wordkiln.workers.state.reading import open_catalog
 

@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import overload
 
+from wordkiln.analysis.propose.bases import find_base
+from wordkiln.analysis.propose.decisions import read_decisions
+from wordkiln.analysis.propose.extension import Extension, build_extension
+from wordkiln.analysis.propose.proposals import ParsedCorpus, Proposal, find_proposals
+from wordkiln.analysis.propose.sheet import sheet_lines
 from wordkiln.api.sources import Source, files_of, listed, opened
 from wordkiln.api.status import recommended_model
 from wordkiln.errors import InputError, RunFolderError, SettingsError
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.outputs import check_output, open_output
 from wordkiln.formats.text import compression_of
-from wordkiln.models.lexicon import load_wordnet
-from wordkiln.models.proposing.bases import find_base
-from wordkiln.models.proposing.decisions import read_decisions
-from wordkiln.models.proposing.extension import Extension, build_extension
-from wordkiln.models.proposing.proposals import ParsedCorpus, Proposal, find_proposals
-from wordkiln.models.proposing.sheet import sheet_lines
+from wordkiln.models.wordnet.lexicon import load_wordnet
 from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.words import WordReader
 from wordkiln.progress import log

@@ -8,7 +8,6 @@ from wordkiln.api.sources import Source, files_of, language_of, listed, named, o
 from wordkiln.errors import InputError
 from wordkiln.formats.fingerprints import checksum
 from wordkiln.formats.outputs import check_output_folder, output_folder
-from wordkiln.models.lexicon import Lexicon, load_lexicon, wordnet_file
 from wordkiln.models.marks import has_seen_wordnet
 from wordkiln.models.refining.drawn_questions import score_fairly
 from wordkiln.models.relations.candidates import shared_vocabulary
@@ -27,6 +26,7 @@ from wordkiln.models.relations.pair_files import PairSet, read_pair_sets
 from wordkiln.models.relations.results import RelationScore
 from wordkiln.models.relations.training_pairs import TrainingPairs
 from wordkiln.models.vectors import UNKNOWN, Vectors
+from wordkiln.models.wordnet.lexicon import Lexicon, load_lexicon, wordnet_file
 from wordkiln.progress import log
 from wordkiln.resources.benchmarks import benchmark_path
 

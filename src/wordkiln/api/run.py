@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
-from wordkiln.api.keywords import RunKeywords
+from wordkiln.api.setting_keywords import RunKeywords
 from wordkiln.api.signatures import taking_settings
 from wordkiln.formats.config import SettingsRequest
 from wordkiln.formats.run_folder import RunFolder

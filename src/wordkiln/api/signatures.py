@@ -1,6 +1,6 @@
 """Gives the functions that take settings their keywords, from the table of settings.
 
-Type checkers cannot follow that, so `python -m wordkiln.api.signatures` writes `keywords.py` for them.
+Type checkers cannot follow that, so `python -m wordkiln.api.signatures` writes `setting_keywords.py` for them.
 """
 
 import inspect
@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from wordkiln.settings import RunSettings, TrainingOptions
 from wordkiln.settings.base import Settings
-from wordkiln.settings.describing import Description, describe
+from wordkiln.settings.help_text import Description, describe
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _KEYWORDS = {"TrainingKeywords": TrainingOptions, "RunKeywords": RunSettings}
@@ -56,4 +56,4 @@ def _type_text(setting: Description) -> str:
 
 
 if __name__ == "__main__":
-    Path(__file__).with_name("keywords.py").write_text(keywords_source(), encoding="utf-8")
+    Path(__file__).with_name("setting_keywords.py").write_text(keywords_source(), encoding="utf-8")

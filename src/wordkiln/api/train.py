@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from filelock import FileLock, Timeout
 
-from wordkiln.api.keywords import TrainingKeywords
+from wordkiln.api.setting_keywords import TrainingKeywords
 from wordkiln.api.signatures import taking_settings
 from wordkiln.api.sources import Source, as_source
 from wordkiln.compute.machine import free_memory, usable_cores

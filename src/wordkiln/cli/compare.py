@@ -8,10 +8,10 @@ import typer
 from typer import Option
 
 import wordkiln
+from wordkiln.analysis.compare.results import PAGE, Comparison, rows_as_json
 from wordkiln.cli import display, options
 from wordkiln.cli.stopping import outlast_the_terminal, stoppable
 from wordkiln.errors import printable
-from wordkiln.models.comparing.results import PAGE, Comparison, rows_as_json
 
 _SHOWN_WORDS, _SHOWN_CONTEXTS = 20, 3
 

@@ -14,8 +14,8 @@ from wordkiln.cli import options
 from wordkiln.terminal import unless_lost
 
 if TYPE_CHECKING:
-    from wordkiln.models.proposing.extension import Extension
-    from wordkiln.models.proposing.proposals import Proposal
+    from wordkiln.analysis.propose.extension import Extension
+    from wordkiln.analysis.propose.proposals import Proposal
 
 _SHEET, _LEXICON = "Step 1: a sheet to review", "Step 2: a lexicon of the accepted words"
 

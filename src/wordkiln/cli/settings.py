@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from typer import Option
 
 from wordkiln.settings.base import Settings
-from wordkiln.settings.describing import Description, describe, option_name
+from wordkiln.settings.help_text import Description, describe, option_name
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from wordkiln.analysis.compare.results import FORMAT_VERSION, JSON, PAGE, TABLE, Comparison, rows_as_json
 from wordkiln.errors import encodable, printable
 from wordkiln.formats.outputs import FolderKind, output_folder
-from wordkiln.models.comparing.results import FORMAT_VERSION, JSON, PAGE, TABLE, Comparison, rows_as_json
 from wordkiln.reporting.comparison_page import render_comparison
 from wordkiln.reporting.tables import Cell, Table, as_csv
 

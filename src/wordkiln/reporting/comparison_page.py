@@ -1,6 +1,6 @@
 """Renders comparison.html: one file that needs no network and runs no script."""
 
-from wordkiln.models.comparing.results import TABLE, Comparison, word_pattern
+from wordkiln.analysis.compare.results import TABLE, Comparison, word_pattern
 from wordkiln.reporting import templating
 from wordkiln.reporting.comparison_plots import overview, path_of
 

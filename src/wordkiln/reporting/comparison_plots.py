@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from wordkiln.analysis.compare.results import Comparison, WordShift
 from wordkiln.arrays import ceil_div
-from wordkiln.models.comparing.results import Comparison, WordShift
 
 _WIDTH = 400
 _LEFT, _RIGHT, _TOP, _BOTTOM = 42, 22, 12, 36

@@ -13,8 +13,8 @@ import wordkiln
 from wordkiln import Vectors, WordkilnError
 from wordkiln.formats.run_folder import MODEL_FILES
 from wordkiln.formats.text_tables import StoredText
-from wordkiln.models.finding import LemmaTable
 from wordkiln.models.subwords import Hashing, Subwords
+from wordkiln.models.word_lookup import LemmaTable
 
 MATRIX = np.random.default_rng(0).normal(size=(6, 3)).astype(np.float32)
 PLAIN = Vectors(list("abcdef"), MATRIX)

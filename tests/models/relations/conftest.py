@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from wordkiln import Vectors
-from wordkiln.models.lexicon import RELATIONS, SIDE_LINKS, Lexicon, load_wordnet
-from wordkiln.models.lexicon_table import word_links
+from wordkiln.models.wordnet.lexicon import RELATIONS, SIDE_LINKS, Lexicon, load_wordnet
+from wordkiln.models.wordnet.word_pairs import word_links
 
 
 @pytest.fixture(scope="session")

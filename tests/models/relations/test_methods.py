@@ -9,13 +9,13 @@ from sklearn.linear_model import LogisticRegression
 
 import wordkiln
 from wordkiln import Vectors
-from wordkiln.models.lexicon import Lexicon, load_lexicon
 from wordkiln.models.relations.lrcos import TargetClassifier, training_examples
 from wordkiln.models.relations.options import RelationOptions
 from wordkiln.models.relations.pair_files import PairSet
 from wordkiln.models.relations.results import wilson_interval
 from wordkiln.models.relations.scoring import score_relations
 from wordkiln.models.relations.training_pairs import TrainingPairs
+from wordkiln.models.wordnet.lexicon import Lexicon, load_lexicon
 
 KNOWN = 60
 WORDS = [f"w{n}" for n in range(KNOWN + 2)]

@@ -6,8 +6,6 @@ import pytest
 import wordkiln
 from wordkiln import Vectors
 from wordkiln.compute.best import find_highest
-from wordkiln.models.lexicon import Lexicon, load_wordnet
-from wordkiln.models.lexicon_hiding import Hider
 from wordkiln.models.relations.fit import fit_all_pairs
 from wordkiln.models.relations.fit_folder import save_fit
 from wordkiln.models.relations.methods import Hidden
@@ -19,6 +17,8 @@ from wordkiln.models.relations.ranker.evidence import Evidence
 from wordkiln.models.relations.ranker.network import ForwardPass, Inputs, initial_weights
 from wordkiln.models.relations.scoring import score_relations
 from wordkiln.models.relations.training_pairs import TrainingPairs
+from wordkiln.models.wordnet.hiding import Hider
+from wordkiln.models.wordnet.lexicon import Lexicon, load_wordnet
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from scipy.sparse import csr_array
 
 from wordkiln.arrays import Floats, Ints
 
-from ....lexicon_synsets import LEXFILES, PARTS_OF_SPEECH
 from ....vectors import UNKNOWN, to_unit_length
+from ....wordnet.synsets import LEXFILES, PARTS_OF_SPEECH
 from ..network import EXCLUDED, Shortlists
 from ..space import Neighborhoods, Space
 from . import kernels

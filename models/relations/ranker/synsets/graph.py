@@ -5,8 +5,8 @@ from scipy.sparse import csr_array, eye_array
 
 from wordkiln.arrays import Floats, Ints
 
-from ....lexicon_synsets import EXAMPLE_PLACE, Wordnet, pair_matrix
 from ....vectors import UNKNOWN
+from ....wordnet.synsets import EXAMPLE_PLACE, Wordnet, pair_matrix
 from .vocabulary import Vocabulary
 
 _RELATED = ("similar", "derivation", "has-part", "is-member", "has-substance")

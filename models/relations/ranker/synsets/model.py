@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from wordkiln.arrays import Arrays, Floats, Ints, prefixed, under
 
-from ....lexicon_synsets import PARTS_OF_SPEECH, Wordnet
+from ....wordnet.synsets import PARTS_OF_SPEECH, Wordnet
 from ..calibration import calibrated
 from ..network import EXCLUDED, Weights, predict
 from ..space import Space

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from wordkiln.arrays import Flags, Floats, Ints, ceil_div
 from wordkiln.errors import TrainingError
 
-from ....lexicon_hiding import Hider
-from ....lexicon_synsets import PARTS_OF_SPEECH, pair_matrix
 from ....vectors import UNKNOWN
+from ....wordnet.hiding import Hider
+from ....wordnet.synsets import PARTS_OF_SPEECH, pair_matrix
 from ...candidates import is_linked
 from ..calibration import fit_calibration, spared_words
 from ..learning import Examples, train_network

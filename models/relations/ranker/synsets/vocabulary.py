@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 
 from wordkiln.arrays import Ints
 
-from ....lexicon_forms import FormIndex, WordForms
 from ....vectors import UNKNOWN
+from ....wordnet.forms import FormIndex, WordForms
 from ...candidates import Candidates
 from ..spelling import SortedWords
 

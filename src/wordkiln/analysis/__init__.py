@@ -1,0 +1,1 @@
+"""Questions put to a finished run. Each analysis is a function from a `Corpus` to its result."""

@@ -1,0 +1,146 @@
+"""Finds the dependency contexts that two words share most, and a sentence of the corpus for each."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkiln.arrays import Ints
+from wordkiln.formats import shards
+from wordkiln.formats.counts import SHARDS_PER_ID_FILE
+from wordkiln.formats.run_folder import CountsFolder, RunFolder
+from wordkiln.pipeline.contexts.recipes import PairSettings
+from wordkiln.pipeline.counting.ids import ContextIds, WordIds, find_pairs
+from wordkiln.pipeline.words import WordReader
+
+_SHOWN_CONTEXTS = 3
+
+
+@dataclass(frozen=True)
+class SharedContext:
+    context: str
+    # For each of the two words.
+    counts: tuple[int, int]
+    sentences: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    word: str
+    other: str
+    contexts: list[SharedContext]
+
+
+class _Association(NamedTuple):
+    """Of a word with a context."""
+
+    times: int
+    # That count, times their pointwise mutual information.
+    weight: float
+
+
+# A word's id and a context's.
+_Pair = tuple[int, int]
+
+
+def explain_pairs(
+    run: RunFolder,
+    counts: CountsFolder,
+    shard_names: Sequence[str],
+    pairs: Sequence[tuple[str, str]],
+    settings: PairSettings,
+) -> list[Explanation]:
+    """Explain each pair of words. `settings` are those that `counts` were made with."""
+    word_ids, context_ids = WordIds(counts.words), ContextIds(counts.contexts)
+    contexts = shards.read_table(counts.contexts)
+    ids = {word: word_ids.of_word(word) for pair in pairs for word in pair}
+    occurrences = _occurrences(counts, list(ids.values()), len(word_ids))
+    totals = contexts["count"].to_numpy()
+    profiles = {word: _profile(occurrences, ids[word], totals) for word in ids}
+    chosen = {(word, other): _most_shared(profiles[word], profiles[other]) for word, other in pairs}
+
+    def locate(trees: shards.Trees) -> tuple[Ints, Ints]:
+        found = find_pairs(trees, word_ids, context_ids, settings)
+        return np.column_stack([found.word_ids, context_ids(found.context_keys)]), found.tokens
+
+    wanted = {(ids[word], context) for pair in pairs for context in chosen[pair] for word in pair}
+    examples = _examples(WordReader(run, settings), shard_names, locate, occurrences, wanted)
+    words = shards.read_table(counts.words)["word"]
+
+    def shared(word: str, other: str, context: int) -> SharedContext:
+        return SharedContext(
+            context=f"{contexts['relation'][context]}_{words[contexts['word_id'][context].as_py()]}",
+            counts=(profiles[word][context].times, profiles[other][context].times),
+            sentences=(examples[ids[word], context], examples[ids[other], context]),
+        )
+
+    return [Explanation(*pair, [shared(*pair, context) for context in chosen[pair]]) for pair in pairs]
+
+
+def _occurrences(counts: CountsFolder, words: list[int], vocabulary_size: int) -> Ints:
+    """Rows of (word, context, a guess at the number of the shard) for every pair of these words."""
+    is_wanted = np.isin(np.arange(vocabulary_size), words)
+    found = []
+    for number, path in enumerate(counts.id_files()):
+        pairs = np.load(path, mmap_mode="r")
+        rows = np.flatnonzero(is_wanted[pairs[:, 0]])
+        # As if the file's shards were all of one size.
+        guesses = SHARDS_PER_ID_FILE * number + SHARDS_PER_ID_FILE * rows // max(len(pairs), 1)
+        found.append(np.column_stack([pairs[rows], guesses]))
+    return np.concatenate(found)
+
+
+def _profile(occurrences: Ints, word: int, totals: Ints) -> dict[int, _Association]:
+    """By context, for those that the word has. `totals` counts each context over all words."""
+    contexts, counts = np.unique(occurrences[occurrences[:, 0] == word, 1], return_counts=True)
+    pmi = np.log(counts / max(counts.sum(), 1) / (totals[contexts] / totals.sum()))
+    associations = map(_Association, counts.tolist(), (counts * pmi).tolist())
+    return dict(zip(contexts.tolist(), associations, strict=True))
+
+
+def _most_shared(one: dict[int, _Association], other: dict[int, _Association]) -> list[int]:
+    """What two words share of a context is the smaller of their weights."""
+    shares = {
+        context: min(one[context].weight, other[context].weight) for context in sorted(one.keys() & other)
+    }
+    positive = [context for context, share in shares.items() if share > 0]
+    return sorted(positive, key=lambda context: -shares[context])[:_SHOWN_CONTEXTS]
+
+
+def _examples(
+    reader: WordReader,
+    shard_names: Sequence[str],
+    locate: Callable[[shards.Trees], tuple[Ints, Ints]],
+    occurrences: Ints,
+    wanted: set[_Pair],
+) -> dict[_Pair, str]:
+    """Reads first the shard that seems to hold most of what is missing, and takes short sentences."""
+    likely_in: defaultdict[int, set[_Pair]] = defaultdict(set)
+    has_wanted_context = np.isin(occurrences[:, 1], [context for _, context in wanted])
+    for word, context, shard in occurrences[has_wanted_context].tolist():
+        if (word, context) in wanted:
+            likely_in[shard].add((word, context))
+    found: dict[_Pair, str] = {}
+    unread = set(range(len(shard_names)))
+
+    def priority(shard: int) -> tuple[int, bool, int]:
+        # A wrong guess is still in the right id file.
+        first = shard - shard % SHARDS_PER_ID_FILE
+        is_near = any(likely_in[other] - found.keys() for other in range(first, first + SHARDS_PER_ID_FILE))
+        return len(likely_in[shard] - found.keys()), is_near, -shard
+
+    while (missing := wanted - found.keys()) and unread:
+        shard = max(unread, key=priority)
+        unread.remove(shard)
+        trees = reader.trees(shard_names[shard])
+        texts = shards.read_sentences(reader.run.sentences(shard_names[shard]))
+        pairs, tokens = locate(trees)
+        rows = np.flatnonzero(np.isin(pairs[:, 1], [context for _, context in missing]))
+        sentences = trees.tokens.sentence_of_token[tokens[rows]]
+        candidates = zip(map(tuple, pairs[rows].tolist()), sentences, strict=True)
+        for pair, sentence in sorted(candidates, key=lambda candidate: len(texts[candidate[1]])):
+            if pair in missing:
+                found.setdefault(pair, texts[sentence])
+    return found

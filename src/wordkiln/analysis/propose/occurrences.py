@@ -1,0 +1,215 @@
+"""Finds the words and possible terms in one shard of trees, and notes how each occurrence is used."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordkiln.analysis.propose.languages import Language
+from wordkiln.arrays import Flags, Ints
+from wordkiln.formats.shards import Strings, Tokens, Trees
+
+# Universal tags, by WordNet's part of speech.
+OPEN_TAGS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "r": "ADV"}
+# In place of a part of speech: a proper noun or an untaggable word, a function word, and several words.
+NAME, FUNCTION_WORD, TERM = "name", "function", "term"
+# Also in its place: the row is of an unknown word and its neighbour on this side, which stands as its form.
+BEFORE, AFTER = "before", "after"
+_FUNCTION_TAGS = ("ADP", "AUX", "CCONJ", "DET", "INTJ", "NUM", "PART", "PRON", "SCONJ")
+_QUOTES = tuple("\"'“”‘’«»")
+_JOINERS = tuple("-/=_\\|{}")
+_LONGEST_WORD = 40
+# An example reads best at about this many tokens.
+_IDEAL_LENGTH, _LENGTH_STEP = 18, 8
+_FLAW_OF_A_FRAGMENT, _FLAW_OF_CLUTTER, WORST_EXAMPLE = 3, 4, 15
+
+
+class Occurrences(NamedTuple):
+    """Of words, or of terms of one shape. Each array has an item for each occurrence."""
+
+    # For each of its words, the lower-cased form. Then the same with the noun's lemma, or the word's.
+    forms: list[Strings]
+    lemmas: list[Strings]
+    part_of_speech: Strings
+    # By the name of a count in census.py, whether the occurrence adds to it.
+    signs: dict[str, Flags]
+    sentences: Ints
+    # From 0, for a sentence that makes a good example, to WORST_EXAMPLE.
+    flaws: Ints
+
+
+class ShardReader:
+    def __init__(self, trees: Trees, language: Language, known: Collection[str]) -> None:
+        """`known` has the wordnet's words, by which the language's own are told from foreign ones."""
+        tokens, tags = trees.tokens, trees.annotations["upos"]
+        self._language, self._is_tagged, self._is_labelled = language, tags.is_one_of, trees.labels.is_one_of
+        self._forms, self._lemmas = _lowered(tokens.forms), _lowered(trees.words(lemmas=True).forms)
+        self._sentences, self._places = tokens.sentence_of_token, np.arange(len(tokens))
+        first = tokens.starts[self._sentences]
+        # A root is its own head.
+        self._heads = np.where(trees.heads > 0, first + trees.heads - 1, self._places)
+
+        self._is_word = _flags_of(self._forms, lambda form: form[:1].isalpha() and len(form) <= _LONGEST_WORD)
+        has_capital = _flags_of(tokens.forms, lambda form: form != form.lower())
+        self._is_quote = tokens.forms.is_one_of(*_QUOTES)
+        # A sentence's first word may follow a quotation mark or a bracket.
+        opens = (self._places == first) | ((self._places == first + 1) & self._before(~self._is_word))
+        self._is_capitalised = has_capital & (~opens | _flags_of(tokens.forms, str.isupper))
+        self._is_lower_case = ~has_capital
+        is_known = _flags_of(self._lemmas, known.__contains__) | _flags_of(self._forms, known.__contains__)
+        is_native = is_known | self._is_tagged(*_FUNCTION_TAGS)
+        self._is_unknown = self._is_word & ~is_native
+        self._is_plain = self._is_word & is_native & ~self._is_capitalised
+        # A piece of something longer, as in "km/h".
+        is_joiner, is_glued = tokens.forms.is_one_of(*_JOINERS), ~trees.space_after
+        self._is_cut_before = self._before(is_glued & (is_joiner | self._is_word))
+        self._is_cut_after = is_glued & self._after(is_joiner)
+
+        self._flaws = self._flaws_of_sentences(tokens, has_capital)
+
+    def _flaws_of_sentences(self, tokens: Tokens, has_capital: Flags) -> Ints:
+        """A good example is of middling length, has mostly known words, and is a whole sentence."""
+        flaws = np.abs(tokens.lengths - _IDEAL_LENGTH) // _LENGTH_STEP
+        clutter = np.bincount(self._sentences, ~self._is_word | self._is_unknown, len(tokens.lengths))
+        flaws += (_FLAW_OF_CLUTTER * clutter / np.maximum(tokens.lengths, 1)).astype(np.int64)
+        is_first = self._places == tokens.starts[self._sentences]
+        is_last = self._places == tokens.starts[self._sentences + 1] - 1
+        is_ragged = (is_first & ~has_capital) | (is_last & ~tokens.forms.is_one_of(*".!?"))
+        flaws[self._sentences[is_ragged]] += _FLAW_OF_A_FRAGMENT
+        return np.asarray(np.minimum(flaws, WORST_EXAMPLE))
+
+    def words(self) -> Occurrences:
+        places = np.flatnonzero(self._is_word)
+        parts = self._parts_of_speech()
+        return Occurrences(
+            forms=[self._forms.take(places)],
+            lemmas=[self._lemmas.take(places)],
+            part_of_speech=parts.take(places),
+            signs=self._signs(places, places, self._is_typical(parts)[places]),
+            sentences=self._sentences[places],
+            flaws=self._flaws[self._sentences[places]],
+        )
+
+    def neighbours(self) -> Iterator[Occurrences]:
+        """They show a word that is only part of an expression, as `priori` is."""
+        for side, step, has_neighbour in ((BEFORE, -1, self._before), (AFTER, 1, self._after)):
+            places = np.flatnonzero(self._is_unknown & self._is_lower_case & has_neighbour(self._is_word))
+            yield Occurrences(
+                forms=[self._lemmas.take(places + step)],
+                lemmas=[self._lemmas.take(places)],
+                part_of_speech=Strings([side], np.zeros(len(places), np.int32)),
+                signs=self._signs(places, places, np.zeros(len(places), np.bool_)),
+                sentences=self._sentences[places],
+                flaws=self._flaws[self._sentences[places]],
+            )
+
+    def terms(self) -> Iterator[Occurrences]:
+        """Nouns with one or two modifiers, such as "video game console" and "taxa de juro"."""
+        is_noun = self._is_tagged("NOUN", "PROPN") & self._is_word
+        is_modifier = self._is_tagged("NOUN", "PROPN", "ADJ") & self._is_word
+        is_modifier &= self._is_labelled("compound", "amod", "nmod", "nk")
+        is_link = self._forms.is_one_of(*self._language.links)
+        if self._language.is_head_first:
+            shapes = [
+                [is_noun, is_modifier],
+                [is_noun, is_modifier, is_modifier],
+                [is_noun, is_link, is_noun],
+                [is_noun, is_link, is_noun, is_modifier],
+            ]
+        else:
+            shapes = [[is_modifier, is_noun], [is_modifier, is_modifier, is_noun]]
+        for shape in shapes:
+            yield self._terms_of(shape, is_modifier)
+
+    def _terms_of(self, shape: list[Flags], is_modifier: Flags) -> Occurrences:
+        size = len(shape)
+        head = 0 if self._language.is_head_first else size - 1
+        firsts = self._places[: max(len(self._places) - size + 1, 0)]
+        for at, fits in enumerate(shape):
+            firsts = firsts[fits[firsts + at]]
+        # Each word but the noun depends on another of the term's words.
+        for at in set(range(size)) - {head}:
+            above = self._heads[firsts + at]
+            firsts = firsts[(above >= firsts) & (above < firsts + size) & (above != firsts + at)]
+        lasts = firsts + size - 1
+        # A whole phrase, and not the "game console" of "video game console".
+        if self._language.is_head_first:
+            is_whole = ~self._after(is_modifier & (self._heads == self._places - 1))[lasts]
+        else:
+            goes_on = self._before(is_modifier & (self._heads == self._places + 1))
+            is_whole = ~goes_on[firsts] & ~self._is_labelled("compound")[lasts]
+        forms = [self._forms.take(firsts + at) for at in range(size)]
+        return Occurrences(
+            forms=forms,
+            lemmas=[*forms[:head], self._lemmas.take(firsts + head), *forms[head + 1 :]],
+            part_of_speech=Strings([TERM], np.zeros(len(firsts), np.int32)),
+            signs=self._signs(firsts, lasts, is_whole),
+            sentences=self._sentences[firsts],
+            flaws=self._flaws[self._sentences[firsts]],
+        )
+
+    def _signs(self, firsts: Ints, lasts: Ints, is_typical: Flags) -> dict[str, Flags]:
+        def beside(flags: Flags) -> Flags:
+            return np.asarray(self._before(flags)[firsts] | self._after(flags)[lasts])
+
+        is_quoted = self._before(self._is_quote)[firsts] & self._after(self._is_quote)[lasts]
+        is_piece = self._is_cut_before[firsts] | self._is_cut_after[lasts]
+        return {
+            "capitalised": self._is_capitalised[firsts] | self._is_capitalised[lasts],
+            "lower_case": self._is_lower_case[firsts] & self._is_lower_case[lasts],
+            "in_prose": beside(self._is_plain) & ~is_quoted & ~is_piece,
+            "among_unknown": beside(self._is_unknown),
+            "typical": is_typical,
+        }
+
+    def _parts_of_speech(self) -> Strings:
+        """By the tags, except where the tree shows better."""
+        tagged, labelled = self._is_tagged, self._is_labelled
+        # The tag of "state-owned" or "same-sex" is only that of one piece.
+        is_attribute = _flags_of(self._forms, lambda form: "-" in form) & tagged("NOUN", "VERB")
+        is_attribute &= labelled("amod", "compound", "nmod") & (self._heads > self._places)
+        is_object = tagged("ADJ") & labelled("pobj", "dobj") & self._is_unknown
+        rules = [
+            ("a", is_attribute),
+            ("n", is_object),
+            *((part, tagged(tag)) for part, tag in OPEN_TAGS.items()),
+            (FUNCTION_WORD, tagged(*_FUNCTION_TAGS)),
+        ]
+        names = [*OPEN_TAGS, FUNCTION_WORD, NAME]
+        choices = [names.index(name) for name, _ in rules]
+        return Strings(names, np.select([flags for _, flags in rules], choices, names.index(NAME)))
+
+    def _is_typical(self, parts: Strings) -> Flags:
+        """Whether the tree bears out the tag: a noun has a determiner, a verb an object, and so on."""
+        is_a, labelled = parts.is_one_of, self._is_labelled
+        is_predicate = labelled("acomp") | self._has_child(labelled("cop"))
+        is_graded = self._has_child(labelled("advmod"))
+        return np.asarray(
+            (is_a("n") & self._has_child(labelled("det")) & ~labelled("amod", "compound"))
+            | (is_a("v") & self._has_child(labelled("obj", "dobj", "auxpass", "aux:pass")))
+            | (is_a("a") & (is_predicate | is_graded))
+            | (is_a("r") & is_a("v")[self._heads])
+        )
+
+    def _has_child(self, is_wanted: Flags) -> Flags:
+        flags = np.zeros(len(self._heads), np.bool_)
+        flags[self._heads[is_wanted]] = True
+        return flags
+
+    def _before(self, flags: Flags) -> Flags:
+        """For each token, the flag of the one before it in its sentence."""
+        return np.asarray(np.roll(flags, 1) & (np.diff(self._sentences, prepend=-1) == 0))
+
+    def _after(self, flags: Flags) -> Flags:
+        return np.asarray(np.roll(flags, -1) & (np.diff(self._sentences, append=-1) == 0))
+
+
+def _lowered(strings: Strings) -> Strings:
+    lower = Strings.from_arrow(pc.utf8_lower(pa.array(strings.table, pa.string())))
+    return lower.take(strings.ids)
+
+
+def _flags_of(strings: Strings, test: Callable[[str], bool]) -> Flags:
+    return np.fromiter(map(test, strings.table), np.bool_, len(strings.table))[strings.ids]

@@ -1,0 +1,190 @@
+"""From a run's parses and vectors to the words that WordNet lacks, each with its likely place."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+from pydantic import TypeAdapter
+
+from wordkiln.analysis.propose import frequencies
+from wordkiln.analysis.propose.examples import examples_of
+from wordkiln.analysis.propose.known import KnownWords
+from wordkiln.analysis.propose.languages import language_of
+from wordkiln.analysis.propose.selection import Missing, Selector
+from wordkiln.compute.sources import source_hash
+from wordkiln.errors import RunFolderError
+from wordkiln.formats.atomic import write_text
+from wordkiln.formats.fingerprints import fingerprint
+from wordkiln.formats.shards import Trees, read_table, write_table
+from wordkiln.models.relations.fit_cache import cached, fit_key
+from wordkiln.models.relations.placement import fit_placer
+from wordkiln.models.relations.ranker.evidence import require_unrefined
+from wordkiln.models.relations.ranker.synsets.features import Term
+from wordkiln.models.vectors import Vectors
+from wordkiln.models.wordnet.hiding import Hider
+from wordkiln.models.wordnet.lexicon import load_wordnet
+from wordkiln.models.wordnet.synsets import Synset, Wordnet
+from wordkiln.progress import meter
+
+HYPERNYMS = 5
+# The default least count is this, or one in so many words if that is more.
+_FEWEST, _WORDS_PER_OCCURRENCE = 5, 2_000_000
+_CENSUS, _SAVED = "frequencies.parquet", "proposals.json"
+
+
+class Suggestion(NamedTuple):
+    synset: Synset
+    # That it is right. A respelling's synsets are looked up, and have none.
+    probability: float | None
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A word or term that WordNet lacks.
+
+    Attributes:
+        word: Its lemma, in lower case.
+        part_of_speech: `n`, `v`, `a` or `r`.
+        count: Its occurrences in that part of speech, in all its forms.
+        respelling_of: WordNet's spelling, if it has the word in another.
+        hypernyms: Its likeliest direct hypernyms, best first. Adjectives and adverbs have none.
+        synset: The likeliest synset to have it as a word.
+        examples: Sentences of the corpus.
+    """
+
+    word: str
+    part_of_speech: str
+    count: int
+    respelling_of: str | None
+    hypernyms: list[Suggestion]
+    synset: Suggestion | None
+    examples: list[str]
+
+    @property
+    def kind(self) -> str:
+        """`word`, `term` or `respelling`."""
+        if self.respelling_of:
+            return "respelling"
+        return "term" if " " in self.word else "word"
+
+    @property
+    def confidence(self) -> float | None:
+        """The first hypernym's probability or, if there is none, the synset's. None for a respelling."""
+        if self.respelling_of:
+            return None
+        first = self.hypernyms[0] if self.hypernyms else self.synset
+        return first.probability if first else 0.0
+
+
+_PROPOSALS = TypeAdapter(list[Proposal])
+
+
+@dataclass(frozen=True)
+class ParsedCorpus:
+    folder: Path
+    lang: str
+    # Stands for the content of all the shards.
+    digest: str
+    # A file for each shard.
+    sentences: Sequence[Path]
+    parses: Sequence[Path]
+    # Gives the trees of the shard with this number, with each hyphenated word as one token.
+    read_trees: Callable[[int], Trees]
+
+
+def find_proposals(
+    corpus: ParsedCorpus, vectors: Vectors, min_count: int | None = None, hidden: Sequence[str] = ()
+) -> list[Proposal]:
+    """The most frequent first. The `hidden` words are first taken out of WordNet, for a test."""
+    # Before the long work.
+    require_unrefined(vectors)
+    return cached(
+        fit_key(vectors, [__name__], corpus.digest, corpus.lang, min_count, list(hidden)),
+        lambda: _find(corpus, vectors, min_count, hidden),
+        save=_save,
+        load=lambda folder: _PROPOSALS.validate_json((folder / _SAVED).read_bytes()),
+    )
+
+
+def _save(proposals: list[Proposal], folder: Path) -> None:
+    write_text(folder / _SAVED, _PROPOSALS.dump_json(proposals).decode())
+
+
+def _find(
+    corpus: ParsedCorpus, vectors: Vectors, min_count: int | None, hidden: Sequence[str]
+) -> list[Proposal]:
+    wordnet = load_wordnet(corpus.lang)
+    if hidden:
+        wordnet = Hider(wordnet).without(hidden).compacted()
+    table = census_of(corpus, wordnet)
+    corpus_words = frequencies.count_words(table)
+    min_count = min_count or default_min_count(corpus_words)
+    known = KnownWords(wordnet)
+    usages = frequencies.usages_in(table, min_count)
+    missing = Selector(known, usages, corpus_words).missing(min_count)
+
+    new = [each.usage for each in missing if not each.respelling_of]
+    typical = [each.lemma for each in usages if each.count >= min_count and 2 * each.lower_case >= each.count]
+    placer = fit_placer(vectors, corpus.lang, parses=corpus.parses, typical=typical, hidden=hidden)
+    placements = iter(placer.place([Term(each.lemma, each.part_of_speech) for each in new], HYPERNYMS))
+    examples = examples_of([each.usage for each in missing], corpus.sentences)
+    above = wordnet.matrix("hypernym")
+
+    def proposal(found: Missing, sentences: list[str]) -> Proposal:
+        usage = found.usage
+        if found.respelling_of:
+            own = known.synsets(found.respelling_of, usage.part_of_speech)[0]
+            numbers = above.indices[above.indptr[own] : above.indptr[own + 1]][:HYPERNYMS]
+            hypernyms = [Suggestion(wordnet.synset(number), None) for number in numbers]
+            synset: Suggestion | None = Suggestion(wordnet.synset(own), None)
+        else:
+            placement = next(placements)
+            hypernyms = [Suggestion(*guess) for guess in placement.hypernyms]
+            synset = Suggestion(*placement.synset) if placement.synset else None
+        return Proposal(
+            word=usage.lemma,
+            part_of_speech=usage.part_of_speech,
+            count=usage.count,
+            respelling_of=found.respelling_of,
+            # A wordnet other than English has no entry for a synset that nobody has translated.
+            hypernyms=[each for each in hypernyms if each.synset.lemmas],
+            synset=synset,
+            examples=sentences,
+        )
+
+    return list(map(proposal, missing, examples))
+
+
+def default_min_count(corpus_words: int) -> int:
+    return max(_FEWEST, corpus_words // _WORDS_PER_OCCURRENCE)
+
+
+def census_of(corpus: ParsedCorpus, wordnet: Wordnet) -> pa.Table:
+    """Counted once, and then read from the cache."""
+    total = len(corpus.parses)
+
+    def shards() -> Iterator[Trees]:
+        with meter("counting words", total) as progress:
+            for number in range(total):
+                trees = corpus.read_trees(number)
+                yield trees
+                progress.update(number + 1, total, len(trees.tokens))
+
+    def count() -> pa.Table:
+        table = frequencies.take_census(shards(), language_of(corpus.lang), set(wordnet.words))
+        if table is None:
+            raise RunFolderError(
+                f"{corpus.folder}: its parses have no lemmas or no tags, and `propose` needs both.\n"
+                "Make a new run with a parser that gives them, or from a treebank that has them."
+            )
+        return table
+
+    key = fingerprint(corpus.digest, corpus.lang, wordnet.words, source_hash(census.__name__))
+    return cached(
+        key,
+        count,
+        save=lambda table, folder: write_table(folder / _CENSUS, table),
+        load=lambda folder: read_table(folder / _CENSUS),
+    )

@@ -1,0 +1,64 @@
+from itertools import permutations
+
+import numpy as np
+import pytest
+from scipy.stats import false_discovery_control
+
+from wordkiln.analysis.compare import permutation
+from wordkiln.analysis.compare.context_vectors import DIM
+from wordkiln.analysis.compare.document_vectors import Witnesses
+from wordkiln.analysis.compare.p_values import FIRST_RESHUFFLES, Tallies, q_values, settled
+
+pytestmark = pytest.mark.slow
+
+
+def p_value(vectors, groups, most, seed=0, weights=None):
+    weights = np.ones(len(groups)) if weights is None else weights
+    witnesses = Witnesses(vectors.astype(np.float32), weights.astype(np.float32), np.array(groups))
+    made, as_large = permutation.reshuffle(witnesses, most, seed)
+    return Tallies(np.array([made]), np.array([as_large])).p_values[0]
+
+
+def welch(vectors, weights, groups):
+    centred = vectors - np.average(vectors, axis=0, weights=weights)
+    members = [groups == group for group in set(groups)]
+    means = np.array([np.average(centred[own], axis=0, weights=weights[own]) for own in members])
+    precisions = [weights[own].sum() ** 2 / ((centred[own].T * weights[own]) ** 2).sum() for own in members]
+    return precisions @ ((means - np.average(means, axis=0, weights=precisions)) ** 2).sum(axis=1)
+
+
+@pytest.mark.parametrize(
+    "groups", [[0, 0, 0, 0, 1, 1, 1, 1], [1, 0, 0, 1, 0, 0, 0, 1], [0, 0, 0, 2, 2, 3, 3, 3]]
+)
+def test_p_values_are_those_of_listing_every_deal(groups):
+    generator, groups = np.random.default_rng(1), np.array(groups)
+    vectors = generator.normal(size=(len(groups), DIM)) + 0.25 * groups[:, None]
+    weights = generator.uniform(1, 2, len(groups))
+    differences = [welch(vectors, weights, np.array(deal)) for deal in set(permutations(groups))]
+    exact = np.mean(np.array(differences) >= welch(vectors, weights, groups) - 1e-9)
+    found = [p_value(vectors, groups, 100_000, seed, weights) for seed in range(100)]
+    assert np.median(found) == pytest.approx(exact, rel=0.1)
+
+
+def test_a_small_group_of_noisy_documents_is_no_evidence():
+    generator, groups = np.random.default_rng(2), np.repeat([0, 1], [100, 20])
+    noise = np.where(groups, 3, 1)[:, None]
+    found = [p_value(generator.normal(size=(120, DIM)) * noise, groups, 1000, seed) for seed in range(200)]
+    assert np.mean(np.array(found) <= 0.05) < 0.09
+
+
+def test_identical_documents_do_not_differ():
+    assert p_value(np.ones((12, DIM)), [0, 1] * 6, 1000) == 1
+
+
+def test_q_values_are_scipys_at_half_the_rate():
+    p_values = np.random.default_rng(3).uniform(size=500) ** 4
+    assert q_values(p_values) == pytest.approx(np.minimum(2 * false_discovery_control(p_values), 1))
+
+
+def test_one_change_among_fifty_thousand_words_gets_a_p_value_that_is_fine_enough():
+    first = Tallies(np.full(50_000, 40), np.full(50_000, permutation.ENOUGH_AS_LARGE))
+    first.reshuffles[7], first.as_large[7] = FIRST_RESHUFFLES, 0
+    tallies = settled(first, lambda _, places, as_large, more: Tallies(np.full(len(places), more), as_large))
+    assert np.flatnonzero(q_values(tallies.p_values) <= 0.05).tolist() == [7]
+    assert tallies.reshuffles[7] < 10_000_000

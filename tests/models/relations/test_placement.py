@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from nltk_wordnet import open_wordnet
+
+import wordkiln
+from wordkiln import Vectors, WordkilnError
+from wordkiln.formats.shards import Strings, Tokens, Trees, write_trees
+from wordkiln.models.relations import placement
+from wordkiln.models.relations.patterns import kinds_in
+from wordkiln.models.relations.placement import Term, fit_placer
+
+
+@pytest.fixture
+def small_wordnet(artifacts, monkeypatch, own_fits):
+    monkeypatch.setattr(placement, "load_wordnet", lambda lang: artifacts)
+
+
+@pytest.mark.slow
+def test_hidden_words_are_placed_as_often_as_their_probabilities_say(
+    family_vectors, small_wordnet, own_fits, monkeypatch
+):
+    reader = open_wordnet("corpora/wordnet31")
+    words = [word for word in family_vectors.words if len(reader.synsets(word)) == 1]
+    words = [word for word in words if not reader.synsets(word)[0].hyponyms()][::6]
+    placer = fit_placer(family_vectors, "en", hidden=words)
+    placements = placer.place(Term(word, "n") for word in words)
+    best = [placement.hypernyms[0] for placement in placements]
+    is_right = [
+        int(guess.synset.offset) in [each.offset() for each in reader.synsets(word)[0].hypernyms()]
+        for word, guess in zip(words, best, strict=True)
+    ]
+    assert np.mean(is_right) > 0.2
+    assert np.mean(is_right) == pytest.approx(np.mean([guess.probability for guess in best]), abs=0.12)
+
+    [term, nonsense] = placer.place([Term("Walnut Armchair", "n"), Term("qqq", "r")], top=2)
+    chair = reader.synset("armchair.n.01")
+    guess = next(each.synset for each in term.hypernyms if "armchair" in each.synset.lemmas)
+    assert (guess.version, guess.id, guess.definition) == (
+        "3.1",
+        f"{chair.offset():08}-n",
+        chair.definition(),
+    )
+    assert (nonsense.hypernyms, nonsense.synset) == ([], None)
+
+    # The second fit is read, not trained.
+    monkeypatch.setattr(placement, "train_synset_ranker", None)
+    assert fit_placer(family_vectors, "en", hidden=words).place(Term(w, "n") for w in words) == placements
+    [saved] = own_fits.glob("*/synsets.npz")
+    saved.write_bytes(saved.read_bytes()[:500])
+    with pytest.raises(TypeError, match="not callable"):
+        fit_placer(family_vectors, "en", hidden=words)
+
+
+def test_vectors_with_few_of_wordnets_words_are_refused(small_wordnet):
+    with pytest.raises(WordkilnError, match="only 1 of WordNet's words"):
+        fit_placer(Vectors(["car", "qqq"], np.eye(2, dtype=np.float32)), "en")
+
+
+def test_vectors_that_were_refined_with_wordnet_train_no_ranker(family_vectors):
+    teacher = {"teacher": "big", "refined": [{"lexicon": "wordnet"}]}
+    refined = replace(family_vectors, provenance={"refined": [teacher]})
+    with pytest.raises(WordkilnError, match="refined with WordNet"):
+        fit_placer(refined, "en")
+    with pytest.raises(WordkilnError, match="refined with WordNet"):
+        wordkiln.fit_relations(refined, "ranker")
+    assert wordkiln.fit_relations(refined, relation="hypernym").methods[0] == "lrcos"
+
+
+def kinds_from(tmp_path, sentence):
+    """A token is LEMMA/TAG/HEAD/LABEL."""
+    lemmas, tags, heads, labels = zip(*(token.split("/") for token in sentence.split()), strict=True)
+    trees = Trees(
+        Tokens(Strings.of(lemmas), np.array([0, len(lemmas)])),
+        np.ones(len(lemmas), bool),
+        np.array(heads, np.int32),
+        Strings.of(labels),
+        {"lemma": Strings.of(lemmas), "upos": Strings.of(tags)},
+    )
+    write_trees(tmp_path / "shard.parquet", trees)
+    return {term: set(kinds) for term, kinds in kinds_in([tmp_path / "shard.parquet"]).items()}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("oak/NOUN/2/nsubj be/AUX/0/ROOT a/DET/4/det tree/NOUN/2/attr", {"oak": {"tree"}}),
+        (
+            "live/ADJ/2/amod oak/NOUN/3/nsubj be/AUX/0/ROOT kind/NOUN/3/attr of/ADP/4/prep tree/NOUN/5/pobj",
+            {"live_oak": {"tree"}},
+        ),
+        (
+            "fruit/NOUN/2/compound tree/NOUN/0/ROOT such/ADJ/4/amod as/ADP/2/prep fig/NOUN/4/pobj "
+            "or/CCONJ/5/cc pear/NOUN/5/conj",
+            {"fig": {"tree", "fruit_tree"}, "pear": {"tree", "fruit_tree"}},
+        ),
+        (
+            "oak/NOUN/0/ROOT elm/NOUN/1/conj and/CCONJ/2/cc other/ADJ/5/amod tree/NOUN/2/conj",
+            {"oak": {"tree"}, "elm": {"tree"}},
+        ),
+        ("oak/NOUN/0/ROOT a/DET/3/det tree/NOUN/1/appos", {"oak": {"tree"}}),
+        ("ipê/NOUN/4/nsubj ser/AUX/4/cop um/DET/4/det árvore/NOUN/0/ROOT", {"ipê": {"árvore"}}),
+        ("árvore/NOUN/0/ROOT como/ADP/3/case ipê/NOUN/1/nmod", {"ipê": {"árvore"}}),
+        ("oak/NOUN/2/nsubj need/VERB/0/ROOT light/NOUN/2/dobj", {}),
+    ],
+)
+def test_patterns(tmp_path, sentence, expected):
+    assert kinds_from(tmp_path, sentence) == expected
