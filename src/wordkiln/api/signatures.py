@@ -1,6 +1,6 @@
 """Gives the functions that take settings their keywords, from the table of settings.
 
-Type checkers cannot follow that, so `python -m wordkiln.api.signatures` writes `setting_keywords.py` for them.
+Type checkers cannot follow that, so `python -m wordkiln.api.signatures` writes `setting_keywords.py`.
 """
 
 import inspect

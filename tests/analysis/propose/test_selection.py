@@ -129,7 +129,7 @@ def test_portuguese():
 def test_counts_do_not_depend_on_when_they_are_merged(monkeypatch):
     shards = [with_noun("smartphone"), with_term("vector", "space"), with_noun("smartphones=smartphone")]
     at_once = usages_of("en", *shards)
-    monkeypatch.setattr(census, "_ROWS_PER_MERGE", 1)
+    monkeypatch.setattr(frequencies, "_ROWS_PER_MERGE", 1)
     assert sorted(map(repr, usages_of("en", *shards))) == sorted(map(repr, at_once))
 
 

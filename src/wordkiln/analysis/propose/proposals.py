@@ -181,7 +181,7 @@ def census_of(corpus: ParsedCorpus, wordnet: Wordnet) -> pa.Table:
             )
         return table
 
-    key = fingerprint(corpus.digest, corpus.lang, wordnet.words, source_hash(census.__name__))
+    key = fingerprint(corpus.digest, corpus.lang, wordnet.words, source_hash(frequencies.__name__))
     return cached(
         key,
         count,
