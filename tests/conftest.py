@@ -1,5 +1,6 @@
 import os
 import shutil
+import socket
 import subprocess
 
 import nltk.data
@@ -13,8 +14,10 @@ from wordkiln.resources.pipelines import find_pipeline
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
-# No test reaches for the publishers' benchmarks: nothing listens here.
-os.environ["WORDKILN_MIRROR"] = "http://127.0.0.1:9"
+# No test reaches for the publishers' benchmarks. This port is the suite's own, and refuses every connection.
+_CLOSED_PORT = socket.socket()
+_CLOSED_PORT.bind(("127.0.0.1", 0))
+os.environ["WORDKILN_MIRROR"] = f"http://127.0.0.1:{_CLOSED_PORT.getsockname()[1]}"
 
 if (DATA / "nltk_data").is_dir():
     nltk.data.path.append(str(DATA / "nltk_data"))
