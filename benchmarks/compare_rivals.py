@@ -8,8 +8,8 @@ from compare_trials import MIN_COUNT, Corpus
 from gensim.models import Word2Vec
 from scipy.linalg import orthogonal_procrustes
 
+from wordkiln.arrays import to_unit_length
 from wordkiln.models.training.blend.ppmi import NONE, Uses, ppmi_vectors
-from wordkiln.models.vectors import to_unit_length
 
 DIM, WORDS = 100, 40_000
 

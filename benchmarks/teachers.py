@@ -15,13 +15,14 @@ import numpy as np
 from scipy.stats import spearmanr
 
 import wordkiln
+from wordkiln.arrays import to_unit_length
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.models.encoder import Encoder
 from wordkiln.models.evaluation.similarity import cosines
 from wordkiln.models.evaluation.suite import Suite
 from wordkiln.models.refining.teacher import teach
-from wordkiln.models.vectors import Vectors, to_unit_length
+from wordkiln.models.vectors import Vectors
 from wordkiln.resources.encoders import find_encoder, load_encoder
 
 SENTENCES_PER_WORD, WINDOW = 5, 6

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from wordkiln.arrays import Floats, ceil_div
+from wordkiln.arrays import Floats, ceil_div, to_unit_length
 from wordkiln.cache import cache_path
 from wordkiln.errors import ResourceError
 from wordkiln.formats.atomic import published
@@ -16,8 +16,6 @@ from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.shards import write_array
 from wordkiln.progress import log, meter
 from wordkiln.resources.encoders import find_encoder, load_encoder
-
-from .vectors import to_unit_length
 
 # `last` is the last layer's mean over all tokens, as most sentence-transformers models give it.
 # `layers` is over the word's own tokens, half from the last layer and half from all layers.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, overload
 
 import numpy as np
 
-from wordkiln.arrays import Flags, Floats, Ints
+from wordkiln.arrays import Flags, Floats, Ints, row_lengths, to_unit_length
 from wordkiln.formats.notebook import html_table
 from wordkiln.normalization import PLAIN_RULE, WordRule
 
@@ -328,13 +328,4 @@ class Vectors:
 
     @cached_property
     def _lengths(self) -> Floats:
-        return _lengths(self.matrix)
-
-
-def to_unit_length(vectors: Floats) -> Floats:
-    return vectors / _lengths(vectors)[:, None]
-
-
-def _lengths(vectors: Floats) -> Floats:
-    lengths: Floats = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    return np.where(lengths > 0, lengths, np.float32(1))
+        return row_lengths(self.matrix)

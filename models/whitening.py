@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkiln.arrays import Doubles, Floats
+from wordkiln.arrays import Doubles, Floats, to_unit_length
 from wordkiln.compute.threads import in_order
-
-from .vectors import to_unit_length
 
 _ROWS_PER_SLAB = 4096
 # A component with a smaller share of the first one's variance is rounding error.

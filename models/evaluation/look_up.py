@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from wordkiln.arrays import Floats, Ints
+from wordkiln.arrays import Floats, Ints, to_unit_length
 from wordkiln.compute.best import keep_best
 from wordkiln.compute.kernels import exact_kernel
 
-from ..vectors import Vectors, to_unit_length
+from ..vectors import Vectors
 
 NEIGHBORS = 8
 CANDIDATES = 100_000

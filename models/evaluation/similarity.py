@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordkiln.arrays import Doubles, Flags
+from wordkiln.arrays import Doubles, Flags, to_unit_length
 
-from ..vectors import Vectors, to_unit_length
+from ..vectors import Vectors
 from .benchmarks import Benchmark
 from .correlation import can_correlate, correlations, interval, spearman_estimate
 from .paired import PairedTest, adjusted

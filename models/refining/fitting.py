@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordkiln.arrays import Floats, Ints
+from wordkiln.arrays import Floats, Ints, to_unit_length
 
 from ..subwords import Subwords
-from ..vectors import UNKNOWN, Vectors, to_unit_length
+from ..vectors import UNKNOWN, Vectors
 from ..whitening import principal_axes, scatter
 from .forms import pair_cosines
 from .links import Links

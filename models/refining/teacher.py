@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from wordkiln.arrays import Floats, Ints
+from wordkiln.arrays import Floats, Ints, to_unit_length
 from wordkiln.errors import InputError
 from wordkiln.progress import log
 
 from ..subwords import Subwords
-from ..vectors import Vectors, to_unit_length
+from ..vectors import Vectors
 from ..whitening import principal_axes, scatter
 from .teacher_rows import read_teacher
 from .teacher_trust import filled_in, predict_teacher, ridge_solver, trust_in

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkiln.arrays import Floats, Ints
+from wordkiln.arrays import Floats, Ints, to_unit_length
 from wordkiln.resources.encoders import is_encoder
 
 from ..encoder import Encoder
 from ..files.storage import load_vectors
-from ..vectors import Vectors, to_unit_length
+from ..vectors import Vectors
 
 
 class OtherCases(NamedTuple):

@@ -7,11 +7,9 @@ a random word's would be, the teacher does not know the word, or knows another s
 import numpy as np
 from scipy.special import expit
 
-from wordkiln.arrays import Floats, Ints
+from wordkiln.arrays import Floats, Ints, to_unit_length
 from wordkiln.compute.best import find_highest
 from wordkiln.progress import log
-
-from ..vectors import to_unit_length
 
 _RIDGE = 1.0
 # Without evidence, a teacher is right about 7 words in 8.

@@ -1,4 +1,4 @@
-"""The array types that stages pass to each other, and ragged-array arithmetic."""
+"""The array types that stages pass to each other, and arithmetic on rows and ragged arrays."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -17,6 +17,17 @@ Arrays = Mapping[str, NDArray[Any]]
 def ceil_div(dividend: int, divisor: int) -> int:
     """The quotient, rounded up."""
     return (dividend + divisor - 1) // divisor
+
+
+def to_unit_length(vectors: Floats) -> Floats:
+    """Each row at length 1. A row of zeros stays as it is."""
+    return vectors / row_lengths(vectors)[:, None]
+
+
+def row_lengths(vectors: Floats) -> Floats:
+    """What to divide each row by: its length, or 1 for a row of zeros."""
+    lengths: Floats = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return np.where(lengths > 0, lengths, np.float32(1))
 
 
 def starts_of(lengths: Sequence[int] | Ints | Flags) -> Ints:

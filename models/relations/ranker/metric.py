@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csc_array
 
-from wordkiln.arrays import Flags, Floats, Ints
+from wordkiln.arrays import Flags, Floats, Ints, to_unit_length
 
-from ...vectors import UNKNOWN, to_unit_length
+from ...vectors import UNKNOWN
 from ...whitening import principal_axes
 from ...wordnet.synsets import Wordnet, pair_matrix
 from ..candidates import Candidates

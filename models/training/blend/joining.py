@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkiln.arrays import Floats
+from wordkiln.arrays import Floats, to_unit_length
 
-from ...vectors import to_unit_length
 from ...whitening import fit_whitening, row_slabs
 from .lemmas import Lemmas
 from .sparse import product

@@ -11,9 +11,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from wordkiln.arrays import Floats, Ints
+from wordkiln.arrays import Floats, Ints, to_unit_length
 
-from ....vectors import UNKNOWN, to_unit_length
+from ....vectors import UNKNOWN
 from ....wordnet.synsets import LEXFILES, PARTS_OF_SPEECH
 from ..network import EXCLUDED, Shortlists
 from ..space import Neighborhoods, Space
