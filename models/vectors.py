@@ -13,7 +13,8 @@ from wordkiln.formats.notebook import html_table
 from wordkiln.normalization import PLAIN_RULE, WordRule
 
 from .marks import mark_of
-from .queries import Query, nearest_words, vector_of
+from .nearest import NO_NEIGHBOR, find_nearest
+from .queries import Query, as_vector, excluded_rows, sum_of, terms_in
 from .subwords import Subwords
 from .word_lookup import UNKNOWN as UNKNOWN
 from .word_lookup import LemmaTable, Match, WordFinder
@@ -211,11 +212,6 @@ class Vectors:
         """
         return to_unit_length(np.asarray(self.matrix[rows], np.float32))
 
-    def cosines(self, vector: Floats) -> Floats:
-        """The cosine of each word with a vector."""
-        cosines: Floats = self.matrix @ to_unit_length(vector[None])[0] / self._lengths
-        return cosines
-
     def similarity(self, first: Query, second: Query) -> float:
         """The cosine of two words, or of anything else that `nearest` takes.
 
@@ -229,7 +225,7 @@ class Vectors:
             >>> round(vectors.similarity("cat", "Dog"), 2)
             0.71
         """
-        one, other = to_unit_length(np.array([vector_of(self, first), vector_of(self, second)]))
+        one, other = to_unit_length(np.array([self._vector_of(first), self._vector_of(second)]))
         return float(np.clip(one @ other, -1, 1))
 
     def nearest(
@@ -242,7 +238,7 @@ class Vectors:
                 or a vector. A word without a vector raises `KeyError`.
             count: How many words to give.
             inflections: In a `blend`, whether the other forms of the words asked for may be among them. By
-                default they may for one word, and for a sum only if it has two forms of one lemma.
+                default they may only for a sum that has two forms of one lemma.
 
         Returns:
             The words with their cosines, best first.
@@ -251,7 +247,23 @@ class Vectors:
             >>> [word for word, cosine in vectors.nearest("cat", 1)]
             ['dog']
         """
-        return nearest_words(self, word, count, inflections)
+        return self.nearest_to_each([word], count, inflections=inflections)[0]
+
+    def nearest_to_each(
+        self, words: Sequence[Query], count: int, *, inflections: bool | None = None
+    ) -> list[list[tuple[str, float]]]:
+        """As `nearest` for each, in one search, which is far quicker."""
+        queries = np.array(list(map(self._vector_of, words))).reshape(len(words), self.matrix.shape[1])
+        excluded = [excluded_rows(self.finder, terms_in(self.finder, word), inflections) for word in words]
+        found = find_nearest(to_unit_length(queries), self.matrix, count, excluded, self._lengths)
+        return [
+            [
+                (self.words[row], cosine)
+                for row, cosine in zip(rows, cosines, strict=True)
+                if row != NO_NEIGHBOR
+            ]
+            for rows, cosines in zip(found.rows.tolist(), found.cosines.tolist(), strict=True)
+        ]
 
     @overload
     def tokenize(self, texts: str, *, lang: str | None = None) -> list[str]: ...  # type: ignore[overload-overlap]
@@ -311,6 +323,11 @@ class Vectors:
         from .files.gensim_vectors import to_gensim
 
         return to_gensim(self)
+
+    def _vector_of(self, query: Query) -> Floats:
+        if terms := terms_in(self.finder, query):
+            return sum_of(terms, np.array([self[term.word] for term in terms]))
+        return as_vector(query, self.matrix.shape[1])
 
     def _reader(self, lang: str | None) -> "NewTextReader":
         from .embedding import reader_for

@@ -5,47 +5,29 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from wordkiln.arrays import Floats, Ints, to_unit_length
-from wordkiln.compute.best import keep_best
-from wordkiln.compute.kernels import exact_kernel
-
 from ..vectors import Vectors
 
-NEIGHBORS = 8
-CANDIDATES = 100_000
+_NEIGHBORS = 8
 _MOST_WORDS = 6000
+# Each word is compared with the whole vocabulary, so a very large model has fewer words looked up.
+_MOST_COSINES, _FEWEST_WORDS = 1_200_000_000, 1000
 # For all the models together, which bounds the time that a sweep takes.
 _MOST_LISTS = 100_000
 _MOST_BYTES = 3_000_000
-# Cosines are taken in tiles that stay in the cache.
-_WORDS_PER_TILE, _CANDIDATES_PER_TILE = 1024, 512
 
 
 def common_words(vectors: Vectors, models: int) -> list[str]:
     """The first words, which are the commonest in a trained model and in most files."""
+    affordable = max(_MOST_COSINES // max(len(vectors), 1), _FEWEST_WORDS)
     words = (word for word in vectors.words if any(map(str.isalpha, word)))
-    return list(dict.fromkeys(itertools.islice(words, min(_MOST_WORDS, _MOST_LISTS // models))))
+    return list(dict.fromkeys(itertools.islice(words, min(_MOST_WORDS, _MOST_LISTS // models, affordable))))
 
 
 def nearest_words(vectors: Vectors, words: Sequence[str]) -> dict[str, list[str]]:
-    """For each word that has a vector, its nearest among the model's first `CANDIDATES`."""
-    matrix, is_known = vectors.look_up(words)
-    known = list(itertools.compress(words, is_known))
-    asked, own_rows = to_unit_length(matrix[is_known]), vectors.rows(known)
-    best = np.full((len(known), NEIGHBORS), -1)
-    highest = np.full(best.shape, -np.inf, np.float32)
-    count = min(len(vectors), CANDIDATES)
-    for first in range(0, count, _CANDIDATES_PER_TILE):
-        candidates = vectors.unit(np.arange(first, min(first + _CANDIDATES_PER_TILE, count)))
-        for start in range(0, len(known), _WORDS_PER_TILE):
-            tile = slice(start, start + _WORDS_PER_TILE)
-            _search_tile(asked[tile] @ candidates.T, first, own_rows[tile], best[tile], highest[tile])
-    return {
-        word: [vectors.words[row] for row in rows if row >= 0]
-        for word, rows in zip(known, best.tolist(), strict=True)
-    }
+    """The nearest words of each word that has a vector."""
+    known = [word for word in words if word in vectors]
+    lists = vectors.nearest_to_each(known, _NEIGHBORS)
+    return {word: [other for other, _ in nearest] for word, nearest in zip(known, lists, strict=True)}
 
 
 def packed(words: Sequence[str], by_model: Mapping[str, Mapping[str, Sequence[str]]]) -> dict[str, Any]:
@@ -67,19 +49,3 @@ def packed(words: Sequence[str], by_model: Mapping[str, Mapping[str, Sequence[st
         if len(codes) == len(spellings) and len(json.dumps(pack)) <= _MOST_BYTES:
             return pack
         words = words[: len(words) * 4 // 5]
-
-
-@exact_kernel
-def _search_tile(cosines: Floats, first: int, own_rows: Ints, best: Ints, highest: Floats) -> None:
-    last = best.shape[1] - 1
-    for word in range(len(cosines)):
-        row = cosines[word]
-        # Few tiles hold a nearer word, and this count is vectorised where the search below is not.
-        nearer, to_beat = np.int32(0), highest[word, last]
-        for at in range(len(row)):
-            nearer += np.int32(row[at] > to_beat)
-        if not nearer:
-            continue
-        for at in range(len(row)):
-            if row[at] > highest[word, last] and first + at != own_rows[word]:
-                keep_best(best[word], highest[word], first + at, row[at])

@@ -17,6 +17,7 @@ from ..vectors import UNKNOWN, Vectors
 from .analogies import TOTAL, AnalogyScore, AnalogySolver, examine
 from .analogy_methods import ANALOGY_METHODS
 from .baselines import Baseline
+from .look_up import nearest_words
 from .retrieval import HALVES, Curve, precision_recall
 from .seeds import ModelScore, SeedSpread, spread_over_seeds
 from .similarity import SimilarityScore, compare_similarity, cosines
@@ -127,10 +128,7 @@ def measure(
         found.neighbors = {
             word: model.nearest(word, _SHOWN_NEIGHBORS) if word in model else None for word in words
         }
-        if suite.common_words:
-            from .look_up import nearest_words
-
-            found.look_up = nearest_words(model, suite.common_words)
+        found.look_up = nearest_words(model, suite.common_words)
         if suite.lexicon:
             _measure_relations(found, name, model, suite, relation_methods or RUN_METHODS)
     return found

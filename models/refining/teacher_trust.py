@@ -8,8 +8,9 @@ import numpy as np
 from scipy.special import expit
 
 from wordkiln.arrays import Floats, Ints, to_unit_length
-from wordkiln.compute.best import find_highest
 from wordkiln.progress import log
+
+from ..nearest import find_nearest
 
 _RIDGE = 1.0
 # Without evidence, a teacher is right about 7 words in 8.
@@ -77,14 +78,11 @@ def filled_in(taught: Floats, trust: Floats, own: Floats, predicted: Floats, anc
     """
     trusted = anchors[trust[anchors] >= np.quantile(trust[anchors], 0.1)]
     own_of_trusted, taught_of_trusted = own[trusted], taught[trusted]
-    count = min(_NEIGHBORS, len(trusted))
     doubted = np.flatnonzero((trust < 1) & own.any(axis=1))
     for first in range(0, len(doubted), _WORDS_PER_BATCH):
         rows = doubted[first : first + _WORDS_PER_BATCH]
-        cosines = own[rows] @ own_of_trusted.T
-        nearest = np.empty((len(rows), count), np.int64)
-        find_highest(cosines, nearest)
-        weights = np.exp(np.take_along_axis(cosines, nearest, axis=1) / _TEMPERATURE)
+        nearest, cosines = find_nearest(own[rows], own_of_trusted, _NEIGHBORS)
+        weights = np.exp(cosines / _TEMPERATURE)
         of_neighbors = to_unit_length(np.einsum("wn,wnd->wd", weights, taught_of_trusted[nearest]))
         guess = to_unit_length(predicted[rows] + of_neighbors)
         share = trust[rows, None]

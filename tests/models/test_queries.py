@@ -8,6 +8,7 @@ from gensim.models import KeyedVectors
 import wordkiln
 from wordkiln import Vectors
 from wordkiln.errors import InputError, SettingsError
+from wordkiln.models.evaluation.look_up import nearest_words
 from wordkiln.models.files.folder import read_provenance
 from wordkiln.models.queries import terms_in
 from wordkiln.models.word_lookup import LemmaTable, Match
@@ -70,7 +71,7 @@ def test_sums_vectors_and_similarity_are_gensims():
     ],
 )
 def test_only_a_sign_after_a_space_makes_a_sum(text, terms):
-    assert terms_in(BLEND, text) == terms
+    assert terms_in(BLEND.finder, text) == terms
 
 
 @pytest.mark.parametrize("query", [np.ones(3), np.ones((2, 4)), [], None, 3, np.full(4, np.nan), ["king", 1]])
@@ -88,8 +89,24 @@ def test_a_sum_leaves_out_inflections_unless_it_is_about_them():
     assert words(BLEND.nearest("king - man + woman", 1, inflections=True)) == ["kings"]
     assert words(BLEND.nearest("king - man + woman")) == ["queen"]
     assert words(BLEND.nearest("men - man + king", 1)) == ["kings"]
-    assert words(BLEND.nearest("king", 1)) == ["kings"]
+    assert words(BLEND.nearest("king", 1)) == ["queen"]
+    assert words(BLEND.nearest("king", 1, inflections=True)) == ["kings"]
     assert "king" not in words(BLEND.nearest("kings", inflections=False))
+
+
+@pytest.mark.parametrize(("model", "word"), [(BLEND, "king"), (BLEND, "men"), (LEMMAS, "ministros")])
+def test_the_report_the_command_and_python_give_the_same_neighbours(model, word):
+    in_python = words(model.nearest(word, 8))
+    assert not {word, model.lemmas.of(word)} & set(in_python)
+    assert words(wordkiln.neighbors(model, word, top=8)[word]["vectors 1"]) == in_python
+    assert nearest_words(model, [word, "zzz"]) == {word: in_python}
+
+
+def test_the_report_finds_a_neighbour_at_the_end_of_a_large_vocabulary():
+    matrix = np.random.default_rng(0).normal(size=(120_000, 8)).astype(np.float32)
+    matrix[-1] = 3 * matrix[0]
+    model = Vectors([f"w{row}" for row in range(len(matrix))], matrix)
+    assert nearest_words(model, ["w0"])["w0"][0] == "w119999"
 
 
 def test_a_form_is_answered_by_its_lemma_and_not_by_its_stray_tokens():

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordkiln.arrays import Floats, Ints
-from wordkiln.compute.best import find_highest
 
+from ...nearest import highest
 from ...whitening import principal_axes
 from ..candidates import Candidates
 
@@ -61,9 +61,8 @@ class Space:
         cosines = points @ self.points.T
         for row, numbers in zip(cosines, excluded, strict=True):
             row[list(numbers)] = EXCLUDED_COSINE
-        nearest = np.empty((len(points), max(min(_NEIGHBORS, len(self.points) - 1), 1)), np.int64)
-        find_highest(cosines, nearest)
-        return Neighborhoods(points, cosines, nearest)
+        count = max(min(_NEIGHBORS, len(self.points) - 1), 1)
+        return Neighborhoods(points, cosines, highest(cosines, count).rows)
 
     def traits_at(self, rows: Ints) -> Floats:
         """Frequency rank, vector length, word length, centrality, and hubness."""
@@ -71,14 +70,12 @@ class Space:
         cosines = self.points_at(rows) @ self._sample.T
         # A word that is in the sample is not its own neighbour.
         cosines[cosines > 0.9999] = 0
-        nearest = np.empty((len(rows), min(_HUB_NEIGHBORS, cosines.shape[1])), np.int64)
-        find_highest(cosines, nearest)
         traits = [
             np.log(rows + 10),
             np.log(np.linalg.norm(np.asarray(vectors.matrix[rows], np.float32), axis=1) + 1e-3),
             np.log1p([len(vectors.words[row]) for row in rows]),
             vectors.unit(rows) @ self._centre,
-            np.take_along_axis(cosines, nearest, axis=1).mean(axis=1),
+            highest(cosines, _HUB_NEIGHBORS).cosines.mean(axis=1),
         ]
         return np.stack(traits, axis=1, dtype=np.float32)
 

@@ -10,10 +10,10 @@ from wordkiln.api.sources import Source, listed, named, opened
 from wordkiln.errors import SettingsError
 from wordkiln.formats.notebook import html_notes, html_table
 from wordkiln.models.marks import footnote, mark_of, marked
-from wordkiln.models.queries import inflections_of, terms_in
+from wordkiln.models.queries import terms_in
 from wordkiln.models.training.kinds import MODEL_KINDS, PAIRS
 from wordkiln.models.vectors import Vectors
-from wordkiln.models.word_lookup import RARE_COUNT, Match
+from wordkiln.models.word_lookup import RARE_COUNT, UNKNOWN, Match
 from wordkiln.progress import log
 
 if TYPE_CHECKING:
@@ -172,20 +172,23 @@ def neighbors(
 def _answer(model: Vectors, word: str, top: int, with_inflections: bool) -> tuple[Nearest, Notes]:
     if not isinstance(word, str):
         raise SettingsError(f"word = {word!r}: give a string. For a vector, use `Vectors.nearest`.")
-    terms = terms_in(model, word)
+    terms = terms_in(model.finder, word)
     matches = {term.word: model.find(term.word) for term in terms}
     if None in matches.values():
         return None, Notes(matches, rare={}, inflections=[])
-    set_apart = []
-    if with_inflections:
-        nearest = model.nearest(word, top, inflections=True)
-    elif len(terms) == 1:
-        nearest, set_apart = model.nearest(word, top, inflections=False), inflections_of(model, word)
-    else:
-        nearest = model.nearest(word, top)
+    nearest = model.nearest(word, top, inflections=with_inflections or None)
+    set_apart = _other_forms(model, word) if len(terms) == 1 and not with_inflections else []
     counts = {other: model.count_at(model.row(other)) for other, _ in nearest}
     rare = {other: count for other, count in counts.items() if count and count < RARE_COUNT}
     return nearest, Notes(matches, rare, set_apart)
+
+
+def _other_forms(model: Vectors, word: str) -> list[tuple[str, float]]:
+    """With their cosines to the word, best first, in a model that knows them."""
+    row = model.row(word)
+    rows = [] if row == UNKNOWN else sorted(set(model.finder.inflections(row)) - {row})
+    forms = [(model.words[other], model.similarity(model.matrix[other], word)) for other in rows]
+    return sorted(forms, key=lambda form: -form[1])
 
 
 def _close_spellings(word: str, vocabulary: list[str]) -> list[str]:

@@ -9,7 +9,6 @@ from urllib.parse import quote
 
 from wordkiln.formats.manifest import Manifest
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.models.evaluation.look_up import CANDIDATES
 from wordkiln.models.marks import footnote, marked
 from wordkiln.reporting import glossary, templating
 from wordkiln.reporting.examples import example_sentences, suggested_words
@@ -68,7 +67,6 @@ class Page:
             "look_up": look_up
             | {"models": list(look_up["models"].items()), "examples": list(examples.items())},
             "suggested": suggested_words(words),
-            "candidates": CANDIDATES,
         }
 
 

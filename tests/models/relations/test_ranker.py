@@ -5,7 +5,6 @@ import pytest
 
 import wordkiln
 from wordkiln import Vectors
-from wordkiln.compute.best import find_highest
 from wordkiln.models.relations.fit import fit_all_pairs
 from wordkiln.models.relations.fit_folder import save_fit
 from wordkiln.models.relations.methods import Hidden
@@ -179,14 +178,6 @@ def test_calibration_mends_scores_that_are_too_sure():
     found = calibrated(fit_calibration(scores, generator.random(truth.shape) < truth), scores)
     assert np.abs(scores[..., 0] - truth).mean() > 0.25
     assert np.abs(found - truth).mean() < 0.015
-
-
-@pytest.mark.parametrize("count", [1, 7, 500])
-def test_the_highest_scores_are_those_of_a_stable_sort(count):
-    scores = np.random.default_rng(0).integers(200, size=(4, 500)).astype(np.float32)
-    highest = np.empty((4, count), np.int64)
-    find_highest(scores, highest)
-    np.testing.assert_array_equal(highest, np.argsort(-scores, axis=1, kind="stable")[:, :count])
 
 
 def test_gradients_are_finite_differences():

@@ -204,5 +204,5 @@ def test_inflections_share_their_evidence_and_keep_their_own_vectors(finished_ru
     blend = wordkiln.load_vectors(finished_run / "models/blend-24")
     assert blend.words == words
     for word, inflected in [("country", "countries"), ("child", "children"), ("take", "took")]:
-        assert 0.8 < dict(blend.nearest(word, 6))[inflected] < 0.9999
+        assert 0.8 < dict(blend.nearest(word, 6, inflections=True))[inflected] < 0.9999
     assert json.loads(command("status", finished_run, "--json").stdout)["recommended"].endswith("blend-24")
