@@ -6,7 +6,7 @@ python benchmarks/relations.py held-out VECTORS [METHOD...]   on words drawn fro
 python benchmarks/relations.py frequent VECTORS               on files of frequent words, drawn from WordNet
 python benchmarks/relations.py ablation VECTORS [NAME...]     the same, without one kind of evidence
 python benchmarks/relations.py new-words VECTORS YAML_FOLDER  on words that Open English WordNet has added
-python benchmarks/relations.py synsets VECTORS [RUN]          hypernym synsets, and their probabilities
+python benchmarks/relations.py synsets VECTORS                hypernym synsets, and their probabilities
 python benchmarks/relations.py analogies VECTORS              against gensim, on its questions-words.txt
 """
 
@@ -177,7 +177,7 @@ def new_words(vectors: str, folder: str) -> None:
     compare(model, [PairSet("hypernyms", targets)])
 
 
-def synsets(vectors: str, run: str | None = None) -> None:
+def synsets(vectors: str) -> None:
     """On up to 1,500 nouns and verbs of one sense that the vectors have, each hidden with its synset."""
     model = wordkiln.load_vectors(vectors)
     lang = language_of([model], None)
@@ -189,8 +189,7 @@ def synsets(vectors: str, run: str | None = None) -> None:
     asked = np.random.default_rng(1).permutation(np.flatnonzero(is_usable))[: min(1500, is_usable.sum() // 6)]
     words = [wordnet.words[number] for number in asked]
     with stopwatch(f"the fit without {len(words)} words"):
-        parses = sorted(Path(run).glob("parses/*.parquet")) if run else []
-        placer = fit_placer(model, lang, parses=parses, hidden=words)
+        placer = fit_placer(model, lang, hidden=words)
     tags = [PARTS_OF_SPEECH[code] for code in wordnet.parts_of_speech[senses[asked].indices]]
     for label, given in (("without", [None] * len(tags)), ("with", tags)):
         ranks, confidences = np.zeros(len(asked)), np.zeros(len(asked))

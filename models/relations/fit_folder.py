@@ -23,7 +23,8 @@ from .method_table import METHODS, OFFSET, joint_methods
 from .pair_files import as_word
 
 # Format 2 has word forms, and a ranker that gives probabilities and ranks synsets.
-FIT_FORMAT_VERSION = 2
+# In format 3 the synset network has fewer inputs.
+FIT_FORMAT_VERSION = 3
 _DESCRIPTION = "fit.json"
 _WORDS = "words.json"
 _PARAMETERS = "fits.npz"
@@ -85,7 +86,8 @@ def load_fit(folder: Path, vectors: Vectors) -> RelationFit:
         form_arrays = read_arrays(folder / _FORMS) if wordnets else None
         try:
             forms = WordForms.from_arrays(form_arrays) if form_arrays is not None else None
-            models = {name: saved[name].restore.load()(candidates, arrays[name]) for name in saved}
+            saved_as = description["wordkiln_relations"]
+            models = {name: saved[name].restore.load()(candidates, arrays[name], saved_as) for name in saved}
             fit = RelationFit(candidates, relations, parameters, models, wordnets, forms)
             _try_out(fit)
         except (ValueError, LookupError, TypeError) as error:

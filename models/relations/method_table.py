@@ -56,7 +56,7 @@ class JointMethod(Method):
 
     # Called with the training pairs, the `hidden` words, and the names of the `wanted` relations.
     train: "Lazy[Callable[..., JointModel]]"
-    # Called with the candidates and the model's saved arrays.
+    # Called with the candidates, the model's saved arrays, and the version of the fit's format.
     restore: "Lazy[Callable[..., JointModel]]"
 
 

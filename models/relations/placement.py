@@ -1,6 +1,5 @@
 """Where in WordNet a new word or term belongs: under which synsets, and in which."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,6 @@ import numpy as np
 
 from wordkiln.arrays import Floats, Ints
 from wordkiln.errors import SettingsError
-from wordkiln.formats.atomic import write_json
 from wordkiln.formats.fingerprints import checksum
 
 from ..vectors import Vectors
@@ -22,7 +20,6 @@ from .fit_cache import cached, fit_key
 from .fit_folder import read_arrays
 from .options import FEWEST_RANKER_WORDS
 from .pair_files import as_word
-from .patterns import kinds_in
 from .ranker.calibration import spared_words
 from .ranker.evidence import require_unrefined
 from .ranker.metric import sibling_axes
@@ -33,7 +30,7 @@ from .ranker.synsets.training import train_synset_ranker
 
 _WORDS = 15_000
 _TERMS_PER_BATCH = 250
-_ARRAYS, _KINDS = "synsets.npz", "kinds.json"
+_ARRAYS = "synsets.npz"
 
 
 class Guess(NamedTuple):
@@ -86,15 +83,13 @@ def fit_placer(
     vectors: Vectors,
     lang: str,
     *,
-    parses: Sequence[Path] = (),
     typical: Iterable[str] = (),
     hidden: Sequence[str] = (),
     seed: int = 0,
 ) -> Placer:
     """Fit on the language's wordnet, or read the fit from the cache.
 
-    `parses` are a run's parse shards, whose statements such as "X is a Y" become evidence. The `hidden` words
-    are taken out of the wordnet first, with their synsets, so that they can be a test.
+    The `hidden` words are taken out of the wordnet first, with their synsets, so that they can be a test.
 
     `typical` are words and terms like those that will be placed, such as a corpus's. It learns first from
     those that the wordnet has: a term in common use is less often a kind of its head than a rare one is.
@@ -117,9 +112,7 @@ def fit_placer(
         generator = np.random.default_rng(seed)
         spared = spared_words(len(candidates), generator)
         space = Space(candidates, sibling_axes(candidates, hider.wordnet, spared, generator))
-        return train_synset_ranker(
-            hider, space, generator, kinds=kinds_in(parses), spared=spared, count=_WORDS, typical=preferred
-        )
+        return train_synset_ranker(hider, space, generator, spared=spared, count=_WORDS, typical=preferred)
 
     def save(ranker: SynsetRanker, folder: Path) -> None:
         space = ranker.features.space
@@ -127,15 +120,12 @@ def fit_placer(
         np.savez(
             folder / _ARRAYS, allow_pickle=False, axes=space.axes, traits=space.traits, **ranker.arrays()
         )
-        write_json(folder / _KINDS, ranker.features.kinds)
 
     def load(folder: Path) -> SynsetRanker:
         arrays = read_arrays(folder / _ARRAYS)
         space = Space(candidates_in(SynsetRanker.wordnet_in(arrays)), arrays["axes"], arrays["traits"])
-        return SynsetRanker.from_arrays(space, arrays, json.loads((folder / _KINDS).read_bytes()))
+        return SynsetRanker.from_arrays(space, arrays)
 
     require_unrefined(vectors)
-    files = [checksum(path) for path in (wordnet_file(lang), *parses)]
-    return Placer(
-        cached(fit_key(vectors, [__name__], files, sorted(preferred), list(hidden), seed), fit, save, load)
-    )
+    key = fit_key(vectors, [__name__], checksum(wordnet_file(lang)), sorted(preferred), list(hidden), seed)
+    return Placer(cached(key, fit, save, load))

@@ -19,6 +19,7 @@ from ..training_pairs import TrainingPairs
 from .calibration import calibrated
 from .evidence import Evidence, Kind, stacked
 from .features import FeatureExtractor
+from .migration import migrated
 from .network import EXCLUDED, Shortlists, Weights, predict
 from .space import Space
 from .spelling import Spellings
@@ -28,7 +29,6 @@ from .synsets.vocabulary import Vocabulary
 
 # The relations that the synset ranker has a say in, each with its output there.
 SYNSET_OUTPUTS = {"hypernym": HYPERNYM, "synonym": OWN}
-_SHORTLIST_OF_FORMAT_1 = 160
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,8 @@ class Ranker:
         }
 
     @classmethod
-    def from_arrays(cls, candidates: Candidates, arrays: Arrays) -> "Ranker":
+    def from_arrays(cls, candidates: Candidates, arrays: Arrays, version: int) -> "Ranker":
+        arrays = migrated(arrays, version)
         starts, targets = arrays["link_starts"], arrays["link_targets"]
         links = Links(
             (np.ones(len(targets), np.float32), targets, starts), (len(starts) - 1, len(candidates))
@@ -164,17 +165,15 @@ class Ranker:
         if not links.shape[0] or links.shape[0] % len(candidates):
             raise ValueError("each kind of link needs a row for each candidate")
         space = Space(candidates, arrays["axes"], arrays.get("traits"))
-        shortlist = int(arrays.get("shortlist", _SHORTLIST_OF_FORMAT_1))
         relations, stacks = arrays["relations"].tolist(), under(arrays, "network_")
         networks = [dict(zip(stacks, each, strict=True)) for each in zip(*stacks.values(), strict=True)]
-        equal_shares = np.ones((len(networks), len(relations)), np.float32) / len(networks)
         synset_arrays, form_arrays = under(arrays, "synsets:"), under(arrays, "forms:")
         return cls(
-            extractor=FeatureExtractor(space, Spellings(candidates.words), links, shortlist),
+            extractor=FeatureExtractor(space, Spellings(candidates.words), links, int(arrays["shortlist"])),
             relations=relations,
             networks=networks,
-            shares=arrays.get("shares", equal_shares),
-            synset_ranker=SynsetRanker.from_arrays(space, synset_arrays, kinds={}) if synset_arrays else None,
+            shares=arrays["shares"],
+            synset_ranker=SynsetRanker.from_arrays(space, synset_arrays) if synset_arrays else None,
             forms=FormIndex(WordForms.from_arrays(form_arrays), candidates.words) if form_arrays else None,
             calibration={relations[int(at)]: row for at, row in under(arrays, "calibration:").items()},
         )

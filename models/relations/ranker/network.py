@@ -103,8 +103,7 @@ class ForwardPass:
         self._second = np.maximum(self._first @ weights["hidden"] + weights["hidden_bias"], 0)
         logits = (self._second @ weights["relation"]).reshape(*shape, -1)
         logits += inputs.priors[..., None]
-        # Fits of format 1 always answer.
-        none = weights.get("none", EXCLUDED)
+        none = weights["none"]
         highest = np.maximum(logits.max(axis=1, keepdims=True), none)
         # The floor keeps denormal numbers, which are slow, out of the backward pass.
         exponentials = np.exp(np.maximum(logits - highest, -30))

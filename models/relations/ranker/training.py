@@ -65,7 +65,7 @@ def train_ranker(training_pairs: TrainingPairs, hidden: Hidden, wanted: Set[str]
     synset_ranker = None
     if evidence.hider and wanted & (SYNSET_OUTPUTS.keys() - evidence.given.keys()):
         synset_ranker = train_synset_ranker(
-            evidence.hider, space, generator, kinds={}, spared=spared, count=_SYNSET_WORDS
+            evidence.hider, space, generator, spared=spared, count=_SYNSET_WORDS
         )
     ranker = Ranker(extractor, relations, networks, shares, synset_ranker, forms, calibration={}, kinds=kinds)
     unseen = _calibration_words([links[name] for name in sorted(wanted)], spared, generator)

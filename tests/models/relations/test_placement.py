@@ -6,9 +6,7 @@ from nltk_wordnet import open_wordnet
 
 import wordkiln
 from wordkiln import Vectors, WordkilnError
-from wordkiln.formats.shards import Strings, Tokens, Trees, write_trees
 from wordkiln.models.relations import placement
-from wordkiln.models.relations.patterns import kinds_in
 from wordkiln.models.relations.placement import Term, fit_placer
 
 
@@ -66,44 +64,3 @@ def test_vectors_that_were_refined_with_wordnet_train_no_ranker(family_vectors):
     with pytest.raises(WordkilnError, match="refined with WordNet"):
         wordkiln.fit_relations(refined, "ranker")
     assert wordkiln.fit_relations(refined, relation="hypernym").methods[0] == "lrcos"
-
-
-def kinds_from(tmp_path, sentence):
-    """A token is LEMMA/TAG/HEAD/LABEL."""
-    lemmas, tags, heads, labels = zip(*(token.split("/") for token in sentence.split()), strict=True)
-    trees = Trees(
-        Tokens(Strings.of(lemmas), np.array([0, len(lemmas)])),
-        np.ones(len(lemmas), bool),
-        np.array(heads, np.int32),
-        Strings.of(labels),
-        {"lemma": Strings.of(lemmas), "upos": Strings.of(tags)},
-    )
-    write_trees(tmp_path / "shard.parquet", trees)
-    return {term: set(kinds) for term, kinds in kinds_in([tmp_path / "shard.parquet"]).items()}
-
-
-@pytest.mark.parametrize(
-    ("sentence", "expected"),
-    [
-        ("oak/NOUN/2/nsubj be/AUX/0/ROOT a/DET/4/det tree/NOUN/2/attr", {"oak": {"tree"}}),
-        (
-            "live/ADJ/2/amod oak/NOUN/3/nsubj be/AUX/0/ROOT kind/NOUN/3/attr of/ADP/4/prep tree/NOUN/5/pobj",
-            {"live_oak": {"tree"}},
-        ),
-        (
-            "fruit/NOUN/2/compound tree/NOUN/0/ROOT such/ADJ/4/amod as/ADP/2/prep fig/NOUN/4/pobj "
-            "or/CCONJ/5/cc pear/NOUN/5/conj",
-            {"fig": {"tree", "fruit_tree"}, "pear": {"tree", "fruit_tree"}},
-        ),
-        (
-            "oak/NOUN/0/ROOT elm/NOUN/1/conj and/CCONJ/2/cc other/ADJ/5/amod tree/NOUN/2/conj",
-            {"oak": {"tree"}, "elm": {"tree"}},
-        ),
-        ("oak/NOUN/0/ROOT a/DET/3/det tree/NOUN/1/appos", {"oak": {"tree"}}),
-        ("ipê/NOUN/4/nsubj ser/AUX/4/cop um/DET/4/det árvore/NOUN/0/ROOT", {"ipê": {"árvore"}}),
-        ("árvore/NOUN/0/ROOT como/ADP/3/case ipê/NOUN/1/nmod", {"ipê": {"árvore"}}),
-        ("oak/NOUN/2/nsubj need/VERB/0/ROOT light/NOUN/2/dobj", {}),
-    ],
-)
-def test_patterns(tmp_path, sentence, expected):
-    assert kinds_from(tmp_path, sentence) == expected

@@ -4,7 +4,7 @@ Each source of evidence names some of WordNet's words: the term's neighbours, it
 They vote for their synsets, and the votes spread along the links.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,9 +22,6 @@ from .graph import SynsetGraph, row_of_entries, scaled_rows
 from .kernels import rows_of
 from .vocabulary import Vocabulary
 
-# By term, the words that a corpus says it is a kind of, and how firmly.
-Kinds = Mapping[str, Mapping[str, float]]
-
 SHORTLIST = 64
 _VOTERS, _NEAREST_VOTERS = 100, 30
 _DEFINING_VOTERS = 16
@@ -37,7 +34,6 @@ SOURCES = {
     "opening": (0.3, 0.1, 0.0),
     "ending-alike": (0.05, 0.8, 0.1),
     "opening-alike": (0.1, 0.3, 0.05),
-    "corpus": (0.6, 0.1, 0.0),
     "neighbors-ending-alike": (0.2, 1.0, 0.2),
     "genus": (0.8, 0.0, 0.0),
     "related": (0.3, 0.7, 0.1),
@@ -59,7 +55,6 @@ class SynsetFeatures:
     space: Space
     vocabulary: Vocabulary
     graph: SynsetGraph
-    kinds: Kinds
 
     def __call__(self, terms: Sequence[Term]) -> Shortlists:
         graph, texts = self.graph, [term.text for term in terms]
@@ -150,24 +145,12 @@ class SynsetFeatures:
             named.append(self._matrix(alike, (shared.clip(2, 9) - 2) ** 3))
             strengths += [shared.max(axis=1).clip(0, 10), shared.clip(0, 10).mean(axis=1)]
 
-        in_corpus = self._corpus_words(texts)
-        named.append(in_corpus)
-        strengths.append(np.log1p(in_corpus.sum(axis=1)))
-
         # `neighbors-ending-alike`: neighbours that share two last letters or more.
         shared = vocabulary.shared_endings(texts, voters)
         weights = np.exp(5 * near) / (places + 10) * (shared.clip(1, 6) - 1) ** 2 * (near > 0)
         named.append(self._matrix(voters, weights))
         strengths.append(np.log1p(weights.sum(axis=1)))
         return named, strengths
-
-    def _corpus_words(self, texts: list[str]) -> csr_array:
-        matrix = sparse.dok_array((len(texts), len(self.vocabulary.words)), dtype=np.float32)
-        for at, text in enumerate(texts):
-            for kind, firmness in self.kinds.get(text, {}).items():
-                if (number := self.vocabulary.number_of_base(kind)) != UNKNOWN:
-                    matrix[at, number] += firmness
-        return matrix.tocsr()
 
     def _matrix(self, words: Ints, weights: np.ndarray) -> csr_array:
         is_kept = (words != UNKNOWN) & (weights > 0)

@@ -13,7 +13,7 @@ from ....wordnet.synsets import PARTS_OF_SPEECH, Wordnet
 from ..calibration import calibrated
 from ..network import EXCLUDED, Weights, predict
 from ..space import Space
-from .features import Kinds, SynsetFeatures, Term
+from .features import SynsetFeatures, Term
 from .graph import SynsetGraph
 from .vocabulary import Vocabulary
 
@@ -57,8 +57,8 @@ class SynsetRanker:
         return Wordnet.from_arrays(under(arrays, "wordnet:"))
 
     @classmethod
-    def from_arrays(cls, space: Space, arrays: Arrays, kinds: Kinds) -> "SynsetRanker":
+    def from_arrays(cls, space: Space, arrays: Arrays) -> "SynsetRanker":
         wordnet = cls.wordnet_in(arrays)
         vocabulary = Vocabulary(wordnet.words, wordnet.forms, space.candidates)
-        features = SynsetFeatures(space, vocabulary, SynsetGraph(wordnet, vocabulary), kinds)
+        features = SynsetFeatures(space, vocabulary, SynsetGraph(wordnet, vocabulary))
         return cls(wordnet, features, under(arrays, "network:"), arrays["calibration"])

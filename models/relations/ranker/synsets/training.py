@@ -17,7 +17,7 @@ from ..calibration import fit_calibration, spared_words
 from ..learning import Examples, train_network
 from ..network import EXCLUDED, predict
 from ..space import Space
-from .features import Kinds, SynsetFeatures, Term
+from .features import SynsetFeatures, Term
 from .graph import SynsetGraph, row_of_entries
 from .model import HYPERNYM, OWN, SynsetRanker
 from .vocabulary import Vocabulary, tokens_of
@@ -35,7 +35,6 @@ def train_synset_ranker(
     hider: Hider,
     space: Space,
     generator: np.random.Generator,
-    kinds: Kinds,
     spared: Flags,
     count: int,
     typical: Set[str] = frozenset(),
@@ -46,7 +45,7 @@ def train_synset_ranker(
     """
     wordnet = hider.wordnet
     vocabulary = Vocabulary(wordnet.words, wordnet.forms, space.candidates)
-    features = SynsetFeatures(space, vocabulary, SynsetGraph(wordnet, vocabulary), kinds)
+    features = SynsetFeatures(space, vocabulary, SynsetGraph(wordnet, vocabulary))
     maker = _ExampleMaker(hider, features, generator, np.array([word in typical for word in wordnet.words]))
     numbers = vocabulary.candidate_of_word
     is_spared = np.where(numbers == UNKNOWN, spared_words(len(numbers), generator), spared[numbers])

@@ -54,9 +54,6 @@ class Vocabulary:
         tokens = tokens_of(term)
         return tokens[::-1] if self._forms.lang in _HEAD_LAST_LANGUAGES else tokens
 
-    def number_of_base(self, word: str) -> int:
-        return next((self.numbers[base] for base in self._forms.bases(word) if base in self.numbers), UNKNOWN)
-
     def ending(self, term: str) -> str:
         """The longest word that it ends with, such as `boat` for `sailboat` or `oak` for `live_oak`."""
         starts = range(1, len(term) - _SHORTEST_PIECE + 1)

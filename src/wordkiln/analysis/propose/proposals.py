@@ -127,7 +127,7 @@ def _find(
 
     new = [each.usage for each in missing if not each.respelling_of]
     typical = [each.lemma for each in usages if each.count >= min_count and 2 * each.lower_case >= each.count]
-    placer = fit_placer(vectors, corpus.lang, parses=corpus.parses, typical=typical, hidden=hidden)
+    placer = fit_placer(vectors, corpus.lang, typical=typical, hidden=hidden)
     placements = iter(placer.place([Term(each.lemma, each.part_of_speech) for each in new], HYPERNYMS))
     examples = examples_of([each.usage for each in missing], corpus.sentences)
     above = wordnet.matrix("hypernym")
