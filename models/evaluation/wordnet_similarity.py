@@ -1,22 +1,24 @@
 """WordNet as a model of word similarity: the best score over two words' synsets."""
 
-from functools import cache, cached_property
+import warnings
+from contextlib import suppress
+from functools import cache
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from wordkiln.arrays import Doubles
-from wordkiln.errors import SettingsError
+from wordkiln.errors import ResourceError, SettingsError
 from wordkiln.resources.nltk_data import find_nltk_data
 from wordkiln.resources.wordnet import WORDNET_30, omw_lemmas
-from wordkiln.resources.wordnet_look_up import WordNetFiles
 
 from .benchmarks import Benchmark
-from .taxonomy import Taxonomy
 
 PREFIX = "wordnet:"
-_MEASURES = {"path": Taxonomy.path, "wup": Taxonomy.wu_palmer}
+# The methods of NLTK's synsets.
+_MEASURES = {"path": "path_similarity", "wup": "wup_similarity"}
 
 
 def fetch_baseline(lang: str) -> Path:
@@ -35,21 +37,26 @@ class WordNetModel:
         self._measure = _MEASURES[name.removeprefix(PREFIX)]
         self._lang, self._skips = lang, skip_shared_synsets
 
-    @cached_property
-    def _files(self) -> WordNetFiles:
-        return WordNetFiles(WORDNET_30)
-
-    @cached_property
-    def _taxonomy(self) -> Taxonomy:
-        return Taxonomy(self._files)
-
     def scores(self, benchmark: Benchmark) -> Doubles:
         """NaN for a pair with an unknown word."""
-        return np.array(list(map(self._score, benchmark.firsts, benchmark.seconds)))
+        from nltk.corpus.reader.wordnet import WordNetError
 
-    def _score(self, first: str, second: str) -> float:
+        from wordkiln.resources.nltk_wordnet import open_wordnet
+
+        with warnings.catch_warnings():
+            # NLTK only warns of a synset that is not in its files.
+            warnings.filterwarnings("error", "No WordNet synset found")
+            try:
+                wordnet = open_wordnet(WORDNET_30)
+                pairs = zip(benchmark.firsts, benchmark.seconds, strict=True)
+                return np.array([self._score(wordnet, *pair) for pair in pairs])
+            except (UserWarning, WordNetError, StopIteration, ValueError) as error:
+                folder = find_nltk_data(WORDNET_30)
+                raise ResourceError(f"{folder}: damaged. Remove it to have it fetched.") from error
+
+    def _score(self, wordnet: Any, first: str, second: str) -> float:
         words = ["_".join(word.lower().split()) for word in (first, second)]
-        senses = list(map(self._synsets, words))
+        senses = [self._synsets(wordnet, word) for word in words]
         if not all(senses):
             return np.nan
         skips = self._skips and words[0] != words[1]
@@ -57,13 +64,17 @@ class WordNetModel:
         if not self._skips and set(senses[0]) & set(senses[1]):
             return 1.0
         pairs = (pair for pair in product(*senses) if not (skips and pair[0] == pair[1]))
-        return max((self._measure(self._taxonomy, *pair) for pair in pairs), default=0.0)
+        return max((getattr(one, self._measure)(other) or 0.0 for one, other in pairs), default=0.0)
 
-    def _synsets(self, word: str) -> list[str]:
+    def _synsets(self, wordnet: Any, word: str) -> list[Any]:
         if self._lang == "en":
-            return self._files.synsets(word)
-        # Some wordnets name synsets that WordNet 3.0 lacks.
-        return list(filter(self._files.has, _senses(self._lang).get(word, [])))
+            return list(wordnet.synsets(word))
+        synsets = []
+        for key in _senses(self._lang).get(word, []):
+            # Some wordnets name synsets that WordNet 3.0 lacks.
+            with suppress(UserWarning):
+                synsets.append(wordnet.of2ss(key))
+        return synsets
 
 
 @cache

@@ -4,10 +4,10 @@ import gzip
 import pytest
 from helpers import command
 from lxml import etree
-from nltk_wordnet import open_wordnet
 
 import wordkiln
 from wordkiln import WordkilnError
+from wordkiln.resources.nltk_wordnet import open_wordnet
 
 
 @pytest.mark.slow

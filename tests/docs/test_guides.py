@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 import wn
 from helpers import COMMAND
-from nltk_wordnet import open_wordnet
 
 from wordkiln.pipeline.inputs.detection import file_blocks
 from wordkiln.pipeline.inputs.documents import read_documents
 from wordkiln.pipeline.tally import Tally
 from wordkiln.pipeline.text.cleaning.cleaner import clean_paragraphs
+from wordkiln.resources.nltk_wordnet import open_wordnet
 from wordkiln.resources.samples import SAMPLE_DUMP, gensim_data
 from wordkiln.settings import Reading
 

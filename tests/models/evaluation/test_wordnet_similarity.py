@@ -1,15 +1,13 @@
-import random
-
 import numpy as np
 import pytest
-from nltk_wordnet import open_wordnet
 
+from wordkiln.errors import ResourceError
 from wordkiln.models.evaluation import wordnet_similarity
 from wordkiln.models.evaluation.benchmarks import Benchmark
-from wordkiln.models.evaluation.taxonomy import Taxonomy
 from wordkiln.models.evaluation.wordnet_similarity import WordNetModel
-from wordkiln.resources.wordnet import WORDNET_30, read_irregular_forms
-from wordkiln.resources.wordnet_look_up import WordNetFiles
+from wordkiln.resources import nltk_wordnet
+from wordkiln.resources.nltk_data import find_nltk_data
+from wordkiln.resources.wordnet import WORDNET_30
 
 
 def scores(name, lang, firsts, seconds):
@@ -29,33 +27,20 @@ def test_a_synset_that_wordnet_lacks_is_passed_over(monkeypatch):
     np.testing.assert_array_equal(scores("wordnet:path", "zh", ["狗", "污点"], ["猫", "猫"]), [0.2, np.nan])
 
 
-def key_of(synset):
-    return f"{synset.offset():08}-{synset.pos().replace('s', 'a')}"
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "expected"), [("wordnet:path", 1 / 5), ("wordnet:wup", 2 * 12 / (14 + 14))])
+def test_inflected_words_are_scored_by_their_closest_senses(name, expected):
+    """A dog is a canine and a cat a feline. Both are carnivores, which is 12th from the top."""
+    found = scores(name, "en", ["Dogs", "dog"], ["cats", "qqq"])
+    np.testing.assert_allclose(found, [expected, np.nan])
 
 
 @pytest.mark.slow
-def test_words_and_their_inflections_have_nltks_synsets():
-    nltk, files, generator = open_wordnet(WORDNET_30), WordNetFiles(WORDNET_30), random.Random(0)
-    lemmas = generator.sample(sorted(nltk.all_lemma_names()), 1000)
-    irregular = generator.sample([form for form, _ in read_irregular_forms(WORDNET_30)], 500)
-    inflected = [lemma + ending for lemma in lemmas for ending in ("s", "es", "ed", "ing", "er", "est")]
-    for word in [*lemmas, *irregular, *inflected, "", "s", "women", "wolves", "'hood", "zyrian", "zzz", "é"]:
-        assert files.synsets(word) == list(map(key_of, nltk.synsets(word))), word
-
-
-@pytest.mark.slow
-def test_the_measures_are_nltks_to_the_last_bit():
-    nltk, generator = open_wordnet(WORDNET_30), random.Random(1)
-    taxonomy = Taxonomy(WordNetFiles(WORDNET_30))
-    words = [generator.sample(sorted(nltk.all_lemma_names(kind)), 500) for kind in "nnnvvar"]
-    synsets = [generator.choice(nltk.synsets(word)) for each in words for word in each]
-    pairs = [(synset, generator.choice(synsets)) for synset in synsets]
-    # Near relatives have the ties between common hypernyms.
-    for synset in synsets:
-        ancestor = generator.choice(generator.choice(sorted(synset.hypernym_paths())))
-        cousin = generator.choice(sorted(ancestor.hyponyms()) or [ancestor])
-        pairs += [(synset, synset), (synset, ancestor), (ancestor, synset), (synset, cousin)]
-    for first, second in pairs:
-        keys = key_of(first), key_of(second)
-        assert taxonomy.path(*keys) == first.path_similarity(second), (first, second)
-        assert taxonomy.wu_palmer(*keys) == first.wup_similarity(second), (first, second)
+@pytest.mark.parametrize("name", ["data.noun", "index.noun"])
+def test_a_file_that_is_cut_short_is_reported(tmp_path, monkeypatch, name):
+    for file in find_nltk_data(WORDNET_30).iterdir():
+        (tmp_path / file.name).write_bytes(file.read_bytes()[: 100_000 if file.name == name else None])
+    monkeypatch.setattr(nltk_wordnet, "find_nltk_data", lambda resource: tmp_path)
+    monkeypatch.setattr(nltk_wordnet, "open_wordnet", nltk_wordnet.open_wordnet.__wrapped__)
+    with pytest.raises(ResourceError, match="damaged"):
+        scores("wordnet:path", "en", ["dog"], ["cat"])

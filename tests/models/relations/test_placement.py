@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from nltk_wordnet import open_wordnet
 
 import wordkiln
 from wordkiln import Vectors, WordkilnError
 from wordkiln.models.relations import placement
 from wordkiln.models.relations.placement import Term, fit_placer
+from wordkiln.resources.nltk_wordnet import open_wordnet
 
 
 @pytest.fixture

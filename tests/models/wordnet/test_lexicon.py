@@ -1,11 +1,11 @@
 from collections import defaultdict
 
 import pytest
-from nltk_wordnet import open_wordnet
 
 from wordkiln.models.wordnet.lexicon import RELATIONS, SIDE_LINKS, load_lexicon
 from wordkiln.models.wordnet.reading import read_links
 from wordkiln.models.wordnet.word_pairs import build_table
+from wordkiln.resources.nltk_wordnet import open_wordnet
 
 
 def test_wordnet_has_the_pairs_that_kafe_used():
