@@ -23,7 +23,7 @@ LOCK = PROJECT / "requirements.lock"
 SETTINGS_THAT_NEED_PIP = {"index-url", "no-index", "proxy", "client-cert"}
 # Importing these imports most of what any command does.
 COMMON_MODULES = """wordkiln.cli.app wordkiln.workers.run wordkiln.workers.tasks.train_model
-wordkiln.api.evaluate wordkiln.compute.kernel_runtime wordkiln.models.relations.figures
+wordkiln.api.evaluate wordkiln.models.relations.figures
 distributed spacy scipy.optimize"""
 
 
@@ -94,8 +94,6 @@ def main() -> int:
     command, *options = sys.argv[1:] or [""]
     if command not in ("demo", "test", "install"):
         sys.exit(__doc__)
-    if os.name != "posix":
-        sys.exit("wordkiln does not run on Windows. Use Linux, such as in WSL.")
     if not (3, 11) <= sys.version_info[:2] <= (3, 13) and not PYTHON.exists():
         sys.exit("wordkiln needs Python 3.11, 3.12 or 3.13. Run this with one of them, such as python3.13.")
     install(with_tools=command != "demo")

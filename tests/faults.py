@@ -78,19 +78,11 @@ def family_of(driver):
     return []
 
 
-def is_fork_server(process):
-    return "fork_server" in " ".join(process.cmdline())
-
-
-def is_forked(process):
-    return is_fork_server(process) and (parent := process.parent()) and is_fork_server(parent)
-
-
 def workers_of(driver):
     workers = []
     for process in family_of(driver):
         with suppress(psutil.Error):
-            if is_forked(process):
+            if "--multiprocessing-fork" in process.cmdline():
                 workers.append(process)
     return workers
 

@@ -15,7 +15,6 @@ from wordkiln.formats.run_folder import RunFolder
 from wordkiln.progress import log, logging_to
 
 from .cluster.connection import Cluster, ClusterOptions
-from .cluster.fork_server import ForkServer
 from .cluster.preflight import Needs
 from .engine.driver import Driver
 from .engine.stage_run import StageRun
@@ -66,26 +65,24 @@ def start_run(
     inputs: Sequence[str],
     request: SettingsRequest,
     options: ClusterOptions,
-    server: ForkServer,
     redo: bool,
     finish: Finish,
 ) -> None:
     plan = plan_run(held.folder, held.ledger, held.manifest, inputs, request, redo)
     with ExitStack() as stack:
-        _Run(held, plan, options, server, stack, may_redo=redo).carry_out(finish)
+        _Run(held, plan, options, stack, may_redo=redo).carry_out(finish)
 
 
 def resume_run(
     held: HeldFolder,
     options: ClusterOptions,
-    server: ForkServer,
     time_limit: float | None,
     retry_quarantined: bool,
     finish: Finish,
 ) -> None:
     plan = plan_resume(held.manifest or read_manifest(held.folder), time_limit)
     with ExitStack() as stack:
-        _Run(held, plan, options, server, stack, retries_quarantine=retry_quarantined).carry_out(finish)
+        _Run(held, plan, options, stack, retries_quarantine=retry_quarantined).carry_out(finish)
 
 
 class _Run:
@@ -94,7 +91,6 @@ class _Run:
         held: HeldFolder,
         plan: Plan,
         options: ClusterOptions,
-        server: ForkServer,
         stack: ExitStack,
         may_redo: bool = False,
         retries_quarantine: bool = False,
@@ -115,7 +111,7 @@ class _Run:
             }
         if options.dashboard is None:
             options = replace(options, dashboard=kept_address(held.ledger))
-        cluster = Cluster(options, Needs(held.lease), manifest.settings.time_limit, stack, server)
+        cluster = Cluster(options, Needs(held.lease), manifest.settings.time_limit, stack)
         self._watch = Watch(self._catalog, held.ledger, cluster)
         self._driver = Driver(
             self._catalog,

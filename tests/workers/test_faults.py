@@ -110,7 +110,7 @@ def test_the_run_goes_on_when_workers_are_killed_or_frozen(finished_run, corpus,
 # Imported for every worker. The split job of one shard misbehaves, once or every time.
 SABOTAGE = """
 import os, re, sys
-if "fork_server" in " ".join(sys.orig_argv):
+if "--multiprocessing-fork" in sys.orig_argv:
     from wordkiln.formats import shards
     write = shards.write_tokens
     def sabotaged(path, *more):

@@ -5,7 +5,7 @@ import shlex
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,8 +17,7 @@ from wordkiln.formats.atomic import published
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.progress import log
 
-from . import preflight, preloading
-from .fork_server import ForkServer
+from . import preflight
 from .local import LocalWorkers, local_cluster
 from .process_state import prepared_for_a_cluster
 from .remote import RemoteWorkers
@@ -97,16 +96,10 @@ class Cluster:
     """Starts when the first job needs it, so that a run with nothing left to do starts none."""
 
     def __init__(
-        self,
-        options: ClusterOptions,
-        needs: preflight.Needs,
-        time_limit: float,
-        stack: ExitStack,
-        server: ForkServer | None = None,
+        self, options: ClusterOptions, needs: preflight.Needs, time_limit: float, stack: ExitStack
     ) -> None:
         self.options, self.needs, self.time_limit = options, needs, time_limit
         self._stack = stack
-        self._server = server or stack.enter_context(closing(ForkServer()))
         self._local: LocalWorkers | None = None
         self._pool: Pool | None = None
         self._local_size = 1
@@ -182,12 +175,6 @@ class Cluster:
         """Whether the last roster found this worker of the user's cluster, able to take jobs or not."""
         return self._remote is not None and address in self._remote.details
 
-    def warm_up(self, function: str) -> None:
-        """Have `module:function` called once, for all the local workers that start from now on."""
-        if not self.options.scheduler:
-            self._server.prepare(preloading.FOR_ANY_JOB)
-            self._server.prepare(function)
-
     def memory_per_job(self, jobs: int) -> float:
         """What each of the user's workers has for a thread, beyond its own needs. It waits for one."""
         if not self.roster():
@@ -215,7 +202,6 @@ class Cluster:
         return f"{limit} Try fewer --workers, so that each has more, or a higher --time-limit."
 
     def _start_local(self) -> LocalWorkers:
-        self._server.prepare(preloading.FOR_ANY_JOB)
         self._stack.enter_context(prepared_for_a_cluster())
         self._pool = size_pool(self.options.workers, self.options.worker_bytes, self.needs.comfortable_bytes)
         if self._pool.shortage:
@@ -223,9 +209,7 @@ class Cluster:
         # Dask looks once in each such span, so it acts within two.
         silence = self.time_limit / 2
         address = ":".join(self.options.dashboard_address)
-        self._local = self._stack.enter_context(
-            local_cluster(self._server, address, self._pool.bytes_per_worker, silence)
-        )
+        self._local = self._stack.enter_context(local_cluster(address, self._pool.bytes_per_worker, silence))
         return self._local
 
     @contextmanager

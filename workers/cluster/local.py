@@ -18,9 +18,7 @@ from wordkiln.compute.garbage import collect_seldom
 from wordkiln.compute.without_torch import import_thinc_without_torch
 from wordkiln.errors import WorkerError
 
-from .fork_server import ForkServer, chosen_server, deaf_to_ctrl_c
-from .keys import throwaway_security
-from .process_state import START_SECONDS
+from .process_state import SAFE_PATH, START_SECONDS
 
 _LOOPBACK = "127.0.0.1"
 _PR_SET_PDEATHSIG = 1
@@ -70,16 +68,12 @@ class LocalWorkers:
 
 
 @contextmanager
-def local_cluster(
-    server: ForkServer, dashboard: str, memory_limit: int, silence_seconds: float
-) -> Iterator[LocalWorkers]:
+def local_cluster(dashboard: str, memory_limit: int, silence_seconds: float) -> Iterator[LocalWorkers]:
     """A scheduler with no workers yet. One that is silent for `silence_seconds` is started again.
 
     The process must be `prepared_for_a_cluster`.
     """
-    from distributed import LocalCluster, Nanny
-
-    from .page_server import add_plots_on_demand
+    from distributed import LocalCluster, Nanny, Security
 
     nannies: WeakSet[Nanny] = WeakSet()
 
@@ -89,15 +83,11 @@ def local_cluster(
             super().__init__(*arguments, **options | {"dashboard": False, "silence_logs": logging.CRITICAL})
             nannies.add(self)
 
-        async def instantiate(self) -> Any:
-            chosen_server.set(server)
-            return await super().instantiate()
-
     # It may tell of a dismissed worker's closed connection after the cluster has stopped silencing it.
     logging.getLogger("distributed.batched").setLevel(logging.WARNING)
     # Starting the tracker unblocks Ctrl-C, so it must not happen in the cluster's threads.
     resource_tracker.ensure_running()
-    with _starting, warnings.catch_warnings(), deaf_to_ctrl_c():
+    with _starting, warnings.catch_warnings(), _deaf_to_ctrl_c():
         # A busy port becomes a free one, and the real URL is printed.
         warnings.filterwarnings("ignore", "Port .* is already in use")
         cluster = LocalCluster(
@@ -107,18 +97,18 @@ def local_cluster(
             worker_class=ListedNanny,
             memory_limit=memory_limit,
             host=_LOOPBACK,
-            security=throwaway_security(),
+            # A server's other users reach loopback too, and a worker runs any code.
+            security=Security.temporary(),
             dashboard_address=dashboard,
             worker_dashboard_address=f"{_LOOPBACK}:0",
             # The cluster would restore the level as it closes, even while another is open.
             silence_logs=False,
             # The driver does the retrying, so that it can count and log it.
-            scheduler_kwargs={"allowed_failures": 0, "worker_ttl": silence_seconds, "dashboard": False},
+            scheduler_kwargs={"allowed_failures": 0, "worker_ttl": silence_seconds},
             death_timeout=START_SECONDS,
             preload=[__name__],
         )
     with cluster:
-        add_plots_on_demand(cluster.scheduler)
         workers = LocalWorkers(cluster, nannies)
         try:
             yield workers
@@ -126,9 +116,25 @@ def local_cluster(
             workers.dismiss()
 
 
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Ctrl-C reaches the whole process group, but stopping the workers is the driver's job.
+
+    Threads and processes that are started here inherit the blocked signal, and pass it on.
+    """
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def dask_setup(worker: object) -> None:
     """Dask calls this in each worker. Its own watch on the driver needs the GIL, which a hung job holds."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    # A parser's command may be a script that imports from its own folder.
+    if os.environ.get("PYTHONSAFEPATH") == SAFE_PATH:
+        del os.environ["PYTHONSAFEPATH"]
     import_thinc_without_torch()
     collect_seldom()

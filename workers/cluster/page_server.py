@@ -9,12 +9,10 @@ from weakref import WeakKeyDictionary
 
 from jinja2 import Environment, PackageLoader
 from tornado.ioloop import PeriodicCallback
-from tornado.web import Application, RequestHandler
+from tornado.web import RequestHandler
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from wordkiln.progress import clock_time
-
-from .dashboard import PAGE
 
 _SHOWN_RUNS = 10
 _SECONDS_BETWEEN_SENDS = 1
@@ -60,29 +58,6 @@ def serve(scheduler: Any, page: str) -> None:
     scheduler.http_application.add_handlers(".*", routes)
     _readers[scheduler] = set()
     _add_to_menu(scheduler, page)
-
-
-def add_plots_on_demand(scheduler: Any) -> None:
-    """For a scheduler that was started without Dask's own pages, whose plots are slow to import."""
-    scheduler.http_application.add_application(_PlotsOnDemand(scheduler))
-
-
-class _PlotsOnDemand(Application):
-    """Dask asks it for each path that nothing else serves, and then asks those that were added after it."""
-
-    def __init__(self, scheduler: Any) -> None:
-        super().__init__()
-        self._scheduler, self._has_tried = scheduler, False
-
-    def find_handler(self, request: Any, **options: Any) -> Any:
-        if not self._has_tried and request.path != "/favicon.ico":
-            self._has_tried, scheduler = True, self._scheduler
-            from distributed.dashboard.scheduler import connect
-
-            connect(scheduler.http_application, scheduler.http_server, scheduler)
-            if scheduler in _readers:
-                _add_to_menu(scheduler, PAGE)
-        return None
 
 
 def _add_to_menu(scheduler: Any, page: str) -> None:

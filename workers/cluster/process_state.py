@@ -11,9 +11,9 @@ from importlib.machinery import ModuleSpec
 
 from wordkiln.progress import FloodGate
 
-from .fork_server import MALLOC_SETTINGS, START_METHOD
-
 START_SECONDS = 120
+# Any value will do for PYTHONSAFEPATH, and this one tells ours from the user's.
+SAFE_PATH = "wordkiln"
 _DASK_SETTINGS = {
     # A parser cannot be spilled, so a worker that paused for memory would never wake.
     "distributed.worker.memory.target": False,
@@ -24,8 +24,12 @@ _DASK_SETTINGS = {
     # At Dask's rates of 10 and 20 ms, these two take a few percent of every core.
     "distributed.worker.profile.interval": "100ms",
     "distributed.admin.tick.interval": "250ms",
-    "distributed.worker.multiprocessing-method": START_METHOD,
-    **{f"distributed.nanny.pre-spawn-environ.{name}": value for name, value in MALLOC_SETTINGS.items()},
+    # The driver has threads, so it cannot fork. A fork server would be shared with the caller's program,
+    # and would keep a hung worker alive after the driver's death.
+    "distributed.worker.multiprocessing-method": "spawn",
+    # Dask's value makes malloc return each block's scratch arrays to the system, to be faulted in again.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": "256000000",
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": "32000000",
 }
 # These log every failure of a socket, which can be thousands a second.
 _NOISY_LOGGERS = ("asyncio", "tornado.application", "tornado.general")
@@ -47,7 +51,7 @@ def prepared_for_a_cluster() -> Iterator[None]:
         if not _clusters:
             _changes.enter_context(dask.config.set(_DASK_SETTINGS))
             _changes.enter_context(silence_logging_cmgr(logging.CRITICAL))
-            _changes.enter_context(_environment_restored())
+            _changes.enter_context(_workers_environment())
             _changes.enter_context(_main_module_hidden())
             _changes.enter_context(_floods_stopped())
             _changes.callback(
@@ -64,12 +68,14 @@ def prepared_for_a_cluster() -> Iterator[None]:
 
 
 @contextmanager
-def _environment_restored() -> Iterator[None]:
-    """A nanny sets its worker's variables, such as BLAS's threads, in its own process."""
+def _workers_environment() -> Iterator[None]:
+    """Workers inherit the driver's variables. A nanny adds some, such as BLAS's threads, and leaves them."""
     import dask
 
     names = [*dask.config.get("distributed.nanny.pre-spawn-environ"), "PYTHONHASHSEED", "__DASK_PARENT_PID"]
-    before = {name: os.environ.get(name) for name in names}
+    before = {name: os.environ.get(name) for name in (*names, "PYTHONSAFEPATH")}
+    # A spawned process would take a file such as `random.py` in the working folder for Python's own module.
+    os.environ.setdefault("PYTHONSAFEPATH", SAFE_PATH)
     try:
         yield
     finally:

@@ -11,7 +11,6 @@ from wordkiln.pipeline.inputs.sources import text_size, untouched_while_read
 from wordkiln.resources.nltk_data import find_punkt_tab
 from wordkiln.settings import Reading
 
-from ..cluster.preloading import FOR_SPLITTING
 from ..engine import watchdog
 from ..engine.jobs import LOADING_SECONDS, Job, Outcome
 from ..engine.stage_work import StageWork
@@ -39,7 +38,6 @@ class Punkt(StageWork):
             return
         sources = manifest.sources[: manifest.sampled_sources]
         files = require_unchanged([file for source in sources for file in source], self.folder)
-        self.driver.cluster.warm_up(FOR_SPLITTING)
         self.driver.connect()
         # The workers that splitting needs start now, while one of them learns.
         shard_size = manifest.settings.shard_size

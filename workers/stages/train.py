@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 class Train(StageWork):
-    slow_imports = ("numba", "wordkiln.workers.tasks.train_model", "wordkiln.compute.kernel_runtime")
+    slow_imports = ("numba", "wordkiln.workers.tasks.train_model")
 
     def check(self, products: list[Product]) -> None:
         left = [model for model in products if not self._trained_already(model)]

@@ -6,7 +6,6 @@ from wordkiln.api.finishing import finish_run
 from wordkiln.api.status import Status, status
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.workers.cluster.connection import ClusterOptions
-from wordkiln.workers.cluster.preloading import head_start
 from wordkiln.workers.run import holding, resume_run
 
 
@@ -44,6 +43,6 @@ def resume(
     """
     options = ClusterOptions(workers, scheduler, dashboard, worker_memory, profile, threads)
     folder = RunFolder.open(run)
-    with holding(folder) as held, head_start(is_local=not scheduler) as server:
-        resume_run(held, options, server, time_limit, retry_quarantined, finish=finish_run)
+    with holding(folder) as held:
+        resume_run(held, options, time_limit, retry_quarantined, finish=finish_run)
     return status(folder.root)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, Unpack
+from typing import Any, Protocol, Unpack
 
+from wordkiln.api.finishing import finish_run
 from wordkiln.api.setting_keywords import RunKeywords
 from wordkiln.api.signatures import taking_settings
+from wordkiln.api.status import Status, status
 from wordkiln.formats.config import SettingsRequest
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.pipeline.inputs.given import paths_or_texts
@@ -13,11 +15,8 @@ from wordkiln.pipeline.inputs.stored_texts import input_patterns
 from wordkiln.resources.benchmarks import CATALOGUE
 from wordkiln.settings import RunSettings
 from wordkiln.workers.cluster.connection import ClusterOptions
-from wordkiln.workers.cluster.preloading import head_start
 from wordkiln.workers.graph.products import AUTO_PHRASES
-
-if TYPE_CHECKING:
-    from wordkiln.api.status import Status
+from wordkiln.workers.run import holding, start_run
 
 # By training option, one value or several.
 TrainingAxes = Mapping[str, float | Sequence[float]]
@@ -46,7 +45,7 @@ def run(
     worker_memory: str | None = None,
     profile: bool = False,
     **settings: Unpack[RunKeywords],
-) -> "Status":
+) -> Status:
     """Take a corpus through every stage. Called again on the same folder, it does only what is left.
 
     A folder keeps its settings, all but `until`. Those of `config` win over them, and keywords over both.
@@ -85,14 +84,8 @@ def run(
     )
     corpus = paths_or_texts(inputs)
     folder = RunFolder.claim(out)
-    with head_start(is_local=not scheduler, will_split=not folder.is_run) as server:
-        # Imported only now, so that the workers' imports go on beside these.
-        from wordkiln.api.finishing import finish_run
-        from wordkiln.api.status import status
-        from wordkiln.workers.run import holding, start_run
-
-        with holding(folder) as held:
-            reading = request.resolve(held.manifest.settings if held.manifest else None).reading
-            with input_patterns(corpus, folder, reading) as patterns:
-                start_run(held, patterns, request, options, server, redo, finish=finish_run)
+    with holding(folder) as held:
+        reading = request.resolve(held.manifest.settings if held.manifest else None).reading
+        with input_patterns(corpus, folder, reading) as patterns:
+            start_run(held, patterns, request, options, redo, finish=finish_run)
     return status(folder.root)
