@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from gensim import models
 
 import wordkiln
-from wordkiln.settings import Training
+from wordkiln.settings import ModelSettings
 
 
 class Task(NamedTuple):
     # Tokenised text, or for deps the folder of `export contexts`.
     corpus: Path
-    training: Training
+    training: ModelSettings
     threads: int
     scratch: Path
 
@@ -34,7 +34,7 @@ class Peer(NamedTuple):
         return [program for program in self.programs if not shutil.which(program)]
 
 
-def gensim_trainer(training: Training) -> tuple[str, dict[str, Any]]:
+def gensim_trainer(training: ModelSettings) -> tuple[str, dict[str, Any]]:
     """The name of gensim's class for this model, and the keywords that give it the same settings."""
     settings = training.model_dump(include={"window", "negative", "sample", "min_count", "epochs", "seed"})
     settings |= {"vector_size": training.dim, "alpha": training.learning_rate}

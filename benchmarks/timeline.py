@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 # The calls that projection.py stands in for.
-_TRAINING_CALLS = ("read_run_corpus", "train_model")
+_TRAINING_CALLS = ("read_run_corpus", "train_vectors")
 
 
 @dataclass

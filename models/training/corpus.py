@@ -1,8 +1,8 @@
 """A corpus as the trainer sees it: vocabularies, and files of ids that are read a chunk at a time."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -12,6 +12,8 @@ from wordkiln.arrays import Ints
 from wordkiln.formats.counts import Vocabulary, read_pair_vocabularies
 from wordkiln.formats.records import ProductRecord
 from wordkiln.formats.run_folder import RunFolder
+
+from .kinds import TOKENS
 
 
 class IdFile(NamedTuple):
@@ -53,16 +55,19 @@ class Corpus:
     normalized: bool
     # What a model's provenance says of its corpus.
     origin: dict[str, Any]
-    # Changes whenever the ids do.
+    # Changes whenever anything that a model learns from does.
     key: str
     # Beside pairs, for `hybrid`: the same text as tokens.
     text: "Corpus | None" = None
+    # The run that it is from, and by stage, the further counts that the model reads there.
+    run: RunFolder | None = None
+    further: Mapping[str, ProductRecord] = field(default_factory=dict)
 
 
 def read_run_corpus(run: RunFolder, counts: Sequence[ProductRecord]) -> Corpus:
-    """The corpus of the first counts. A second set is its `text`."""
+    """The corpus of the first counts. The others are its `further` ones."""
     record, *others = counts
-    folder = run.counts(record.name)
+    folder, further = run.counts(record.name), {each.stage: each for each in others}
     contexts = None
     if folder.contexts.exists():
         words, contexts = read_pair_vocabularies(folder)
@@ -75,5 +80,7 @@ def read_run_corpus(run: RunFolder, counts: Sequence[ProductRecord]) -> Corpus:
         normalized=True,
         origin=dict(record.settings),
         key="".join(each.digest for each in counts),
-        text=read_run_corpus(run, others) if others else None,
+        text=read_run_corpus(run, [further[TOKENS]]) if TOKENS in further else None,
+        run=run,
+        further=further,
     )

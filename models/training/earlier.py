@@ -1,4 +1,4 @@
-"""ModelSettings that starts from earlier vectors, and whose model keeps what the new corpus lacks."""
+"""Training that starts from earlier vectors, and whose model keeps what the new corpus lacks."""
 
 import hashlib
 from dataclasses import dataclass, replace

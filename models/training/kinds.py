@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from wordkiln.lazy import Lazy
+
+from . import memory
 
 if TYPE_CHECKING:
     from wordkiln.settings import ModelSettings
@@ -14,58 +16,45 @@ if TYPE_CHECKING:
 # What a model can learn from, each named after the stage that counts it.
 TOKENS, PAIRS, COOCCURRENCES, LEMMAS = "vocabulary", "contexts", "cooccurrences", "lemmas"
 DEFAULT_DIM = 100
-# About how many distinct n-grams a word brings in a large vocabulary.
-_NGRAMS_PER_WORD = 8
-_BLEND_SOURCE_FLOATS = 2000
 
 
-def _word_and_context_rows(training: "ModelSettings", words: int, contexts: int) -> int:
-    return words + contexts
+def _code(name: str) -> Lazy[Any]:
+    return Lazy(f"{__package__}.{name}")
 
 
-def _fasttext_rows(training: "ModelSettings", words: int, contexts: int) -> int:
-    return words + contexts + min(training.bucket or 0, _NGRAMS_PER_WORD * words)
-
-
-def _wang2vec_rows(training: "ModelSettings", words: int, contexts: int) -> int:
-    return words + contexts * 2 * (training.window or 0)
-
-
-def _glove_rows(training: "ModelSettings", words: int, contexts: int) -> int:
-    """Each vector has its AdaGrad sums."""
-    return 2 * (words + contexts)
-
-
-def _hybrid_rows(training: "ModelSettings", words: int, contexts: int) -> int:
-    """Words are contexts too."""
-    return 2 * words + contexts
-
-
-def _blend_rows(training: "ModelSettings", words: int, contexts: int) -> int:
-    """The sources' vectors apart and joined, and a few matrices of the model's size."""
-    return words * (3 + _BLEND_SOURCE_FLOATS // training.dim)
+_IN_EPOCHS = _code("trainer:train_model")
 
 
 @dataclass(frozen=True)
 class ModelKind:
-    # None for a kind that joins its `sources`, and has no epochs of its own.
+    # What the usual `trainer` runs the epochs of.
     learner: "Lazy[type[Learner]] | None"
     # The training options that it has, with their defaults. It ignores all others.
     defaults: Mapping[str, float]
+    # Its line in a report's glossary.
+    description: str
+    # Another must have the signature of the usual one.
+    trainer: Lazy[Callable[..., Any]] = _IN_EPOCHS
     reads: tuple[str, ...] = (TOKENS,)
-    # How many vectors it holds while it trains, for so many words and contexts.
-    rows_in_memory: Callable[["ModelSettings", int, int], int] = _word_and_context_rows
-    # Negatives are drawn in proportion to their counts to this power.
-    noise_power: float = 0.75
-    default_dim: int = DEFAULT_DIM
-    # The kinds of model that it is made from, with its own defaults for each. It takes their options too.
-    sources: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     # What it also reads where there is a parser.
     reads_if_parsed: tuple[str, ...] = ()
-
-
-def _learner(name: str) -> "Lazy[type[Learner]]":
-    return Lazy(f"{__package__}.{name}")
+    # The kinds of model that it is made from, with its own defaults for each. It takes their options too.
+    sources: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    default_dim: int = DEFAULT_DIM
+    # Negatives are drawn in proportion to their counts to this power.
+    noise_power: float = 0.75
+    has_contexts: bool = True
+    takes_init: bool = True
+    # Whether a run offers it as the model to use, unless the question calls for another.
+    is_recommended: bool = False
+    # How many vectors it holds while it trains, for so many words and contexts, and how many records.
+    rows_in_memory: Callable[["ModelSettings", int, int], int] = memory.word_and_context_rows
+    records_in_memory: Callable[[int, int], int] = memory.records_of_batches
+    # Seconds of the reference core for a million tokens: an epoch at 100 dimensions and the defaults,
+    # and what it does only once, for the tokens and for their vocabulary.
+    epoch_seconds: float = 0.25
+    token_seconds: float = 0
+    vocabulary_seconds: float = 0
 
 
 _SKIPGRAM = {"epochs": 5, "learning_rate": 0.025, "window": 5, "negative": 5, "sample": 1e-3}
@@ -74,45 +63,88 @@ _FASTTEXT = _CBOW | {"sample": 1e-4, "minn": 3, "maxn": 6, "bucket": 2_000_000}
 
 # The defaults are each original program's. docs/benchmarks.md explains those of `deps` and `hybrid`.
 MODEL_KINDS = {
-    "skipgram": ModelKind(_learner("architectures:Skipgram"), _SKIPGRAM),
-    "cbow": ModelKind(_learner("bag_models:Cbow"), _CBOW),
+    "skipgram": ModelKind(
+        _code("architectures:Skipgram"),
+        _SKIPGRAM,
+        "word2vec: each word learns to predict the words around it.",
+    ),
+    "cbow": ModelKind(
+        _code("bag_models:Cbow"),
+        _CBOW,
+        "word2vec: the words around a word together learn to predict it.",
+        epoch_seconds=0.16,
+    ),
     "fasttext-skipgram": ModelKind(
-        _learner("bag_models:SubwordSkipgram"), _FASTTEXT, rows_in_memory=_fasttext_rows, noise_power=0.5
+        _code("bag_models:SubwordSkipgram"),
+        _FASTTEXT,
+        "Skip-gram that also learns pieces of words, and so has a vector for unseen words.",
+        noise_power=0.5,
+        rows_in_memory=memory.fasttext_rows,
+        epoch_seconds=0.58,
     ),
     "fasttext-cbow": ModelKind(
-        _learner("bag_models:Cbow"), _FASTTEXT, rows_in_memory=_fasttext_rows, noise_power=0.5
+        _code("bag_models:Cbow"),
+        _FASTTEXT,
+        "CBOW that also learns pieces of words, and so has a vector for unseen words.",
+        noise_power=0.5,
+        rows_in_memory=memory.fasttext_rows,
+        epoch_seconds=0.52,
     ),
     "wang2vec-skipgram": ModelKind(
-        _learner("architectures:StructuredSkipgram"), _SKIPGRAM, rows_in_memory=_wang2vec_rows
+        _code("architectures:StructuredSkipgram"),
+        _SKIPGRAM,
+        "Skip-gram that also learns where each surrounding word stands.",
+        rows_in_memory=memory.wang2vec_rows,
+        epoch_seconds=0.5,
     ),
-    "wang2vec-cbow": ModelKind(_learner("bag_models:CWindow"), _CBOW, rows_in_memory=_wang2vec_rows),
+    "wang2vec-cbow": ModelKind(
+        _code("bag_models:CWindow"),
+        _CBOW,
+        "CBOW that keeps the surrounding words in their order.",
+        rows_in_memory=memory.wang2vec_rows,
+        epoch_seconds=0.55,
+    ),
     "glove": ModelKind(
-        _learner("glove:Glove"),
+        _code("glove:Glove"),
         {"epochs": 25, "learning_rate": 0.05, "window": 10, "x_max": 100},
+        "GloVe: fitted to counts of how often two words occur near each other.",
         reads=(COOCCURRENCES,),
-        rows_in_memory=_glove_rows,
+        rows_in_memory=memory.glove_rows,
+        epoch_seconds=0.14,
     ),
     "deps": ModelKind(
-        _learner("architectures:Deps"),
+        _code("architectures:Deps"),
         {"epochs": 10, "learning_rate": 0.1, "negative": 5, "sample": 1e-3},
+        "Each word learns to predict its grammatical partners, such as its subject or its object.",
         reads=(PAIRS,),
+        epoch_seconds=0.1,
     ),
     "hybrid": ModelKind(
-        _learner("architectures:Hybrid"),
+        _code("architectures:Hybrid"),
         {"epochs": 10, "learning_rate": 0.05, "window": 2, "negative": 5, "sample": 1e-4},
+        "Each word learns to predict both the words around it and its grammatical partners.",
         reads=(PAIRS, TOKENS),
-        rows_in_memory=_hybrid_rows,
+        rows_in_memory=memory.hybrid_rows,
     ),
     "blend": ModelKind(
-        learner=None,
-        defaults={},
-        rows_in_memory=_blend_rows,
-        default_dim=300,
+        None,
+        {},
+        "Joins several kinds of evidence from the corpus, such as nearby words, grammar and spelling.",
+        trainer=_code("blend.model:blend_model"),
+        reads_if_parsed=(PAIRS, LEMMAS),
         sources={
             "deps": {"dim": DEFAULT_DIM},
             "skipgram": {"dim": 192, "epochs": 8, "learning_rate": 0.05, "window": 2, "sample": 5e-5},
             "cbow": {"dim": 192, "epochs": 7, "learning_rate": 0.075, "window": 6, "sample": 7e-5},
         },
-        reads_if_parsed=(PAIRS, LEMMAS),
+        default_dim=300,
+        has_contexts=False,
+        takes_init=False,
+        is_recommended=True,
+        rows_in_memory=memory.blend_rows,
+        records_in_memory=memory.records_of_ppmi,
+        epoch_seconds=0,
+        token_seconds=0.35,
+        vocabulary_seconds=0.9,
     ),
 }

@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from wordkiln.errors import TrainingError
-from wordkiln.settings import ModelSettings
+
+if TYPE_CHECKING:
+    from wordkiln.settings import ModelSettings
 
 # Under this, finding the limit would take longer than it is worth.
 _SURELY_FITS = 500_000_000
@@ -13,6 +16,9 @@ _RECORDS_PER_WORD, _MIN_RECORDS, _MOST_RECORDS = 100, 2**16, 6_000_000
 # A pair, its negative, and its unsorted copy while the batch is prepared.
 _BYTES_PER_RECORD = 20
 _PPMI_ENTRIES_PER_WORD, MOST_PPMI_ENTRIES = 500, 50_000_000
+# About how many distinct n-grams a word brings in a large vocabulary.
+_NGRAMS_PER_WORD = 8
+_BLEND_SOURCE_FLOATS = 2000
 
 
 def batch_records(words: int) -> int:
@@ -25,17 +31,50 @@ def batches_ahead(threads: int) -> int:
     return threads // 2 + 1
 
 
-def training_bytes(training: ModelSettings, words: int, contexts: int = 0, threads: int = 1) -> int:
+def records_of_batches(words: int, threads: int) -> int:
+    """Two batches are under way, beside those that are prepared ahead."""
+    return (2 + batches_ahead(threads)) * batch_records(words)
+
+
+def records_of_ppmi(words: int, threads: int) -> int:
+    """A sparse matrix and its transpose, in place of batches."""
+    return min(words * _PPMI_ENTRIES_PER_WORD, MOST_PPMI_ENTRIES)
+
+
+def word_and_context_rows(training: "ModelSettings", words: int, contexts: int) -> int:
+    return words + contexts
+
+
+def fasttext_rows(training: "ModelSettings", words: int, contexts: int) -> int:
+    return words + contexts + min(training.bucket or 0, _NGRAMS_PER_WORD * words)
+
+
+def wang2vec_rows(training: "ModelSettings", words: int, contexts: int) -> int:
+    return words + contexts * 2 * (training.window or 0)
+
+
+def glove_rows(training: "ModelSettings", words: int, contexts: int) -> int:
+    """Each vector has its AdaGrad sums."""
+    return 2 * (words + contexts)
+
+
+def hybrid_rows(training: "ModelSettings", words: int, contexts: int) -> int:
+    """Words are contexts too."""
+    return 2 * words + contexts
+
+
+def blend_rows(training: "ModelSettings", words: int, contexts: int) -> int:
+    """The sources' vectors apart and joined, and a few matrices of the model's size."""
+    return words * (3 + _BLEND_SOURCE_FLOATS // training.dim)
+
+
+def training_bytes(training: "ModelSettings", words: int, contexts: int = 0, threads: int = 1) -> int:
     # Late, since it imports numba, which a run does not need until it trains.
     from wordkiln.compute.simd import WIDTH
 
     # The finished vectors are a copy.
     rows = words + training.kind.rows_in_memory(training, words, contexts or words)
-    # Two batches are under way, beside those that are prepared ahead.
-    records = (2 + batches_ahead(threads)) * batch_records(words)
-    if training.kind.sources:
-        # It holds a sparse matrix in place of batches, and that matrix's transpose.
-        records = min(words * _PPMI_ENTRIES_PER_WORD, MOST_PPMI_ENTRIES)
+    records = training.kind.records_in_memory(words, threads)
     return rows * 4 * math.ceil(training.dim / WIDTH) * WIDTH + records * _BYTES_PER_RECORD
 
 

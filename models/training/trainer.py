@@ -11,7 +11,7 @@ from wordkiln.arrays import Floats
 from wordkiln.compute.threads import in_order
 from wordkiln.errors import TrainingError
 from wordkiln.progress import Listener, log
-from wordkiln.settings import Training
+from wordkiln.settings import ModelSettings, Training
 
 from ..vectors import Vectors
 from .checkpoint import Checkpoints, Position
@@ -28,14 +28,14 @@ _DIVERGED = 1e12
 
 def train_model(
     corpus: Corpus,
-    training: Training,
+    settings: ModelSettings,
     threads: int,
     on_progress: Listener,
     checkpoints: Path | None = None,
     earlier: Earlier | None = None,
 ) -> Vectors:
     """Train a model. It is the same to the bit on any number of threads, from a checkpoint or not."""
-    started = time.monotonic()
+    started, training = time.monotonic(), Training(**settings.model_dump())
     assert training.kind.learner
     learner = training.kind.learner.load()(corpus, training, threads)
     if earlier:

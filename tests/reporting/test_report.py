@@ -15,7 +15,6 @@ from helpers import browse
 import wordkiln
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
 from wordkiln.models.evaluation.look_up import packed
-from wordkiln.models.training.kinds import MODEL_KINDS
 from wordkiln.models.wordnet.lexicon import RELATIONS
 from wordkiln.reporting import glossary
 from wordkiln.reporting.tables import Table, as_latex
@@ -158,7 +157,6 @@ def test_the_look_up_of_forty_models_with_long_words_is_cut_to_fit():
 
 
 def test_the_glossary_has_a_line_for_everything():
-    assert set(glossary.KINDS) == set(MODEL_KINDS)
     assert set(glossary.BENCHMARKS) == set(CATALOGUE)
     assert set(glossary.USES) >= {listing.measures for listing in CATALOGUE.values()}
     assert (tuple(glossary.RELATIONS), tuple(glossary.ANALOGY_METHODS)) == (RELATIONS, ANALOGY_METHODS)

@@ -51,7 +51,9 @@ def test_a_wrong_value_is_named(values, message):
 
 def test_a_new_kind_of_model_needs_only_its_row(again, monkeypatch):
     defaults = {**MODEL_KINDS["skipgram"].defaults, "window": 20}
-    monkeypatch.setitem(MODEL_KINDS, "topical", ModelKind(MODEL_KINDS["skipgram"].learner, defaults))
+    monkeypatch.setitem(
+        MODEL_KINDS, "topical", ModelKind(MODEL_KINDS["skipgram"].learner, defaults, "Wide windows.")
+    )
     assert "topical 20" in next(each.help for each in describe(TrainingOptions) if each.name == "window")
     [model] = again(model="topical", until="train").models
     assert '"window": 20' in (model / "model.json").read_text()

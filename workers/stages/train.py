@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 class Train(StageWork):
-    slow_imports = ("numba", "wordkiln.workers.tasks.train_model")
+    slow_imports = ("wordkiln.models.training.trainer", "wordkiln.workers.tasks.train_model")
 
     def check(self, products: list[Product]) -> None:
         left = [model for model in products if not self._trained_already(model)]
@@ -50,10 +50,11 @@ class Train(StageWork):
                     model.name, read_provenance(self.folder.models / model.name)["losses"]
                 )
 
-        # Those that join others come last, and so find them trained.
-        joining = [model for model in left if MODEL_KINDS[model.settings["model"]].sources]
-        self._train(run, [model for model in left if model not in joining])
-        self._train(run, joining)
+        # A model waits for those that it is made from, and so finds them trained.
+        kinds = {model.settings["model"] for model in left}
+        waiting = [model for model in left if kinds & MODEL_KINDS[model.settings["model"]].sources.keys()]
+        self._train(run, [model for model in left if model not in waiting])
+        self._train(run, waiting)
 
     def _train(self, run: "StageRun", left: list[Product]) -> None:
         cluster = self.driver.cluster

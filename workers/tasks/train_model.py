@@ -8,15 +8,10 @@ from wordkiln.formats.atomic import published, remove, require_lease
 from wordkiln.formats.records import JobRecord, ProductRecord, output_checksum, write_record
 from wordkiln.formats.run_folder import MODEL_RECORD, RunFolder
 from wordkiln.models.files.folder import write_folder
-from wordkiln.models.training.blend.inputs import read_run_inputs
-from wordkiln.models.training.blend.model import blend_model
 from wordkiln.models.training.corpus import read_run_corpus
-from wordkiln.models.training.kinds import MODEL_KINDS
-from wordkiln.models.training.run_tables import with_run_tables
-from wordkiln.models.training.trainer import train_model
-from wordkiln.models.vectors import Vectors
+from wordkiln.models.training.train import train_vectors
 from wordkiln.progress import Advance
-from wordkiln.settings import Blending, Training
+from wordkiln.settings import ModelSettings
 
 from ..engine import watchdog
 from ..engine.jobs import LOADING_SECONDS, Outcome, surroundings, unload
@@ -35,7 +30,11 @@ class TrainingTask:
     def run(self, threads: int) -> Outcome:
         unload()
         watchdog.allow(LOADING_SECONDS)
-        vectors = with_run_tables(self._train(min(threads, usable_cores())), self.folder, self.has_forms)
+        corpus, settings = read_run_corpus(self.folder, self.counts), ModelSettings(**self.record.settings)
+        threads = min(threads, usable_cores())
+        vectors = train_vectors(
+            corpus, settings, threads, _on_progress, self.checkpoints, has_forms=self.has_forms
+        )
         path, counts = self.folder.models / self.record.name, {"words": len(vectors)}
         # The record is saved with the model, so there is no moment at which a stop would lose the training.
         with published(path) as draft:
@@ -46,15 +45,6 @@ class TrainingTask:
             write_record(draft / MODEL_RECORD, self.record.model_copy(update={"jobs": [job]}))
         remove(self.checkpoints)
         return Outcome([], counts)
-
-    def _train(self, threads: int) -> Vectors:
-        settings = self.record.settings
-        if MODEL_KINDS[settings["model"]].sources:
-            blending = Blending(**settings)
-            inputs = read_run_inputs(self.folder, self.counts, blending)
-            return blend_model(inputs, blending, threads, _on_progress, self.checkpoints)
-        corpus = read_run_corpus(self.folder, self.counts)
-        return train_model(corpus, Training(**settings), threads, _on_progress, self.checkpoints)
 
 
 def _on_progress(advance: Advance) -> None:

@@ -11,9 +11,9 @@ from typing import Literal, NamedTuple
 
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE
 from wordkiln.formats.manifest import Manifest
-from wordkiln.models.training.kinds import MODEL_KINDS, PAIRS
+from wordkiln.models.training.kinds import PAIRS
 from wordkiln.pipeline.inputs.sources import text_size
-from wordkiln.settings import Blending, ModelSettings
+from wordkiln.settings import ModelSettings
 
 from ..graph.products import Product
 
@@ -77,7 +77,7 @@ class Cost:
         return self.fixed + self.per_vocabulary * math.sqrt(scale.tokens / 1e6) + shared / max(cores, 1)
 
 
-# For each product. A stage or a kind of model that is not listed is taken for a common one.
+# For each product. A stage that is not listed is taken for a common one. A model's figures are in its row.
 _COUNTING = Cost(0.2)
 _STAGES = {
     "punkt": Cost(0, startup=1.1, fixed=0.1),
@@ -92,20 +92,6 @@ _STAGES = {
 _OTHER_PIPELINE = Cost(5.2, startup=3.0, shared_among="shards", is_typical=False)
 _PARSER_COMMAND = Cost(20, startup=2.0, shared_among="shards", is_typical=False)
 _EVALUATING_A_MODEL = Cost(0, per_vocabulary=0.5, fixed=0.7, shared_among="nothing", is_typical=False)
-
-# For an epoch over a million tokens, at 100 dimensions and the kind's defaults.
-_COMMON_EPOCH = 0.25
-_EPOCHS = {
-    "cbow": 0.16,
-    "fasttext-skipgram": 0.58,
-    "fasttext-cbow": 0.52,
-    "wang2vec-skipgram": 0.5,
-    "wang2vec-cbow": 0.55,
-    "glove": 0.14,
-    "deps": 0.1,
-}
-# What `blend` does beside training its sources.
-_JOINING = Cost(0.35, per_vocabulary=0.9, fixed=0.1, shared_among="threads")
 
 
 def costs_of(stage: str, products: Sequence[Product], manifest: Manifest, is_remote: bool) -> dict[str, Cost]:
@@ -139,22 +125,25 @@ def report_costs() -> dict[str, Cost]:
 
 
 def _model_cost(model: Product, manifest: Manifest) -> Cost:
-    if not MODEL_KINDS[model.settings["model"]].sources:
-        seconds = _training(ModelSettings(**model.settings))
-        # Each epoch also goes through all of the vectors, and threads wait for each other in a small one.
-        return Cost(seconds, per_vocabulary=seconds / 4, fixed=0.15, shared_among="threads")
-    # It takes the run's own `deps`, and needs none if there are no parses.
-    trains_deps = PAIRS in model.reads and "deps" not in manifest.settings.model
-    sources = [each for each in Blending(**model.settings).sources if each.model != "deps" or trains_deps]
-    return replace(_JOINING, per_million_tokens=_JOINING.per_million_tokens + sum(map(_training, sources)))
+    settings = ModelSettings(**model.settings)
+    # A source that learns from pairs is left out without parses, and taken from a run that has it.
+    sources = [
+        source
+        for source in settings.sources
+        if PAIRS not in source.kind.reads
+        or (PAIRS in model.reads and source.model not in manifest.settings.model)
+    ]
+    epochs = _training(settings)
+    per_million_tokens = epochs + sum(map(_training, sources)) + settings.kind.token_seconds
+    # Each epoch also goes through all of the vectors, and threads wait for each other in a small one.
+    per_vocabulary = epochs / 4 + settings.kind.vocabulary_seconds
+    return Cost(per_million_tokens, per_vocabulary=per_vocabulary, fixed=0.15, shared_among="threads")
 
 
 def _training(training: ModelSettings) -> float:
     """For a million tokens. About half of an epoch grows with each of these options."""
     defaults = training.kind.defaults
-    seconds = (
-        _EPOCHS.get(training.model, _COMMON_EPOCH) * (training.epochs or 1) * (1 + training.dim / 100) / 2
-    )
+    seconds = training.kind.epoch_seconds * (training.epochs or 1) * (1 + training.dim / 100) / 2
     for option in ("window", "negative"):
         if option in defaults:
             seconds *= (1 + getattr(training, option) / defaults[option]) / 2

@@ -1,7 +1,5 @@
-"""What `blend` learns from."""
+"""What `blend` learns from beside the tokens, if their run has parses."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,10 +7,10 @@ from wordkiln.arrays import Ints
 from wordkiln.formats.records import ProductRecord, output_checksum, read_record
 from wordkiln.formats.run_folder import MODEL_RECORD, RunFolder
 from wordkiln.formats.shards import Strings, read_table
-from wordkiln.settings import Blending, Training
+from wordkiln.settings import ModelSettings
 
 from ..corpus import Corpus, read_run_corpus
-from ..kinds import LEMMAS, PAIRS, TOKENS
+from ..kinds import LEMMAS, PAIRS
 from .lemmas import LemmaCounts
 
 
@@ -25,42 +23,24 @@ class Dependencies(NamedTuple):
     trained: Path | None
 
 
-@dataclass(frozen=True)
-class BlendInputs:
-    tokens: Corpus
-    dependencies: Dependencies | None = None
-    lemmas: LemmaCounts | None = None
-
-    @property
-    def key(self) -> str:
-        return self.tokens.key + (self.dependencies.pairs.key if self.dependencies else "")
-
-
-def read_run_inputs(
-    run: RunFolder, records: Sequence[ProductRecord], blending: Blending, tokens: Corpus | None = None
-) -> BlendInputs:
-    """A caller that has read the run's `tokens` already gives them."""
-    by_stage = {record.stage: record for record in records}
-    dependencies = lemmas = None
-    if pairs := by_stage.get(PAIRS):
-        table = read_table(run.counts(pairs.name).contexts)
-        relations = Strings.from_arrow(table["relation"]).ids
-        [training] = (source for source in blending.sources if PAIRS in source.kind.reads)
-        dependencies = Dependencies(
-            read_run_corpus(run, [pairs]),
-            relations,
-            table["word_id"].to_numpy(),
-            _trained(run, training, pairs),
-        )
-    if LEMMAS in by_stage:
-        table = read_table(run.lemmas)
-        lemmas = LemmaCounts(
-            table["word_id"].to_numpy(), table["lemma"].to_pylist(), table["count"].to_numpy()
-        )
-    return BlendInputs(tokens or read_run_corpus(run, [by_stage[TOKENS]]), dependencies, lemmas)
+def read_dependencies(tokens: Corpus, blending: ModelSettings) -> Dependencies | None:
+    run, pairs = tokens.run, tokens.further.get(PAIRS)
+    if not (run and pairs):
+        return None
+    table = read_table(run.counts(pairs.name).contexts)
+    relations, word_ids = Strings.from_arrow(table["relation"]).ids, table["word_id"].to_numpy()
+    [training] = (source for source in blending.sources if PAIRS in source.kind.reads)
+    return Dependencies(read_run_corpus(run, [pairs]), relations, word_ids, _trained(run, training, pairs))
 
 
-def _trained(run: RunFolder, training: Training, counts: ProductRecord) -> Path | None:
+def read_lemma_counts(tokens: Corpus) -> LemmaCounts | None:
+    if not (tokens.run and LEMMAS in tokens.further):
+        return None
+    table = read_table(tokens.run.lemmas)
+    return LemmaCounts(table["word_id"].to_numpy(), table["lemma"].to_pylist(), table["count"].to_numpy())
+
+
+def _trained(run: RunFolder, training: ModelSettings, counts: ProductRecord) -> Path | None:
     """Training gives the same bits each time, so a model of these settings and counts saves only time."""
     wanted = training.model_dump(exclude_none=True)
     for folder in sorted(run.models.glob(f"{training.model}-*")):

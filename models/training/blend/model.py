@@ -14,16 +14,17 @@ from wordkiln.arrays import Floats, Ints
 from wordkiln.formats.atomic import published, remove
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary
 from wordkiln.progress import Advance, Listener
-from wordkiln.settings import Blending
+from wordkiln.settings import ModelSettings
 
 from ...files.folder import read_folder, write_folder
 from ...vectors import Vectors
 from ...word_lookup import LemmaTable
 from ..corpus import Corpus, IdFile
+from ..earlier import Earlier
 from ..learner import VocabularyRows
 from ..trainer import train_model
 from . import uses
-from .inputs import BlendInputs, Dependencies
+from .inputs import Dependencies, read_dependencies, read_lemma_counts
 from .joining import Evidence, evidence_of_words, importance, join, whitened
 from .lemmas import Lemmas
 from .ppmi import NONE, Uses, ppmi_vectors
@@ -46,18 +47,24 @@ class _Source(NamedTuple):
 
 
 def blend_model(
-    inputs: BlendInputs, blending: Blending, threads: int, on_progress: Listener, checkpoints: Path | None
+    tokens: Corpus,
+    blending: ModelSettings,
+    threads: int,
+    on_progress: Listener,
+    checkpoints: Path | None,
+    earlier: Earlier | None,
 ) -> Vectors:
     """It is the same to the bit on any number of threads. `checkpoints` keeps the models that it trains."""
+    assert earlier is None
     started = time.monotonic()
-    gatherer = _Gatherer(inputs, blending, threads, on_progress, checkpoints)
+    gatherer = _Gatherer(tokens, blending, threads, on_progress, checkpoints)
     sources, words, lemmas = gatherer.sources, gatherer.words, gatherer.lemmas
     # BLAS would cut its sums by the number of its threads. Ours take fixed slabs.
     with threadpool_limits(1):
         matrix = join(gatherer.gather(), [each.weight for each in sources], lemmas, blending.dim, threads)
     on_progress(Advance(1, 0, 0))
 
-    corpus = inputs.dependencies.pairs if inputs.dependencies else inputs.tokens
+    corpus = gatherer.parsed.pairs if gatherer.parsed else tokens
     shared = ["lemmas"] if len(lemmas) < len(words) else []
     provenance = {
         "corpus": corpus.origin,
@@ -66,7 +73,7 @@ def blend_model(
         "losses": [],
         "seconds": time.monotonic() - started,
     }
-    rule, normalized = inputs.tokens.words.rule, inputs.tokens.normalized
+    rule, normalized = tokens.words.rule, tokens.normalized
     usual = zip(words.names, (lemmas.names[at] for at in lemmas.of_word.tolist()), strict=True)
     table = LemmaTable({word: lemma for word, lemma in usual if lemma != word}) if shared else None
     return Vectors(words.names, matrix, normalized, provenance, counts=words.counts, rule=rule, lemmas=table)
@@ -75,27 +82,30 @@ def blend_model(
 class _Gatherer:
     def __init__(
         self,
-        inputs: BlendInputs,
-        blending: Blending,
+        tokens: Corpus,
+        blending: ModelSettings,
         threads: int,
         on_progress: Listener,
         checkpoints: Path | None,
     ) -> None:
         self._seed, self._threads, self._checkpoints = blending.seed, threads, checkpoints
         self._trainings = {each.model: each for each in blending.sources}
-        self.words = VocabularyRows(inputs.tokens.words, blending)
-        self.lemmas = Lemmas.of(self.words.names, self.words.counts, self.words.row_of_id, inputs.lemmas)
+        self.words = VocabularyRows(tokens.words, blending)
+        self.lemmas = Lemmas.of(
+            self.words.names, self.words.counts, self.words.row_of_id, read_lemma_counts(tokens)
+        )
         if blending.sample is None:
             for kind in _WINDOW_KINDS:
                 sample = uses.gentle_enough(self._trainings[kind].sample or 0, self.lemmas.counts)
                 self._trainings[kind] = self._trainings[kind].model_copy(update={"sample": sample})
-        self._tokens, self._lemma_of_id = inputs.tokens, self._lemmas_of(self.words.row_of_id)
+        self._tokens, self._lemma_of_id = tokens, self._lemmas_of(self.words.row_of_id)
         self.sources = [
             _Source("skipgram", 1.0, 4, partial(self._window_model, "skipgram")),
             _Source("cbow", 1.0, 5, partial(self._window_model, "cbow")),
             _Source("window PPMI", 0.3, 2, partial(self._window_ppmi, uses.window_uses)),
         ]
-        if parsed := inputs.dependencies:
+        self.parsed = read_dependencies(tokens, blending)
+        if parsed := self.parsed:
             self.sources += [
                 _Source("deps", 0.55, 0.1 if parsed.trained else 6, partial(self._dependency_model, parsed)),
                 _Source("dependency PPMI", 0.45, 1, partial(self._dependency_ppmi, parsed)),

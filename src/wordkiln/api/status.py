@@ -148,10 +148,12 @@ def status(run: str | Path) -> Status:
 
 
 def recommended_model(catalog: Catalog) -> Path | None:
-    """The run's largest `blend` that is current."""
+    """The run's largest current model of a recommended kind."""
     models = [each for each in catalog.products_of("train") if catalog.current(each.name)]
-    blends = [each for each in models if MODEL_KINDS[each.settings["model"]].sources]
-    return catalog.folder.models / max(blends, key=lambda each: each.settings["dim"]).name if blends else None
+    offered = [each for each in models if MODEL_KINDS[each.settings["model"]].is_recommended]
+    return (
+        catalog.folder.models / max(offered, key=lambda each: each.settings["dim"]).name if offered else None
+    )
 
 
 def _progress(catalog: Catalog, ledger: Ledger, stage: str) -> StageProgress:

@@ -2,9 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -19,8 +18,6 @@ from wordkiln.formats.atomic import remove
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.outputs import is_stream
 from wordkiln.models.files.storage import check_vectors_output, load_vectors, save_vectors
-from wordkiln.models.training.blend.inputs import BlendInputs, read_run_inputs
-from wordkiln.models.training.blend.model import blend_model
 from wordkiln.models.training.cooccurrence import count_on_threads
 from wordkiln.models.training.corpus import Corpus, read_run_corpus
 from wordkiln.models.training.earlier import Earlier
@@ -28,11 +25,10 @@ from wordkiln.models.training.given_corpus import read_text_corpus, read_token_l
 from wordkiln.models.training.kinds import COOCCURRENCES, PAIRS, TOKENS
 from wordkiln.models.training.learner import VocabularyRows
 from wordkiln.models.training.memory import require_memory, training_bytes
-from wordkiln.models.training.run_tables import with_run_tables
-from wordkiln.models.training.trainer import train_model
+from wordkiln.models.training.train import train_vectors
 from wordkiln.models.vectors import Vectors
 from wordkiln.progress import Advance, Listener, LossLog, log, meter
-from wordkiln.settings import Blending, ModelSettings, Training, TrainingOptions
+from wordkiln.settings import ModelSettings, TrainingOptions
 from wordkiln.settings.base import listed
 
 if TYPE_CHECKING:
@@ -84,7 +80,7 @@ def train(
     if target:
         inputs = [each for each in (source, init) if isinstance(each, str | Path)]
         check_vectors_output(target, force=force, inputs=inputs)
-    if init is not None and isinstance(training, Blending):
+    if init is not None and not training.kind.takes_init:
         raise SettingsError(f"`{model}` cannot start from other vectors. Use `wordkiln refine --teacher`.")
     earlier = None if init is None else _earlier(as_source(init), training, dim)
     if earlier:
@@ -93,9 +89,12 @@ def train(
     with ExitStack() as stack:
         workplace = stack.enter_context(_workplace(target if is_kept else None))
         stack.enter_context(_naming_a_full_disk(target if is_kept else workplace))
-        catalog = None
+        has_forms = False
         if isinstance(source, Path) and source.is_dir():
-            catalog = _open_run(source)
+            from wordkiln.workers.state.reading import open_catalog
+
+            catalog = open_catalog(source)
+            has_forms = catalog.current("forms") is not None
             ids, training = _from_run(catalog, training, settings.get("min_count"), recipe)
         elif len(reads) > 1:
             name = source if isinstance(source, Path) else "The corpus"
@@ -116,21 +115,22 @@ def train(
         if COOCCURRENCES in reads:
             rows = VocabularyRows(ids.words, training).row_of_id
             ids = count_on_threads(ids, rows, training.window or 0, workplace / "scratch", threads)
-        trainer: Callable[..., Vectors]
-        if isinstance(training, Blending):
-            blended = _blend_inputs(catalog, ids, training, recipe) if catalog else BlendInputs(ids)
-            key, trainer = blended.key, partial(blend_model, blended, training)
-        else:
-            key = ids.key + earlier.key if earlier else ids.key
-            trainer = partial(train_model, ids, training, earlier=earlier)
-        checkpoints = workplace / fingerprint(key, training.model_dump()) if is_kept else None
+        checkpoints = workplace / _checkpoint_key(ids, training, earlier) if is_kept else None
         with _progress_shown(training) as on_progress:
-            vectors = trainer(threads, on_progress, checkpoints)
-        if catalog:
-            vectors = with_run_tables(vectors, catalog.folder, catalog.current("forms") is not None)
+            vectors = train_vectors(
+                ids, training, threads, on_progress, checkpoints, has_forms=has_forms, earlier=earlier
+            )
         if target:
             save_vectors(vectors, target, force=force)
     return vectors
+
+
+def _checkpoint_key(corpus: Corpus, training: ModelSettings, earlier: Earlier | None) -> str:
+    key = corpus.key + earlier.key if earlier else corpus.key
+    if corpus.run is None and (training.maxn or earlier):
+        # A file's key is that of its ids, and n-grams and earlier vectors go by the words' spellings too.
+        key += fingerprint(corpus.words.names, corpus.contexts and corpus.contexts.names)
+    return fingerprint(key, training.model_dump())
 
 
 def _earlier(init: str | Path | Vectors, training: ModelSettings, dim: int | None) -> Earlier:
@@ -194,43 +194,31 @@ def _progress_shown(training: ModelSettings) -> Iterator[Listener]:
         yield show
 
 
-def _open_run(run: Path) -> "Catalog":
-    from wordkiln.workers.state.reading import open_catalog
-
-    return open_catalog(run)
-
-
-def _blend_inputs(catalog: "Catalog", tokens: Corpus, blending: Blending, recipe: str | None) -> BlendInputs:
-    """All that the run has counted. One that has not parsed its text gives less."""
+def _from_run(
+    catalog: "Catalog", training: ModelSettings, min_count: int | None, recipe: str | None
+) -> tuple[Corpus, ModelSettings]:
+    """A run's ids leave out what was under its minimum count, which is thus the default and the floor."""
     from wordkiln.workers.graph.products import contexts_name, reads_of
 
-    manifest = catalog.manifest
-    reads = reads_of(blending.model, manifest)
-    names = [contexts_name(manifest.settings, recipe) if read == PAIRS else read for read in reads]
-    if missing := [name for name in names if not catalog.current(name)]:
+    records, missing = [], []
+    for read in reads_of(training.model, catalog.manifest):
+        # Co-occurrences depend on the window, so they are counted here from the run's tokens.
+        name = TOKENS if read == COOCCURRENCES else read
+        if read == PAIRS:
+            name = contexts_name(catalog.manifest.settings, recipe)
+        if read in training.kind.reads or catalog.current(name):
+            records.append(catalog.require(name))
+        else:
+            missing.append(name)
+    if missing:
         log.warning(
             "%s: has not counted its %s, so %s does without. `wordkiln run` with --model %s uses them.",
             catalog.folder.root,
             listed(missing),
-            blending.model,
-            blending.model,
+            training.model,
+            training.model,
         )
-    records = [catalog.require(name) for name in names if name not in missing]
-    return read_run_inputs(catalog.folder, records, blending, tokens)
-
-
-def _from_run(
-    catalog: "Catalog", training: Training | Blending, min_count: int | None, recipe: str | None
-) -> tuple[Corpus, Training | Blending]:
-    """A run's ids leave out what was under its minimum count, which is thus the default and the floor."""
-    from wordkiln.workers.graph.products import contexts_name
-
-    # Co-occurrences depend on the window, so they are counted here from the run's tokens.
-    names = [
-        contexts_name(catalog.manifest.settings, recipe) if read == PAIRS else TOKENS
-        for read in training.kind.reads
-    ]
-    corpus = read_run_corpus(catalog.folder, [catalog.require(name) for name in names])
+    corpus = read_run_corpus(catalog.folder, records)
     counted = corpus.origin["min_count"]
     if min_count and min_count < counted:
         raise SettingsError(

@@ -1,6 +1,7 @@
 """A line on each thing that a report names, so that its reader needs no manual."""
 
 from wordkiln.models.relations.method_table import METHODS
+from wordkiln.models.training.kinds import MODEL_KINDS
 from wordkiln.reporting.findings import JsonObject, grouped, title_of
 from wordkiln.resources.benchmarks import listed_name
 
@@ -10,18 +11,6 @@ USES = {
     "rare words": "Similarity, for words that a corpus seldom has.",
     "analogies": "Given a pair of words, carry their relation over to a third word.",
     "WordNet relations": "Given a word, name its synonym, its opposite, its broader term and so on.",
-}
-KINDS = {
-    "skipgram": "word2vec: each word learns to predict the words around it.",
-    "cbow": "word2vec: the words around a word together learn to predict it.",
-    "fasttext-skipgram": "Skip-gram that also learns pieces of words, and so has a vector for unseen words.",
-    "fasttext-cbow": "CBOW that also learns pieces of words, and so has a vector for unseen words.",
-    "wang2vec-skipgram": "Skip-gram that also learns where each surrounding word stands.",
-    "wang2vec-cbow": "CBOW that keeps the surrounding words in their order.",
-    "glove": "GloVe: fitted to counts of how often two words occur near each other.",
-    "deps": "Each word learns to predict its grammatical partners, such as its subject or its object.",
-    "hybrid": "Each word learns to predict both the words around it and its grammatical partners.",
-    "blend": "Joins several kinds of evidence from the corpus, such as nearby words, grammar and spelling.",
 }
 BENCHMARKS = {
     "simlex999": "999 pairs rated by people for likeness of meaning. Merely related words score low.",
@@ -72,8 +61,8 @@ def describe_model(name: str, about: JsonObject) -> Term:
     if not about:
         return name, "A baseline, not trained here: a pretrained text encoder that is given each word alone."
     kind = about.get("training", {}).get("model")
-    if kind in KINDS:
-        return kind, KINDS[kind]
+    if kind in MODEL_KINDS:
+        return kind, MODEL_KINDS[kind].description
     return name, "Vectors from elsewhere, which do not record how they were trained."
 
 

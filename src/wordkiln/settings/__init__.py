@@ -1,10 +1,9 @@
 """What a user can set. `table.py` has every setting, and the rest derives from it."""
 
-from wordkiln.settings.table import Blending, ModelSettings, Reading, RunSettings, Training, TrainingOptions
+from wordkiln.settings.table import ModelSettings, Reading, RunSettings, Training, TrainingOptions
 from wordkiln.settings.values import language_code
 
 __all__ = [
-    "Blending",
     "ModelSettings",
     "Reading",
     "RunSettings",

@@ -146,7 +146,7 @@ class TrainingOptions(Settings):
     seed: Annotated[int, Field(ge=0), _axis("The random seed")] = 1
     keep_contexts: Annotated[bool, _training("Save the context vectors too")] = True
 
-    def for_model(self, model: str, dim: int | None) -> "Training | Blending":
+    def for_model(self, model: str, dim: int | None) -> "ModelSettings":
         """Without a `dim`, the model has its kind's."""
         kinds = MODEL_KINDS.load()
         if model not in kinds:
@@ -156,9 +156,7 @@ class TrainingOptions(Settings):
         of_every_model = [name for name, default in TrainingOptions.defaults().items() if default is not None]
         given = self.model_dump(include={*of_every_model, *kind.defaults, *handed_on}, exclude_none=True)
         values = {"model": model, "dim": kind.default_dim if dim is None else dim, **kind.defaults, **given}
-        if kind.sources:
-            return Blending.checked(values | {"keep_contexts": False})
-        training = Training.checked(values)
+        training = ModelSettings.checked(values | {"keep_contexts": self.keep_contexts and kind.has_contexts})
         if training.maxn and not 1 <= (training.minn or 0) <= training.maxn:
             raise SettingsError(
                 f"minn = {training.minn}: give 1 to maxn ({training.maxn}), or --maxn 0 for no n-grams."
@@ -180,26 +178,23 @@ class ModelSettings(TrainingOptions):
     def kind(self) -> "ModelKind":
         return MODEL_KINDS.load()[self.model]
 
-
-class Training(ModelSettings):
-    """Of a model that learns in epochs."""
-
-    epochs: Count
-    learning_rate: float
-
-
-class Blending(ModelSettings):
-    """Of a model that joins others. An option that is None leaves each of those its own default."""
-
     @property
-    def sources(self) -> list[Training]:
+    def sources(self) -> "list[ModelSettings]":
+        """The models that it is made from. An option that is None leaves each its own default."""
         given = self.model_dump(include=set(TrainingOptions.model_fields), exclude_none=True)
         found = []
         for model, defaults in self.kind.sources.items():
             values = {**defaults, **given}
             dim = min(self.dim, int(values.pop("dim")))
             found.append(TrainingOptions(**values).for_model(model, dim))
-        return [each for each in found if isinstance(each, Training)]
+        return found
+
+
+class Training(ModelSettings):
+    """Of a model that learns in epochs."""
+
+    epochs: Count
+    learning_rate: float
 
 
 class RunSettings(TrainingOptions, Reading):
@@ -345,10 +340,10 @@ class RunSettings(TrainingOptions, Reading):
         """As a user would write them, with a list for each option that has several values."""
         return self.model_dump(exclude={"sweep"}) | self.sweep
 
-    def trainings(self, model: str, dim: int | None) -> list[Training | Blending]:
+    def trainings(self, model: str, dim: int | None) -> list[ModelSettings]:
         """One for each combination of the values of the options that this kind has."""
         general = self.model_dump(include=set(TrainingOptions.model_fields))
-        found: dict[Training | Blending, None] = {}
+        found: dict[ModelSettings, None] = {}
         for section in self.by_model.get(model) or [{}]:
             for values in combinations(self.sweep | section):
                 found[TrainingOptions.model_validate(general | values).for_model(model, dim)] = None

@@ -163,6 +163,29 @@ def test_an_interrupted_blend_keeps_the_models_that_it_has_trained(tmp_path, mon
     assert resumed.matrix.tobytes() == whole.matrix.tobytes()
 
 
+@pytest.mark.slow
+def test_a_checkpoint_is_not_used_once_the_run_has_counted_its_lemmas(
+    corpus, scheduler, tmp_path, monkeypatch
+):
+    rows = [{"text": text} for text in corpus.read_text().split("\n")[:100]]
+    run, out, train_model = tmp_path / "run", tmp_path / "model", model.train_model
+    small = {"dim": 8, "epochs": 1, "min_count": 2}
+
+    def stopping(corpus, training, *others):
+        if training.model == "cbow":
+            raise KeyboardInterrupt
+        return train_model(corpus, training, *others)
+
+    wordkiln.run(rows, run, model="deps", until="train", scheduler=scheduler, **small)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(model, "train_model", stopping)
+        wordkiln.train(run, "blend", out, **small)
+    status = wordkiln.run(rows, run, model="blend", until="train", scheduler=scheduler, **small)
+    resumed = wordkiln.train(run, "blend", out, **small)
+    assert "lemmas" in resumed.provenance["blended"]
+    assert resumed.matrix.tobytes() == wordkiln.load_vectors(status.recommended).matrix.tobytes()
+
+
 def test_a_tiny_corpus_gives_a_blend_and_init_is_refused():
     vectors = wordkiln.train([["a", "b", "c", "a", "d"]] * 5, "blend", epochs=1)
     assert vectors.matrix.shape == (4, 300) and np.isfinite(vectors.matrix).all()

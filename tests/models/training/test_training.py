@@ -72,6 +72,22 @@ def test_a_seed_repeats_to_the_bit_interrupted_or_not(tmp_path, monkeypatch, mod
     assert sorted(entry.name for entry in tmp_path.iterdir()) == ["a.txt", "model"]
 
 
+def test_a_checkpoint_is_not_used_for_a_text_in_other_spellings(tmp_path, monkeypatch):
+    british, american = ([[word, "red", "green"]] * 200 for word in ("colour", "color"))
+    options, save = {"dim": 8, "epochs": 2, "sample": 0}, checkpoint.Checkpoints.save
+
+    def save_and_stop(*arguments):
+        save(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(checkpoint.Checkpoints, "is_due", True)
+        patch.setattr(checkpoint.Checkpoints, "save", save_and_stop)
+        wordkiln.train(british, "fasttext-cbow", tmp_path / "model", **options)
+    again = wordkiln.train(american, "fasttext-cbow", tmp_path / "model", **options)
+    assert again.matrix.tobytes() == wordkiln.train(american, "fasttext-cbow", **options).matrix.tobytes()
+
+
 def test_a_damaged_checkpoint_is_not_used(tmp_path):
     saves, state = checkpoint.Checkpoints(tmp_path), {"rows": np.ones(100, np.float32)}
     saves.save(state, checkpoint.Position(epoch=2))
