@@ -26,7 +26,7 @@ _OVERLONG_WORD = re.compile(rf"(?<![^ ])[^ ]{{{MAX_WORD_CHARACTERS + 1},}}")
 _OTHER_STOPS = "。！？।؟۔።"
 _AFTER_OTHER_STOP = re.compile(rf"(?<=[{_OTHER_STOPS}])(?![{_OTHER_STOPS}」』）\"')]) ?")
 # A stop with the quotes that it closes, in text with or without spaces between its words.
-_OTHER_STOP_AND_CLOSERS = re.compile(rf"[{_OTHER_STOPS}]++(?: ?[」』）》”’)]|[\"'])*+")
+_OTHER_STOP_AND_CLOSERS = re.compile(rf"[{_OTHER_STOPS}]++(?: ?[」』）》”’)]|[\"'])*")
 
 
 class Paragraph(NamedTuple):

@@ -15,7 +15,7 @@ from ..cutting import cut_records
 from . import records
 
 _OPENING = re.compile(
-    r"\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--(?>.*?-->)\s*+)*+<(?:!doctype\s+html|html[\s>])",
+    r"\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--(?>.*?-->)\s*+)*<(?:!doctype\s+html|html[\s>])",
     re.IGNORECASE | re.DOTALL,
 )
 _HIDDEN_NAMES = "script style template noscript noframes iframe svg math nav select textarea button rt rp"

@@ -15,7 +15,7 @@ _NUMBER = r"""\s*+ "? (\d++) (?:\.0)? "?"""
 _NUMBER_AND_TAB = re.compile(rf"{_NUMBER} [ ]*\t", re.VERBOSE)
 # `--format` also takes "12. A sentence" and "12 A sentence".
 _NUMBER_AND_SPACE = re.compile(rf"{_NUMBER} [.):]? (?:\s+|$)", re.VERBOSE)
-_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"')
+_QUOTED_CELL = re.compile(r'"((?:[^"]++|"")*)"')
 # A list may have a title, or lines that have lost their numbers.
 _LEAST_NUMBERED_SHARE = 0.6
 

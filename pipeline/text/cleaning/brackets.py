@@ -17,7 +17,7 @@ _EDITORS_NOTES = (
 _CITATION = re.compile(
     rf"""
     \[ (?<! \b[A-Za-z]\[ )                                   # not the index in "x[1]"
-    (?: (?P<number> [1-9]\d{{0,2}} (?: [ ]?[,;-][ ]? [1-9]\d{{0,2}} )*+ )   # "[12]", "[1, 3-5]", not "[1921]"
+    (?: (?P<number> [1-9]\d{{0,2}} (?: [ ]?[,;-][ ]? [1-9]\d{{0,2}} )* )    # "[12]", "[1, 3-5]", not "[1921]"
       | (?i: note | nota | nb | ref\.? ) [ ] \d{{1,3}}       # "[note 2]"
       | \^ \w{{1,20}}                                        # Markdown's "[^1]"
       | (?<= [.,;]\[ ) [a-z]                                 # the footnote in "fell.[a]"

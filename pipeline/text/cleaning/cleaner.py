@@ -17,7 +17,7 @@ _TAG = re.compile(
     r"""
     # <a href="x">, <br/> or </p>. Attributes must have values, so that "a <b and c> d" is not a tag.
     </? ([a-zA-Z][a-zA-Z0-9]*+)
-        (?: \s++ [\w:-]++ \s*+ = \s*+ (?: "[^"<>]*+" | '[^'<>]*+' | [^\s<>]++ ) )*+
+        (?> (?: \s++ [\w:-]++ \s*+ = \s*+ (?: "[^"<>]*+" | '[^'<>]*+' | [^\s<>]++ ) )* )
         \s*+ /?>
     | < (?: [a-zA-Z][a-zA-Z0-9]*+ \s [^<>=\n]*+ = [^<>\n]*+ ["'] [^<>"'\n]*+    # a malformed tag
           | !(?i:doctype) [^<>]*+                                               # <!DOCTYPE html>

@@ -15,7 +15,7 @@ _BREAK = re.compile(
     """,
     re.VERBOSE,
 )
-_WORD = re.compile(r"\w++(?:-\w++)*+")
+_WORD = re.compile(r"\w++(?:-\w++)*")
 _LONGEST_WORD = 60
 _CHANCE_FACTOR = 3
 _INVISIBLE = re.compile("[\u00ad\u200b\u200c]")

@@ -23,7 +23,7 @@ _NUMBER = re.compile(
 )
 _UNCLOSED_CELL = re.compile(
     r"""
-    (?: [^"]*+ " [^"]*+ " )*+ [^"]*+  # Any closed quotes, as in `"a",b,`,
+    (?: [^"]*+ " [^"]*+ " )* [^"]*+   # Any closed quotes, as in `"a",b,`,
     (?<! [^\t;,] ) " [^"]*+           # and then one that opens a cell and is the line's last: `"c`.
     """,
     re.VERBOSE,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 Arguments = list[str]
 
 # A pipe inside a link belongs to the link.
-_ARGUMENT = re.compile(r"\|((?:\[\[[^\[\]]*+\]\]|[^|])*+)")
+_ARGUMENT = re.compile(r"\|((?:\[\[[^\[\]]*+\]\]|[^|])*)")
 _NAMED = re.compile(r"\s*+([\w -]++)=(.*)", re.DOTALL)
 _RANGE_WORDS = {"-": "-", "–": "-", "to(-)": "to", "and(-)": "and", "x": "by", "+/-": "±"}
 _RANGE_WORDS |= {word: word for word in ("to", "and", "or", "by", "a", "e")}

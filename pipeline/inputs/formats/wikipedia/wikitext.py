@@ -22,7 +22,7 @@ _TABLE_MARKS = re.compile(r"\n *\{\||\n *\|\}")
 _INNERMOST_LINK = re.compile(
     r"""
     \[\[ ( [^\[\]|]*+ )                                 # "[[Ancient Rome"
-    (?: \| ( (?: [^\[\]]++ | \[ [^\[\]]*+ \] )*+ ) )?   # "|Rome", which may hold single brackets
+    (?: \| ( (?: [^\[\]]++ | \[ [^\[\]]*+ \] )* ) )?    # "|Rome", which may hold single brackets
     \]\]
     """,
     re.VERBOSE,
