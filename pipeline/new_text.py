@@ -23,7 +23,8 @@ from .tally import Tally
 from .text.casing import UsualCase
 from .text.sentences.punkt import learn_parameters, splitter_of
 from .text.sentences.sentence_ends import SentenceEnds
-from .text.tokens.spacy_tokenizer import CachedTokenizer, blank_language
+from .text.tokens.languages import blank_language
+from .text.tokens.spacy_tokenizer import CachedTokenizer
 
 _BATCH_CHARACTERS = 2_000_000
 

@@ -139,9 +139,9 @@ _ROWS: list[InputFormat | Archive] = [
     RawFormat(
         name="cirrus",
         description="CirrusSearch dump",
-        recognize=_function("wikipedia.cirrus:recognize"),
-        cut=_function("wikipedia.cirrus:cut"),
-        read=_function("wikipedia.cirrus:read"),
+        recognize=_function("cirrus:recognize"),
+        cut=_function("cirrus:cut"),
+        read=_function("cirrus:read"),
         cuts_undecoded=True,
         has_fields=True,
         has_whole_documents=True,

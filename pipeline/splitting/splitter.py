@@ -129,7 +129,8 @@ def sentence_tokenizer(reading: Reading) -> Callable[[Sequence[str]], Tokens]:
         return chinese_tokens
     rules = token_rules(reading.lang)
     if rules is None:
-        from ..text.tokens.spacy_tokenizer import CachedTokenizer, blank_language
+        from ..text.tokens.languages import blank_language
+        from ..text.tokens.spacy_tokenizer import CachedTokenizer
 
         segmenter = CachedTokenizer(blank_language(reading.lang))
         return lambda sentences: segmenter(sentences).tokens

@@ -50,7 +50,7 @@ def token_rules(lang: str) -> TokenRules | None:
 
 
 def _from_spacy(lang: str) -> TokenRules | None:
-    from .spacy_tokenizer import blank_language
+    from .languages import blank_language
 
     return rules_of(blank_language(lang).tokenizer, lang)
 

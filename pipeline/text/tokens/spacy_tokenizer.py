@@ -8,7 +8,6 @@ from struct import Struct
 from typing import Any
 
 import numpy as np
-import spacy
 from numpy.typing import NDArray
 from spacy.attrs import IDS
 from spacy.language import Language
@@ -17,7 +16,6 @@ from spacy.tokenizer import Tokenizer
 from spacy.vocab import Vocab
 
 from wordkiln.arrays import Flags, Ints, ranges, starts_of
-from wordkiln.errors import SettingsError
 from wordkiln.formats.shards import Strings, Tokens
 
 from .rules import MATCHERS, rules_of
@@ -38,18 +36,6 @@ class Tokenized:
     # There is a row for each form, and one more for each other NORM that a special case gives it.
     attributes: dict[str, Keys]
     row_of_token: Ints
-
-
-def blank_language(code: str) -> Language:
-    """spaCy's rules for a language, or its multilingual ones where it has none."""
-    try:
-        spacy.util.get_lang_class(code)
-    except ImportError:
-        return spacy.blank("xx")
-    try:
-        return spacy.blank(code)
-    except ImportError as error:
-        raise SettingsError(f"spaCy's tokenizer for {code!r} needs another package: {error}") from error
 
 
 class CachedTokenizer:

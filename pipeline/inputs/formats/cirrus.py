@@ -6,13 +6,13 @@ from typing import Any
 
 from wordkiln.settings import Reading
 
-from ....tally import Tally
-from ...blocks import Block, Document
-from ...corpus_file import CorpusFile
-from ...cutting import cut_text
-from ...fields import FieldWatch, as_text
-from ..json_lines import objects
-from ..records import documents_of, record_of
+from ...tally import Tally
+from ..blocks import Block, Document
+from ..corpus_file import CorpusFile
+from ..cutting import cut_text
+from ..fields import FieldWatch, as_text
+from .json_lines import objects
+from .records import documents_of, record_of
 
 _ACTION = r'[ \t]*\{\s*"index"\s*:\s*\{[^{}\n]*\}\s*\}'
 _OPENING_ACTION = re.compile(rf"\s*{_ACTION}")
