@@ -155,11 +155,13 @@ def _spans(text: str, first_line: int, document_tag: str, has_sentence_tags: boo
     span = _Span(first_line, documents=0, opening="")
     for number, line in enumerate(map(str.strip, text.split("\n")), first_line):
         tag = _TAG.fullmatch(line) if line.startswith("<") else None
+        # Where no tags mark the sentences, a blank line ends one.
+        is_boundary = tag[1] in _BLOCK_TAGS if tag else not (line or has_sentence_tags)
         if line and not tag:
             span.rows.append([cell.strip() for cell in line.split("\t")])
         elif tag and tag[1] == _GLUE:
             span.glued.add(len(span.rows) - 1)
-        elif tag[1] in _BLOCK_TAGS if tag else not has_sentence_tags:
+        elif is_boundary:
             if span.rows:
                 yield span
             span = _Span(number + 1, span.documents, span.opening)

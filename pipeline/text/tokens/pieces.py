@@ -7,11 +7,20 @@ run of letters, and that a hyphenated word stays whole.
 import re
 from collections.abc import Container
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from .rules import TokenRules
 from .whole_tokens import around_whole_tokens
 
 _CACHED_ANSWERS = 50_000
+
+
+class Cut(NamedTuple):
+    """The tokens of one piece."""
+
+    forms: list[str]
+    # From spaCy's tokenizer only: the NORM that a special case gives each token, or 0.
+    norms: tuple[int, ...] = ()
 
 
 class PieceCutter:
@@ -33,7 +42,7 @@ class PieceCutter:
         }
         self._openings = {tokens[:end] for tokens in self._cut_special_cases for end in range(1, len(tokens))}
 
-    def __call__(self, piece: str) -> list[str]:
+    def __call__(self, piece: str) -> Cut:
         """A piece holds a space only if a special case does, as the Spanish "EE. UU." does."""
         tokens = []
         for place, part in enumerate(around_whole_tokens(piece) if self._whole_tokens else [piece]):
@@ -41,7 +50,7 @@ class PieceCutter:
                 tokens.append(part)
             else:
                 tokens += self._with_special_cases(part, self._tokens(part, self._special_cases))
-        return tokens
+        return Cut(tokens)
 
     def _tokens(self, text: str, special_cases: Container[str]) -> list[str]:
         tokens = []

@@ -18,9 +18,10 @@ from spacy.vocab import Vocab
 from wordkiln.arrays import Flags, Ints, ranges, starts_of
 from wordkiln.formats.shards import Strings, Tokens
 
+from .pieces import Cut
 from .rules import MATCHERS, rules_of
 from .shapes import fits_spacys_tokenizer
-from .word_tokenizer import WordTokenizer, text_of
+from .word_tokenizer import WordTokenizer
 
 Keys = NDArray[np.uint64]
 
@@ -54,14 +55,11 @@ class CachedTokenizer:
         self._getters = {name: getters[IDS[name]] for name in ("NORM", *attributes)} | dict(computed or {})
         self._layout = Struct(f"{len(self._getters)}Q")
         self._cached_keys = lru_cache(_CACHED_FORMS)(self._keys)
-        self._cached_cut = lru_cache(_CACHED_FORMS)(self._cut)
         # Word segmenters, such as the Chinese and Japanese ones, have no rules and need the whole sentence.
         self._by_rules = None
         if rules := rules_of(nlp.tokenizer, nlp.lang or ""):
             self._tokenizer = _bare_copy(nlp.tokenizer)
-            self._by_rules = WordTokenizer(
-                rules, lambda piece: self._cached_cut(piece)[0], by_shape=fits_spacys_tokenizer(rules)
-            )
+            self._by_rules = WordTokenizer(rules, self._cut, by_shape=fits_spacys_tokenizer(rules))
 
     def __call__(self, sentences: Sequence[str]) -> Tokenized:
         tokens, space_after, norms = (self._by_piece if self._by_rules else self._by_sentence)(sentences)
@@ -100,17 +98,15 @@ class CachedTokenizer:
         space_after = ends_piece.take(cut.places)
         space_after[cut.starts[1:] - 1] = False
 
-        of_shapes = [self._cached_cut(text_of(shape))[1] for shape in cut.shapes.table]
-        norms = np.fromiter(chain.from_iterable(of_shapes), np.uint64)
-        firsts = starts_of(list(map(len, of_shapes))).take(cut.shapes.ids)
+        norms = np.fromiter(chain.from_iterable(cut.norms), np.uint64)
+        firsts = starts_of(list(map(len, cut.norms))).take(cut.shapes.ids)
         return cut.tokens, space_after, norms.take(ranges(firsts, lengths)).take(cut.places)
 
-    def _cut(self, piece: str) -> tuple[list[str], list[int]]:
-        """Its tokens, and the NORM that a special case gives each, or 0."""
+    def _cut(self, piece: str) -> Cut:
         if len(self._tokenizer.vocab) > _CACHED_FORMS:
             self._tokenizer = _bare_copy(self._nlp.tokenizer)
         tokens = list(self._tokenizer(piece))
-        return [token.text for token in tokens], [token.norm for token in tokens]
+        return Cut([token.text for token in tokens], tuple(token.norm for token in tokens))
 
     def _keys(self, form: str) -> bytes:
         # A flag, such as IS_SPACE, is its own key.

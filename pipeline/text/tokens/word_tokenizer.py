@@ -13,13 +13,19 @@ from wordkiln.arrays import Ints, ranges, starts_of
 from wordkiln.formats.shards import Strings, Tokens
 from wordkiln.formats.utf8 import bytes_of, strings_of, substrings
 
-from .pieces import token_starts
+from .pieces import Cut, token_starts
 from .rules import TokenRules
 from .shapes import Shapes
 
 _CACHED_SHAPES = 200_000
 # Stands for the space in a special case such as the Spanish "EE. UU.", which must stay in one piece.
 _INNER_SPACE = "\n"
+
+
+class _ShapeCut(NamedTuple):
+    # Where each token starts and ends, in bytes.
+    bounds: tuple[int, ...]
+    norms: tuple[int, ...]
 
 
 class ByPiece(NamedTuple):
@@ -29,6 +35,8 @@ class ByPiece(NamedTuple):
     distinct: Tokens
     # The shape of each distinct piece.
     shapes: Strings
+    # By shape, the `norms` of its cut.
+    norms: list[tuple[int, ...]]
     # The sentences' tokens, as places in `distinct`.
     places: Ints
     starts: Ints
@@ -44,11 +52,11 @@ class WordTokenizer:
     Without `by_shape`, which is for rules that may single out any letter, each piece is its own shape.
     """
 
-    def __init__(self, rules: TokenRules, cut: Callable[[str], list[str]], by_shape: bool = True) -> None:
+    def __init__(self, rules: TokenRules, cut: Callable[[str], Cut], by_shape: bool = True) -> None:
         self._cut = cut
         self._shapes = Shapes(rules) if by_shape else None
         self._spaced_cases = [text for text in rules.special_cases if " " in text.strip()]
-        self._cached_bounds = lru_cache(_CACHED_SHAPES)(self._bounds)
+        self._cached_cut = lru_cache(_CACHED_SHAPES)(self._cut_shape)
 
     def __call__(self, sentences: Sequence[str]) -> Tokens:
         return self.by_piece(sentences).tokens
@@ -56,16 +64,18 @@ class WordTokenizer:
     def by_piece(self, sentences: Sequence[str]) -> ByPiece:
         if not sentences:
             nothing = Strings.of([])
-            return ByPiece(Tokens(nothing, starts_of([])), nothing, nothing.ids, starts_of([]))
+            return ByPiece(Tokens(nothing, starts_of([])), nothing, [], nothing.ids, starts_of([]))
         all_pieces, sentence_starts = self._pieces(sentences)
         pieces = all_pieces.dictionary_encode()
         shapes = Strings.from_arrow(self._shapes(pieces.dictionary) if self._shapes else pieces.dictionary)
-        distinct = self._tokens(pieces.dictionary, shapes)
+        cuts = list(map(self._cached_cut, shapes.table))
+        distinct = self._tokens(pieces.dictionary, shapes, [cut.bounds for cut in cuts])
 
         piece_ids = pieces.indices.to_numpy()
         lengths = distinct.lengths.take(piece_ids)
         places = ranges(distinct.starts.take(piece_ids), lengths)
-        return ByPiece(distinct, shapes, places, starts_of(np.add.reduceat(lengths, sentence_starts)))
+        starts = starts_of(np.add.reduceat(lengths, sentence_starts))
+        return ByPiece(distinct, shapes, [cut.norms for cut in cuts], places, starts)
 
     def _pieces(self, sentences: Sequence[str]) -> tuple[pa.StringArray, Ints]:
         """Each piece with a space after it, and the number of each sentence's first piece."""
@@ -76,9 +86,10 @@ class WordTokenizer:
         piece_starts = np.append(0, np.flatnonzero(data == ord(" ")) + 1)
         return strings_of(data, piece_starts), np.searchsorted(piece_starts, text_starts[:-1])
 
-    def _tokens(self, pieces: pa.StringArray, shapes: Strings) -> Tokens:
+    def _tokens(
+        self, pieces: pa.StringArray, shapes: Strings, bounds_of_shapes: list[tuple[int, ...]]
+    ) -> Tokens:
         """With each piece as a sentence."""
-        bounds_of_shapes = list(map(self._cached_bounds, shapes.table))
         bounds = np.fromiter(chain.from_iterable(bounds_of_shapes), np.int32).reshape(-1, 2)
         shape_lengths = np.fromiter(map(len, bounds_of_shapes), np.int64) // 2
 
@@ -91,16 +102,10 @@ class WordTokenizer:
         forms = substrings(data, offsets + starts, offsets + ends)
         return Tokens(Strings.from_arrow(forms), starts_of(lengths))
 
-    def _bounds(self, shape: str) -> tuple[int, ...]:
-        """Where each token starts and ends, in bytes."""
-        piece = text_of(shape)
-        tokens = self._cut(piece)
+    def _cut_shape(self, shape: str) -> _ShapeCut:
+        piece = shape[:-1].replace(_INNER_SPACE, " ")
+        cut = self._cut(piece)
         bounds = []
-        for start, token in zip(token_starts(piece, tokens), tokens, strict=True):
-            bounds += [len(piece[:start].encode()), len(piece[: start + len(token)].encode())]
-        return tuple(bounds)
-
-
-def text_of(shape: str) -> str:
-    """As `cut` is given it."""
-    return shape[:-1].replace(_INNER_SPACE, " ")
+        for start, form in zip(token_starts(piece, cut.forms), cut.forms, strict=True):
+            bounds += [len(piece[:start].encode()), len(piece[: start + len(form)].encode())]
+        return _ShapeCut(tuple(bounds), cut.norms)

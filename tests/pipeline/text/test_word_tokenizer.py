@@ -16,6 +16,7 @@ from wordkiln.pipeline.text.tokens.rules import token_rules
 from wordkiln.pipeline.text.tokens.spacy_tokenizer import CachedTokenizer
 from wordkiln.pipeline.text.tokens.word_tokenizer import WordTokenizer
 
+OTHER_LANGUAGES = ["pt", "es", "de", "fr", "ru", "da", "el", "tr", "xx"]
 ALPHABETS = [string.ascii_lowercase] * 3 + ["abcdeisxzéãçñöüßåæø", "абвгдежзя", "aełšα", string.digits, "012"]
 UNITS = ["km", "kg", "m", "US", "R", "s", "C", "www", "http", "com"]
 OPENINGS = [""] * 6 + ["(", '"', "'", '("', "$", "-"]
@@ -59,8 +60,9 @@ def spacys_tokenizer(lang):
     return Tokenizer(own.vocab, rules=own.rules, infix_finditer=infixes, **matchers)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("lang", ["en", "pt", "es", "de", "fr", "ru", "da", "el", "tr", "xx"])
+@pytest.mark.parametrize(
+    "lang", ["en", *(pytest.param(lang, marks=pytest.mark.slow) for lang in OTHER_LANGUAGES)]
+)
 def test_tokens_are_spacys(lang):
     rules, expected = token_rules(lang), spacys_tokenizer(lang)
     pieces = [*odd_pieces(rules.special_cases, 3000), "end.The.é", "end.The.éa"]
@@ -119,7 +121,7 @@ def test_a_piece_has_the_whole_tokens_of_its_shape():
     rules = token_rules("en")
     pieces = list(odd_pieces(rules.special_cases, 2000, ["#", "+", "[a]", "[1]", "👍", "\u20e3"]))
     cut = PieceCutter(rules, whole_tokens=True)
-    assert sentences_of(WordTokenizer(rules, cut)(pieces)) == list(map(cut, pieces))
+    assert sentences_of(WordTokenizer(rules, cut)(pieces)) == [cut(piece).forms for piece in pieces]
 
 
 def test_a_special_case_may_hold_a_space():
