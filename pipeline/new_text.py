@@ -21,7 +21,6 @@ from .phrases.matching import PhraseList
 from .splitting.splitter import Splitter
 from .tally import Tally
 from .text.casing import UsualCase
-from .text.sentences.punkt import learn_parameters, splitter_of
 from .text.sentences.sentence_ends import SentenceEnds
 from .text.tokens.languages import blank_language
 from .text.tokens.spacy_tokenizer import CachedTokenizer
@@ -48,6 +47,8 @@ class NewTextReader:
         if tables.punkt:
             punkt = SentenceEnds(**tables.punkt.model_dump())
         else:
+            from .text.sentences.punkt import learn_parameters, splitter_of
+
             punkt = splitter_of(learn_parameters([], settings.lang))
         tokenize = None
         if lemmatizer:

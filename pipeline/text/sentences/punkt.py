@@ -1,23 +1,28 @@
-"""Punkt's parameters (Kiss and Strunk 2006): learned from the corpus, or NLTK's pretrained ones."""
+"""Punkt's parameters (Kiss and Strunk 2006): learned from the corpus by NLTK, or its pretrained ones.
+
+NLTK takes a second to import, so import this module only where the parameters are made.
+"""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from nltk.tokenize.punkt import PunktParameters, PunktTrainer
+
 from wordkiln.formats.atomic import write_json
 
 from ..tokens.rules import token_rules
-from .punkt_training import Parameters, train
 from .sentence_ends import SentenceEnds
 
 _WORD = re.compile(r"([^\W\d]+(?:\.[^\W\d]+)*)(\.?)")
 _PIECE_WITH_A_PERIOD = re.compile(r"(?<!\S)[^\s.]*+\.\S*")
 
 
-def learn_parameters(paragraphs: Sequence[str], lang: str) -> Parameters:
-    parameters, text = train(paragraphs), "\n\n".join(paragraphs)
+def learn_parameters(paragraphs: Sequence[str], lang: str) -> PunktParameters:
+    text = "\n\n".join(paragraphs)
+    parameters = PunktTrainer(text).get_params()
     bare: Counter[str] = Counter()
     dotted: Counter[str] = Counter()
     for piece, count in Counter(text.split()).items():
@@ -35,27 +40,29 @@ def learn_parameters(paragraphs: Sequence[str], lang: str) -> Parameters:
     return parameters
 
 
-def read_punkt_tab(folder: Path) -> Parameters:
+def read_punkt_tab(folder: Path) -> PunktParameters:
+    """NLTK's own loader refuses files that a group can write, as a shared cache has them."""
+
     def rows(name: str) -> list[list[str]]:
         return [line.split("\t") for line in (folder / name).read_text(encoding="utf-8").split("\n") if line]
 
-    return Parameters(
-        abbrev_types={word for (word,) in rows("abbrev_types.txt")},
-        collocations=set(map(tuple, rows("collocations.tab"))),
-        sent_starters={word for (word,) in rows("sent_starters.txt")},
-        ortho_context=defaultdict(int, {word: int(flags) for word, flags in rows("ortho_context.tab")}),
-    )
+    parameters = PunktParameters()
+    parameters.abbrev_types = {word for (word,) in rows("abbrev_types.txt")}
+    parameters.collocations = set(map(tuple, rows("collocations.tab")))
+    parameters.sent_starters = {word for (word,) in rows("sent_starters.txt")}
+    parameters.ortho_context.update((word, int(flags)) for word, flags in rows("ortho_context.tab"))
+    return parameters
 
 
-def save_parameters(parameters: Parameters, path: Path) -> None:
+def save_parameters(parameters: PunktParameters, path: Path) -> None:
     write_json(path, _as_saved(parameters))
 
 
-def splitter_of(parameters: Parameters) -> SentenceEnds:
+def splitter_of(parameters: PunktParameters) -> SentenceEnds:
     return SentenceEnds(**_as_saved(parameters))
 
 
-def _as_saved(parameters: Parameters) -> dict[str, Any]:
+def _as_saved(parameters: PunktParameters) -> dict[str, Any]:
     return {
         "abbreviations": sorted(parameters.abbrev_types),
         "collocations": sorted(parameters.collocations),

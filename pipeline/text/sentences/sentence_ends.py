@@ -20,15 +20,14 @@ from wordkiln.arrays import Flags, Ints
 Span = tuple[int, int]
 
 _CACHED_VERDICTS = 50_000
-NUMBER = "##number##"
+_NUMBER = "##number##"
 # The bits of `orthography`: where in a sentence the word was seen, and with which first letter.
-UPPER_FIRST, UPPER_INSIDE, UPPER_UNSURE, LOWER_FIRST, LOWER_INSIDE, LOWER_UNSURE = 2, 4, 8, 16, 32, 64
-_UPPER = UPPER_FIRST | UPPER_INSIDE | UPPER_UNSURE
-_LOWER = LOWER_FIRST | LOWER_INSIDE | LOWER_UNSURE
+_UPPER, _UPPER_INSIDE = 0b0001110, 0b0000100
+_LOWER, _LOWER_FIRST = 0b1110000, 0b0010000
 
 _NOT_IN_WORDS = """)";}]*:@'({[‘’“”«»?!"""
 _LONG_MARK = r"(?: -{2,} | \.{2,} | (?:\.[ ]){2,}\. )"
-TOKEN = re.compile(
+_TOKEN = re.compile(
     rf"""
       {_LONG_MARK}
     | [^ ("`{{\[:;&\#*@)}}\]\-,] (?: \w++ | [^ ] )*?
@@ -42,7 +41,7 @@ _CLOSERS = "\"')]}‘’“”«»"
 _CLOSING = re.compile(rf"([{re.escape(_CLOSERS)}]+)(?: |(?=--|\n))")
 _NUMERIC = re.compile(r"-?[.,]?\d[\d,.-]*")
 # To `re`, "½" would be a letter.
-INITIAL = regex.compile(r"[^\W\d]\.")
+_INITIAL = regex.compile(r"[^\W\d]\.")
 
 
 class SentenceEnds:
@@ -96,28 +95,28 @@ class SentenceEnds:
 
     def _search_for_end(self, context: str) -> bool:
         """Whether a sentence ends before the last token of a stop's surroundings."""
-        for token, following in pairwise(TOKEN.findall(context)):
+        for token, following in pairwise(_TOKEN.findall(context)):
             if token in ("?", "!") or (token[-1] == "." and self._ends_sentence(token, following)):
                 return True
         return False
 
     def _ends_sentence(self, token: str, following: str) -> bool:
         """For a token that ends with a period."""
-        word = type_of(token, without_period=True)
-        next_word = type_of(following, without_period=looks_final(following, self._abbreviations))
+        word = _type_of(token, without_period=True)
+        next_word = _type_of(following, without_period=_looks_final(following, self._abbreviations))
         if (word, next_word) in self._collocations:
             return False
         seen = self._orthography.get(next_word, 0)
         is_upper, is_lower = following[0].isupper(), following[0].islower()
-        opens = is_upper and bool(seen & _LOWER) and not seen & UPPER_INSIDE
-        cannot_open = following in _PUNCTUATION or (is_lower and (seen & _UPPER or not seen & LOWER_FIRST))
+        opens = is_upper and bool(seen & _LOWER) and not seen & _UPPER_INSIDE
+        cannot_open = following in _PUNCTUATION or (is_lower and (seen & _UPPER or not seen & _LOWER_FIRST))
 
-        is_initial = len(token) == 2 and INITIAL.match(token)
-        is_final = looks_final(token, self._abbreviations)
+        is_initial = len(token) == 2 and _INITIAL.match(token)
+        is_final = _looks_final(token, self._abbreviations)
         is_shortened = not is_final and (not token.endswith("..") or not token.strip("."))
         if is_shortened and not is_initial and (opens or (is_upper and next_word in self._starters)):
             return True
-        if (is_initial or word == NUMBER) and cannot_open:
+        if (is_initial or word == _NUMBER) and cannot_open:
             return False
         # As in "J. Bach".
         if is_initial and is_upper and not seen & _LOWER:
@@ -125,7 +124,7 @@ class SentenceEnds:
         return is_final
 
 
-def looks_final(token: str, abbreviations: set[str]) -> bool:
+def _looks_final(token: str, abbreviations: set[str]) -> bool:
     """Whether it has a period that belongs to neither an abbreviation nor an ellipsis."""
     if token[-1] != "." or token.endswith(".."):
         return False
@@ -133,10 +132,10 @@ def looks_final(token: str, abbreviations: set[str]) -> bool:
     return not word or not (word in abbreviations or word.rpartition("-")[2] in abbreviations)
 
 
-def type_of(token: str, without_period: bool) -> str:
+def _type_of(token: str, without_period: bool) -> str:
     """The token as the parameters list it."""
     if _NUMERIC.fullmatch(token):
-        return NUMBER
+        return _NUMBER
     return token[:-1].lower() if without_period and len(token) > 1 and token[-1] == "." else token.lower()
 
 

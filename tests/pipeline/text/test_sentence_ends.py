@@ -25,21 +25,30 @@ def assert_splits_as_nltk(parameters, paragraphs, tmp_path):
         assert ours.spans(paragraph) == list(nltks.span_tokenize(paragraph)), paragraph
 
 
-@pytest.mark.slow
-def test_learned_parameters_give_nltks_sentences(corpus, tmp_path):
-    paragraphs = [" ".join(line.split()) for line in corpus.read_text(encoding="utf-8").split("\n")]
-    parameters = punkt.learn_parameters(paragraphs, "en")
+@pytest.fixture(scope="module")
+def paragraphs(corpus):
+    return [" ".join(line.split()) for line in corpus.read_text(encoding="utf-8").split("\n")]
+
+
+@pytest.fixture(scope="module")
+def learned(paragraphs):
+    parameters = punkt.learn_parameters(paragraphs[:300], "en")
     parameters.collocations |= {("war", "the"), ("##number##", "bach")}
-    assert_splits_as_nltk(parameters, [*paragraphs, *odd_paragraphs(10_000)], tmp_path)
+    return parameters
+
+
+@pytest.mark.parametrize("count", [500, pytest.param(10_000, marks=pytest.mark.slow)])
+def test_learned_parameters_give_nltks_sentences(learned, paragraphs, count, tmp_path):
+    assert_splits_as_nltk(learned, [*paragraphs[:count], *odd_paragraphs(count)], tmp_path)
 
 
 @pytest.mark.parametrize("lang", ["en", "pt"])
-def test_pretrained_parameters_give_nltks_sentences(lang, tmp_path):
+def test_pretrained_parameters_give_nltks_sentences(data, lang, tmp_path):
     assert_splits_as_nltk(punkt.read_punkt_tab(find_punkt_tab(lang)), odd_paragraphs(2000), tmp_path)
 
 
-def test_each_line_is_split_as_it_is_alone():
-    ends, lines = punkt.splitter_of(punkt.read_punkt_tab(find_punkt_tab("en"))), list(odd_paragraphs(500))
+def test_each_line_is_split_as_it_is_alone(learned):
+    ends, lines = punkt.splitter_of(learned), list(odd_paragraphs(500))
 
     def sentences(text):
         return [text[start:end] for start, end in ends.spans(text)]

@@ -95,7 +95,7 @@ def test_large_files_of_every_kind_come_out_in_order(scheduler, tmp_path, monkey
 
 
 @pytest.mark.slow
-def test_the_first_fault_is_named_though_a_later_one_is_met_sooner(scheduler, tmp_path):
+def test_the_first_fault_is_named_though_a_later_one_is_met_sooner(data, scheduler, tmp_path):
     # The row with the later fault is so long that the driver reads it, before any job has begun.
     rows = [json.dumps({"text": line}) for line in LINES[:30]]
     rows[20], rows[29] = "{broken", "{" + "broken " * 1000
