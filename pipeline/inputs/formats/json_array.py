@@ -3,8 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import TextIO
+
+import ijson
 
 from wordkiln.errors import InputError
 from wordkiln.formats.text import MAX_RECORD_CHARACTERS
@@ -25,9 +28,14 @@ _ARRAY = re.compile(
     re.VERBOSE,
 )
 _JSON_NAME = re.compile(r"\.json(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
-_FILLED = re.compile(r"\S")
 _READ_CHARACTERS = 1 << 16
-_DECODER = json.JSONDecoder(strict=False)
+_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*"'
+_UP_TO_LAST_STRING = re.compile(rf'(?:[^"]*+{_STRING})*', re.DOTALL)
+_STRING_OR_CONSTANT = re.compile(rf"{_STRING}|NaN|-?Infinity", re.DOTALL)
+# Python's `json` and JSON Lines take these, but ijson refuses or alters them: NaN, Infinity, and strings with
+# control characters or half a surrogate pair. Each passes through it as a string that opens with `_WRAPPED`.
+_NOT_FOR_IJSON = re.compile(r'^[^"]|[\0-\x1f]|\\u(?:[dD][89a-fA-F]|0000)')
+_WRAPPED = "\0"
 
 
 def recognize(file: CorpusFile) -> bool:
@@ -43,69 +51,64 @@ def cut(file: CorpusFile, format_name: str) -> Iterator[Block]:
 
 def _records(stream: TextIO, file: CorpusFile) -> Iterator[Record]:
     watch = FieldWatch(file.reading, str(file.path))
-    for number, (line, item) in enumerate(_Array(stream, file.path).items(), 1):
+    for number, (line, item) in enumerate(_items(stream, file.path), 1):
         row = item if isinstance(item, dict) else {file.reading.text_field: item}
         watch.see([row])
         yield record_of(row, number, line, file.reading, f"{file.path}, line {line}")
     watch.finish()
 
 
-class _Array:
-    """Holds little more of the file than one item."""
+def _items(stream: TextIO, path: Path) -> Iterator[tuple[int, object]]:
+    """Each with the line that it starts on. Little more of the file is held than one item."""
+    events = _events(stream, path)
+    line, event, _ = next(events)
+    if event != "start_array":
+        raise _invalid(path, line, "'[' is missing")
+    depth = 0
+    for line, event, value in events:
+        if depth == 0:
+            first_line, item = line, ijson.ObjectBuilder()
+        depth += event.startswith("start_") - event.startswith("end_")
+        if depth >= 0:
+            item.event(event, _as_json_decodes(value))
+        if depth == 0:
+            yield first_line, item.value
 
-    def __init__(self, stream: TextIO, path: Path) -> None:
-        self._stream, self._path = stream, path
-        self._text, self._at, self._line = "", 0, 1
 
-    def items(self) -> Iterator[tuple[int, object]]:
-        """Each with the line that it starts on."""
-        self._take("[")
-        while self._next_character() != "]":
-            yield self._line, self._item()
-            if self._next_character() != "]":
-                self._take(",")
-        self._take("]")
-        if self._next_character():
-            raise self._invalid("text follows the array")
+def _events(stream: TextIO, path: Path) -> Iterator[tuple[int, str, object]]:
+    """ijson tells no line numbers, so it is fed a line at a time."""
+    found = ijson.sendable_list()
+    parser, line, held = ijson.basic_parse_coro(found), 1, ""
+    try:
+        while held or (held := stream.read(_READ_CHARACTERS)):
+            more = stream.read(max(len(held), _READ_CHARACTERS))
+            strings = _UP_TO_LAST_STRING.match(held)
+            end = strings.end() if strings and more else len(held)
+            if len(held) - end > MAX_RECORD_CHARACTERS:
+                raise _invalid(path, line, f"no text ends within {MAX_RECORD_CHARACTERS:,} characters")
+            for piece in _STRING_OR_CONSTANT.sub(_wrapped, held[:end]).encode().splitlines(keepends=True):
+                parser.send(piece)
+                yield from ((line, event, value) for event, value in found)
+                found.clear()
+                line += piece.endswith(b"\n")
+            held = held[end:] + more
+        parser.close()
+    except ijson.JSONError as error:
+        raise _invalid(path, line, str(error).partition("\n")[0].rstrip(".")) from error
+    yield from ((line, event, value) for event, value in found)
 
-    def _item(self) -> object:
-        while True:
-            try:
-                item, end = _DECODER.raw_decode(self._text, self._at)
-            except (ValueError, RecursionError) as error:
-                if len(self._text) - self._at > MAX_RECORD_CHARACTERS:
-                    raise self._invalid(
-                        f"no item ends within {MAX_RECORD_CHARACTERS:,} characters"
-                    ) from error
-                if not self._read_more():
-                    raise self._invalid("this item is broken or cut short") from error
-            else:
-                self._advance(end)
-                return item
 
-    def _take(self, mark: str) -> None:
-        if self._next_character() != mark:
-            raise self._invalid(f"{mark!r} is missing" if self._next_character() else "it is cut short")
-        self._advance(self._at + 1)
+def _wrapped(token: re.Match[str]) -> str:
+    if not _NOT_FOR_IJSON.search(token[0]):
+        return token[0]
+    return json.dumps(_WRAPPED + token[0]) + "\n" * token[0].count("\n")
 
-    def _next_character(self) -> str:
-        """Passes over space. Empty at the file's end."""
-        while not (found := _FILLED.search(self._text, self._at)):
-            self._advance(len(self._text))
-            if not self._read_more():
-                return ""
-        self._advance(found.start())
-        return found[0]
 
-    def _advance(self, to: int) -> None:
-        self._line += self._text.count("\n", self._at, to)
-        self._at = to
+def _as_json_decodes(value: object) -> object:
+    if isinstance(value, str) and value.startswith(_WRAPPED):
+        return json.loads(value.removeprefix(_WRAPPED), strict=False)
+    return float(value) if isinstance(value, Decimal) else value
 
-    def _read_more(self) -> bool:
-        """Doubles what is held, so that a long item is decoded only a few times."""
-        more = self._stream.read(max(len(self._text) - self._at, _READ_CHARACTERS))
-        self._text, self._at = self._text[self._at :] + more, 0
-        return bool(more)
 
-    def _invalid(self, problem: str) -> InputError:
-        return InputError(f"{self._path}, line {self._line}: {problem}. It is not one valid JSON array.")
+def _invalid(path: Path, line: int, problem: str) -> InputError:
+    return InputError(f"{path}, line {line}: {problem}. It is not one valid JSON array.")
