@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from wordkiln.errors import InputError
-from wordkiln.formats.tables import is_number
+from wordkiln.formats.tables import guess_delimiter, is_number, mostly_have_columns
 from wordkiln.formats.text import read_small_text
 from wordkiln.normalization import WordSettings
 from wordkiln.settings import Reading
@@ -66,14 +66,14 @@ def phrase_table(entries: list[str], settings: WordSettings) -> pa.Table:
 
 def _delimiter(path: Path, lines: list[str]) -> str:
     """Commas part cells only in a table, since "Washington, D.C." has one of its own."""
+
+    def is_table(rows: list[list[str]]) -> bool:
+        has_numbers = any(is_number(cell) for cells in rows for cell in cells)
+        return mostly_have_columns(rows) and (has_numbers or ".csv" in path.name.lower())
+
     if any("\t" in line for line in lines):
         return "\t"
-    for mark in ";,":
-        share = sum(mark in line for line in lines) / max(len(lines), 1)
-        has_numbers = any(is_number(cell.strip()) for line in lines for cell in line.split(mark))
-        if share > 0.5 and (has_numbers or ".csv" in path.name.lower()):
-            return mark
-    return "\t"
+    return guess_delimiter(lines, is_table) or "\t"
 
 
 def _without_count(entry: str) -> str:

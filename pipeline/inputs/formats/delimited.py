@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from wordkiln.errors import InputError
+from wordkiln.formats.tables import guess_delimiter
 from wordkiln.formats.text import MAX_RECORD_CHARACTERS
 
 from ..blocks import Block, Record
@@ -63,10 +64,9 @@ def _records(stream: TextIO, file: CorpusFile) -> Iterator[Record]:
 def _find_header(lines: Iterator[tuple[int, str]], file: CorpusFile) -> _Header | None:
     """The first row, under any titles, that has the text field. An empty table has none."""
     field = file.reading.text_field
-    # The delimiter is the one that parts a row most, and of equals the first here.
     delimiters = "\t,;" if file.has_suffix(".tsv") else ",;\t"
     candidates = (
-        _Header(number, line, max(delimiters, key=line.count))
+        _Header(number, line, guess_delimiter([line], lambda rows: len(rows[0]), delimiters) or delimiters[0])
         for number, line in lines
         if line.strip('\t;," \n') and not line.lower().startswith("sep=")
     )

@@ -3,14 +3,15 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from wordkiln.errors import InputError
 from wordkiln.formats.text import read_small_text
 
-_MARKS = ("\t", ";", ",")
+_MARKS = "\t;,"
 _SPACES = " "
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _EXCEL_HINT = re.compile(r"sep=.")
@@ -45,15 +46,34 @@ def read_rows(
     semicolon or comma that most lines have, or else spaces.
     """
     lines = _filled_lines(path, most_lines)
+    if is_record:
+
+        def count_records(rows: list[list[str]]) -> int:
+            return sum(is_record(cells) for cells in map(_trimmed, rows) if cells)
+
+        delimiter = guess_delimiter(lines.values(), count_records, _MARKS + _SPACES) or "\t"
+    else:
+        delimiter = guess_delimiter(lines.values(), mostly_have_columns) or _SPACES
     try:
-        if is_record:
-            readings = (_split(lines, delimiter) for delimiter in (*_MARKS, _SPACES))
-            rows = max(readings, key=lambda reading: sum(is_record(row.cells) for row in reading))
-        else:
-            rows = _split(lines, _usual_delimiter(list(lines.values())))
+        rows = [Row(number, _trimmed(_cells(line, delimiter))) for number, line in lines.items()]
     except csv.Error as error:
         raise InputError(f"{path}: is not a table of words ({error}).") from error
-    return _without_row_numbers(rows)
+    return _without_row_numbers([row for row in rows if row.cells])
+
+
+def guess_delimiter(
+    lines: Collection[str], fit: Callable[[list[list[str]]], int], among: str = _MARKS
+) -> str | None:
+    """The delimiter whose rows of cells `fit` rates highest, and of equals the first. None if all get 0."""
+    ratings = dict.fromkeys(among, 0)
+    for delimiter in among:
+        with suppress(csv.Error):
+            ratings[delimiter] = fit([_cells(line, delimiter) for line in lines])
+    return max(among, key=ratings.__getitem__) if any(ratings.values()) else None
+
+
+def mostly_have_columns(rows: list[list[str]]) -> bool:
+    return sum(len(cells) > 1 for cells in rows) > len(rows) / 2
 
 
 def is_number(cell: str) -> bool:
@@ -80,27 +100,17 @@ def _filled_lines(path: Path, most: int | None) -> dict[int, str]:
     return lines
 
 
-def _usual_delimiter(lines: list[str]) -> str:
-    for mark in _MARKS:
-        if sum(mark in line for line in lines) > len(lines) / 2:
-            return mark
-    return _SPACES
+def _cells(line: str, delimiter: str) -> list[str]:
+    # R's write.table parts cells by spaces and quotes them.
+    if delimiter == _SPACES and ("\t" in line or line.count('"') < 2):
+        return line.split()
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
 
 
-def _split(lines: dict[int, str], delimiter: str) -> list[Row]:
-    rows = []
-    for number, line in lines.items():
-        # R's write.table parts cells by spaces and quotes them.
-        if delimiter == _SPACES and ("\t" in line or line.count('"') < 2):
-            cells = line.split()
-        else:
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        cells = [cell.strip() for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            rows.append(Row(number, cells))
-    return rows
+def _trimmed(cells: list[str]) -> list[str]:
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _without_row_numbers(rows: list[Row]) -> list[Row]:

@@ -67,3 +67,8 @@ def test_a_whole_corpus_in_one_record_is_cut_into_shards(tmp_path):
     assert len(list(file_blocks(tmp_path / "a.jsonl", Reading(shard_size=2000)))) > 12
     sentences, tally = split(tmp_path / "a.jsonl", shard_size=2000)
     assert (sentences.texts, tally["documents"]) == (["One more sentence is here."] * 1000, 1)
+
+
+def test_a_delimiter_within_a_quoted_name_does_not_count(tmp_path):
+    (tmp_path / "a.csv").write_text('"town, county, state";text\nBath;It is hot, and dry.\n')
+    assert paragraphs_of(tmp_path / "a.csv")[0] == ["It is hot, and dry."]

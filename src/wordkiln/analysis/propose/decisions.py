@@ -12,11 +12,11 @@ from wordkiln.analysis.propose.sheet import EXAMPLE_COLUMNS, HYPERNYM_COLUMNS
 from wordkiln.analysis.propose.synset_ids import id_ending, synset_ids
 from wordkiln.errors import InputError, printable
 from wordkiln.formats.spreadsheets import unguarded
+from wordkiln.formats.tables import guess_delimiter
 from wordkiln.formats.text import read_small_text
 from wordkiln.models.wordnet.synsets import PARTS_OF_SPEECH, Synset, Wordnet
 
 _NEEDED = ("word", "pos", "accept")
-_DELIMITERS = "\t;,"
 _YES = {"x", "y", "yes", "ok", "true", "sim", "verdadeiro", "✓", "✔"}
 _NO = {"", "-", "0", "n", "no", "false", "não", "nao", "falso"}
 _SAME, _NEW = ("same", "synset"), "new"
@@ -95,9 +95,8 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 def _delimiter(text: str, path: Path) -> str:
     for line in text.split("\n"):
-        for delimiter in _DELIMITERS:
-            if _is_header(line.replace('"', "").split(delimiter)):
-                return delimiter
+        if delimiter := guess_delimiter([line], lambda rows: _is_header(rows[0])):
+            return delimiter
     raise InputError(
         f"{path}: has no header with the columns {', '.join(_NEEDED)}. "
         "Give the sheet that `wordkiln propose` wrote, saved as CSV or with tabs."
