@@ -18,9 +18,9 @@ from wordkiln.arrays import Floats, Ints, to_unit_length
 from ..subwords import Subwords
 from ..vectors import UNKNOWN, Vectors
 from ..whitening import principal_axes, scatter
+from ..wordnet.senses import rows_summing_to_one
 from .forms import pair_cosines
 from .links import Links
-from .senses import rows_summing_to_one
 from .weights import (
     BOUND_ROUNDS,
     BOUNDS,

@@ -13,12 +13,12 @@ from wordkiln.progress import log
 
 from ..marks import WORDNET
 from ..vectors import UNKNOWN, Vectors
+from ..wordnet.senses import Senses, load_senses
 from .fitting import centred, fit_to_links
 from .forms import find_lemmas
 from .hold_out import HoldOut, held_out
 from .lexicon_files import Entry, read_lexicon_file
 from .links import Links, file_links, joined, wordnet_links
-from .senses import Senses, load_senses
 
 # A wordnet of the right language has more of a model's first words than this.
 _FREQUENT_WORDS, _FEWEST_FREQUENT = 2000, 500

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array, eye_array
 from wordkiln.arrays import Ints
 
 from ..vectors import UNKNOWN, Vectors
+from ..wordnet.senses import Senses
 from .lexicon_files import Entry
-from .senses import Senses
 
 # A sense's weight is its share of the word's use to this power, so that a rare sense still counts.
 _SHARE_POWER = 0.5

@@ -4,8 +4,8 @@ import pytest
 from wordkiln import Vectors
 from wordkiln.models.refining.hold_out import HoldOut, held_out
 from wordkiln.models.refining.links import wordnet_links
-from wordkiln.models.refining.senses import load_senses
 from wordkiln.models.vectors import UNKNOWN
+from wordkiln.models.wordnet.senses import load_senses
 
 pytestmark = pytest.mark.slow
 WORDS = [
