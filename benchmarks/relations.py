@@ -131,7 +131,7 @@ def ablation(vectors: str, *names: str) -> None:
     """Each row also lacks what the rows above it lack."""
     model, lexicon = wordkiln.load_vectors(vectors), load_lexicon("en")
     wordnet = load_wordnet("en")
-    no_glosses = replace(lexicon, read_wordnet=lambda: replace(wordnet, mentions=wordnet.mentions[:0]))
+    no_glosses = replace(lexicon, wordnet=replace(wordnet, mentions=wordnet.mentions[:0]))
     shared = Spellings.shared
     no_synsets = [patch.object(training, "train_synset_ranker", lambda *_, **__: None)]
     no_axes = [*no_synsets, patch.object(training, "sibling_axes", lambda *_: None)]

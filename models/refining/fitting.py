@@ -18,7 +18,7 @@ from wordkiln.arrays import Floats, Ints, to_unit_length
 from ..subwords import Subwords
 from ..vectors import UNKNOWN, Vectors
 from ..whitening import principal_axes, scatter
-from ..wordnet.senses import rows_summing_to_one
+from ..wordnet.matrices import scaled_rows
 from .forms import pair_cosines
 from .links import Links
 from .weights import (
@@ -100,7 +100,7 @@ def _profiles(units: Floats, links: Links, whitening: Floats) -> Floats:
     weights = csr_array((len(units), len(units)), dtype=np.float32)
     for kind, pull in PULLS.items():
         if kind in links.strengths:
-            weights += pull.weight * rows_summing_to_one(links.strengths[kind].power(pull.power), pull.half)
+            weights += pull.weight * scaled_rows(links.strengths[kind].power(pull.power), plus=pull.half)
     # Whitened, words of one topic are less alike, so that a likeness of profiles is the lexicon's doing.
     profiles = to_unit_length(units @ whitening)
     for _ in range(PROFILE_ROUNDS):
@@ -114,7 +114,7 @@ def _within_bounds(units: Floats, links: Links) -> Floats:
     for kind in [kind for kind in BOUNDS if kind in links.strengths]:
         strengths = links.strengths[kind]
         strong = csr_array(strengths.multiply(strengths > WEAKEST_BOUND_LINK)).minimum(1)
-        shares[kind] = rows_summing_to_one(strong.power(BOUNDS[kind].power), plus=1).tocoo()
+        shares[kind] = scaled_rows(strong.power(BOUNDS[kind].power), plus=1).tocoo()
     for _ in range(BOUND_ROUNDS):
         steps = csr_array((len(units), len(units)), dtype=np.float32)
         for kind, pairs in shares.items():

@@ -13,6 +13,7 @@ from wordkiln.progress import log
 
 from ..marks import WORDNET
 from ..vectors import UNKNOWN, Vectors
+from ..wordnet.lexicon import wordnet_name
 from ..wordnet.senses import Senses, load_senses
 from .fitting import centred, fit_to_links
 from .forms import find_lemmas
@@ -34,8 +35,7 @@ class LexiconSource:
     def read(cls, given: str | Path, lang: str) -> Self:
         """The string `wordnet` is the language's wordnet. Anything else is a file."""
         if is_wordnet(given):
-            version = "WordNet 3.1" if lang == "en" else "OMW 1.4 over WordNet 3.0"
-            return cls({"lexicon": WORDNET, "lang": lang, "version": version}, load_senses(lang))
+            return cls({"lexicon": WORDNET, "lang": lang, "version": wordnet_name(lang)}, load_senses(lang))
         path = Path(given).expanduser()
         entries = read_lexicon_file(path)
         name = f"./{path.name}" if path.name == WORDNET else path.name

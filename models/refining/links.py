@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, eye_array
 from wordkiln.arrays import Ints
 
 from ..vectors import UNKNOWN, Vectors
+from ..wordnet.matrices import pair_matrix
 from ..wordnet.senses import Senses
 from .lexicon_files import Entry
 
@@ -45,8 +46,7 @@ class Links:
 
     def without_pairs(self, pairs: Ints) -> Self:
         """With no link of any kind, either way, between these pairs of rows, nor a word that had no other."""
-        places = self.places(pairs)
-        firsts, seconds = places[(places != UNKNOWN).all(axis=1)].T
+        firsts, seconds = self.places(pairs).T
         mask = _from_places(firsts, seconds, len(self.rows))
         left = replace(self, strengths={kind: _without(each, mask) for kind, each in self.strengths.items()})
         had_links, has_links = (each._linked().sum(axis=1) > 0 for each in (self, left))
@@ -143,10 +143,10 @@ def joined(lexicons: Sequence[Links]) -> Links:
     rows = np.unique(np.concatenate([each.rows for each in lexicons]))
     strengths: dict[str, csr_array] = {}
     for each in lexicons:
-        places = np.searchsorted(rows, each.rows).astype(np.int32)
+        places = np.searchsorted(rows, each.rows)
         for kind, own in each.strengths.items():
             cells = own.tocoo()
-            moved = csr_array((cells.data, (places[cells.row], places[cells.col])), shape=(len(rows),) * 2)
+            moved = pair_matrix(places[cells.row], places[cells.col], (len(rows), len(rows)), cells.data)
             strengths[kind] = moved.maximum(strengths[kind]) if kind in strengths else moved
     if "antonym" in strengths:
         antonyms = csr_array(strengths["antonym"] >= _SURE_ANTONYM)
@@ -173,5 +173,4 @@ def _without(strengths: csr_array, mask: csr_array) -> csr_array:
 
 def _from_places(firsts: Ints, seconds: Ints, size: int) -> csr_array:
     """True for each pair, both ways."""
-    one_way = csr_array((np.ones(len(firsts), bool), (firsts, seconds)), shape=(size, size))
-    return csr_array(one_way + one_way.T)
+    return pair_matrix(np.r_[firsts, seconds], np.r_[seconds, firsts], (size, size))

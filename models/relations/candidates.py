@@ -10,6 +10,7 @@ from scipy import sparse
 from wordkiln.arrays import Flags, Floats, Ints
 
 from ..vectors import UNKNOWN, Vectors
+from ..wordnet.matrices import pair_matrix
 
 # A square matrix over the candidates, with a 1 from each source to each of its targets.
 Links: TypeAlias = sparse.csr_array
@@ -42,11 +43,8 @@ class Candidates:
 
     def links(self, pairs: Ints) -> Links:
         """The pairs of two different known words."""
-        pairs = pairs[(pairs != UNKNOWN).all(axis=1) & (pairs[:, 0] != pairs[:, 1])]
-        links = Links((np.ones(len(pairs), np.float32), tuple(pairs.T)), shape=(len(self), len(self)))
-        # Normalisation can make two pairs one.
-        links.data[:] = 1
-        return links
+        sources, targets = pairs[pairs[:, 0] != pairs[:, 1]].T
+        return pair_matrix(sources, targets, (len(self), len(self))).astype(np.float32)
 
 
 def whole_vocabulary(vectors: Vectors) -> Ints:

@@ -152,7 +152,7 @@ def fit_all_pairs(training_pairs: TrainingPairs, methods: Sequence[str]) -> Rela
         raise SettingsError(f"{listed}: no pair has both words in the vectors. Is --lang their language?")
     wanted = {OFFSET.name: OFFSET}
     wanted |= {method.parameters.name: method.parameters for method in single_methods(names).values()}
-    read_forms = training_pairs.lexicon.read_forms
+    wordnet = training_pairs.lexicon.wordnet
     return RelationFit(
         candidates=training_pairs.candidates,
         relations={relation.name: relation.origin for relation in relations},
@@ -167,5 +167,5 @@ def fit_all_pairs(training_pairs: TrainingPairs, methods: Sequence[str]) -> Rela
             for name, method in joint_methods(names).items()
         },
         wordnet_relations=tuple(relation.name for relation in relations if relation.is_wordnets),
-        forms=read_forms() if read_forms else None,
+        forms=wordnet.forms if wordnet else None,
     )

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from wordkiln.arrays import Floats, Ints, ranges
 
+from ..wordnet.matrices import pair_matrix
 from .methods import QuestionBatch
 from .training_pairs import Relation, TrainingPairs, half_known
 
@@ -45,7 +46,7 @@ def training_examples(
         lone_sources, lone_targets = half_known(relation)
 
     def counted(owners: Ints, words: Ints) -> sparse.csr_array:
-        return sparse.csr_array((np.ones(len(words), np.float32), (owners, words)), shape=(size + 1, size))
+        return pair_matrix(owners, words, (size + 1, size), 1)
 
     positives = counted(np.r_[sources, np.full(len(lone_targets), size)], np.r_[targets, lone_targets])
     sources = np.sort(np.r_[sources, lone_sources])

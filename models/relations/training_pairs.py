@@ -74,8 +74,8 @@ class TrainingPairs:
     @cached_property
     def forms(self) -> FormIndex | None:
         """Finds a word's inflections and respellings among the candidates. It needs a wordnet's language."""
-        read_forms = self.lexicon.read_forms
-        return FormIndex(read_forms(), self.candidates.words) if read_forms else None
+        wordnet = self.lexicon.wordnet
+        return FormIndex(wordnet.forms, self.candidates.words) if wordnet else None
 
     def numbers(self, words: Sequence[str]) -> Ints:
         return self.candidates.at_rows(self._rows(words))

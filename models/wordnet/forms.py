@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
@@ -77,6 +77,11 @@ class WordForms:
         """The word, and then whatever it could be an inflection of, whether or not that is a word."""
         regular = [] if word.endswith("ss") else _with_other_endings(word, self._plain_endings)
         return [word, *self._bases.get(word, ()), *(base for base in regular if len(base) >= _SHORTEST_BASE)]
+
+    def lemma(self, word: str, known: Container[str]) -> str | None:
+        """The word or its base among those `known`. By rule the longest wins: `hoping` is not from `hop`."""
+        bases = [word, *self._bases.get(word, ()), *sorted(self.bases(word), key=len, reverse=True)]
+        return next((base for base in bases if base in known), None)
 
     def inflections(self, base: str) -> list[str]:
         regular = _with_other_endings(base, self._inflected_endings) if len(base) >= _SHORTEST_BASE else []

@@ -7,16 +7,15 @@ import numpy as np
 from wordkiln.arrays import Flags
 
 from .forms import FormIndex, look_alike
-from .synsets import Wordnet, pair_matrix
+from .synsets import Wordnet
 
 
 class Hider:
     def __init__(self, wordnet: Wordnet) -> None:
         self.wordnet = wordnet
         self._forms = FormIndex(wordnet.forms, wordnet.words)
-        synsets, words = wordnet.senses[:, 0], wordnet.senses[:, 1]
         # From each word to its synsets, and back.
-        self.senses = pair_matrix(words, synsets, len(wordnet.words), len(wordnet))
+        self.senses = wordnet.word_senses()
         self._members = self.senses.T.tocsr()
 
     def without(self, whole: Iterable[str], alone: Iterable[str] = ()) -> Wordnet:

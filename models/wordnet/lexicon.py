@@ -1,25 +1,21 @@
-"""WordNet's relations as pairs of lower-cased words, built once and cached."""
+"""A language's wordnet, which is read once and cached, and its relations as pairs of lower-cased words."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from wordkiln.arrays import Ints
-from wordkiln.formats.shards import read_table, write_table
 from wordkiln.resources.fetching import make_once
 
-from .forms import WordForms
-from .reading import read_links, read_word_forms, read_wordnet
+from .reading import read_wordnet
 from .synsets import Wordnet
+from .word_pairs import word_links
 
 RELATIONS = ("hypernym", "hyponym", "has-substance", "is-member", "has-part", "synonym", "antonym")
-# Links that are never asked about. An ancestor is a hypernym at any height, a near one two or three steps up.
-SIDE_LINKS = ("ancestor", "near-ancestor", "instance-of", "similar", "derivation")
 _CACHE_VERSION = 2
-_SYNSETS_CACHE_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -28,16 +24,24 @@ class Lexicon:
     words: list[str]
     # For each relation, its distinct (source, target) pairs of different words, as indices into `words`.
     pairs: dict[str, Ints]
-    side_links: dict[str, Ints] = field(default_factory=dict)
-    # What the pairs were derived from, and the language's inflections. Each is read when it is first needed.
-    read_wordnet: Callable[[], Wordnet] | None = None
-    read_forms: Callable[[], WordForms] | None = None
+    # What the pairs were derived from.
+    wordnet: Wordnet | None = None
 
-    def transitive(self) -> "Lexicon":
+    @classmethod
+    def of(cls, wordnet: Wordnet) -> Self:
+        remark = "" if wordnet.lang == "en" else ", with antonyms projected from English"
+        return cls(wordnet_name(wordnet.lang) + remark, wordnet.words, _pairs(wordnet, RELATIONS), wordnet)
+
+    def transitive(self) -> Self:
         """With hypernyms and hyponyms at any distance."""
-        if (upward := self.side_links.get("ancestor")) is None:
+        if self.wordnet is None:
             return self
+        upward = _pairs(self.wordnet, ["ancestor"])["ancestor"]
         return replace(self, pairs=self.pairs | {"hypernym": upward, "hyponym": upward[:, ::-1]})
+
+
+def wordnet_name(lang: str) -> str:
+    return "WordNet 3.1" if lang == "en" else "OMW 1.4 over WordNet 3.0"
 
 
 def wordnet_file(lang: str) -> Path:
@@ -47,7 +51,7 @@ def wordnet_file(lang: str) -> Path:
         np.savez(scratch / "synsets.npz", allow_pickle=False, **read_wordnet(lang).arrays())
         return scratch / "synsets.npz"
 
-    return make_once(f"synsets/{lang}-v{_SYNSETS_CACHE_VERSION}.npz", build)
+    return make_once(f"synsets/{lang}-v{_CACHE_VERSION}.npz", build)
 
 
 def load_wordnet(lang: str) -> Wordnet:
@@ -55,52 +59,11 @@ def load_wordnet(lang: str) -> Wordnet:
         return Wordnet.from_arrays(arrays)
 
 
-def load_word_forms(lang: str) -> WordForms:
-    def build(scratch: Path) -> Path:
-        np.savez(scratch / "forms.npz", allow_pickle=False, **read_word_forms(lang).arrays())
-        return scratch / "forms.npz"
-
-    with np.load(make_once(f"synsets/{lang}-forms-v{_SYNSETS_CACHE_VERSION}.npz", build)) as arrays:
-        return WordForms.from_arrays(arrays)
-
-
-def lexicon_file(lang: str) -> Path:
-    """The language's table in the cache. The first call fetches WordNet, if need be, and builds it."""
-
-    def build(scratch: Path) -> Path:
-        from .word_pairs import build_table
-
-        write_table(scratch / "table.parquet", build_table(read_links(lang), RELATIONS + SIDE_LINKS))
-        return scratch / "table.parquet"
-
-    return make_once(f"lexicon/{lang}-v{_CACHE_VERSION}.parquet", build)
-
-
-def fetch_lexicon(lang: str) -> Path:
-    """Put all that is derived from the language's wordnet in the cache, and give the table's path."""
-    path = lexicon_file(lang)
-    wordnet_file(lang)
-    load_word_forms(lang)
-    return path
-
-
 def load_lexicon(lang: str) -> Lexicon:
-    table = read_table(lexicon_file(lang))
+    return Lexicon.of(load_wordnet(lang))
 
-    def pairs(name: str) -> Ints:
-        targets = table[name].combine_chunks()
-        sources = targets.value_parent_indices().to_numpy().astype(np.int32)
-        return np.column_stack([sources, targets.flatten().to_numpy()])
 
-    description = (
-        "WordNet 3.1" if lang == "en" else "OMW 1.4 over WordNet 3.0, with antonyms projected from English"
-    )
-    relations, side_links = ({name: pairs(name) for name in names} for names in (RELATIONS, SIDE_LINKS))
-    return Lexicon(
-        description,
-        table["word"].to_pylist(),
-        relations,
-        side_links,
-        read_wordnet=cache(partial(load_wordnet, lang)),
-        read_forms=cache(partial(load_word_forms, lang)),
-    )
+def _pairs(wordnet: Wordnet, relations: Sequence[str]) -> dict[str, Ints]:
+    size = len(wordnet.words)
+    links = word_links(wordnet, relations, np.arange(size), size)
+    return {name: np.column_stack(each.nonzero()) for name, each in links.items()}

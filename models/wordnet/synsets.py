@@ -5,12 +5,13 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
 from wordkiln.arrays import Arrays, Flags, Ints, packed_lines, prefixed, under, unpacked_lines
 
 from .forms import WordForms
+from .matrices import pair_matrix
 
 PARTS_OF_SPEECH = "nvar"
 # The place that is given to all the words of a gloss's examples, and that no word of a definition reaches.
@@ -80,10 +81,25 @@ class Wordnet:
             definition=self.definitions[number],
         )
 
-    def matrix(self, relation: str) -> csr_array:
-        """True from each synset to those that it has this link to."""
-        sources, targets = self.links.get(relation, np.empty((0, 2), np.int32)).T
-        return pair_matrix(sources, targets, len(self), len(self))
+    def synset_ids(self) -> list[str]:
+        """Each synset's `id`, in the order of their numbers."""
+        pairs = zip(self.offsets.tolist(), self.parts_of_speech.tolist(), strict=True)
+        return [f"{offset:08}-{PARTS_OF_SPEECH[part]}" for offset, part in pairs]
+
+    def matrix(self, *relations: str) -> csr_array:
+        """True from each synset to those that it, or one of its words, has any of these links to."""
+        pairs = [self.links[name] for name in relations if name in self.links]
+        pairs += [self.sense_links[name][:, ::2] for name in relations if name in self.sense_links]
+        sources, targets = np.concatenate([np.empty((0, 2), np.int32), *pairs]).T
+        return pair_matrix(sources, targets, (len(self), len(self)))
+
+    def word_senses(self, weights: ArrayLike = True) -> csr_array:
+        """From each word to its synsets. `weights` has one for each row of `senses`."""
+        return pair_matrix(self.senses[:, 1], self.senses[:, 0], (len(self.words), len(self)), weights)
+
+    def members(self, numbers: Ints, size: int, weights: ArrayLike = True) -> csr_array:
+        """From each synset to its words, which are given these `numbers`. Those with -1 are left out."""
+        return pair_matrix(self.senses[:, 0], numbers[self.senses[:, 1]], (len(self), size), weights)
 
     def gloss_words(self) -> Ints:
         """`mentions` with words of the language: a synset is translated by its first word."""
@@ -165,10 +181,3 @@ class Wordnet:
 
 
 _PLAIN_ARRAYS = ("offsets", "parts_of_speech", "lexfiles", "senses", "mentions")
-
-
-def pair_matrix(rows: Ints, columns: Ints, height: int, width: int) -> csr_array:
-    """True at each pair of a row and a column, unless one of them is -1."""
-    is_known = (rows >= 0) & (columns >= 0)
-    places = rows[is_known], columns[is_known]
-    return csr_array((np.ones(len(places[0]), np.bool_), places), shape=(height, width))

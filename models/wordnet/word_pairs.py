@@ -6,44 +6,33 @@ the same relation between words is MᵀRM.
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-import pyarrow as pa
 from scipy.sparse import csr_array, eye_array
 
 from wordkiln.arrays import Ints
 
-from .synsets import Wordnet, pair_matrix
+from .matrices import pair_matrix
+from .synsets import Wordnet
 
 _NEAR_ANCESTOR_STEPS = (2, 3)
 
 
-def build_table(wordnet: Wordnet, relations: Sequence[str]) -> pa.Table:
-    """A row for each word, in order, with a sorted list of its targets' rows in each relation."""
-    size = len(wordnet.words)
-    columns = {
-        name: pa.ListArray.from_arrays(links.indptr.astype(np.int32), links.indices.astype(np.int32))
-        for name, links in word_links(wordnet, relations, np.arange(size), size).items()
-    }
-    return pa.table({"word": wordnet.words, **columns})
-
-
 def word_links(wordnet: Wordnet, relations: Sequence[str], numbers: Ints, size: int) -> dict[str, csr_array]:
     """Each relation between different words, which are given these `numbers`. Those with -1 are left out."""
-    synsets = len(wordnet)
-    membership = pair_matrix(wordnet.senses[:, 0], numbers[wordnet.senses[:, 1]], synsets, size)
-    senses_of_word, same_word = membership.T.tocsr(), eye_array(size, dtype=bool, format="csr")
-    found = {}
+    members, same_word = wordnet.members(numbers, size), eye_array(size, dtype=bool, format="csr")
+    senses, found = members.T.tocsr(), {}
     for name in relations:
-        links = senses_of_word @ _between_synsets(wordnet, name) @ membership
         if name in wordnet.sense_links:
             _, sources, _, targets = wordnet.sense_links[name].T
-            links += pair_matrix(numbers[sources], numbers[targets], size, size)
+            links = pair_matrix(numbers[sources], numbers[targets], (size, size))
+        else:
+            links = senses @ _between_synsets(wordnet, name) @ members
         found[name] = csr_array(links > same_word)
         found[name].sort_indices()
     return found
 
 
 def _between_synsets(wordnet: Wordnet, name: str) -> csr_array:
+    """An ancestor is a hypernym at any height, and a near one is two or three steps up."""
     if name == "synonym":
         return eye_array(len(wordnet), dtype=bool, format="csr")
     links = wordnet.matrix(name)

@@ -24,7 +24,7 @@ def cache_folder() -> Path | None:
 
 
 def cache_path(entry: str) -> Path:
-    """Where an entry such as `lexicon/en.parquet` is, or else where this user can write it."""
+    """Where an entry such as `synsets/en-v2.npz` is, or else where this user can write it."""
     if folder := cache_folder():
         path = folder / entry
         if os.access(path, os.R_OK):

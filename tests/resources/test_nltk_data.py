@@ -10,9 +10,10 @@ import pytest
 from helpers import command
 
 from wordkiln.errors import ResourceError
+from wordkiln.models.wordnet.reading import read_wordnet
 from wordkiln.resources import conda, nltk_data
 from wordkiln.resources.nltk_data import find_nltk_data, find_punkt_tab
-from wordkiln.resources.wordnet import WORDNET_30, WORDNET_31, read_synsets
+from wordkiln.resources.wordnet import WORDNET_30, WORDNET_31
 
 OTHER_USER = 54321
 PUNKT_FILES = ("abbrev_types.txt", "collocations.tab", "sent_starters.txt", "ortho_context.tab")
@@ -70,7 +71,7 @@ def test_a_damaged_wordnet_is_named(tmp_path, monkeypatch, content):
     (folder / ("data.noun" if content else "README")).write_text(content or "")
     monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
     with pytest.raises(ResourceError, match=r"wordnet31/data\.noun: .* to have it fetched"):
-        list(read_synsets(WORDNET_31))
+        read_wordnet("en")
 
 
 @pytest.mark.slow

@@ -13,7 +13,8 @@ from wordkiln.errors import SettingsError
 from ...marks import has_seen_wordnet
 from ...vectors import UNKNOWN, Vectors
 from ...wordnet.hiding import Hider
-from ...wordnet.synsets import EXAMPLE_PLACE, Wordnet, pair_matrix
+from ...wordnet.matrices import pair_matrix
+from ...wordnet.synsets import EXAMPLE_PLACE, Wordnet
 from ...wordnet.word_pairs import word_links
 from ..candidates import Links
 from ..methods import Hidden
@@ -38,9 +39,9 @@ class Evidence:
     @classmethod
     def without(cls, hidden: Hidden, training_pairs: TrainingPairs) -> "Evidence":
         hider, words = None, []
-        if read_wordnet := training_pairs.lexicon.read_wordnet:
+        if wordnet := training_pairs.lexicon.wordnet:
             require_unrefined(training_pairs.candidates.vectors)
-            hider = Hider(read_wordnet())
+            hider = Hider(wordnet)
             if hidden.whole or hidden.alone:
                 hider = Hider(hider.without(hidden.whole, hidden.alone).compacted())
             words = hider.wordnet.words
@@ -73,8 +74,8 @@ class Evidence:
         # From a word to those that define it.
         glossed, mentioned, places = wordnet.gloss_words().T
         defining = np.where(places < EXAMPLE_PLACE, self.numbers[mentioned], UNKNOWN)
-        senses = pair_matrix(self.numbers[wordnet.senses[:, 1]], wordnet.senses[:, 0], size, len(wordnet))
-        links["definition"] = senses @ pair_matrix(glossed, defining, len(wordnet), size)
+        senses = wordnet.members(self.numbers, size).T.tocsr()
+        links["definition"] = senses @ pair_matrix(glossed, defining, (len(wordnet), size))
         return links
 
 
@@ -99,7 +100,7 @@ def distinct_kinds(links: Mapping[str, Links]) -> list[Kind]:
 
 
 def _are_the_same(links: Links, other: Links) -> bool:
-    """But for one in a hundred."""
+    """Whether the two have at least 99% of their links in common."""
     return bool(0.99 < other.nnz / links.nnz < 1.01 and links.multiply(other).nnz > 0.99 * links.nnz)
 
 
@@ -125,5 +126,5 @@ def _shown(training_pairs: TrainingPairs, hidden: Hidden) -> Flags:
 def _among(links: Links, is_shown: Flags) -> Links:
     sources, targets = links.nonzero()
     return pair_matrix(
-        np.where(is_shown[sources] & is_shown[targets], sources, UNKNOWN), targets, *links.shape
+        np.where(is_shown[sources] & is_shown[targets], sources, UNKNOWN), targets, links.shape
     )

@@ -7,7 +7,8 @@ from wordkiln.arrays import Flags, Floats, Ints, to_unit_length
 
 from ...vectors import UNKNOWN
 from ...whitening import principal_axes
-from ...wordnet.synsets import Wordnet, pair_matrix
+from ...wordnet.matrices import scaled_rows
+from ...wordnet.synsets import Wordnet
 from ..candidates import Candidates
 from .learning import AdamW
 from .space import whitening_axes
@@ -44,10 +45,9 @@ def sibling_axes(
 
 def _families(candidates: Candidates, wordnet: Wordnet, spared: Flags) -> csc_array:
     """From each candidate to its hypernyms, with more weight for a word of few senses."""
-    members = candidates.numbers(wordnet.words)[wordnet.senses[:, 1]]
-    members[spared[members]] = UNKNOWN
-    senses = pair_matrix(members, wordnet.senses[:, 0], len(candidates), len(wordnet)).astype(np.float32)
-    shares = senses.multiply(1 / senses.sum(axis=1).clip(1)[:, None])
+    numbers = candidates.numbers(wordnet.words)
+    numbers[spared[numbers]] = UNKNOWN
+    shares = scaled_rows(wordnet.members(numbers, len(candidates)).T)
     families = csc_array(shares @ wordnet.matrix("hypernym"))
     return families[:, np.diff(families.indptr) > 1]
 

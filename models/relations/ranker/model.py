@@ -12,7 +12,6 @@ from wordkiln.arrays import Arrays, Flags, Floats, Ints, prefixed, under
 
 from ...vectors import UNKNOWN
 from ...wordnet.forms import FormIndex, WordForms
-from ...wordnet.synsets import pair_matrix
 from ..candidates import Candidates, Links
 from ..methods import Hidden
 from ..training_pairs import TrainingPairs
@@ -133,8 +132,7 @@ class Ranker:
         """From each synset to its candidates."""
         assert self.synset_ranker
         wordnet, vocabulary = self.synset_ranker.wordnet, self.synset_ranker.features.vocabulary
-        members = vocabulary.candidate_of_word[wordnet.senses[:, 1]]
-        return pair_matrix(wordnet.senses[:, 0], members, len(wordnet), len(self.extractor.space.candidates))
+        return wordnet.members(vocabulary.candidate_of_word, len(self.extractor.space.candidates))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         links, space = self.extractor.links, self.extractor.space

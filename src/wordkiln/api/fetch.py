@@ -4,7 +4,7 @@ from pathlib import Path
 
 from wordkiln.models.evaluation.suite import Suite
 from wordkiln.models.evaluation.wordnet_similarity import fetch_baseline
-from wordkiln.models.wordnet.lexicon import fetch_lexicon
+from wordkiln.models.wordnet.lexicon import wordnet_file
 from wordkiln.progress import log
 from wordkiln.resources.benchmarks import benchmark_path, default_benchmarks, listed_name
 from wordkiln.resources.encoders import fetch_encoder, is_encoder
@@ -14,7 +14,7 @@ from wordkiln.resources.wordnet import has_wordnet
 from wordkiln.settings import language_code
 
 _BY_LANGUAGE = {
-    "wordnet": fetch_lexicon,
+    "wordnet": wordnet_file,
     "wordnet:path": fetch_baseline,
     "wordnet:wup": fetch_baseline,
     "punkt_tab": find_punkt_tab,

@@ -277,7 +277,7 @@ def _fitted(model: Vectors, given: _Inputs, methods: list[str], options: Relatio
     if not slow_methods:
         return fit()
     code = [method.train.load().__module__ for method in slow_methods]
-    wordnet = checksum(wordnet_file(given.lang)) if given.lexicon.read_wordnet else None
+    wordnet = checksum(wordnet_file(given.lang)) if given.lexicon.wordnet else None
     key = fit_key(
         model,
         [__name__, *code],

@@ -4,20 +4,7 @@ import numpy as np
 import pytest
 
 from wordkiln import Vectors
-from wordkiln.models.wordnet.lexicon import RELATIONS, SIDE_LINKS, Lexicon, load_wordnet
-from wordkiln.models.wordnet.word_pairs import word_links
-
-
-@pytest.fixture(scope="session")
-def lexicon_of():
-    def derived(wordnet):
-        size = len(wordnet.words)
-        links = word_links(wordnet, RELATIONS + SIDE_LINKS, np.arange(size), size)
-        pairs = {name: np.column_stack(each.nonzero()) for name, each in links.items()}
-        relations = {name: pairs.pop(name) for name in RELATIONS}
-        return Lexicon("", wordnet.words, relations, pairs, lambda: wordnet, lambda: wordnet.forms)
-
-    return derived
+from wordkiln.models.wordnet.lexicon import load_wordnet
 
 
 @pytest.fixture(scope="session")

@@ -46,7 +46,7 @@ def rewired(wordnet, words):
 
 @pytest.mark.slow
 def test_changing_the_hidden_part_of_wordnet_gives_the_same_ranker(
-    artifacts, family_vectors, lexicon_of, brief_training, monkeypatch
+    artifacts, family_vectors, brief_training, monkeypatch
 ):
     words = ["bag", "bicycle", "truck", "chair", "ax", "boat"]
     tests = [PairSet(name, {word: ["vehicle"] for word in words}) for name in ("hypernym", "hyponym")]
@@ -57,7 +57,7 @@ def test_changing_the_hidden_part_of_wordnet_gives_the_same_ranker(
 
     def outcome(wordnet):
         options = RelationOptions(answers=True)
-        scores = score_relations(family_vectors, lexicon_of(wordnet), ["ranker"], tests, (), options)
+        scores = score_relations(family_vectors, Lexicon.of(wordnet), ["ranker"], tests, (), options)
         return [score.answers for score in scores], {k: v.tobytes() for k, v in trained[-1].arrays().items()}
 
     real = outcome(artifacts)
@@ -68,13 +68,13 @@ def test_changing_the_hidden_part_of_wordnet_gives_the_same_ranker(
 
 @pytest.mark.slow
 def test_a_files_other_pairs_say_what_it_means_but_a_questions_own_do_not(
-    artifacts, family_vectors, lexicon_of, brief_training
+    artifacts, family_vectors, brief_training
 ):
     words = ["sedan", "canoe", "tricycle", "airliner", "sled", "tractor", "yacht", "glider", "jeep", "tram"]
 
     def score(targets, **options):
         files, options = [PairSet("hypernyms", targets)], RelationOptions(answers=True, **options)
-        return score_relations(family_vectors, lexicon_of(artifacts), ["ranker"], files, (), options)[0]
+        return score_relations(family_vectors, Lexicon.of(artifacts), ["ranker"], files, (), options)[0]
 
     loose = {word: ["vehicle"] for word in words}
     tuned, plain = score(loose, train="both"), score(loose)
@@ -83,8 +83,8 @@ def test_a_files_other_pairs_say_what_it_means_but_a_questions_own_do_not(
     assert score(loose | {"sedan": ["hammer"]}, train="both").answers[0].answers == tuned.answers[0].answers
 
 
-def test_no_link_is_derived_through_a_hidden_word(artifacts, family_vectors, lexicon_of):
-    training_pairs = TrainingPairs(family_vectors, lexicon_of(artifacts), RelationOptions())
+def test_no_link_is_derived_through_a_hidden_word(artifacts, family_vectors):
+    training_pairs = TrainingPairs(family_vectors, Lexicon.of(artifacts), RelationOptions())
 
     def kinds_of_link(source, target, hidden):
         links = Evidence.without(hidden, training_pairs).links(Hidden())
@@ -109,11 +109,11 @@ def test_a_respelling_is_hidden_with_its_word():
 
 
 @pytest.fixture(scope="module")
-def fit(artifacts, family_vectors, lexicon_of):
+def fit(artifacts, family_vectors):
     """With vectors of a word that WordNet lacks, and of the plural of one that it has."""
     extra = [family_vectors["sedan"] + family_vectors["coupe"], family_vectors["truck"]]
     vectors = Vectors([*family_vectors.words, "zoomer", "trucks"], np.vstack([family_vectors.matrix, *extra]))
-    return fit_all_pairs(TrainingPairs(vectors, lexicon_of(artifacts), RelationOptions()), ["ranker"])
+    return fit_all_pairs(TrainingPairs(vectors, Lexicon.of(artifacts), RelationOptions()), ["ranker"])
 
 
 @pytest.mark.slow
@@ -144,14 +144,14 @@ def test_a_saved_ranker_answers_the_same(fit, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_gap_that_a_hidden_word_leaves_does_not_give_its_hyponyms_away(artifacts, lexicon_of):
+def test_the_gap_that_a_hidden_word_leaves_does_not_give_its_hyponyms_away(artifacts):
     """Words of random letters and vectors, and no glosses: only a missing hypernym could mark a hyponym."""
     generator = np.random.default_rng(0)
     words = ["".join(generator.choice(list("bcfhjkmpvwxz"), 9)) for _ in artifacts.words]
     wordnet = replace(artifacts, words=words, mentions=artifacts.mentions[:0]).compacted()
     vectors = Vectors(wordnet.words, generator.normal(size=(len(wordnet.words), 8)).astype(np.float32))
     options = RelationOptions(relations=("hyponym",), sample=40)
-    [score] = score_relations(vectors, lexicon_of(wordnet), ["ranker"], options=options)
+    [score] = score_relations(vectors, Lexicon.of(wordnet), ["ranker"], options=options)
     assert score.questions == 40
     assert score.precision_at_k <= 0.15
 

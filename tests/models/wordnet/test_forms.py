@@ -1,7 +1,7 @@
 import pytest
 
 from wordkiln.models.wordnet.forms import FormIndex, WordForms
-from wordkiln.models.wordnet.lexicon import load_word_forms
+from wordkiln.models.wordnet.lexicon import load_wordnet
 
 SAME = {
     "en": "cloud:clouds city:cities goose:geese run:running bake:baked runs:ran happy:happiest colour:color "
@@ -19,7 +19,7 @@ DIFFERENT = {
 
 @pytest.mark.parametrize("lang", SAME)
 def test_forms_of_one_word_find_each_other_and_no_other_word(lang):
-    forms = load_word_forms(lang) if lang == "en" else WordForms(lang)
+    forms = load_wordnet(lang).forms if lang == "en" else WordForms(lang)
     same, different = ([pair.split(":") for pair in table[lang].split()] for table in (SAME, DIFFERENT))
     words = sorted({word for pair in same + different for word in pair})
     index = FormIndex(forms, words)
@@ -30,3 +30,10 @@ def test_forms_of_one_word_find_each_other_and_no_other_word(lang):
 
     assert found(same) == same + [pair[::-1] for pair in same]
     assert found(different) == []
+
+
+def test_a_lemma_is_the_word_itself_or_an_irregular_base_or_the_longest_by_rule():
+    forms = WordForms("en", [("geese", "goose")])
+    known = {"hop", "hope", "goose", "glasses", "glass"}
+    found = [forms.lemma(word, known) for word in ("hoping", "hopping", "geese", "glasses", "qqq")]
+    assert found == ["hope", "hop", "goose", "glasses", None]

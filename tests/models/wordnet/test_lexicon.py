@@ -1,10 +1,11 @@
 from collections import defaultdict
 
+import numpy as np
 import pytest
 
-from wordkiln.models.wordnet.lexicon import RELATIONS, SIDE_LINKS, load_lexicon
-from wordkiln.models.wordnet.reading import read_links
-from wordkiln.models.wordnet.word_pairs import build_table
+from wordkiln.models.wordnet.lexicon import RELATIONS, load_lexicon
+from wordkiln.models.wordnet.reading import read_wordnet
+from wordkiln.models.wordnet.word_pairs import word_links
 from wordkiln.resources.nltk_wordnet import open_wordnet
 
 
@@ -83,11 +84,12 @@ def nltk_targets(wordnet, word):
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Discarded redundant search")
-def test_a_table_built_from_the_files_has_nltks_links():
-    rows = build_table(read_links("en"), RELATIONS + SIDE_LINKS)
-    words, wordnet = rows["word"].to_pylist(), open_wordnet("corpora/wordnet31")
-    assert words == sorted(wordnet.all_lemma_names())
-    for row in rows.take(list(range(0, len(words), 100))).to_pylist():
-        word = row.pop("word")
-        links = {relation: {words[number] for number in targets} for relation, targets in row.items()}
-        assert links == nltk_targets(wordnet, word), word
+def test_the_links_read_from_the_files_are_nltks():
+    ours, nltks = read_wordnet("en"), open_wordnet("corpora/wordnet31")
+    words, size = ours.words, len(ours.words)
+    assert words == sorted(nltks.all_lemma_names())
+    relations = [*RELATIONS, "ancestor", "near-ancestor", "instance-of", "similar", "derivation"]
+    links = word_links(ours, relations, np.arange(size), size)
+    for row in range(0, size, 100):
+        targets = {name: {words[number] for number in each[[row]].indices} for name, each in links.items()}
+        assert targets == nltk_targets(nltks, words[row]), words[row]

@@ -14,11 +14,12 @@ from scipy.sparse import csr_array
 from wordkiln.arrays import Floats, Ints, to_unit_length
 
 from ....vectors import UNKNOWN
+from ....wordnet.matrices import row_of_entries, scaled_rows
 from ....wordnet.synsets import LEXFILES, PARTS_OF_SPEECH
 from ..network import EXCLUDED, Shortlists
 from ..space import Neighborhoods, Space
 from . import kernels
-from .graph import SynsetGraph, row_of_entries, scaled_rows
+from .graph import SynsetGraph
 from .kernels import rows_of
 from .vocabulary import Vocabulary
 

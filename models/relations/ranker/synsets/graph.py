@@ -1,14 +1,16 @@
 """A wordnet as the sparse matrices that the synset ranker multiplies."""
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import eye_array
 
 from wordkiln.arrays import Floats, Ints
 
 from ....vectors import UNKNOWN
-from ....wordnet.synsets import EXAMPLE_PLACE, Wordnet, pair_matrix
+from ....wordnet.matrices import pair_matrix, scaled_rows
+from ....wordnet.synsets import EXAMPLE_PLACE, Wordnet
 from .vocabulary import Vocabulary
 
+# Links of other kinds than hypernymy, which are followed both ways.
 _RELATED = ("similar", "derivation", "has-part", "is-member", "has-substance")
 _EXAMPLE_WEIGHT = 0.4
 _GENUS_PLACES = 4
@@ -28,36 +30,37 @@ class SynsetGraph:
         # From a word to its synsets, each with how likely the word is to mean it.
         shares = (1 + np.sqrt(counts)) / (1 + ranks)
         shares /= np.bincount(words, shares)[words]
-        self.senses = _weighted(words, synsets, shares, (len(wordnet.words), size))
+        self.senses = wordnet.word_senses(shares)
 
         self.itself = eye_array(size, dtype=np.float32, format="csr")
         self.parents = wordnet.matrix("hypernym").astype(np.float32)
         self.children = self.parents.T.tocsr()
-        self.related = _related(wordnet)
-        self.related_shares = scaled_rows(self.related.copy())
+        related = wordnet.matrix(*_RELATED)
+        self.related = (related + related.T).astype(np.float32)
+        self.related_shares = scaled_rows(self.related)
 
         # From a synset to candidates: its own words, those of its gloss, and both together.
         members = vocabulary.candidate_of_word[words]
-        self.lemmas = scaled_rows(_weighted(synsets, members, shares, (size, candidates)))
+        self.lemmas = scaled_rows(wordnet.members(vocabulary.candidate_of_word, candidates, shares))
         glossed, mentioned, places = wordnet.gloss_words().T
         rarity = np.log(size / (np.bincount(mentioned)[mentioned] + 20)).clip(0.1)
         weights = rarity * np.where(places == EXAMPLE_PLACE, _EXAMPLE_WEIGHT, 0.7 + 0.6 / (1 + places))
-        glosses = _weighted(glossed, vocabulary.candidate_of_word[mentioned], weights, (size, candidates))
+        glosses = pair_matrix(glossed, vocabulary.candidate_of_word[mentioned], (size, candidates), weights)
         # A word with no vector of its own, such as `oak_tree`, speaks through its parts.
-        glosses += _weighted(synsets, words, 6 * shares, (size, len(wordnet.words))) @ vocabulary.parts
+        glosses += wordnet.word_senses(6 * shares).T.tocsr() @ vocabulary.parts
         self.glosses = scaled_rows(glosses, power=2)
         self.meanings = scaled_rows(self.lemmas + 0.6 * self.glosses, power=2)
         # From a synset to the words that its definition opens with, one of which commonly names its kind.
         is_early = places < _GENUS_PLACES
-        self.genus = _weighted(
-            glossed[is_early], mentioned[is_early], 1 / (1 + places[is_early]), (size, len(wordnet.words))
+        self.genus = pair_matrix(
+            glossed[is_early], mentioned[is_early], (size, len(wordnet.words)), 1 / (1 + places[is_early])
         )
 
         # From a word to the synsets whose definitions have it, unless they are too many to tell anything.
         uses = np.bincount(mentioned)[mentioned]
         is_telling = (places < EXAMPLE_PLACE) & (uses <= _MOST_USES)
-        self.defined = _weighted(
-            mentioned[is_telling], glossed[is_telling], uses[is_telling] ** -0.7, (len(wordnet.words), size)
+        self.defined = pair_matrix(
+            mentioned[is_telling], glossed[is_telling], (len(wordnet.words), size), uses[is_telling] ** -0.7
         )
 
         # By synset: the candidate that says it best, and the candidate whose point stands for it.
@@ -81,33 +84,6 @@ class SynsetGraph:
             *(self.parts_of_speech == code for code in range(3)),
         ]
         self.traits: Floats = np.stack(traits, axis=1, dtype=np.float32)
-
-
-def scaled_rows(matrix: csr_array, power: int = 1) -> csr_array:
-    """Scale each row in place, so that its entries to this power add up to 1."""
-    rows = row_of_entries(matrix)
-    totals = np.bincount(rows, matrix.data**power, matrix.shape[0]) ** (1 / power)
-    matrix.data /= totals.clip(1e-20).astype(np.float32)[rows]
-    return matrix
-
-
-def row_of_entries(matrix: csr_array) -> Ints:
-    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
-
-
-def _weighted(rows: Ints, columns: Ints, weights: np.ndarray, shape: tuple[int, int]) -> csr_array:
-    is_known = columns != UNKNOWN
-    places = rows[is_known].astype(np.int32), columns[is_known].astype(np.int32)
-    return csr_array((weights[is_known].astype(np.float32), places), shape=shape)
-
-
-def _related(wordnet: Wordnet) -> csr_array:
-    """Links of other kinds than hypernymy, both ways."""
-    pairs = [wordnet.links[name] for name in _RELATED if name in wordnet.links]
-    pairs += [wordnet.sense_links[name][:, ::2] for name in _RELATED if name in wordnet.sense_links]
-    sources, targets = np.concatenate([np.empty((0, 2), np.int32), *pairs]).T
-    links = pair_matrix(np.r_[sources, targets], np.r_[targets, sources], len(wordnet), len(wordnet))
-    return links.astype(np.float32)
 
 
 def _ranks_within(groups: Ints, keys: Ints) -> Ints:

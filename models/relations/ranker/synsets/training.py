@@ -11,14 +11,15 @@ from wordkiln.errors import TrainingError
 
 from ....vectors import UNKNOWN
 from ....wordnet.hiding import Hider
-from ....wordnet.synsets import PARTS_OF_SPEECH, pair_matrix
+from ....wordnet.matrices import pair_matrix, row_of_entries
+from ....wordnet.synsets import PARTS_OF_SPEECH
 from ...candidates import is_linked
 from ..calibration import fit_calibration, spared_words
 from ..learning import Examples, train_network
 from ..network import EXCLUDED, predict
 from ..space import Space
 from .features import SynsetFeatures, Term
-from .graph import SynsetGraph, row_of_entries
+from .graph import SynsetGraph
 from .model import HYPERNYM, OWN, SynsetRanker
 from .vocabulary import Vocabulary, tokens_of
 
@@ -153,4 +154,4 @@ class _ExampleMaker:
         ]
         rows = row_of_entries(senses)
         is_kept = (wanted[rows] == UNKNOWN) | (wanted[rows] == parts_of_speech[senses.indices])
-        return terms, pair_matrix(rows[is_kept], senses.indices[is_kept], *senses.shape).astype(np.float32)
+        return terms, pair_matrix(rows[is_kept], senses.indices[is_kept], senses.shape, 1)

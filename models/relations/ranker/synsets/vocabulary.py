@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from rapidfuzz import distance, process
-from scipy.sparse import csr_array
 
 from wordkiln.arrays import Ints
 
 from ....vectors import UNKNOWN
 from ....wordnet.forms import FormIndex, WordForms
+from ....wordnet.matrices import pair_matrix
 from ...candidates import Candidates
 from ..spelling import SortedWords
 
@@ -42,8 +42,7 @@ class Vocabulary:
         parts = np.array([self.numbers.get(token, UNKNOWN) for each in tokens for token in each], np.int64)
         parts = np.where(parts == UNKNOWN, UNKNOWN, self.candidate_of_word[parts])
         owners, parts = owners[parts != UNKNOWN], parts[parts != UNKNOWN]
-        entries = np.ones(len(parts), np.float32), (owners.astype(np.int32), parts.astype(np.int32))
-        self.parts = csr_array(entries, shape=(len(words), len(candidates)))
+        self.parts = pair_matrix(owners, parts, (len(words), len(candidates)), 1)
         self.head_of_word = self.candidate_of_word.copy()
         self.head_of_word[owners[::-1]] = parts[::-1]
 

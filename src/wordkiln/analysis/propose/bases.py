@@ -1,23 +1,19 @@
 """The lexicon that an extension extends, and the ids that its synsets have there."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from lxml import etree
 
-from wordkiln.analysis.propose.synset_ids import id_ending, synset_ids
+from wordkiln.analysis.propose.synset_ids import id_ending
 from wordkiln.errors import InputError, SettingsError
 from wordkiln.formats.text import open_bytes
 from wordkiln.models.wordnet.synsets import Synset, Wordnet
-from wordkiln.resources.nltk_data import find_nltk_data, read_data_file
-from wordkiln.resources.wordnet import WORDNET_31
 
 _OMW_VERSION = "1.4"
 # Where the Open Multilingual Wordnet's name for a lexicon is not `omw-` and the language's code.
 _OMW_NAMES = {"en": "omw-en31", "ar": "omw-arb", "ms": "omw-zsm", "zh": "omw-cmn"}
-_SATELLITE = re.compile(rb"^(\d{8}) \d\d s ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -49,14 +45,13 @@ def find_base(given: str | Path | None, wordnet: Wordnet) -> Base:
         raise SettingsError(
             f"--base {given}: no such file. Give the lexicon's WN-LMF file, or {name}:VERSION."
         )
-    own_ids = synset_ids(wordnet)
+    own_ids = wordnet.synset_ids()
     # A lexicon has only the synsets that have words in its language.
     ids = {own_ids[synset]: f"{name}-{own_ids[synset]}" for synset in set(wordnet.senses[:, 0].tolist())}
     if wordnet.lang == "en":
         # Only the English lexicon marks the adjectives that are satellites of a cluster's head.
-        adjectives = read_data_file(find_nltk_data(WORDNET_31), "data.adj")
-        for offset in map(bytes.decode, _SATELLITE.findall(adjectives)):
-            ids[f"{offset}-a"] = f"{name}-{offset}-s"
+        for satellite in wordnet.links["satellite-of"][:, 0].tolist():
+            ids[own_ids[satellite]] = f"{name}-{own_ids[satellite].replace('-a', '-s')}"
     return Base(name, version or _OMW_VERSION, ids)
 
 
@@ -81,7 +76,7 @@ def _read_base(path: Path, wordnet: Wordnet) -> Base:
                 )
     except etree.XMLSyntaxError as error:
         raise InputError(f"{path}: is not WN-LMF XML ({error.msg}). Give the lexicon's .xml file.") from error
-    if 2 * len(ids.keys() & synset_ids(wordnet)) <= len(ids):
+    if 2 * len(ids.keys() & wordnet.synset_ids()) <= len(ids):
         raise InputError(
             f"{path}: its synsets are not numbered as those of WordNet {wordnet.version} are. Give a lexicon "
             "that is based on that version."

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordkiln.analysis.propose.sheet import EXAMPLE_COLUMNS, HYPERNYM_COLUMNS
-from wordkiln.analysis.propose.synset_ids import id_ending, synset_ids
+from wordkiln.analysis.propose.synset_ids import id_ending
 from wordkiln.errors import InputError, printable
 from wordkiln.formats.spreadsheets import unguarded
 from wordkiln.formats.tables import guess_delimiter
@@ -50,7 +50,7 @@ class _BadRow(Exception):
 
 def read_decisions(path: Path, wordnet: Wordnet) -> list[Decision]:
     """In the order of their words, whatever the order of the rows."""
-    numbers = {synset_id: number for number, synset_id in enumerate(synset_ids(wordnet))}
+    numbers = {synset_id: number for number, synset_id in enumerate(wordnet.synset_ids())}
     decisions: dict[tuple[str, str, str, str], Decision] = {}
     for number, row in _rows(path):
         try:

@@ -23,7 +23,7 @@ class Language:
     comparative_endings: tuple[str, ...] = ()
     # A word with one of these is only a form of another word, or a verb with a pronoun.
     inflected_endings: tuple[str, ...] = ()
-    # Old or regional spellings, beyond those of lexicon_forms.py: a pattern, and what stands for it today.
+    # Old or regional spellings, beyond those of wordnet/forms.py: a pattern, and what stands for it today.
     spellings: tuple[tuple[str, str], ...] = ()
     # Letters that no respelling gains or loses: `troça` is not `troca`.
     distinct_letters: str = ""

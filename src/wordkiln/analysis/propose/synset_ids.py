@@ -2,16 +2,8 @@
 
 import re
 
-from wordkiln.models.wordnet.synsets import PARTS_OF_SPEECH, Wordnet
-
 # At the end of a text, as in `omw-en31-02086723-n` or `dog [02086723-n]`.
 _ID = re.compile(r"(?<!\d)(\d{8})-([nvasr])\]?$")
-
-
-def synset_ids(wordnet: Wordnet) -> list[str]:
-    """In the order of the synsets' numbers."""
-    pairs = zip(wordnet.offsets.tolist(), wordnet.parts_of_speech.tolist(), strict=True)
-    return [f"{offset:08}-{PARTS_OF_SPEECH[part]}" for offset, part in pairs]
 
 
 def id_ending(text: str) -> str | None:
