@@ -31,21 +31,21 @@ def reader_for(vectors: "Vectors", lang: str | None) -> NewTextReader:
         )
     if vectors.text is None and (settings.phrases or settings.keep_case):
         log.warning("This model has not kept its run's phrases and casing, so they are taken from its words.")
-    # Only careful cleaning joins what a parser has cut up. `blend` has the words of the window models.
+    # The first rules do not join what a parser has cut up. `blend` has the words of the window models.
     has_pair_words = "recipe" in corpus and "blended" not in vectors.provenance
     return NewTextReader(
         settings,
         vectors.text.parsed() if vectors.text else tables_from_vocabulary(vectors.words, settings),
         lemmas=vectors.lemmas.usual if vectors.lemmas and vectors.lemmas.answers_for_forms else {},
         normalizes=vectors.normalized,
-        has_parser_tokens=not settings.is_careful and (settings.lemmas or has_pair_words),
+        has_parser_tokens=settings.has_first_rules and (settings.lemmas or has_pair_words),
         lemmatizer=_lemmatizer(settings) if vectors.lacks_lemma_table else None,
     )
 
 
 def _lemmatizer(settings: WordSettings) -> Path | None:
     """For a model of lemmas without a table of forms. Release 0.1.0 took a parser's lemmas as they came."""
-    name = None if settings.is_careful else choose_default_parser(settings.lang)
+    name = choose_default_parser(settings.lang) if settings.has_first_rules else None
     if name is None:
         log.warning("This model has no table of forms, so inflected words are missed. Train it again.")
         return None

@@ -12,13 +12,12 @@ from wordkiln.errors import InputError, encodable
 from wordkiln.formats.shards import Strings, Tokens
 from wordkiln.formats.text_tables import TextTables
 from wordkiln.normalization import WordSettings
-from wordkiln.settings import Reading
 
 from .inputs.blocks import Block, Record
 from .joining import join_tokens
 from .phrases.list_file import phrase_table
 from .phrases.matching import PhraseList
-from .splitting.splitter import Splitter
+from .splitting.splitter import Splitter, reading_for
 from .tally import Tally
 from .text.casing import UsualCase
 from .text.sentences.sentence_ends import SentenceEnds
@@ -55,10 +54,7 @@ class NewTextReader:
             tokenize = _lemmas_by_parser(lemmatizer)
         elif has_parser_tokens:
             tokenize = _tokens_of_parser(settings.lang)
-        # A title or a query is worth a vector, though a run drops so short a sentence.
-        self._split = Splitter(
-            punkt, Reading(lang=settings.lang, clean=settings.clean, min_tokens=1), tokenize
-        )
+        self._split = Splitter(punkt, reading_for(settings), tokenize)
         self._phrases = None
         if tables.phrases:
             phrases, tokens = zip(*tables.phrases, strict=True)

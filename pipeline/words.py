@@ -55,7 +55,7 @@ class WordReader:
         if self.settings.lemmas:
             return self.tokens(shard)
         forms = shards.read_tokens(self.run.parses(shard))
-        if self.settings.is_careful:
+        if not self.settings.has_first_rules:
             forms = join_tokens(forms, split_words(forms, shards.read_tokens(self.run.tokens(shard))))
         if self.settings.phrases:
             forms = join_tokens(forms, self._phrases.find(forms))
@@ -105,7 +105,7 @@ class WordReader:
         if annotations is not None and self.settings.lemmas:
             annotations = [*annotations, "lemma", "upos"]
         trees = shards.read_trees(self.run.parses(shard), annotations)
-        if not self.settings.is_careful:
+        if self.settings.has_first_rules:
             return trees
         spans = split_words(trees.tokens, shards.read_tokens(self.run.tokens(shard)))
         return join_trees(trees, spans, _whole_lemmas(trees, spans) if self.settings.lemmas else None)

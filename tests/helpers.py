@@ -49,9 +49,9 @@ def browse(chromium, url, tmp_path, *more_flags):
     return subprocess.run(arguments, capture_output=True, text=True, check=True, timeout=120).stdout
 
 
-def paragraphs_of(path, **settings):
+def paragraphs_of(path, kind=Reading, **settings):
     """The cleaned paragraphs of a file, and the tally of what was dropped."""
-    reading, tally = Reading(**settings), Tally()
+    reading, tally = kind(**settings), Tally()
     blocks = file_blocks(path, reading)
     documents = (doc for block in blocks for doc in read_documents(block, reading, tally))
     is_careful = reading.clean == "careful"
@@ -63,8 +63,8 @@ def paragraphs_of(path, **settings):
     }
 
 
-def split(path, **settings):
-    reading, tally = Reading(**settings), Tally()
+def split(path, kind=Reading, **settings):
+    reading, tally = kind(**settings), Tally()
     parameters = learn_parameters(sample_paragraphs([path], reading), reading.lang)
     return Splitter(splitter_of(parameters), reading)(file_blocks(path, reading), tally), {
         key: count for key, count in tally.items() if count

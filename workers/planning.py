@@ -12,6 +12,7 @@ from wordkiln.formats.layout import FIRST_LAYOUT
 from wordkiln.formats.manifest import InputFile, Manifest, ParserIdentity
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.models.training.kinds import MODEL_KINDS, PAIRS
+from wordkiln.normalization import FIRST_RULES, LATEST_RULES
 from wordkiln.pipeline.inputs.detection import detect_format
 from wordkiln.pipeline.inputs.files import find_files
 from wordkiln.pipeline.inputs.sources import describe, group_files, if_unchanged
@@ -70,6 +71,7 @@ def plan_run(
         stage_versions=earlier.stage_versions if earlier else {},
         layout=choose_layout(folder, earlier, settings),
     )
+    manifest.rules = _choose_rules(manifest, earlier, ledger)
     manifest.lacks_parser = _lacks_parser(manifest)
     located = _locate_parser(manifest, earlier)
     manifest.parser = None if manifest.lacks_parser else located or manifest.parser
@@ -96,6 +98,17 @@ def _settings_of_a_lost_manifest(folder: RunFolder) -> RunSettings | None:
     return (
         RunSettings.checked(RunSettings.earlier_values()) if stored_layout(folder) == FIRST_LAYOUT else None
     )
+
+
+def _choose_rules(manifest: Manifest, earlier: Manifest | None, ledger: Ledger) -> int:
+    """A run keeps its rules for as long as it keeps its sentences, even if it has lost its manifest."""
+    if earlier:
+        return earlier.rules if earlier.settings.reading == manifest.settings.reading else LATEST_RULES
+    if manifest.layout == FIRST_LAYOUT:
+        return FIRST_RULES
+    under_first_rules = manifest.model_copy(update={"rules": FIRST_RULES})
+    was_split_so = bool(ledger.records("split")) and "split" not in foreign_stages(under_first_rules, ledger)
+    return FIRST_RULES if was_split_so else LATEST_RULES
 
 
 def plan_resume(earlier: Manifest, time_limit: float | None) -> Plan:

@@ -100,7 +100,7 @@ class _Run:
         self._catalog = Catalog(held.folder, manifest)
         # The manifest under which a folder of format 1 was made. One that has lost its own gets the new one.
         self._old_format: Manifest | None = None
-        if plan.earlier and plan.earlier.wordkiln_run < FORMAT_VERSION:
+        if plan.earlier and not plan.earlier.has_records:
             self._old_format = plan.earlier
         elif plan.earlier is None and held.folder.is_run and not held.folder.records.exists():
             self._old_format = manifest

@@ -53,7 +53,7 @@ def misfit(shards: Iterable[Trees], settings: PairSettings) -> str | None:
 
 
 def _relations(trees: Trees, settings: PairSettings) -> Counter[str]:
-    return _counts(extract_triples(trees, settings.recipe, settings.lang, settings.is_careful).relations)
+    return _counts(extract_triples(trees, settings).relations)
 
 
 def _counts(strings: Strings) -> Counter[str]:

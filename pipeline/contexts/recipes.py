@@ -23,9 +23,9 @@ class Recipe:
     extract: "Lazy[Callable[[Trees, str], Triples]]"
     # Takes its place for trees with TIGER's labels.
     extract_tiger: "Lazy[Callable[[Trees, str], Triples]] | None" = None
-    # What it must be seen to do with a parser's labels, or the run stops.
     # The columns of the parses that it reads beside the tree, where they are there.
     annotations: tuple[str, ...] = ("upos",)
+    # What it must be seen to do with a parser's labels, or the run stops.
     collapses_prepositions: bool = False
     selects_relations: bool = False
 

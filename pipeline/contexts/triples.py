@@ -6,7 +6,7 @@ from wordkiln.formats.shards import Trees
 
 from .arcs import Triples, content_arcs
 from .prepositions import collapse_prepositions
-from .recipes import RECIPES
+from .recipes import RECIPES, PairSettings
 from .tiger import has_tiger_labels
 
 # The relations that Vulić et al. (2017) found useful for some word class.
@@ -23,10 +23,9 @@ _VULIC_RELATIONS = re.compile(
 )
 
 
-def extract_triples(trees: Trees, recipe: str, lang: str, knows_tiger: bool = True) -> Triples:
-    """Release 0.1.0 did not know TIGER's labels, and runs with its cleaning keep its contexts."""
-    row = RECIPES[recipe]
-    if row.extract_tiger and knows_tiger and has_tiger_labels(trees):
+def extract_triples(trees: Trees, settings: PairSettings) -> Triples:
+    row, lang = RECIPES[settings.recipe], settings.lang
+    if row.extract_tiger and not settings.has_first_rules and has_tiger_labels(trees):
         return row.extract_tiger.load()(trees, lang)
     return row.extract.load()(trees, lang)
 

@@ -98,7 +98,7 @@ class KeyedPairs(NamedTuple):
 
 def find_pairs(trees: Trees, word_ids: WordIds, keys: ContextKeys, settings: PairSettings) -> KeyedPairs:
     """The pairs of which both words are in the vocabulary."""
-    triples = extract_triples(trees, settings.recipe, settings.lang, knows_tiger=settings.is_careful)
+    triples = extract_triples(trees, settings)
     ids = word_ids(trees.words(settings.lemmas).forms)
     words, others = ids.take(triples.words), ids.take(triples.others)
     known = np.flatnonzero((words != _UNKNOWN) & (others != _UNKNOWN))

@@ -11,7 +11,6 @@ from wordkiln.errors import InputError
 from wordkiln.formats.tables import guess_delimiter, is_number, mostly_have_columns
 from wordkiln.formats.text import read_small_text
 from wordkiln.normalization import WordSettings
-from wordkiln.settings import Reading
 
 # Marks as cleaning writes them, and no invisible characters.
 _PLAIN = str.maketrans("_‘’“”‐‑–", " ''\"\"---", "\u00ad\u200b\u2060\ufeff")
@@ -47,9 +46,9 @@ def read_entries(path: Path) -> list[str]:
 def phrase_table(entries: list[str], settings: WordSettings) -> pa.Table:
     """A row for each way to cut an entry: as the run's tokenizer does, and as a treebank or a parser may."""
     # Workers that only count have no use for spaCy.
-    from ..splitting.splitter import sentence_tokenizer
+    from ..splitting.splitter import reading_for, sentence_tokenizer
 
-    tokenized = sentence_tokenizer(Reading(lang=settings.lang, clean=settings.clean))(entries)
+    tokenized = sentence_tokenizer(reading_for(settings))(entries)
     forms, lower = tokenized.forms.to_list(), settings.rule.lower
     phrase_of: dict[tuple[str, ...], str] = {}
     for entry, (first, end) in zip(entries, tokenized.spans(), strict=True):

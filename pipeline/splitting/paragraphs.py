@@ -53,19 +53,20 @@ def read_paragraphs(blocks: Iterable[Block], reading: Reading, tally: Tally) -> 
         for document in read_documents(block, reading, tally):
             title = " ".join(standardize(document.title).split())
             origin = Origin(str(block.path), title, document.id, document.fields)
-            for text in _cleaned(document, reading.clean == "careful", tally):
+            for text in _cleaned(document, reading, tally):
                 paragraph = Paragraph(text, origin, block, document.line, document.is_split)
                 if len(text) > MAX_WORD_CHARACTERS and _may_have_overlong_word(text):
                     paragraph = _without_overlong_words(paragraph, tally)
                 yield paragraph
 
 
-def _cleaned(document: Document, is_careful: bool, tally: Tally) -> list[str]:
-    text = document.text
+def _cleaned(document: Document, reading: Reading, tally: Tally) -> list[str]:
+    text, is_careful = document.text, reading.clean == "careful"
     if not document.is_split and any(stop in text for stop in _OTHER_STOPS):
-        text = (
-            _OTHER_STOP_AND_CLOSERS.sub("\\g<0>\n", text) if is_careful else _AFTER_OTHER_STOP.sub("\n", text)
-        )
+        if reading.has_first_rules:
+            text = _AFTER_OTHER_STOP.sub("\n", text)
+        else:
+            text = _OTHER_STOP_AND_CLOSERS.sub("\\g<0>\n", text)
     if is_careful and document.has_holes:
         text = remove_stray_brackets(text)
     paragraphs = clean_paragraphs(text, tally, is_careful, document.has_markup)

@@ -10,12 +10,13 @@ import numpy as np
 
 from wordkiln.arrays import ceil_div, starts_of
 from wordkiln.formats.shards import Origin, Tokens
-from wordkiln.settings import Reading
+from wordkiln.normalization import WordSettings
+from wordkiln.settings import FirstReading, Reading
 
 from ..inputs.blocks import Block
 from ..tally import KEPT_CHARACTERS, Loss, Tally
 from ..text.sentences.abbreviations import Abbreviations
-from ..text.sentences.boundaries import Mended, carefully_mended, mended
+from ..text.sentences.boundaries import Mended, mended, mended_after_exclaiming
 from ..text.sentences.sentence_ends import SentenceEnds, Span
 from ..text.tokens.pieces import PieceCutter
 from ..text.tokens.rules import token_rules
@@ -95,9 +96,9 @@ class Splitter:
 
     def _by_punkt(self, text: str) -> Mended:
         spans = _bounded(text, self._punkt.spans(text))
-        if self._reading.clean == "careful":
-            return carefully_mended(text, spans, self._abbreviations)
-        return mended(text, spans)
+        if self._reading.has_first_rules:
+            return mended_after_exclaiming(text, spans)
+        return mended(text, spans, self._abbreviations)
 
 
 def _bounded(text: str, spans: Iterable[Span]) -> Iterator[Span]:
@@ -120,9 +121,14 @@ def _within_limit(sentence: str, tally: Counter[str]) -> list[str]:
     return [" ".join(words[first : first + size]) for first in range(0, len(words), size)]
 
 
+def reading_for(words: WordSettings) -> Reading:
+    """How text from outside a run is read. A title or a query is worth keeping, however short it is."""
+    kind = FirstReading if words.has_first_rules else Reading
+    return kind(lang=words.lang, clean=words.clean, min_tokens=1)
+
+
 def sentence_tokenizer(reading: Reading) -> Callable[[Sequence[str]], Tokens]:
-    is_careful = reading.clean == "careful"
-    if is_careful and reading.lang == "zh":
+    if reading.lang == "zh" and not reading.has_first_rules:
         # Its segmenter comes with an extra.
         from ..text.tokens.chinese import chinese_tokens
 
@@ -134,7 +140,7 @@ def sentence_tokenizer(reading: Reading) -> Callable[[Sequence[str]], Tokens]:
 
         segmenter = CachedTokenizer(blank_language(reading.lang))
         return lambda sentences: segmenter(sentences).tokens
-    if is_careful:
+    if not reading.has_first_rules:
         abbreviations = {each: [each] for each in Abbreviations.of(reading.lang).tokens}
         rules = rules._replace(special_cases=abbreviations | rules.special_cases)
-    return WordTokenizer(rules, PieceCutter(rules, whole_tokens=is_careful))
+    return WordTokenizer(rules, PieceCutter(rules, whole_tokens=not reading.has_first_rules))

@@ -20,6 +20,8 @@ _URL = re.compile(
 )
 # Azerbaijani, Crimean Tatar, Gagauz and Turkish.
 _DOTLESS_I_LANGUAGES = ("az", "crh", "gag", "tr")
+# The values of `Manifest.rules`.
+FIRST_RULES, LATEST_RULES = 1, 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +79,7 @@ class WordSettings:
     keep_numbers: bool = False
     # Where the run's phrases are from, if it has any.
     phrases: str | None = None
+    rules: int = FIRST_RULES
 
     @classmethod
     def of(cls, recorded: Mapping[str, Any]) -> Self:
@@ -84,15 +87,16 @@ class WordSettings:
         return cls(**{field.name: recorded[field.name] for field in fields(cls) if field.name in recorded})
 
     @property
-    def is_careful(self) -> bool:
-        return self.clean == "careful"
+    def has_first_rules(self) -> bool:
+        """Whether a parser's pieces stay apart, TIGER's labels are unknown, and `I` is always `i`."""
+        return self.clean == "berlitz" and self.rules == FIRST_RULES
 
     @property
     def rule(self) -> WordRule:
         return WordRule(
             keep_case=self.keep_case,
             keep_numbers=self.keep_numbers,
-            dotless_i=self.is_careful and self.lang in _DOTLESS_I_LANGUAGES,
+            dotless_i=not self.has_first_rules and self.lang in _DOTLESS_I_LANGUAGES,
         )
 
 

@@ -25,6 +25,6 @@ def test_case_and_numbers_are_kept_only_if_asked(options, expected):
         ("en", "careful", "i\u0307stanbul i\u0307stanbul işık οδος"),
     ],
 )
-def test_casing_follows_the_language_but_for_the_releases_cleaning(lang, clean, expected):
+def test_casing_follows_the_language_but_for_the_first_rules(lang, clean, expected):
     rule = WordSettings(lang=lang, clean=clean).rule
     assert list(map(rule.normalize, ["İstanbul", "I\u0307stanbul", "Işık", "ΟΔΟΣ"])) == expected.split()

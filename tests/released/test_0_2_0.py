@@ -17,6 +17,16 @@ import wordkiln
 RELEASED = Path(__file__).with_name("0.2.0")
 EXPECTED = json.loads((RELEASED / "expected.json").read_text())
 MODELS = ["skipgram-8", "deps-8", "blend-8"]
+BERLITZ = {
+    "clean": "berlitz",
+    "lang": "tr",
+    "parser_command": "python3 parser.py",
+    "model": "deps",
+    "shard_size": 4000,
+    "dim": 8,
+    "min_count": 2,
+    "until": "train",
+}
 
 
 @pytest.fixture
@@ -130,3 +140,22 @@ def test_a_run_with_the_papers_cleaning_keeps_the_rules_that_came_with_it(releas
     assert "the menu" in (tmp_path / "out/sentences").read_text(encoding="utf-8")
     assert "işık" in wordkiln.load_vectors(run / "models/deps-8").words
     assert contents(run / "vocabulary") == vocabulary
+
+
+def test_such_a_run_keeps_those_rules_when_it_has_lost_its_manifest(released, scheduler):
+    run = released / "berlitz"
+    parses = written_at(run / "parses")
+    for name in ("run.json", "records/run.json"):
+        (run / name).unlink()
+    wordkiln.run(["page.html", "array.json"], run, scheduler=scheduler, **BERLITZ)
+    assert written_at(run / "parses") == parses
+    assert "işık" in wordkiln.load_vectors(run / "models/deps-8").words
+
+
+def test_a_new_run_takes_only_the_cleaning(released, scheduler):
+    run = wordkiln.run(["page.html", "array.json"], "new", scheduler=scheduler, **BERLITZ).folder
+    sentences = wordkiln.export(run, "sentences", "sentences").read_text(encoding="utf-8")
+    assert "Işık İzmir'e geldi." in sentences and "the menu" not in sentences
+    model = wordkiln.load_vectors(run / "models/deps-8")
+    assert "ışık" in model.words
+    assert model.tokenize(["Işık [sic] well-known CD4+"]) == [["ışık", "well-known", "cd4+"]]

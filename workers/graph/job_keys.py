@@ -37,7 +37,7 @@ def parse_keys(manifest: Manifest, shards: list[JobRecord]) -> dict[str, str]:
 
 
 def _reading(manifest: Manifest) -> dict[str, object]:
-    return Reading.essential(manifest.settings.reading.model_dump())
+    return Reading.essential(manifest.settings.reading.model_dump()) | manifest.recorded_rules
 
 
 def shard_name(source: int, block: int) -> str:

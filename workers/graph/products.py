@@ -87,7 +87,7 @@ def _of_words(plain: Product, manifest: "Manifest", from_parses: bool) -> Produc
     """A product that counts the run's words. The first thing that it reads has the shards."""
     settings = manifest.settings
     reads = [manifest.parsing_stage if from_parses else manifest.text_stage]
-    if settings.clean == "careful":
+    if not manifest.has_first_rules:
         # The split's tokens say which of a parser's are pieces of one word.
         reads.append(manifest.text_stage)
     if settings.phrases is not None:
@@ -131,7 +131,7 @@ def contexts(plain: Product, manifest: "Manifest") -> list[Product]:
 def _parses_have_the_vocabulary(manifest: "Manifest") -> bool:
     """Whether the parses' words, once their pieces are joined, are those that window models have."""
     settings = manifest.settings
-    if settings.clean != "careful":
+    if manifest.has_first_rules:
         return False
     if settings.lemmas or manifest.parsed_input:
         return True

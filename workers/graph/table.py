@@ -45,6 +45,8 @@ class Stage:
         settings = manifest.settings.model_dump(include=names)
         if "min_count" in settings:
             settings["min_count"] = manifest.settings.least_count
+        if "clean" in settings:
+            settings |= manifest.recorded_rules
         plain = Product(self.name, self.name, settings, self.reads)
         return self.vary(plain, manifest) if self.vary else [plain]
 

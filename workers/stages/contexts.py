@@ -59,14 +59,14 @@ class Contexts(StageWork):
 
 def _require_fit(parses: list[Path], settings: PairSettings) -> None:
     problem = misfit(map(shards.read_trees, parses), settings)
-    if problem and settings.is_careful:
+    if problem and not settings.has_first_rules:
         raise SettingsError(
             f"{problem}.\nGive --recipe berlitz, which takes any labels, or a parser with those of UD, "
             "spaCy's English models, TIGER or PALAVRAS. The parses are kept."
         )
     if problem:
-        # Release 0.1.0 allowed it, and its runs must be able to go on.
-        log.warning("%s. --recipe berlitz takes any labels, and --clean careful knows TIGER's.", problem)
+        # The first rules allow it, and stored runs must be able to go on.
+        log.warning("%s. --recipe berlitz takes any labels, and a new run knows TIGER's.", problem)
 
 
 def count_words(source: WordSource, group: list[str], partitions: int, path: Path) -> Outcome:

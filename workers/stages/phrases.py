@@ -64,7 +64,7 @@ class Phrases(StageWork):
         counts, key = self.folder.counts(product.name), self.catalog.key(product)
         uses_parses = product.settings["uses_parses"]
         min_count = max(product.settings["min_count"], _LEAST_COUNT)
-        plain_words = WordSettings(lang=product.settings["lang"], clean=product.settings["clean"])
+        plain_words = WordSettings.of({**product.settings, "phrases": None})
         count = partial(count_candidates, WordReader(self.folder, plain_words), uses_parses)
         candidates = counts.scratch / "candidates.parquet"
         counter = MapReduce(run, [shard.name for shard in self.catalog.jobs(product.reads[0])], counts, key)

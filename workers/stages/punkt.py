@@ -42,7 +42,7 @@ class Punkt(StageWork):
         # The workers that splitting needs start now, while one of them learns.
         shard_size = manifest.settings.shard_size
         self.driver.cluster.expect(math.ceil(sum(map(text_size, manifest.files)) / shard_size))
-        task = partial(prepare_punkt, self.folder, files, manifest.settings.reading, self._pretrained)
+        task = partial(prepare_punkt, self.folder, files, manifest.reading, self._pretrained)
         run.run([Job(_JOB, key, task)])
 
 

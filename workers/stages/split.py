@@ -49,7 +49,7 @@ _SHARDS_OF_LARGE_FILES = "shards of large files"
 class Split(StageWork):
     def check(self, products: list[Product]) -> None:
         if not self.manifest.parsed_input:
-            require_tokenizer(self.manifest.settings.lang, self.manifest.settings.clean)
+            require_tokenizer(self.manifest.settings.lang, self.manifest.has_first_rules)
         firsts = [source[0] for source in self.manifest.sources]
         large = [
             file for file in firsts[:-_CHECKED_INPUTS] if is_large(file, self.manifest.settings.shard_size)
@@ -91,7 +91,7 @@ class _SplitJobs:
 
     def __init__(self, driver: "Driver", run: "StageRun") -> None:
         self._driver, self._run, self._manifest = driver, run, driver.manifest
-        self._reading = self._manifest.settings.reading
+        self._reading = self._manifest.reading
         punkt = None if self._manifest.parsed_input else driver.catalog.jobs("punkt")[0]
         self._splitter = splitter_key(self._manifest, punkt)
         self._known_shards: dict[str, int] = driver.ledger.facts().get(_SHARDS_OF_LARGE_FILES, {})

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from wordkiln.formats.manifest import FORMAT_VERSION, Manifest, read_manifest
+from wordkiln.formats.manifest import Manifest, read_manifest
 from wordkiln.formats.records import JobRecord, Quarantined
 from wordkiln.formats.run_folder import RunFolder
 
@@ -15,7 +15,7 @@ from .migration import derive_records
 def open_catalog(run: str | Path) -> Catalog:
     folder = RunFolder.open(run)
     manifest = read_manifest(folder)
-    if manifest.wordkiln_run == FORMAT_VERSION:
+    if manifest.has_records:
         return Catalog(folder, manifest)
     with Ledger.open(folder.ledger) as ledger:
         return Catalog(folder, manifest, derive_records(folder, manifest, ledger))

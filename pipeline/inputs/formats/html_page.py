@@ -32,8 +32,7 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 
 
 def recognize(file: CorpusFile) -> bool:
-    # The paper's cleaning has its own way with tags, which the runs that use it must keep.
-    if file.reading.clean == "berlitz":
+    if file.reading.has_first_rules:
         return False
     is_named = file.has_suffix(".html", ".htm", ".xhtml") and file.head.lstrip().startswith("<")
     return is_named or bool(_OPENING.match(file.head))

@@ -31,7 +31,7 @@ def record_of(
         raise InputError(f"{where}: the field {field!r} is not text. Choose with --text-field.")
     has_extractor_fields = row.keys() >= EXTRACTOR_FIELDS
     is_wiki_page = has_extractor_fields and bool(_WIKI_PAGE.search(str(row["url"])))
-    is_extracted = is_wiki_page if reading.clean == "careful" else has_extractor_fields
+    is_extracted = has_extractor_fields if reading.has_first_rules else is_wiki_page
     label = label_of(row, row["id"] if is_wiki_page else number, reading, where)
     return Record(line, str(row.get("title") or ""), text, is_extracted, id=label.id, fields=label.fields)
 

@@ -33,8 +33,8 @@ def recognize(file: CorpusFile) -> bool:
 
 
 def cut(file: CorpusFile, format_name: str) -> Iterator[Block]:
-    # Runs with the paper's cleaning may have been cut at the marks alone, and their cuts must not move.
-    keeps_to_marks = file.reading.clean == "berlitz" and any(mark in file.head for mark in _END_MARKS)
+    # The first rules cut at the marks alone, and a stored run's cuts must not move.
+    keeps_to_marks = file.reading.has_first_rules and any(mark in file.head for mark in _END_MARKS)
     return cut_text(file, format_name, _END_MARKS if keeps_to_marks else [*_END_MARKS, _BEFORE_FIRST_WORD])
 
 

@@ -22,13 +22,13 @@ class Mended(NamedTuple):
     starts: list[int]
 
 
-def mended(text: str, spans: Iterable[Span]) -> Mended:
+def mended_after_exclaiming(text: str, spans: Iterable[Span]) -> Mended:
     """Punkt ends a sentence at any "!" or "?", though in `"Help!" was a hit` the text goes on."""
     return _joined(text, spans, _goes_on_after_exclaiming, space=" ")
 
 
-def carefully_mended(text: str, spans: Iterable[Span], known: Abbreviations) -> Mended:
-    """As `mended`, and also after an abbreviation and before a comma."""
+def mended(text: str, spans: Iterable[Span], known: Abbreviations) -> Mended:
+    """As `mended_after_exclaiming`, and also after an abbreviation and before a comma."""
     return _joined(text, spans, partial(_goes_on, known))
 
 

@@ -1,4 +1,4 @@
-"""What careful tokenising keeps as one token, though spaCy's rules would cut it."""
+"""What stays one token, though spaCy's rules would cut it."""
 
 import regex
 

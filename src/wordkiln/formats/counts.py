@@ -13,7 +13,7 @@ from wordkiln.arrays import Ints
 from wordkiln.compute.threads import in_order
 from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.formats.shards import read_table
-from wordkiln.normalization import PLAIN_RULE, WordRule, WordSettings
+from wordkiln.normalization import FIRST_RULES, PLAIN_RULE, WordRule, WordSettings
 
 # In a file of token ids, this follows each sentence. Words under the minimum count are left out.
 SENTENCE_END = -1
@@ -37,12 +37,14 @@ class Vocabulary:
 def with_settings(words: pa.Table, settings: WordSettings) -> pa.Table:
     """Note how the words were made, so that models go stale even where another rule gives the same counts.
 
-    Counts by the settings of release 0.1.0 stay as that release wrote them.
+    A stored run's counts must come out with the same bytes again, so its settings are noted as they were.
     """
-    noted = WordSettings.of(asdict(settings))
-    if noted == WordSettings(lang=settings.lang, lemmas=settings.lemmas):
+    noted = asdict(WordSettings.of(asdict(settings)))
+    if noted == asdict(WordSettings(lang=settings.lang, lemmas=settings.lemmas)):
         return words
-    return words.replace_schema_metadata({_SETTINGS_KEY: json.dumps(asdict(noted))})
+    if settings.rules == FIRST_RULES:
+        del noted["rules"]
+    return words.replace_schema_metadata({_SETTINGS_KEY: json.dumps(noted)})
 
 
 def read_pair_vocabularies(folder: CountsFolder) -> tuple[Vocabulary, Vocabulary]:

@@ -9,10 +9,11 @@ from wordkiln.errors import DamagedRunError, RunFolderError, SettingsError
 from wordkiln.formats.atomic import write_json
 from wordkiln.formats.layout import FIRST_LAYOUT, ShardLayout
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.settings import RunSettings
+from wordkiln.normalization import FIRST_RULES
+from wordkiln.settings import FirstReading, Reading, RunSettings
 
-# Format 1 has no `records/`; workers/state/migration.py derives them.
-FORMAT_VERSION = 2
+# Format 1 has no `records/`; workers/state/migration.py derives them. Format 3 adds `rules`.
+FORMAT_VERSION = 3
 
 
 class InputFile(BaseModel):
@@ -73,6 +74,27 @@ class Manifest(BaseModel):
     stage_versions: dict[str, dict[str, str]] = {}
     # That of all its shards. A run keeps the one that it began with for as long as it keeps its sentences.
     layout: int = FIRST_LAYOUT
+    # Under the first rules, `--clean berlitz` also stands for the formats, sentence ends, tokens, words and
+    # contexts of release 0.1.0. A run keeps its rules as it keeps its layout.
+    rules: int = FIRST_RULES
+
+    @property
+    def has_records(self) -> bool:
+        return self.wordkiln_run > 1
+
+    @property
+    def has_first_rules(self) -> bool:
+        return self.settings.clean == "berlitz" and self.rules == FIRST_RULES
+
+    @property
+    def recorded_rules(self) -> dict[str, int]:
+        """What records and fingerprints have beside `clean`. It is empty wherever stored ones must hold."""
+        return {"rules": self.rules} if self.settings.clean == "berlitz" and not self.has_first_rules else {}
+
+    @property
+    def reading(self) -> Reading:
+        reading = self.settings.reading
+        return FirstReading(**reading.model_dump()) if self.has_first_rules else reading
 
     def shard_layout(self, shard: str) -> ShardLayout | None:
         return None if self.layout == FIRST_LAYOUT else ShardLayout.of(shard, self.settings.keep_field)

@@ -39,9 +39,9 @@ _FACTORY_PACKAGES = {"transformer": "spacy-transformers", "curated_transformer":
 _NAMED_IN_CONFIG = re.compile(r'^(factory|segmenter|@tokenizers|@architectures) = "(.+)"', re.MULTILINE)
 
 
-def require_tokenizer(lang: str, clean: str = "careful") -> None:
+def require_tokenizer(lang: str, has_first_rules: bool = False) -> None:
     """Raise unless the language's tokenizer has the packages that it needs."""
-    segments_chinese = lang == "zh" and clean == "careful"
+    segments_chinese = lang == "zh" and not has_first_rules
     needed = ["rjieba"] if segments_chinese else _TOKENIZER_PACKAGES.get(lang, [])
     _require_installed(f"The tokenizer for {lang!r}", needed)
 

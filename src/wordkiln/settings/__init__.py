@@ -1,9 +1,17 @@
 """What a user can set. `table.py` has every setting, and the rest derives from it."""
 
-from wordkiln.settings.table import ModelSettings, Reading, RunSettings, Training, TrainingOptions
+from wordkiln.settings.table import (
+    FirstReading,
+    ModelSettings,
+    Reading,
+    RunSettings,
+    Training,
+    TrainingOptions,
+)
 from wordkiln.settings.values import language_code
 
 __all__ = [
+    "FirstReading",
     "ModelSettings",
     "Reading",
     "RunSettings",

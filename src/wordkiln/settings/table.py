@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -44,6 +44,8 @@ _evaluating = partial(Setting, affects="evaluate", panel="Evaluation")
 
 class Reading(Settings):
     """How inputs become sentences."""
+
+    has_first_rules: ClassVar[bool] = False
 
     lang: Annotated[
         str,
@@ -102,6 +104,12 @@ class Reading(Settings):
         Field(ge=1_000, le=10_000_000),
         _reading("Characters of input in a shard, the piece that one job works on"),
     ] = 1_000_000
+
+
+class FirstReading(Reading):
+    """Of a stored run that keeps the first rules, which `Manifest.rules` describes."""
+
+    has_first_rules: ClassVar[bool] = True
 
 
 class TrainingOptions(Settings):

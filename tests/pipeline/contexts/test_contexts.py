@@ -1,6 +1,7 @@
 import pytest
 from helpers import conllu_of, read_conllu_text
 
+from wordkiln.pipeline.contexts.recipes import PairSettings
 from wordkiln.pipeline.contexts.triples import extract_triples
 
 # Levy and Goldberg (2014), Figure 1.
@@ -21,7 +22,7 @@ def contexts(sentence, recipe="levy-goldberg", lang="en"):
     # The sentence comes second, so that its heads must be offset.
     trees = read_conllu_text(conllu_of("alone/0/root", sentence))[2]
     forms = trees.tokens.forms.to_list()
-    words, relations, others = extract_triples(trees, recipe, lang)
+    words, relations, others = extract_triples(trees, PairSettings(recipe=recipe, lang=lang, clean="careful"))
     return [f"{forms[w]} {r}_{forms[o]}" for w, r, o in zip(words, relations.to_list(), others, strict=True)]
 
 

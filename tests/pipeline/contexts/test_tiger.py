@@ -4,6 +4,8 @@ import pytest
 from helpers import conllu_of, read_conllu_text
 
 from wordkiln.formats.shards import Strings
+from wordkiln.normalization import FIRST_RULES, LATEST_RULES
+from wordkiln.pipeline.contexts.recipes import PairSettings
 from wordkiln.pipeline.contexts.triples import extract_triples
 
 SENTENCE = (
@@ -20,12 +22,14 @@ CONTENT = {
 }
 
 
-def arcs(sentence, recipe, tags=None, **options):
+def arcs(sentence, recipe, tags=None, rules=LATEST_RULES):
     trees = read_conllu_text(conllu_of(sentence))[2]
     if tags:
         trees = replace(trees, annotations={"upos": Strings.of(tags.split())})
     forms = trees.tokens.forms.to_list()
-    words, relations, others = extract_triples(trees, recipe, "de", **options)
+    words, relations, others = extract_triples(
+        trees, PairSettings(recipe=recipe, lang="de", clean="berlitz", rules=rules)
+    )
     triples = zip(words, relations.to_list(), others, strict=True)
     return {f"{forms[w]} {r}_{forms[o]}" for w, r, o in triples if not r.endswith("I")}
 
@@ -52,4 +56,4 @@ def test_a_preposition_is_told_from_other_modifiers(sentence, tags, expected):
 
 
 def test_the_releases_contexts_stay_as_they_were():
-    assert "im nk_Garten" in arcs(SENTENCE, "levy-goldberg", knows_tiger=False)
+    assert "im nk_Garten" in arcs(SENTENCE, "levy-goldberg", rules=FIRST_RULES)

@@ -9,6 +9,7 @@ import pytest
 from helpers import dump, labels_of, page, paragraphs_of, split
 
 from wordkiln.errors import InputError
+from wordkiln.settings import FirstReading, Reading
 
 ROWS = [
     {"Key": f"k{number}", "year": 1990 + number if number else None, "text": "It is hot. " * size}
@@ -82,15 +83,15 @@ def test_a_wiki_page_keeps_its_own_id_across_shards(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("url", "clean", "paragraphs", "own_id"),
+    ("url", "kind", "paragraphs", "own_id"),
     [
-        ("https://news.example/5", "careful", ["Kilns", "See formula_1 here."], "1"),
-        ("https://news.example/5", "berlitz", ["See here."], "1"),
-        ("https://en.wikipedia.org/wiki?curid=5", "careful", ["See here."], "5"),
+        ("https://news.example/5", Reading, ["Kilns", "See formula_1 here."], "1"),
+        ("https://news.example/5", FirstReading, ["See here."], "1"),
+        ("https://en.wikipedia.org/wiki?curid=5", Reading, ["See here."], "5"),
     ],
 )
-def test_only_a_wikis_rows_are_cleaned_as_wikiextractors(tmp_path, url, clean, paragraphs, own_id):
+def test_only_a_wikis_rows_are_cleaned_as_wikiextractors(tmp_path, url, kind, paragraphs, own_id):
     row = {"id": 5, "url": url, "title": "Kilns", "text": "Kilns\nSee formula_1 here."}
     (tmp_path / "a").write_text(json.dumps(row))
-    assert paragraphs_of(tmp_path / "a", clean=clean)[0] == paragraphs
-    assert labels_of(tmp_path / "a", clean=clean) == [(own_id,)]
+    assert paragraphs_of(tmp_path / "a", kind, clean="berlitz")[0] == paragraphs
+    assert labels_of(tmp_path / "a") == [(own_id,)]

@@ -2,6 +2,7 @@ import pytest
 from helpers import paragraphs_of, split
 
 from wordkiln.errors import InputError
+from wordkiln.settings import FirstReading
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,7 @@ def test_a_page_nested_past_the_limit_is_refused(tmp_path):
         paragraphs_of(tmp_path / "a.html")
 
 
-def test_the_papers_cleaning_reads_a_page_as_lines_unless_told(tmp_path):
+def test_only_the_first_rules_read_a_page_as_lines(tmp_path):
     (tmp_path / "a.html").write_text("<html><p>The kiln\nis hot.</p></html>")
-    assert paragraphs_of(tmp_path / "a.html", clean="berlitz")[0] == ["The kiln", "is hot."]
-    assert paragraphs_of(tmp_path / "a.html", clean="berlitz", format="html")[0] == ["The kiln is hot."]
+    assert paragraphs_of(tmp_path / "a.html", FirstReading, clean="berlitz")[0] == ["The kiln", "is hot."]
+    assert paragraphs_of(tmp_path / "a.html", clean="berlitz")[0] == ["The kiln is hot."]

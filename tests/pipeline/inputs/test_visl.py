@@ -13,7 +13,7 @@ from wordkiln.pipeline.inputs.detection import file_blocks
 from wordkiln.pipeline.inputs.formats.visl import read
 from wordkiln.pipeline.inputs.treebank import DEPREL, FORM, HEAD
 from wordkiln.pipeline.tally import Tally
-from wordkiln.settings import Reading
+from wordkiln.settings import FirstReading, Reading
 
 # The sentence, tree and contexts of Fig. 3 in Berlitz et al. (2019).
 SENTENCE = "A astronomia é uma das mais antigas ciências."
@@ -97,11 +97,11 @@ def test_any_text_gives_valid_rows_or_names_its_line(lines):
         assert [word[HEAD] for word in sentence.words].count("0") <= 1
 
 
-@pytest.mark.parametrize("clean", ["careful", "berlitz"])
+@pytest.mark.parametrize("kind", [Reading, FirstReading])
 @pytest.mark.parametrize("ending", ["</ß>\n", ""])
-def test_a_file_without_blank_lines_is_cut_between_sentences(tmp_path, clean, ending):
+def test_a_file_without_blank_lines_is_cut_between_sentences(tmp_path, kind, ending):
     sentence = f"Ele [ele] PERS @SUBJ> #1->2\ncaiu [cair] V @FS-STA #2->0\n{ending}"
     (tmp_path / "a").write_text(sentence * 100)
-    blocks = list(file_blocks(tmp_path / "a", Reading(shard_size=1000, clean=clean)))
+    blocks = list(file_blocks(tmp_path / "a", kind(shard_size=1000, clean="berlitz")))
     assert len(blocks) > 5
     assert [tree.surface() for block in blocks for tree in read(block, Tally())] == [["Ele", "caiu"]] * 100

@@ -5,6 +5,7 @@ from helpers import sentences_of, split
 
 from wordkiln.pipeline.splitting.losses import loss_warning
 from wordkiln.pipeline.text.cleaning.hyphens import join_broken_words
+from wordkiln.settings import FirstReading
 
 
 @pytest.fixture
@@ -34,9 +35,15 @@ def test_tokens(split_text, lang, text, tokens):
     assert sentences_of(split_text(text, lang=lang)[0].tokens) == [tokens.split()]
 
 
-def test_the_papers_cleaning_keeps_its_tokens(split_text):
-    assert sentences_of(split_text("CD8+ #Kiln", clean="berlitz")[0].tokens) == [["CD8", "+", "#", "Kiln"]]
-    assert sentences_of(split_text("我们学习", lang="zh", clean="berlitz")[0].tokens) == [list("我们学习")]
+def test_the_cleaning_does_not_choose_the_tokens_or_the_sentence_ends(split_text):
+    def tokens(text, **settings):
+        return sentences_of(split_text(text, clean="berlitz", min_tokens=1, **settings)[0].tokens)
+
+    assert tokens("CD8+ [sic] #Kiln") == [["CD8+", "#Kiln"]]
+    assert tokens("我们学习", lang="zh") == [["我们", "学习"]]
+    assert tokens("Veio a Profa. Ana", lang="pt") == [["Veio", "a", "Profa.", "Ana"]]
+    assert tokens("CD8+ #Kiln", kind=FirstReading) == [["CD8", "+", "#", "Kiln"]]
+    assert tokens("我们学习", lang="zh", kind=FirstReading) == [list("我们学习")]
 
 
 @pytest.mark.parametrize(

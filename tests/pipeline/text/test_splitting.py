@@ -11,7 +11,7 @@ from nltk.tokenize.punkt import PunktSentenceTokenizer
 from wordkiln.pipeline.splitting.splitter import MAX_WORDS
 from wordkiln.pipeline.text.sentences import punkt
 from wordkiln.pipeline.text.sentences.abbreviations import Abbreviations
-from wordkiln.pipeline.text.sentences.boundaries import carefully_mended, mended
+from wordkiln.pipeline.text.sentences.boundaries import mended
 from wordkiln.pipeline.text.tokens import spacy_tokenizer
 from wordkiln.pipeline.text.tokens.spacy_tokenizer import CachedTokenizer
 from wordkiln.resources.nltk_data import find_punkt_tab
@@ -154,11 +154,10 @@ def test_learned_punkt_is_within_a_point_of_pretrained_on_held_out_text(data, la
         spans = punkt.splitter_of(parameters).spans
         scores[name] = {
             "alone": boundary_f1(PunktSentenceTokenizer(parameters).tokenize, ended),
-            "berlitz": boundary_f1(lambda text, spans=spans: mended(text, spans(text)).sentences, ended),
-            "careful": boundary_f1(
-                lambda text, spans=spans: carefully_mended(text, spans(text), known).sentences, ended
+            "mended": boundary_f1(
+                lambda text, spans=spans: mended(text, spans(text), known).sentences, ended
             ),
         }
         print(treebank, len(ended), name, {kind: round(f1, 1) for kind, f1 in scores[name].items()})
     assert scores["pretrained"]["alone"] > 97
-    assert scores["learned"]["careful"] >= scores["pretrained"]["alone"] - 1
+    assert scores["learned"]["mended"] >= scores["pretrained"]["alone"] - 1

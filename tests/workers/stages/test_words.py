@@ -71,11 +71,11 @@ def test_turkish_is_lower_cased_as_turkish(tmp_path, scheduler):
     assert exported(status, "tokens") == ["ışık bugün istanbul için parlıyor ."]
 
 
-@pytest.mark.parametrize(("clean", "is_whole"), [("careful", True), ("berlitz", False)])
-def test_deps_has_the_hyphenated_words_of_window_models(run, english_parser, clean, is_whole):
+@pytest.mark.parametrize("clean", ["careful", "berlitz"])
+def test_deps_has_the_hyphenated_words_of_window_models(run, english_parser, clean):
     [deps] = models(run(parser_command=None, model="deps", clean=clean))
-    assert ("well-known" in deps.words, "known" in deps.words) == (is_whole, not is_whole)
-    assert ("amod_well-known" in deps.contexts.words) == is_whole
+    assert "well-known" in deps.words and "known" not in deps.words
+    assert "amod_well-known" in deps.contexts.words
 
 
 def test_phrases_are_found_for_every_model_and_explained(run):
