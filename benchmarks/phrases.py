@@ -25,9 +25,9 @@ from wordkiln.formats.run_folder import RunFolder
 from wordkiln.formats.shards import Strings, read_table
 from wordkiln.models.wordnet.lexicon import load_lexicon
 from wordkiln.normalization import WordSettings
+from wordkiln.pipeline.corpus.words import WordReader
 from wordkiln.pipeline.counting import counters
 from wordkiln.pipeline.phrases.candidates import CandidateCounter
-from wordkiln.pipeline.words import WordReader
 from wordkiln.workers.stages.phrases import write_chosen
 
 MIN_COUNT = 5

@@ -15,7 +15,7 @@ import spacy
 import wordkiln
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.normalization import WordSettings
-from wordkiln.pipeline.words import WordReader
+from wordkiln.pipeline.corpus.words import WordReader
 
 SHARDS = 8
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from wordkiln.formats.run_folder import CountsFolder, RunFolder
 from wordkiln.normalization import WordSettings
+from wordkiln.pipeline.corpus.words import WordReader
 from wordkiln.pipeline.counting.ids import WordIds
-from wordkiln.pipeline.words import WordReader
 
 from ..engine.jobs import loaded
 

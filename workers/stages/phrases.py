@@ -9,10 +9,10 @@ from wordkiln.formats import shards
 from wordkiln.formats.atomic import remove, write_text
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.normalization import WordSettings
+from wordkiln.pipeline.corpus.words import WordReader
 from wordkiln.pipeline.counting import counters
 from wordkiln.pipeline.phrases import choice, list_file
 from wordkiln.pipeline.phrases.candidates import CandidateCounter
-from wordkiln.pipeline.words import WordReader
 from wordkiln.progress import log
 
 from ..counting.map_reduce import MapReduce, keep_frequent

@@ -12,8 +12,8 @@ from wordkiln.formats import shards
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE
 from wordkiln.formats.run_folder import CountsFolder, RunFolder
 from wordkiln.pipeline.contexts.recipes import PairSettings
+from wordkiln.pipeline.corpus.words import WordReader
 from wordkiln.pipeline.counting.ids import ContextIds, WordIds, find_pairs
-from wordkiln.pipeline.words import WordReader
 
 _SHOWN_CONTEXTS = 3
 

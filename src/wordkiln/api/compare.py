@@ -6,15 +6,15 @@ from pathlib import Path
 
 from wordkiln.analysis.compare.groups import Grouping
 from wordkiln.analysis.compare.results import FORMAT_VERSION, Comparison
+from wordkiln.analysis.compare.steps import Request, Steps
 from wordkiln.errors import RunFolderError, SettingsError
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.layout import field_columns
 from wordkiln.formats.outputs import check_output_folder
 from wordkiln.progress import log
 from wordkiln.reporting.comparison_files import COMPARISON_FOLDER, read_comparison, write_comparison
+from wordkiln.workers.analysis import working_in
 from wordkiln.workers.cluster.connection import DEFAULT_DASHBOARD, ClusterOptions
-from wordkiln.workers.comparing.steps import Request, Steps
-from wordkiln.workers.comparing.workspace import working_in
 from wordkiln.workers.state.catalog import Catalog
 from wordkiln.workers.state.reading import open_catalog
 

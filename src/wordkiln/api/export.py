@@ -16,7 +16,7 @@ from wordkiln.formats import shards
 from wordkiln.formats.counts import Vocabulary, read_pair_vocabularies
 from wordkiln.formats.outputs import FolderKind, open_output, output_folder
 from wordkiln.normalization import WordSettings
-from wordkiln.pipeline.words import WordReader
+from wordkiln.pipeline.corpus.words import WordReader
 from wordkiln.workers.graph.products import contexts_name
 from wordkiln.workers.state.catalog import Catalog
 from wordkiln.workers.state.ledger import Ledger

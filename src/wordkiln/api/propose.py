@@ -16,7 +16,7 @@ from wordkiln.formats.outputs import check_output, open_output
 from wordkiln.formats.text import compression_of
 from wordkiln.models.wordnet.lexicon import load_wordnet
 from wordkiln.normalization import WordSettings
-from wordkiln.pipeline.words import WordReader
+from wordkiln.pipeline.corpus.words import WordReader
 from wordkiln.progress import log
 from wordkiln.workers.state.catalog import Catalog
 from wordkiln.workers.state.reading import open_catalog

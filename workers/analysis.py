@@ -12,15 +12,15 @@ from wordkiln.formats.atomic import remove
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.progress import logging_to
 
-from ..cluster.connection import Cluster, ClusterOptions
-from ..cluster.preflight import Needs
-from ..engine.driver import Driver
-from ..engine.jobs import Job, Outcome
-from ..engine.stage_run import StageRun
-from ..state.catalog import Catalog
-from ..state.ledger import Ledger
-from ..state.lock import driving
-from ..state.recovery import mend_ledger
+from .cluster.connection import Cluster, ClusterOptions
+from .cluster.preflight import Needs
+from .engine.driver import Driver
+from .engine.jobs import Job, Outcome
+from .engine.stage_run import StageRun
+from .state.catalog import Catalog
+from .state.ledger import Ledger
+from .state.lock import driving
+from .state.recovery import mend_ledger
 
 WORKSPACE = "unfinished-comparison"
 # A job may reshuffle one word millions of times, which a run's limit for a shard does not allow for.

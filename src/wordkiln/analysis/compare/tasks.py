@@ -20,8 +20,7 @@ from wordkiln.arrays import Ints
 from wordkiln.formats.atomic import published
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary
 from wordkiln.formats.shards import read_table, write_table
-
-from ..counting.word_source import WordSource
+from wordkiln.workers.counting.word_source import WordSource
 
 _Arrays = TypeVar("_Arrays")
 

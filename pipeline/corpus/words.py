@@ -17,9 +17,9 @@ from wordkiln.formats.run_folder import RunFolder
 from wordkiln.formats.shards import Strings, Tokens, Trees
 from wordkiln.normalization import WordSettings
 
-from .joining import Spans, join_tokens, join_trees, split_words
-from .phrases.matching import PhraseList
-from .text.casing import UsualCase
+from ..joining import Spans, join_tokens, join_trees, split_words
+from ..phrases.matching import PhraseList
+from ..text.casing import UsualCase
 
 
 class _Phrased(NamedTuple):

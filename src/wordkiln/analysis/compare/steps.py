@@ -15,6 +15,7 @@ from wordkiln.analysis.compare.p_values import Tallies, settled
 from wordkiln.analysis.compare.results import Group, WordShift
 from wordkiln.analysis.compare.rows import Example, describe
 from wordkiln.analysis.compare.stretches import count_stretches, cut_into_stretches
+from wordkiln.analysis.compare.tasks import Tasks, load_arrays, save_arrays
 from wordkiln.analysis.compare.uses import OFFSET_BITS
 from wordkiln.arrays import Ints, ceil_div
 from wordkiln.errors import InputError
@@ -22,11 +23,9 @@ from wordkiln.formats.counts import SHARDS_PER_ID_FILE, Vocabulary
 from wordkiln.formats.shards import read_table
 from wordkiln.normalization import WordSettings, is_punctuation
 from wordkiln.progress import log
-
-from ..counting.word_source import WordSource
-from ..state.catalog import Catalog
-from .tasks import Tasks, load_arrays, save_arrays
-from .workspace import Task, Workspace
+from wordkiln.workers.analysis import Task, Workspace
+from wordkiln.workers.counting.word_source import WordSource
+from wordkiln.workers.state.catalog import Catalog
 
 # Either is a second or two of work.
 _WORDS_PER_JOB = 2500

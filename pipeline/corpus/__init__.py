@@ -1,0 +1,1 @@
+"""`Corpus`, the one reader of a finished run: its documents, sentences, words, lemmas and trees."""
