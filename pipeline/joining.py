@@ -61,8 +61,7 @@ def join_trees(trees: Trees, spans: Spans, lemmas: Strings | None = None) -> Tre
     if not len(spans.firsts):
         return trees
     tokens, is_kept = trees.tokens, _is_kept(len(trees.tokens), spans)
-    sentence_start = np.repeat(tokens.starts[:-1], tokens.lengths)
-    heads = np.where(trees.heads > 0, sentence_start + trees.heads - 1, _ROOT)
+    heads = trees.head_places(_ROOT)
     node_of = np.cumsum(is_kept) - 1
     nodes = spans.places()
     # For each node, the token that speaks for it in the tree, and its last.

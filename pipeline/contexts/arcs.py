@@ -59,8 +59,8 @@ def content_arcs(trees: Trees) -> Arcs:
     """The arcs that touch no punctuation, with their labels in lower case."""
     tokens = trees.tokens
     labels = Strings([label.lower() for label in trees.labels.table], trees.labels.ids)
-    heads = np.repeat(tokens.starts[:-1], tokens.lengths) + trees.heads - 1
-    heads[(trees.heads == 0) | labels.is_one_of(SPLIT_LABEL)] = NO_HEAD
+    heads = trees.head_places(NO_HEAD)
+    heads[labels.is_one_of(SPLIT_LABEL)] = NO_HEAD
     marks = filter(is_punctuation, filterfalse(str.isalnum, tokens.forms.table))
     punctuation = tokens.forms.is_one_of(*marks) | labels.is_one_of("punct", "pu")
     heads[punctuation | punctuation[heads]] = NO_HEAD

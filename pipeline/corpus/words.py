@@ -20,6 +20,7 @@ from wordkiln.normalization import WordSettings
 from ..joining import Spans, join_tokens, join_trees, split_words
 from ..phrases.matching import PhraseList
 from ..text.casing import UsualCase
+from .shard import Shard
 
 
 class _Phrased(NamedTuple):
@@ -54,9 +55,9 @@ class WordReader:
         """The words of `trees`, without the work of joining their arcs."""
         if self.settings.lemmas:
             return self.tokens(shard)
-        forms = shards.read_tokens(self.run.parses(shard))
+        forms = Shard(self.run, shard).parsed_tokens()
         if not self.settings.has_first_rules:
-            forms = join_tokens(forms, split_words(forms, shards.read_tokens(self.run.tokens(shard))))
+            forms = join_tokens(forms, split_words(forms, Shard(self.run, shard).tokens()))
         if self.settings.phrases:
             forms = join_tokens(forms, self._phrases.find(forms))
         return self._recased(forms, forms)
@@ -94,7 +95,7 @@ class WordReader:
             trees = self._trees_of_whole_words(shard, annotations=())
             forms, lemmas = trees.tokens, trees.words(lemmas=True)
         else:
-            forms, lemmas = shards.read_tokens(self.run.tokens(shard)), None
+            forms, lemmas = Shard(self.run, shard).tokens(), None
         if not self.settings.phrases:
             return _Phrased(forms, forms if lemmas is None else lemmas, np.zeros(0, np.int64))
         spans = self._phrases.find(forms, lemmas)
@@ -104,10 +105,10 @@ class WordReader:
     def _trees_of_whole_words(self, shard: str, annotations: Sequence[str] | None) -> Trees:
         if annotations is not None and self.settings.lemmas:
             annotations = [*annotations, "lemma", "upos"]
-        trees = shards.read_trees(self.run.parses(shard), annotations)
+        trees = Shard(self.run, shard).trees(annotations)
         if self.settings.has_first_rules:
             return trees
-        spans = split_words(trees.tokens, shards.read_tokens(self.run.tokens(shard)))
+        spans = split_words(trees.tokens, Shard(self.run, shard).tokens())
         return join_trees(trees, spans, _whole_lemmas(trees, spans) if self.settings.lemmas else None)
 
     def _recased(self, words: Tokens, forms: Tokens) -> Tokens:

@@ -175,14 +175,14 @@ def _syntax(shard: Tokens | Trees) -> tuple[Flags, Flags, Flags]:
     tight = [
         label for label in labels.table if label.partition(":")[0] in _TIGHT_LABELS and ":prt" not in label
     ]
-    heads = np.repeat(tokens.starts[:-1], tokens.lengths) + shard.heads - 1
     places = np.arange(len(tokens))
+    heads = shard.head_places(places)
     # A word's unit is named after the word at its top.
-    units = np.where(labels.is_one_of(*tight) & (shard.heads > 0), heads, places)
+    units = np.where(labels.is_one_of(*tight), heads, places)
     for _ in range(3):
         units = units[units]
     is_tied = np.append(units[:-1] == units[1:], False)[: len(tokens)]
-    modified = np.where(labels.is_one_of("amod") & (shard.heads > 0), units[heads], -1)
+    modified = np.where(labels.is_one_of("amod") & (heads != places), units[heads], -1)
     is_modified = (modified[:-1] == units[1:]) | (modified[1:] == units[:-1])
     tags = shard.annotations.get("upos")
     is_proper = tags.is_one_of("PROPN") if tags else np.zeros(len(tokens), np.bool_)

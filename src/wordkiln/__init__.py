@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from wordkiln.api.export import export
     from wordkiln.api.fetch import fetch
     from wordkiln.api.neighbors import Neighbors, neighbors
+    from wordkiln.api.open import open
     from wordkiln.api.propose import propose
     from wordkiln.api.refine import refine
     from wordkiln.api.relations import draw_relations, fit_relations, load_relations, relations
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from wordkiln.models.files.storage import load_vectors, save_vectors
     from wordkiln.models.relations.fit import RelationFit
     from wordkiln.models.vectors import Vectors
+    from wordkiln.pipeline.corpus.reader import Corpus
 
     __version__: str
 else:
@@ -39,6 +41,8 @@ else:
         "api.report": ["report"],
         "api.evaluate": ["evaluate"],
         "api.neighbors": ["Neighbors", "neighbors"],
+        "api.open": ["open"],
+        "pipeline.corpus.reader": ["Corpus"],
         "api.propose": ["propose"],
         "api.refine": ["refine"],
         "api.relations": ["draw_relations", "fit_relations", "load_relations", "relations"],
@@ -68,6 +72,7 @@ else:
 
 __all__ = [
     "Comparison",
+    "Corpus",
     "Evaluation",
     "Neighbors",
     "RelationFit",
@@ -85,6 +90,7 @@ __all__ = [
     "load_relations",
     "load_vectors",
     "neighbors",
+    "open",
     "propose",
     "refine",
     "relations",

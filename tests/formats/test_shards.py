@@ -39,7 +39,7 @@ def test_the_disk_has_the_runs_ids_and_memory_the_shards(sentences, tmp_path):
     again = shards.read_trees(tmp_path / "parses")
     assert sentences_of(again.tokens) == [[], ["b", "a"], ["c"]]
     assert again.annotations.keys() == trees.annotations.keys()
-    assert sentences_of(shards.read_tokens(tmp_path / "parses", lemmas=True)) == [[], ["b", "a"], ["c"]]
+    assert sentences_of(shards.read_trees(tmp_path / "parses").words(lemmas=True)) == [[], ["b", "a"], ["c"]]
     assert (shards.read_origins(sentences), shards.read_origins(sentences, [1])) == (ORIGINS, ORIGINS[1:2])
 
 

@@ -3,7 +3,7 @@
 In memory a shard's sentences are numbered from 0. On disk they have the run's ids: see layout.py.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, groupby, pairwise
 from pathlib import Path
@@ -20,6 +20,8 @@ from wordkiln.formats.atomic import published
 from wordkiln.formats.layout import FIRST_LAYOUT, IDS_PER_SHARD, LATEST_LAYOUT, ORIGIN_COLUMNS, ShardLayout
 
 _PARSE_COLUMNS = ("sentence", "token", "form", "space_after", "head", "deprel")
+# No kept field's column begins with two underscores.
+PASSAGE_SIZE = "__sentences"
 # A copy of this size stays in the processor's cache until it is written.
 _BYTES_PER_WRITE = 1 << 19
 
@@ -53,13 +55,22 @@ class Strings:
             encoded = encoded.unify_dictionaries().combine_chunks()
         return cls(encoded.dictionary.to_pylist(), encoded.indices.to_numpy())
 
+    def __getitem__(self, place: int) -> str:
+        return self.table[int(self.ids[place])]
+
     def take(self, places: Ints | Flags | slice) -> Self:
         """The strings at these places, with the same table."""
         return type(self)(self.table, self.ids[places])
 
+    def flags(self, test: Callable[[str], object]) -> Flags:
+        """Whether each string passes a test, which is made once for each distinct one."""
+        return np.fromiter(map(test, self.table), np.bool_, len(self.table)).take(self.ids)
+
     def is_one_of(self, *wanted: str) -> Flags:
-        flags = np.fromiter(map(frozenset(wanted).__contains__, self.table), np.bool_, len(self.table))
-        return flags.take(self.ids)
+        return self.flags(frozenset(wanted).__contains__)
+
+    def lowered(self) -> Self:
+        return self.from_arrow(pa.array(map(str.lower, self.table), pa.string())).take(self.ids)
 
     def trimmed(self) -> Self:
         """Without the table's entries that are not used."""
@@ -116,6 +127,11 @@ class Trees:
     labels: Strings
     # What a treebank knows beyond the tree, such as lemmas, by column name.
     annotations: dict[str, Strings] = field(default_factory=dict)
+
+    def head_places(self, of_roots: int | Ints) -> Ints:
+        """Where in the shard each token's head is. A root has none, and gets `of_roots` instead."""
+        sentence_starts = np.repeat(self.tokens.starts[:-1], self.tokens.lengths)
+        return np.where(self.heads > 0, sentence_starts + self.heads - 1, of_roots)
 
     def words(self, lemmas: bool) -> Tokens:
         """The tokens, or their lemmas. A token that has none stands for itself."""
@@ -218,9 +234,27 @@ def layout_of(sentences: Path) -> int:
     return LATEST_LAYOUT if "sentence" in pq.read_schema(sentences).names else FIRST_LAYOUT
 
 
-def read_sentences(path: Path) -> list[str]:
-    texts: list[str] = read_table(path, ["text"])["text"].to_pylist()
+def read_sentences(path: Path, numbers: Sequence[int] | Ints | None = None) -> list[str]:
+    column = read_table(path, ["text"])["text"]
+    texts: list[str] = (column if numbers is None else column.take(pa.array(numbers, pa.int64()))).to_pylist()
     return texts
+
+
+def read_passages(path: Path) -> pa.Table:
+    """A row for each run of sentences with the same origin: that origin's columns, and `PASSAGE_SIZE`."""
+    table = read_table(
+        path, [name for name in pq.read_schema(path).names if name not in ("sentence", "text")]
+    )
+    is_first = np.arange(len(table)) == 0
+    for column in table.columns:
+        values = column.combine_chunks().dictionary_encode().indices.fill_null(-1).to_numpy()
+        is_first[1:] |= values[1:] != values[:-1]
+    firsts = np.flatnonzero(is_first)
+    passages = without_dictionaries(table.take(firsts))
+    # The first layout knew a document by its title alone.
+    for name in sorted(set(ORIGIN_COLUMNS) - set(passages.column_names)):
+        passages = passages.append_column(name, pa.nulls(len(firsts), pa.string()))
+    return passages.append_column(PASSAGE_SIZE, pa.array(np.diff(firsts, append=len(table))))
 
 
 def write_tokens(path: Path, tokens: Tokens, sentences: Path | None = None) -> None:
@@ -231,10 +265,8 @@ def write_tokens(path: Path, tokens: Tokens, sentences: Path | None = None) -> N
     write_table(path, table)
 
 
-def read_tokens(path: Path, lemmas: bool = False) -> Tokens:
-    """The tokens of a token shard or of a parse shard, or the lemmas of a parse shard."""
-    if lemmas:
-        return read_trees(path, ["lemma"]).words(lemmas=True)
+def read_tokens(path: Path) -> Tokens:
+    """The tokens of a token shard or of a parse shard."""
     return _tokens_of(read_table(path, ["sentence", "form"]))
 
 

@@ -1,0 +1,106 @@
+"""A corpus's documents and their fields, and which document each sentence is from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+
+from wordkiln.arrays import Ints, starts_of
+from wordkiln.formats.layout import ORIGIN_COLUMNS, field_columns
+from wordkiln.formats.shards import PASSAGE_SIZE, Strings
+from wordkiln.settings import RunSettings
+
+
+class Citation(NamedTuple):
+    """Where a sentence is from."""
+
+    document: str
+    fields: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Documents:
+    """Documents are numbered in the order of their first sentences, and sentences through the whole corpus.
+
+    A passage is a run of sentences from one document. Rows that share an id and their fields are one document
+    in several passages.
+    """
+
+    # For each document: its input file, its title or else its file's name, and its id in that file, or "".
+    sources: Strings
+    titles: Strings
+    ids: Strings
+    # Whether the ids come from `--id-field`. Otherwise they are numbers within a file.
+    has_given_ids: bool
+    # By name, each document's value. It is null where the document has none.
+    fields: dict[str, pa.Array]
+    # Passage i has the sentences from `passage_starts[i]` to `passage_starts[i + 1]`.
+    passage_starts: Ints
+    passage_documents: Ints
+
+    @classmethod
+    def of(cls, passages: pa.Table, settings: RunSettings) -> Self:
+        """From the passages of all shards, in their order."""
+        columns = dict(zip(settings.keep_field, field_columns(settings.keep_field), strict=True))
+        labels = {name: as_strings(passages[name]) for name in (*ORIGIN_COLUMNS, *columns.values())}
+        firsts, documents = distinct_rows(list(labels.values()))
+        return cls(
+            sources=labels["source"].take(firsts),
+            titles=labels["document"].take(firsts),
+            ids=labels["document_id"].take(firsts),
+            has_given_ids=settings.id_field is not None,
+            fields={name: passages[column].combine_chunks().take(firsts) for name, column in columns.items()},
+            passage_starts=starts_of(passages[PASSAGE_SIZE].to_numpy()),
+            passage_documents=documents,
+        )
+
+    def __len__(self) -> int:
+        return len(self.sources.ids)
+
+    @cached_property
+    def table(self) -> pa.Table:
+        """A row for each document: the name that it is cited by, its file, its size and its fields."""
+        own = {
+            "document": pa.array(map(self.name, range(len(self))), pa.string()),
+            "source": self.sources.to_arrow().dictionary_decode(),
+            "sentences": np.bincount(self.passage_documents, np.diff(self.passage_starts)).astype(np.int64),
+        }
+        return pa.table(own | dict(zip(self.field_headings(own), self.fields.values(), strict=True)))
+
+    def field_headings(self, taken: Sequence[str] | dict[str, Any]) -> list[str]:
+        """The fields' names, for a table whose own columns are `taken`."""
+        return [f"field_{name}" if name in taken else name for name in self.fields]
+
+    def of_sentences(self, sentences: Ints) -> Ints:
+        return self.passage_documents[np.searchsorted(self.passage_starts, sentences, side="right") - 1]
+
+    def name(self, document: int) -> str:
+        """Its `--id-field`, or else its title, or else its file's name and its number in that file."""
+        source, title, own_id = (each[document] for each in (self.sources, self.titles, self.ids))
+        if self.has_given_ids:
+            return own_id
+        is_untitled = PurePath(source).name == PurePath(title).name
+        return f"{title}:{own_id}" if is_untitled and own_id else title
+
+    def cite(self, document: int) -> Citation:
+        fields = {name: values[document].as_py() for name, values in self.fields.items()}
+        return Citation(self.name(document), fields)
+
+
+def as_strings(column: pa.Array | pa.ChunkedArray) -> Strings:
+    """With "" for a missing value."""
+    return Strings.from_arrow(column.cast(pa.string()).fill_null(""))
+
+
+def distinct_rows(columns: Sequence[Strings]) -> tuple[Ints, Ints]:
+    """The first row of each set of equal ones, in order, and for each row the number of its set."""
+    sets: Ints = np.zeros(len(columns[0].ids), np.int64)
+    for column in columns:
+        # Arrow numbers values in the order in which it meets them.
+        keys = pa.array(sets * len(column.table) + column.ids)
+        sets = keys.dictionary_encode().indices.to_numpy().astype(np.int64)
+    return np.unique(sets, return_index=True)[1], sets
