@@ -97,7 +97,7 @@ _ROWS = [
     Stage(
         "forms",
         version=1,
-        work=_work("forms:Forms"),
+        work=_work("lemmas:Forms"),
         shared_settings=_CORPUS_SETTINGS,
         vary=products.forms,
         is_wanted=True,
