@@ -4,17 +4,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow.parquet as pq
 
+import wordkiln
 from wordkiln.analysis.compare.confounds import ECHO_ROUND, without_echoes
 from wordkiln.analysis.compare.context_vectors import learn_context_vectors
-from wordkiln.analysis.compare.documents import Documents, Shard, find_passages
 from wordkiln.analysis.compare.findings import Background, examine, examine_further
 from wordkiln.analysis.compare.frequencies import Census, GroupedText
 from wordkiln.analysis.compare.p_values import FIRST_RESHUFFLES, Tallies, is_significant, settled
-from wordkiln.formats.counts import Vocabulary
+from wordkiln.formats.counts import SENTENCE_END, Vocabulary
 from wordkiln.normalization import is_punctuation
-from wordkiln.workers.state.reading import open_catalog
 
 PLANTED, MIN_COUNT = 50, 20
 
@@ -38,15 +36,13 @@ class Corpus(NamedTuple):
 
     @classmethod
     def read(cls, run: Path) -> "Corpus":
-        catalog = open_catalog(run)
-        counts = catalog.folder.counts("vocabulary")
-        paths = [catalog.folder.sentences(job.name) for job in catalog.jobs(catalog.manifest.text_stage)]
-        shards = [Shard(path, pq.read_metadata(path).num_rows) for path in paths]
-        ids = np.concatenate([np.load(path) for path in counts.id_files()])
-        found = Documents.of([find_passages(ids, shards, None)])
-        return cls(
-            Vocabulary.read(counts.words), ids, found.passage_starts[0], found.passage_documents[0], paths
-        )
+        corpus = wordkiln.open(run)
+        texts, documents = corpus.encoded(), corpus.documents
+        ids = np.concatenate([text.ids() for text in texts])
+        ends = np.flatnonzero(ids == SENTENCE_END)
+        starts = np.append(0, ends + 1)[documents.passage_starts]
+        paths = [corpus.folder.sentences(shard.name) for shard in corpus.shards()]
+        return cls(corpus.vocabulary(), ids, starts, documents.passage_documents, paths)
 
     def random_groups(self, share: float, generator: np.random.Generator) -> np.ndarray:
         """For each passage, 1 for this share of the documents and 0 for the others."""

@@ -12,6 +12,7 @@ import argparse
 import os
 import random
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from measure import COMMAND, describe_machine, timed
@@ -19,20 +20,26 @@ from measure import COMMAND, describe_machine, timed
 from wordkiln.analysis.propose.frequencies import count_words, usages_in
 from wordkiln.analysis.propose.known import KnownWords
 from wordkiln.analysis.propose.occurrences import TERM
-from wordkiln.analysis.propose.proposals import census_of, default_min_count, find_proposals
-from wordkiln.api.propose import chosen_model, parsed_corpus
+from wordkiln.analysis.propose.proposals import default_min_count, find_proposals, frequency_table
+from wordkiln.api.propose import chosen_model
 from wordkiln.api.sources import opened
 from wordkiln.models.wordnet.lexicon import load_wordnet
+from wordkiln.pipeline.corpus.reader import Corpus
+from wordkiln.workers.analysis import running
 from wordkiln.workers.state.reading import open_catalog
 
 
 def draw_hidden(corpus, count, seed):
     """By word and part of speech, the ids of its hypernyms."""
-    wordnet = load_wordnet(corpus.lang)
-    known, census, above = KnownWords(wordnet), census_of(corpus, wordnet), wordnet.matrix("hypernym")
+    wordnet = load_wordnet(corpus.settings.lang)
+    known, counts, above = (
+        KnownWords(wordnet),
+        frequency_table(corpus, partial(running, corpus), wordnet),
+        wordnet.matrix("hypernym"),
+    )
     parents = set(above.nonzero()[1].tolist())
-    least, answers = default_min_count(count_words(census)), {}
-    for usage in usages_in(census, least):
+    least, answers = default_min_count(count_words(counts)), {}
+    for usage in usages_in(counts, least):
         part = "n" if usage.part_of_speech == TERM else usage.part_of_speech
         if part not in ("n", "v") or usage.count < least or 2 * usage.lower_case < usage.count:
             continue
@@ -47,10 +54,10 @@ def draw_hidden(corpus, count, seed):
 
 def measure_quality(arguments):
     catalog = open_catalog(arguments.run)
-    corpus, vectors = parsed_corpus(catalog), opened(chosen_model(catalog, arguments.model))
+    corpus, vectors = Corpus(catalog), opened(chosen_model(catalog, arguments.model))
     answers = draw_hidden(corpus, arguments.hidden, arguments.seed)
     hidden = sorted({word.replace(" ", "_") for word, _ in answers})
-    proposals = find_proposals(corpus, vectors, hidden=hidden)
+    proposals = find_proposals(corpus, partial(running, corpus), vectors, hidden=hidden)
     found = [each for each in proposals if (each.word, each.part_of_speech) in answers]
     found = [each for each in found if not each.respelling_of]
 

@@ -2,6 +2,8 @@
 
 import os
 
+import pyarrow as pa
+
 from wordkiln.errors import InputError
 from wordkiln.workers.engine.jobs import Outcome
 
@@ -17,3 +19,7 @@ def act(script):
     if action == "die":
         os._exit(1)
     return Outcome([script])
+
+
+def count_sentences(shard):
+    return pa.table({"sentences": [len(shard.texts())]})

@@ -13,8 +13,6 @@ from helpers import COMMAND, browse, command
 import wordkiln
 from wordkiln.formats.fingerprints import checksum
 
-pytestmark = pytest.mark.slow
-
 TOPICS = {
     topic: [topic + a + b for a in "bdfg" for b in "aeiou"]
     for topic in ("sky", "net", "sea", "law", "art", "war")
@@ -95,6 +93,7 @@ def test_each_period_has_its_own_neighbours_contexts_and_sentence(by_year, rows)
     assert periods["2010"].shift == by_year["cloud"].shift
 
 
+@pytest.mark.slow
 def test_the_files_agree_and_corpus_text_stays_text(by_year, chromium, tmp_path):
     folder = by_year.folder
     assert sorted(path.suffix for path in folder.iterdir()) == [".csv", ".html", ".json"]
@@ -110,6 +109,7 @@ def test_the_files_agree_and_corpus_text_stays_text(by_year, chromium, tmp_path)
     assert all(part in page for part in ("&lt;img", "<mark>cloud</mark>", "<polyline", 'href="#word-0"'))
 
 
+@pytest.mark.slow
 def test_an_interrupted_command_goes_on_and_two_workers_give_the_same_files(news, by_year, tmp_path):
     arguments = ["compare", str(news), "--by", "year", "--out", str(tmp_path), "--workers", "2"]
     arguments += ["--dashboard", "127.0.0.1:0", "--json"]
@@ -123,6 +123,7 @@ def test_an_interrupted_command_goes_on_and_two_workers_give_the_same_files(news
     assert checksum(tmp_path) == checksum(by_year.folder)
 
 
+@pytest.mark.slow
 def test_globs_and_ranges_give_the_same_and_nothing_is_replaced_unasked(news, scheduler, tmp_path):
     run = shutil.copytree(news, tmp_path / "run")
     globs = {"old": "19*.jsonl", "new": "20*"}
@@ -136,6 +137,7 @@ def test_globs_and_ranges_give_the_same_and_nothing_is_replaced_unasked(news, sc
     assert wordkiln.compare(run, scheduler=scheduler, force=True, **ranges).words == first.words
 
 
+@pytest.mark.slow
 def test_reprints_are_not_witnesses(rows, scheduler, tmp_path):
     """Three stories about the new `cloud` are printed 30 times each, with a line of their own."""
     reprints = [
@@ -152,6 +154,7 @@ def test_reprints_are_not_witnesses(rows, scheduler, tmp_path):
     assert not found.significant
 
 
+@pytest.mark.slow
 def test_a_word_that_differs_only_beside_a_changed_word_is_its_echo(scheduler, tmp_path):
     generator = random.Random(3)
 
@@ -174,6 +177,7 @@ def test_a_word_that_differs_only_beside_a_changed_word_is_its_echo(scheduler, t
     assert (found["storage"].significant, found["storage"].echo_of) == (False, "cloud")
 
 
+@pytest.mark.slow
 def test_sentences_stay_with_their_words_under_lemmas_phrases_and_dedupe(rows, scheduler, tmp_path):
     write_rows(tmp_path / "text" / "news.jsonl", rows[:25] + rows[-25:])
     (tmp_path / "phrases.txt").write_text("lawba lawbe\n")
@@ -185,6 +189,7 @@ def test_sentences_stay_with_their_words_under_lemmas_phrases_and_dedupe(rows, s
     assert all(row.word in usage.sentence for row in found for usage in row.groups.values())
 
 
+@pytest.mark.slow
 def test_two_very_long_files_are_compared_in_stretches(scheduler, tmp_path, messages):
     generator = random.Random(4)
     texts = {
@@ -205,6 +210,7 @@ def test_two_very_long_files_are_compared_in_stretches(scheduler, tmp_path, mess
     ]
 
 
+@pytest.mark.slow
 def test_a_file_of_a_books_length_is_one_document_and_a_refusal_leaves_nothing(rows, scheduler, tmp_path):
     for name in "ab":
         (tmp_path / f"{name}.txt").write_text("\n\n".join(row["text"] for row in rows))

@@ -11,10 +11,7 @@ from helpers import conllu_of, treebank_sentences
 from udtools import Validator
 
 import wordkiln
-from wordkiln.api.export_conllu import conllu_texts
-from wordkiln.formats.shards import Origin
 from wordkiln.pipeline.inputs.formats.conllu import document_comments
-from wordkiln.workers.state.reading import open_catalog
 
 
 def exported(run):
@@ -43,20 +40,14 @@ def test_documents_of_a_treebank_are_kept_across_shards(scheduler, tmp_path):
 
 
 def test_a_document_opens_at_its_first_sentence_that_has_a_tree(scheduler, tmp_path):
-    """The test gives the sentences their ids and fields itself, as any reader may."""
-    (tmp_path / "a.txt").write_text(
-        "This one RAISES at once. This one is fine. So is this one. And this one too."
+    (tmp_path / "a.csv").write_text(
+        "id,form,text\nx,1,This one RAISES at once. This one is fine. So is this one.\ny,,And this one too.\n"
     )
-    run = wordkiln.run(tmp_path / "a.txt", tmp_path / "run", until="parse", scheduler=scheduler, **TINY)
-    origins = [Origin("a", "a", id, (year,)) for id, year in zip("xxxy", ["1", "1", "1", None], strict=True)]
-    catalog = open_catalog(run.folder)
-    catalog.manifest.settings = catalog.manifest.settings.model_copy(update={"keep_field": ["text"]})
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("wordkiln.formats.shards.read_origins", lambda _: origins)
-        patch.setattr(catalog, "matches", lambda *_: True)
-        sentences = conllu.parse("".join(conllu_texts(catalog)))
+    options = {"id_field": "id", "keep_field": "form", "until": "parse"}
+    run = wordkiln.run(tmp_path / "a.csv", tmp_path / "run", scheduler=scheduler, **options, **TINY)
+    sentences = conllu.parse(exported(run).read_text())
     assert [dict(sentence.metadata) for sentence in sentences] == [
-        {"newdoc id": "x", "field_text": "1", "sent_id": "2", "text": "This one is fine."},
+        {"newdoc id": "x", "field_form": "1", "sent_id": "2", "text": "This one is fine."},
         {"sent_id": "3", "text": "So is this one."},
         {"newdoc id": "y", "sent_id": "4", "text": "And this one too."},
     ]

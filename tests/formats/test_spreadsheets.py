@@ -1,7 +1,7 @@
 import pytest
 
+from wordkiln.formats.result_tables import Table, as_csv
 from wordkiln.formats.spreadsheets import guarded, unguarded
-from wordkiln.reporting.tables import Table, as_csv
 
 
 @pytest.mark.parametrize("cell", ["=1+1", "＝1+1", "-x", "＠sum", " +1"])

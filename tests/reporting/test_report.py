@@ -13,11 +13,11 @@ import pytest
 from helpers import browse
 
 import wordkiln
+from wordkiln.formats.result_tables import Table, as_latex
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
 from wordkiln.models.evaluation.look_up import packed
 from wordkiln.models.wordnet.lexicon import RELATIONS
 from wordkiln.reporting import glossary
-from wordkiln.reporting.tables import Table, as_latex
 from wordkiln.resources.benchmarks import CATALOGUE
 from wordkiln.settings import RunSettings
 

@@ -3,7 +3,7 @@
 import queue
 import uuid
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,8 +12,7 @@ from wordkiln.errors import WordkilnError, WorkerError, is_disk_full
 from wordkiln.formats.atomic import draft_beside, remove
 from wordkiln.progress import log
 
-from ..cluster.connection import Cluster
-from ..state.ledger import Ledger
+from .driver import Driver
 from .jobs import Job, JobContext, Result, WorkerLost, perform_on_worker
 
 # Enough that no worker waits for the driver, and few enough that blocks of text do not pile up.
@@ -32,40 +31,32 @@ class _Attempt(NamedTuple):
 
 class Dispatch:
     def __init__(
-        self,
-        stage: str,
-        cluster: Cluster,
-        ledger: Ledger,
-        context: JobContext,
-        *,
-        is_paced: bool,
-        is_long: bool,
+        self, stage: str, driver: Driver, context: JobContext, *, is_paced: bool, is_long: bool
     ) -> None:
         """Jobs that are `is_paced` keep to the time limit step by step. Others get longer at each retry."""
         from distributed import as_completed
 
-        self._stage, self._cluster, self._ledger, self._context = stage, cluster, ledger, context
+        self._stage, self._driver, self._context = stage, driver, context
+        self._cluster, self._ledger = driver.cluster, driver.ledger
         self._is_paced = is_paced
         # A model must not wait behind another while a worker is free.
         self._jobs_per_slot = 1 if is_long else _JOBS_PER_SLOT
-        self._finished = as_completed(loop=cluster.client.loop, with_results=True, raise_errors=False)
+        self._finished = as_completed(loop=driver.cluster.client.loop, with_results=True, raise_errors=False)
         self._running: dict[Any, _Attempt] = {}
         self._again: deque[Job] = deque()
         self._failures: Counter[str] = Counter()
         self._is_waiting = False
 
-    def results(
-        self, jobs: Iterable[Job], use_spare_time: Callable[[], bool] = lambda: False
-    ) -> Iterator[list[Result]]:
+    def results(self, jobs: Iterable[Job]) -> Iterator[list[Result]]:
         """The results that have come since the last, a few times a second at least.
 
         The busier the cluster, the more of them share one write of the ledger. While none has come,
-        `use_spare_time` is called for as long as it says that it did something.
+        the driver uses its spare time.
         """
         fresh = iter(jobs)
         try:
             while self._top_up(fresh):
-                has_worked = self._finished.queue.empty() and use_spare_time()
+                has_worked = self._finished.queue.empty() and self._driver.use_spare_time()
                 futures = self._ended(patience=0 if has_worked else _TICK_SECONDS)
                 ended = [(self._take_back(f), value) for f, value in futures if f in self._running]
                 yield [value for _, value in ended if isinstance(value, Result)]
@@ -152,6 +143,7 @@ class Dispatch:
 
         if isinstance(error, WordkilnError) or is_disk_full(error):
             raise error
+        self._driver.check_inputs()
         died = isinstance(error, KilledWorker | WorkerLost)
         cause = "its worker died, hung or ran out of memory" if died else f"it raised {error!r:.300}"
         if not died:

@@ -55,6 +55,9 @@ class Driver:
                 note_address(self.ledger, self.cluster.options.dashboard_address[0], port)
         return client
 
+    def check_inputs(self) -> None:
+        """Called when a job has failed, to raise a better error. Nothing else changes a run's own inputs."""
+
     def use_spare_time(self) -> bool:
         """Do a little of what later stages need, and say whether there was anything."""
         if not self.modules_to_import:

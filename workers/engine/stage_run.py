@@ -119,9 +119,9 @@ class StageRun:
         cluster = self._driver.cluster
         self._begin(listens=is_paced)
         context = JobContext(self._driver.folder, cluster.needs.lease, cluster.time_limit, process_name())
-        dispatch = Dispatch(self._stage, cluster, self._ledger, context, is_paced=is_paced, is_long=is_long)
+        dispatch = Dispatch(self._stage, self._driver, context, is_paced=is_paced, is_long=is_long)
         cluster.expect(self._jobs_left(last))
-        for results in dispatch.results(chain([first], pending), self._driver.use_spare_time):
+        for results in dispatch.results(chain([first], pending)):
             if results:
                 self._commit([each for result in results for each in (result, *result.bundled)])
             else:
@@ -137,7 +137,7 @@ class StageRun:
             self._tick()
 
         if not self.reuse(job.name, job.fingerprint):
-            self._begin(listens=False)
+            self._begin(is_here=True)
             self._ledger.begin_attempts(self._stage, [job.name])
             surroundings = Surroundings(self._driver.cluster.time_limit, on_progress)
             self._commit([job.perform(self._root, surroundings)])
@@ -153,14 +153,16 @@ class StageRun:
         )
         return [job.name for record in others if record for job in record.jobs]
 
-    def _begin(self, listens: bool) -> None:
+    def _begin(self, listens: bool = False, is_here: bool = False) -> None:
         if self._product:
             self._driver.catalog.withdraw(self._product.name)
         if self._meter:
             return
-        client = self._driver.connect()
-        if listens:
-            client.subscribe_topic(self._driver.cluster.needs.lease.name, self._hear)
+        # A whole run's live page is on the cluster, wherever its jobs are done.
+        if not is_here or self._driver.watch:
+            client = self._driver.connect()
+            if listens:
+                client.subscribe_topic(self._driver.cluster.needs.lease.name, self._hear)
         if self._progress.done:
             log.info("%s: %d of %d already done", self._stage, self._progress.done, self._progress.total)
         self._ledger.set_progress(self._stage, self._progress)

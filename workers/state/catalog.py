@@ -15,6 +15,7 @@ from wordkiln.settings import RunSettings
 from ..graph.order import planned_stages
 from ..graph.products import Product
 from ..graph.table import STAGES
+from .lock import is_driven
 
 
 class Catalog:
@@ -163,6 +164,8 @@ class Catalog:
         return f"its {product.stage} stage {problem}. {self._remedy(product.stage)}"
 
     def _remedy(self, stage: str) -> str:
+        if self.is_planned(stage) and is_driven(self.folder):
+            return "Another command is at work on the run. Wait until it is past that stage."
         if self.is_planned(stage):
             return "`wordkiln resume` makes what is needed."
         return f"Give its `wordkiln run` again with --until {stage}."

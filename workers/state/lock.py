@@ -6,6 +6,7 @@ only within a machine, so a driver also touches its lease every few seconds, for
 
 import errno
 import fcntl
+import fnmatch
 import os
 import re
 import socket
@@ -58,7 +59,7 @@ def driving(folder: RunFolder) -> Iterator[Path]:
         stack.enter_context(_heartbeat(lease))
         _outwait_unseen_drivers(folder, lease, has_locks)
         # Among these is the lease of a killed driver, whose jobs may still be running.
-        for draft in set(folder.root.rglob(atomic.DRAFT_PATTERN)) - {lease}:
+        for draft in set(_drafts(folder.root)) - {lease}:
             atomic.remove(draft)
         stack.callback(atomic.lease.reset, atomic.lease.set(lease))
         yield lease
@@ -93,6 +94,13 @@ def is_suspended(folder: RunFolder) -> bool:
             if psutil.Process(int(here[1])).status() == psutil.STATUS_STOPPED:
                 return True
     return time.time() - holder.touched_at > _SILENCE_SECONDS / 2
+
+
+def _drafts(root: Path) -> Iterator[Path]:
+    """A folder with a lock of its own is an analysis's, which may be at work and clears its own drafts."""
+    for parent, folders, files in os.walk(root):
+        folders[:] = [name for name in folders if not RunFolder(Path(parent, name)).lock.exists()]
+        yield from (Path(parent, name) for name in fnmatch.filter(folders + files, atomic.DRAFT_PATTERN))
 
 
 def _acquire(descriptor: int, folder: RunFolder) -> bool:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkiln.arrays import Ints
-from wordkiln.formats import shards
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE
-from wordkiln.formats.run_folder import CountsFolder, RunFolder
+from wordkiln.formats.run_folder import CountsFolder
+from wordkiln.formats.shards import Trees, read_table
 from wordkiln.pipeline.contexts.recipes import PairSettings
-from wordkiln.pipeline.corpus.words import WordReader
+from wordkiln.pipeline.corpus.examples import best_rows, sentence_flaws
+from wordkiln.pipeline.corpus.reader import Corpus
 from wordkiln.pipeline.counting.ids import ContextIds, WordIds, find_pairs
 
 _SHOWN_CONTEXTS = 3
@@ -45,29 +46,25 @@ class _Association(NamedTuple):
 _Pair = tuple[int, int]
 
 
-def explain_pairs(
-    run: RunFolder,
-    counts: CountsFolder,
-    shard_names: Sequence[str],
-    pairs: Sequence[tuple[str, str]],
-    settings: PairSettings,
-) -> list[Explanation]:
-    """Explain each pair of words. `settings` are those that `counts` were made with."""
+def explain_pairs(corpus: Corpus, product: str, pairs: Sequence[tuple[str, str]]) -> list[Explanation]:
+    """Explain each pair of words by the contexts that are one of the run's products."""
+    settings = PairSettings.of(corpus.require(product, verify=False).settings)
+    counts = corpus.folder.counts(product)
     word_ids, context_ids = WordIds(counts.words), ContextIds(counts.contexts)
-    contexts = shards.read_table(counts.contexts)
+    contexts = read_table(counts.contexts)
     ids = {word: word_ids.of_word(word) for pair in pairs for word in pair}
     occurrences = _occurrences(counts, list(ids.values()), len(word_ids))
     totals = contexts["count"].to_numpy()
     profiles = {word: _profile(occurrences, ids[word], totals) for word in ids}
     chosen = {(word, other): _most_shared(profiles[word], profiles[other]) for word, other in pairs}
 
-    def locate(trees: shards.Trees) -> tuple[Ints, Ints]:
+    def locate(trees: Trees) -> tuple[Ints, Ints]:
         found = find_pairs(trees, word_ids, context_ids, settings)
         return np.column_stack([found.word_ids, context_ids(found.context_keys)]), found.tokens
 
     wanted = {(ids[word], context) for pair in pairs for context in chosen[pair] for word in pair}
-    examples = _examples(WordReader(run, settings), shard_names, locate, occurrences, wanted)
-    words = shards.read_table(counts.words)["word"]
+    examples = _examples(corpus, locate, occurrences, wanted)
+    words = read_table(counts.words)["word"]
 
     def shared(word: str, other: str, context: int) -> SharedContext:
         return SharedContext(
@@ -110,20 +107,20 @@ def _most_shared(one: dict[int, _Association], other: dict[int, _Association]) -
 
 
 def _examples(
-    reader: WordReader,
-    shard_names: Sequence[str],
-    locate: Callable[[shards.Trees], tuple[Ints, Ints]],
+    corpus: Corpus,
+    locate: Callable[[Trees], tuple[Ints, Ints]],
     occurrences: Ints,
     wanted: set[_Pair],
 ) -> dict[_Pair, str]:
-    """Reads first the shard that seems to hold most of what is missing, and takes short sentences."""
+    """Reads first the shard that seems to hold most of what is missing."""
+    reader, shards = corpus.word_reader(), corpus.shards(parsed=True, verify=False)
     likely_in: defaultdict[int, set[_Pair]] = defaultdict(set)
     has_wanted_context = np.isin(occurrences[:, 1], [context for _, context in wanted])
     for word, context, shard in occurrences[has_wanted_context].tolist():
         if (word, context) in wanted:
             likely_in[shard].add((word, context))
     found: dict[_Pair, str] = {}
-    unread = set(range(len(shard_names)))
+    unread = set(range(len(shards)))
 
     def priority(shard: int) -> tuple[int, bool, int]:
         # A wrong guess is still in the right id file.
@@ -134,13 +131,14 @@ def _examples(
     while (missing := wanted - found.keys()) and unread:
         shard = max(unread, key=priority)
         unread.remove(shard)
-        trees = reader.trees(shard_names[shard])
-        texts = shards.read_sentences(reader.run.sentences(shard_names[shard]))
+        trees = reader.trees(shards[shard].name)
         pairs, tokens = locate(trees)
         rows = np.flatnonzero(np.isin(pairs[:, 1], [context for _, context in missing]))
-        sentences = trees.tokens.sentence_of_token[tokens[rows]]
-        candidates = zip(map(tuple, pairs[rows].tolist()), sentences, strict=True)
-        for pair, sentence in sorted(candidates, key=lambda candidate: len(texts[candidate[1]])):
-            if pair in missing:
-                found.setdefault(pair, texts[sentence])
+        pairs, sentences = pairs[rows].astype(np.int64), trees.tokens.sentence_of_token[tokens[rows]]
+        best = best_rows(pairs[:, 0] << 32 | pairs[:, 1], sentence_flaws(trees.tokens)[sentences])
+        for (word, context), text in zip(
+            pairs[best].tolist(), shards[shard].texts(sentences[best]), strict=True
+        ):
+            if (word, context) in missing:
+                found[word, context] = text
     return found

@@ -7,22 +7,22 @@ from pathlib import Path
 from wordkiln.analysis.compare.groups import Grouping
 from wordkiln.analysis.compare.results import FORMAT_VERSION, Comparison
 from wordkiln.analysis.compare.steps import Request, Steps
-from wordkiln.errors import RunFolderError, SettingsError
+from wordkiln.api.open import open as open_corpus
+from wordkiln.errors import SettingsError
 from wordkiln.formats.fingerprints import fingerprint
-from wordkiln.formats.layout import field_columns
 from wordkiln.formats.outputs import check_output_folder
+from wordkiln.pipeline.corpus.reader import Corpus
 from wordkiln.progress import log
 from wordkiln.reporting.comparison_files import COMPARISON_FOLDER, read_comparison, write_comparison
-from wordkiln.workers.analysis import working_in
+from wordkiln.workers.analysis import running
 from wordkiln.workers.cluster.connection import DEFAULT_DASHBOARD, ClusterOptions
-from wordkiln.workers.state.catalog import Catalog
-from wordkiln.workers.state.reading import open_catalog
 
 _MOST_NAME_CHARACTERS = 40
+_WORKSPACE = "unfinished-comparison"
 
 
 def compare(
-    run: str | Path,
+    run: str | Path | Corpus,
     *,
     group: Mapping[str, str | Sequence[str]] | Sequence[str] | None = None,
     by: str | None = None,
@@ -47,7 +47,7 @@ def compare(
         out: A folder for the table, the JSON and the page. By default, one under the run's `comparisons/`.
         min_count: The uses that a word needs in a group, to be compared there.
         force: Replace a comparison that is in `out`.
-        workers: Local workers. By default, as many as the machine has room for.
+        workers: Local workers. By default, as many as there is room for, or none for a small corpus.
         scheduler: The address of a Dask scheduler, whose workers are used instead.
         dashboard: The address of the local dashboard.
         worker_memory: Each local worker's limit, such as "4GB".
@@ -64,48 +64,25 @@ def compare(
     grouping = Grouping.of(group, by)
     if min_count < 1:
         raise SettingsError(f"min_count = {min_count}: give 1 or more.")
-    catalog = open_catalog(run)
-    request = Request(grouping, _field_column(catalog, by), min_count)
-    key = _key(catalog, request, verify=True)
-    folder = Path(out).expanduser().absolute() if out else _default_folder(catalog, grouping, key)
+    corpus, request = open_corpus(run), Request(grouping, min_count)
+    if by is not None:
+        corpus.require_field(by)
+    inputs = corpus.digest(), corpus.require("vocabulary").digest
+    key = fingerprint(FORMAT_VERSION, inputs, list(grouping.patterns.items()), by, min_count)
+    folder = Path(out).expanduser().absolute() if out else _default_folder(corpus, grouping, key)
     if not (out or force) and (earlier := read_comparison(folder)):
         log.info("compare: already done")
         return earlier
-    inputs = [file.path for file in catalog.manifest.files]
-    check_output_folder(folder, COMPARISON_FOLDER, force=force, inputs=inputs)
-    with working_in(folder, catalog, key, options) as workspace:
-        steps = Steps(catalog, request, workspace)
+    check_output_folder(folder, COMPARISON_FOLDER, force=force, inputs=corpus.input_files)
+    with running(corpus, key, options, folder / _WORKSPACE) as runner:
+        steps = Steps(corpus, request, runner)
         groups, _, is_ordered = steps.assign_documents()
-        words = steps.compare_words(groups)
-        if _key(open_catalog(run), request, verify=False) != key:
-            raise RunFolderError(f"{run}: has changed during the comparison. Give the same command again.")
-        comparison = Comparison(groups, is_ordered, min_count, words, folder)
-        write_comparison(comparison, force=force, inputs=inputs)
+        comparison = Comparison(groups, is_ordered, min_count, steps.compare_words(groups), folder)
+        write_comparison(comparison, force=force, inputs=corpus.input_files)
     return comparison
 
 
-def _field_column(catalog: Catalog, field: str | None) -> str | None:
-    if field is None:
-        return None
-    kept = catalog.manifest.settings.keep_field
-    columns = dict(zip(kept, field_columns(kept), strict=True))
-    if field not in columns:
-        known = f" It keeps {', '.join(kept)}." if kept else ""
-        raise SettingsError(
-            f"{catalog.folder.root}: does not keep the field {field!r}.{known} "
-            f"Give its `wordkiln run` again with --keep-field {field}."
-        )
-    return columns[field]
-
-
-def _key(catalog: Catalog, request: Request, verify: bool) -> str:
-    """A fingerprint of all that decides the comparison."""
-    digests = [catalog.require(name, verify).digest for name in (catalog.manifest.text_stage, "vocabulary")]
-    patterns = list(request.grouping.patterns.items())
-    return fingerprint(FORMAT_VERSION, digests, patterns, request.field_column, request.min_count)
-
-
-def _default_folder(catalog: Catalog, grouping: Grouping, key: str) -> Path:
+def _default_folder(corpus: Corpus, grouping: Grouping, key: str) -> Path:
     """Each comparison has its own, so that none replaces another."""
     name = re.sub(r"\W+", "-", " ".join(grouping.patterns) or grouping.field or "")[:_MOST_NAME_CHARACTERS]
-    return catalog.folder.root / "comparisons" / f"{name}-{key[:8]}".lstrip("-")
+    return corpus.folder.root / "comparisons" / f"{name}-{key[:8]}".lstrip("-")

@@ -3,31 +3,30 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordkiln.api.export_conllu import conllu_texts
+from wordkiln.api.open import open as open_corpus
 from wordkiln.errors import SettingsError
-from wordkiln.formats import shards
 from wordkiln.formats.counts import Vocabulary, read_pair_vocabularies
+from wordkiln.formats.layout import field_columns
 from wordkiln.formats.outputs import FolderKind, open_output, output_folder
-from wordkiln.normalization import WordSettings
-from wordkiln.pipeline.corpus.words import WordReader
+from wordkiln.pipeline.corpus.reader import Corpus
+from wordkiln.pipeline.inputs.formats.conllu import document_comments, format_conllu
 from wordkiln.workers.graph.products import contexts_name
-from wordkiln.workers.state.catalog import Catalog
 from wordkiln.workers.state.ledger import Ledger
-from wordkiln.workers.state.reading import open_catalog, parsed_so_far
+from wordkiln.workers.state.reading import parsed_so_far
 
 _CONTEXTS = "contexts"
 _WORD2VECF_FILES = FolderKind(_CONTEXTS, ("dep.contexts", "wv", "cv"))
 
 
 def export(
-    run: str | Path, what: str, out: str | Path, *, recipe: str | None = None, force: bool = False
+    run: str | Path | Corpus, what: str, out: str | Path, *, recipe: str | None = None, force: bool = False
 ) -> Path:
     """Write a run's text, parses or contexts, or what it had to leave out.
 
@@ -48,78 +47,84 @@ def export(
         raise SettingsError(f"Cannot export {what!r}. Choose from {', '.join(_TEXTS)}, {_CONTEXTS}.")
     if recipe and what != _CONTEXTS:
         raise SettingsError(f"--recipe chooses among contexts, and has no effect on {what}. Leave it out.")
-    catalog, path = open_catalog(run), Path(out).expanduser()
-    inputs = [file.path for file in catalog.manifest.files]
+    corpus, path = open_corpus(run), Path(out).expanduser()
     if what == _CONTEXTS:
-        with output_folder(path, _WORD2VECF_FILES, force=force, inputs=inputs) as draft:
-            for name, texts in zip(_WORD2VECF_FILES.files, _contexts(catalog, recipe), strict=True):
+        with output_folder(path, _WORD2VECF_FILES, force=force, inputs=corpus.input_files) as draft:
+            for name, texts in zip(_WORD2VECF_FILES.files, _contexts(corpus, recipe), strict=True):
                 with (draft / name).open("wb") as file:
                     file.writelines(map(str.encode, texts))
     else:
-        with open_output(path, force=force, inputs=inputs) as stream:
-            for text in _TEXTS[what](catalog):
+        with open_output(path, force=force, inputs=corpus.input_files) as stream:
+            for text in _TEXTS[what](corpus):
                 stream.write(text.encode())
     return path
 
 
-def _shards(catalog: Catalog, product: str) -> list[str]:
-    return [job.name for job in catalog.require(product).jobs]
+def _sentences(corpus: Corpus) -> Iterator[str]:
+    return (_lines(shard.texts()) for shard in corpus.shards())
 
 
-def _sentences(catalog: Catalog) -> Iterator[str]:
-    for shard in _shards(catalog, catalog.manifest.text_stage):
-        yield _lines(shards.read_sentences(catalog.folder.sentences(shard)))
-
-
-def _tokens(catalog: Catalog) -> Iterator[str]:
+def _tokens(corpus: Corpus) -> Iterator[str]:
     """Word forms, even where the run's models train on lemmas."""
-    reader = _word_reader(catalog, lemmas=False)
+    reader = corpus.word_reader(lemmas=False)
     normalize = reader.settings.rule.normalize
-    for shard in _shards(catalog, catalog.manifest.text_stage):
-        tokens = reader.tokens(shard)
+    for shard in corpus.shards():
+        tokens = reader.tokens(shard.name)
         words = pa.array(map(normalize, tokens.forms.table), pa.string()).take(tokens.forms.ids)
         yield _lines(pc.binary_join(pa.ListArray.from_arrays(tokens.starts, words), " ").to_pylist())
 
 
-def _phrases(catalog: Catalog) -> Iterator[str]:
+def _phrases(corpus: Corpus) -> Iterator[str]:
     """Each as the models have it, with the number of times that it is one word, most frequent first."""
-    manifest, settings = catalog.manifest, catalog.manifest.settings
-    if settings.phrases is None:
+    if corpus.settings.phrases is None:
         raise SettingsError(
-            f"{catalog.folder.root}: has no phrases. Give its `wordkiln run` again with --phrases auto."
+            f"{corpus.folder.root}: has no phrases. Give its `wordkiln run` again with --phrases auto."
         )
-    reader = _word_reader(catalog, settings.lemmas)
+    reader = corpus.word_reader()
     counts: Counter[str] = Counter()
-    for shard in _shards(catalog, manifest.parsing_stage if settings.lemmas else manifest.text_stage):
-        counts.update(reader.phrase_counts(shard))
+    for shard in corpus.shards(parsed=corpus.settings.lemmas):
+        counts.update(reader.phrase_counts(shard.name))
     yield _lines(
         [f"{word}\t{counts[word]}" for word in sorted(counts, key=lambda word: (-counts[word], word))]
     )
 
 
-def _word_reader(catalog: Catalog, lemmas: bool) -> WordReader:
-    for name in ("phrases", "casing"):
-        if name in catalog.products:
-            catalog.require(name)
-    settings = WordSettings.of(catalog.products["vocabulary"].settings)
-    return WordReader(catalog.folder, replace(settings, lemmas=lemmas))
+def _conllu(corpus: Corpus) -> Iterator[str]:
+    documents, headings = corpus.documents, field_columns(list(corpus.documents.fields))
+    # The last one that was opened. A document may go on in the next shard.
+    opened: int | None = None
+    for shard, first in zip(corpus.shards(parsed=True), corpus.sentence_starts.tolist(), strict=False):
+        trees, comments = shard.trees(), {}
+        numbers = np.flatnonzero(trees.tokens.lengths)
+        for number, document in zip(
+            numbers.tolist(), documents.of_sentences(first + numbers).tolist(), strict=True
+        ):
+            if document == opened:
+                continue
+            values = [column[document].as_py() for column in documents.fields.values()]
+            # Text that has no ids needs no `# newdoc`, unless to end a document that has one.
+            if opened is not None or documents.ids[document] or any(values):
+                fields = dict(zip(headings, values, strict=True))
+                comments[number], opened = document_comments(documents.ids[document], fields), document
+        yield "".join(format_conllu(trees, shard.texts(), first + 1, comments))
 
 
-def _dropped(catalog: Catalog) -> Iterator[str]:
-    paths = map(catalog.folder.dropped, _shards(catalog, "split"))
+def _dropped(corpus: Corpus) -> Iterator[str]:
+    paths = (corpus.folder.dropped(job.name) for job in corpus.require("split").jobs)
     return (path.read_text(encoding="utf-8") for path in paths if path.exists())
 
 
-def _quarantine(catalog: Catalog) -> Iterator[str]:
-    with Ledger.open(catalog.folder.ledger) as ledger:
-        _, quarantine = parsed_so_far(catalog.manifest, ledger)
+def _quarantine(corpus: Corpus) -> Iterator[str]:
+    """From the ledger, which has it while the run is still being parsed."""
+    with Ledger.open(corpus.folder.ledger) as ledger:
+        _, quarantine = parsed_so_far(corpus.manifest, ledger)
     return (json.dumps(asdict(entry), ensure_ascii=False) + "\n" for entry in quarantine)
 
 
-def _contexts(catalog: Catalog, recipe: str | None) -> list[Iterable[str]]:
+def _contexts(corpus: Corpus, recipe: str | None) -> list[Iterable[str]]:
     """The pairs, and the counts of their words and of their contexts."""
-    record = catalog.require(contexts_name(catalog.manifest.settings, recipe))
-    counts = catalog.folder.counts(record.name)
+    record = corpus.require(contexts_name(corpus.settings, recipe))
+    counts = corpus.folder.counts(record.name)
     words, contexts = read_pair_vocabularies(counts)
     word_names, context_names = pa.array(words.names, pa.string()), pa.array(contexts.names, pa.string())
 
@@ -142,11 +147,11 @@ def _lines(lines: list[str]) -> str:
     return "\n".join([*lines, ""])
 
 
-_TEXTS: dict[str, Callable[[Catalog], Iterator[str]]] = {
+_TEXTS: dict[str, Callable[[Corpus], Iterator[str]]] = {
     "sentences": _sentences,
     "tokens": _tokens,
     "phrases": _phrases,
-    "conllu": conllu_texts,
+    "conllu": _conllu,
     "quarantine": _quarantine,
     "dropped": _dropped,
 }

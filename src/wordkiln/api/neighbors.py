@@ -216,17 +216,14 @@ def _explain(
     name: str, model: Vectors, nearest: dict[str, list[tuple[str, float]]], run: Path
 ) -> "list[Explanation]":
     from wordkiln.analysis.explain import explain_pairs
+    from wordkiln.api.open import open as open_corpus
     from wordkiln.formats.run_folder import RunFolder
-    from wordkiln.pipeline.contexts.recipes import PairSettings
     from wordkiln.workers.graph.products import contexts_name
-    from wordkiln.workers.state.reading import open_catalog
 
     if not RunFolder(run).is_run:
         raise SettingsError(f"{name}: is not inside a run, and --explain needs its parses. Give --run RUN.")
-    catalog, corpus = open_catalog(run), model.provenance["corpus"]
-    contexts = catalog.require(contexts_name(catalog.manifest.settings, corpus.get("recipe")), verify=False)
-    settings = PairSettings.of(contexts.settings)
-    if corpus.get("lemmas", settings.lemmas) != settings.lemmas:
+    corpus, trained_on = open_corpus(run), model.provenance["corpus"]
+    if trained_on.get("lemmas", corpus.settings.lemmas) != corpus.settings.lemmas:
         raise SettingsError(
             f"{name}: and the contexts of {run} differ in --lemmas, so they cannot explain it."
         )
@@ -234,6 +231,5 @@ def _explain(
     pairs = [(own[word], other) for word in own for other, _ in nearest[word][:_EXPLAINED_NEIGHBORS]]
     asked = list(own.values())
     pairs += [(word, other) for at, word in enumerate(asked) for other in asked[at + 1 :] if other != word]
-    shards = [job.name for job in catalog.jobs(catalog.manifest.parsing_stage)]
-    counts = catalog.folder.counts(contexts.name)
-    return explain_pairs(catalog.folder, counts, shards, list(dict.fromkeys(pairs)), settings)
+    contexts = contexts_name(corpus.settings, trained_on.get("recipe"))
+    return explain_pairs(corpus, contexts, list(dict.fromkeys(pairs)))

@@ -1,23 +1,23 @@
 """`propose`: a run's words that WordNet lacks, as a sheet to review, and those accepted, as a lexicon."""
 
+from functools import partial
 from pathlib import Path
 from typing import overload
 
 from wordkiln.analysis.propose.bases import find_base
 from wordkiln.analysis.propose.decisions import read_decisions
 from wordkiln.analysis.propose.extension import Extension, build_extension
-from wordkiln.analysis.propose.proposals import ParsedCorpus, Proposal, find_proposals
-from wordkiln.analysis.propose.sheet import sheet_lines
+from wordkiln.analysis.propose.proposals import Proposal, find_proposals
+from wordkiln.analysis.propose.sheet import sheet_text
 from wordkiln.api.sources import Source, files_of, listed, opened
 from wordkiln.api.status import recommended_model
 from wordkiln.errors import InputError, RunFolderError, SettingsError
-from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.outputs import check_output, open_output
 from wordkiln.formats.text import compression_of
 from wordkiln.models.wordnet.lexicon import load_wordnet
-from wordkiln.normalization import WordSettings
-from wordkiln.pipeline.corpus.words import WordReader
+from wordkiln.pipeline.corpus.reader import Corpus
 from wordkiln.progress import log
+from wordkiln.workers.analysis import running
 from wordkiln.workers.state.catalog import Catalog
 from wordkiln.workers.state.reading import open_catalog
 
@@ -90,27 +90,6 @@ def propose(
     return _write_extension(catalog, out, Path(accepted).expanduser(), base, force)
 
 
-def parsed_corpus(catalog: Catalog) -> ParsedCorpus:
-    folder, manifest = catalog.folder, catalog.manifest
-    stage, lang = manifest.parsing_stage, manifest.settings.lang
-    if stage not in catalog.products or not (catalog.is_planned(stage) or catalog.current(stage)):
-        raise RunFolderError(
-            f"{folder.root}: has no parses, and `propose` needs their lemmas and parts of speech.\n"
-            "Give its `wordkiln run` again with --model blend --model deps, and without --until."
-        )
-    parses, sentences = catalog.require(stage), catalog.require(manifest.text_stage)
-    shards = [job.name for job in parses.jobs]
-    reader = WordReader(folder, WordSettings(lang=lang, lemmas=True, clean="careful"))
-    return ParsedCorpus(
-        folder=folder.root,
-        lang=lang,
-        digest=fingerprint(parses.digest, sentences.digest),
-        sentences=list(map(folder.sentences, shards)),
-        parses=list(map(folder.parses, shards)),
-        read_trees=lambda number: reader.trees(shards[number]),
-    )
-
-
 def chosen_model(catalog: Catalog, given: Source | None) -> Source:
     models = {each.name: each.settings for each in catalog.products_of("train") if catalog.current(each.name)}
     if given is not None and not (isinstance(given, str | Path) and str(given) in models):
@@ -131,8 +110,10 @@ def chosen_model(catalog: Catalog, given: Source | None) -> Source:
 def _write_sheet(
     catalog: Catalog, out: str | Path | None, model: Source | None, min_count: int | None, force: bool
 ) -> list[Proposal]:
-    corpus, source = parsed_corpus(catalog), chosen_model(catalog, model)
-    inputs: list[str | Path] = [*(file.path for file in catalog.manifest.files), *files_of([source])]
+    corpus = Corpus(catalog)
+    corpus.require_trees()
+    source = chosen_model(catalog, model)
+    inputs: list[str | Path] = [*corpus.input_files, *files_of([source])]
     if out is not None:
         if _suffix(out) in (*_WORKBOOKS, ".xml"):
             raise SettingsError(
@@ -142,10 +123,10 @@ def _write_sheet(
     vectors = opened(source)
     if model is None:
         log.info("Using the model %s.", Path(str(source)).name)
-    proposals = find_proposals(corpus, vectors, min_count)
+    proposals = find_proposals(corpus, partial(running, corpus), vectors, min_count)
     if out is not None:
         with open_output(out, force=force, inputs=inputs) as file:
-            file.writelines(map(str.encode, sheet_lines(proposals, "," if _suffix(out) == ".csv" else "\t")))
+            file.write(sheet_text(proposals, "," if _suffix(out) == ".csv" else "\t").encode())
     return proposals
 
 

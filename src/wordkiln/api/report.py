@@ -23,6 +23,7 @@ def report(run: str | Path) -> Path:
     Example:
         >>> webbrowser.open(wordkiln.report("runs/first").as_uri())
     """
+    from wordkiln.pipeline.corpus.reader import Corpus
     from wordkiln.reporting.files import ReportFiles
     from wordkiln.reporting.page import shareable_settings
 
@@ -40,7 +41,9 @@ def report(run: str | Path) -> Path:
     current = status(run)
     inputs = [Path(file.path).name for file in manifest.files]
     settings = shareable_settings(manifest, is_parsed="parse" in current.stages)
-    ReportFiles(folder.report, folder.root).write(results, settings, asdict(current) | {"inputs": inputs})
+    shards = Corpus(catalog).shards(verify=False) if results else []
+    about = asdict(current) | {"inputs": inputs}
+    ReportFiles(folder.report, folder.root).write(results, settings, about, shards)
     return folder.report
 
 

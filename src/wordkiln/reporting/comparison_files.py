@@ -10,8 +10,8 @@ from pydantic import TypeAdapter
 from wordkiln.analysis.compare.results import FORMAT_VERSION, JSON, PAGE, TABLE, Comparison, rows_as_json
 from wordkiln.errors import encodable, printable
 from wordkiln.formats.outputs import FolderKind, output_folder
+from wordkiln.formats.result_tables import Cell, Table, as_csv
 from wordkiln.reporting.comparison_page import render_comparison
-from wordkiln.reporting.tables import Cell, Table, as_csv
 
 COMPARISON_FOLDER = FolderKind("comparison", (JSON, TABLE, PAGE))
 _WORD_COLUMNS = ("word", "shift", "p_value", "q_value", "significant", "echo_of")

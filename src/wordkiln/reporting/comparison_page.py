@@ -1,6 +1,7 @@
 """Renders comparison.html: one file that needs no network and runs no script."""
 
-from wordkiln.analysis.compare.results import TABLE, Comparison, word_pattern
+from wordkiln.analysis.compare.results import TABLE, Comparison
+from wordkiln.pipeline.corpus.examples import word_pattern
 from wordkiln.reporting import templating
 from wordkiln.reporting.comparison_plots import overview, path_of
 

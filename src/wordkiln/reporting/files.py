@@ -10,17 +10,12 @@ from typing import Self
 from wordkiln.errors import InputError
 from wordkiln.formats.atomic import write_text
 from wordkiln.formats.outputs import check_output, is_stream, open_output
+from wordkiln.formats.result_tables import as_csv, as_latex, as_markdown
+from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.reporting.findings import JsonObject
 from wordkiln.reporting.page import Page
 from wordkiln.reporting.page_tables import PAGE_TABLES
-from wordkiln.reporting.tables import (
-    TABLES,
-    as_csv,
-    as_latex,
-    as_markdown,
-    result_tables,
-    with_readable_header,
-)
+from wordkiln.reporting.tables import TABLES, result_tables, with_readable_header
 
 _TABLE_FILES = [
     *(f"{name}.{ending}" for name in TABLES for ending in ("csv", "md", "tex")),
@@ -50,9 +45,15 @@ class ReportFiles:
             check_output(file, force=force, inputs=inputs)
         return files
 
-    def write(self, results: JsonObject, settings: JsonObject, run: JsonObject | None = None) -> None:
+    def write(
+        self,
+        results: JsonObject,
+        settings: JsonObject,
+        run: JsonObject | None = None,
+        shards: Sequence[Shard] = (),
+    ) -> None:
         folder = os.path.relpath(self.folder / "tables", self.page.parent)
-        page = Page(results, run)
+        page = Page(results, run, shards)
         texts = {self.page: page.render(_title(results, run), settings, folder)}
         if run is None:
             texts[self._results] = json.dumps(results, indent=1) + "\n"

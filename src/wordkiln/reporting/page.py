@@ -3,29 +3,33 @@
 import base64
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from wordkiln.formats.manifest import Manifest
-from wordkiln.formats.run_folder import RunFolder
+from wordkiln.formats.result_tables import Cell, cell_text, numeric_columns
 from wordkiln.models.marks import footnote, marked
+from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.reporting import glossary, templating
 from wordkiln.reporting.examples import example_sentences, suggested_words
 from wordkiln.reporting.findings import JsonObject, recommendations
 from wordkiln.reporting.marks import marks_in, with_marked_names
 from wordkiln.reporting.page_tables import page_tables
 from wordkiln.reporting.stored import upgraded
-from wordkiln.reporting.tables import Cell, cell_text, numeric_columns
 
 # With its examples. It leaves room under 5 MB for the tables and charts of 40 models.
 _LOOK_UP_BYTES = 3_300_000
 
 
 class Page:
-    def __init__(self, results: JsonObject, run: JsonObject | None) -> None:
-        """`results` is empty for a run that has not been evaluated, and `run` is None for vectors alone."""
-        self._marks, self._run = marks_in(results), run
+    def __init__(self, results: JsonObject, run: JsonObject | None, shards: Sequence[Shard] = ()) -> None:
+        """`results` is empty for a run that has not been evaluated, and `run` is None for vectors alone.
+
+        The examples come from the `shards`.
+        """
+        self._marks, self._run, self._shards = marks_in(results), run, shards
         if results and run:
             paths = {name: f"models/{name}" for name, about in results["models"].items() if about}
             results = results | {"paths": paths}
@@ -56,8 +60,7 @@ class Page:
         look_up, default, examples = self._results["look_up"], None, {}
         words = look_up["spellings"][: look_up["words"]]
         if self._run:
-            shards = sorted(RunFolder(self._run["folder"]).sentences("*").parent.glob("*.parquet"))
-            examples = example_sentences(shards, words, _LOOK_UP_BYTES - len(json.dumps(look_up)))
+            examples = example_sentences(self._shards, words, _LOOK_UP_BYTES - len(json.dumps(look_up)))
             if blend := self._run["recommended"]:
                 default = marked(blend.name, self._marks.get(blend.name))
         return {

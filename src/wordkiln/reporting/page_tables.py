@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from wordkiln.formats.result_tables import Cell, Percent, Table
 from wordkiln.models.evaluation.analogies import TOTAL
 from wordkiln.models.evaluation.verdicts import SHARE_RIGHT, SPEARMAN
 from wordkiln.reporting.findings import (
@@ -15,7 +16,6 @@ from wordkiln.reporting.findings import (
     title_of,
 )
 from wordkiln.reporting.glossary import describe_model
-from wordkiln.reporting.tables import Cell, Percent, Table
 
 
 def page_tables(results: JsonObject, run: JsonObject | None) -> dict[str, Table]:

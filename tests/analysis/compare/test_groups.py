@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from wordkiln import WordkilnError
-from wordkiln.analysis.compare.documents import Documents
+from wordkiln.analysis.compare.documents import EncodedDocuments
 from wordkiln.analysis.compare.groups import Grouping
 from wordkiln.formats.shards import Strings
 
@@ -12,7 +12,7 @@ FILES = ["/home/maria/text/machado/a.txt", "/home/maria/text/machado/old/b.txt",
 def assigned(labels, given, field=None, each=10, tokens=1000, distinct=10):
     strings = Strings.of([label for label in labels for _ in range(each)])
     size = len(strings.ids)
-    documents = Documents(strings, strings, np.full(size, tokens), np.arange(size) % distinct, [], [])
+    documents = EncodedDocuments(strings, strings, np.full(size, tokens), np.arange(size) % distinct, [], [])
     return Grouping.of(given, field).assign(documents)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from wordkiln.analysis.compare.documents import Documents
+from wordkiln.analysis.compare.documents import EncodedDocuments
 from wordkiln.analysis.compare.stretches import count_stretches, cut_into_stretches
 from wordkiln.formats.shards import Strings
 
@@ -9,7 +9,9 @@ from wordkiln.formats.shards import Strings
 def documents_of(files, tokens, starts=(), own=()):
     names = Strings.of(files)
     hashes = np.arange(len(files), dtype=np.uint64) * 1000
-    return Documents(names, names, np.array(tokens), hashes, [*map(np.array, starts)], [*map(np.array, own)])
+    return EncodedDocuments(
+        names, names, np.array(tokens), hashes, [*map(np.array, starts)], [*map(np.array, own)]
+    )
 
 
 @pytest.mark.parametrize(

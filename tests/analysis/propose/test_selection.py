@@ -11,7 +11,7 @@ from wordkiln.analysis.propose.known import KnownWords
 from wordkiln.analysis.propose.languages import language_of
 from wordkiln.analysis.propose.selection import Selector
 from wordkiln.arrays import starts_of
-from wordkiln.formats.shards import Origin, Strings, Tokens, Trees, write_sentences
+from wordkiln.formats.shards import Strings, Tokens, Trees
 from wordkiln.models.wordnet.lexicon import load_wordnet
 
 pytestmark = pytest.mark.slow
@@ -39,7 +39,10 @@ def known_words(lang):
 
 
 def usages_of(lang, *shards):
-    table = frequencies.take_census(map(trees_of, shards), language_of(lang), known_words(lang)[1])
+    counts = [
+        frequencies.count_shard(trees_of(each), language_of(lang), known_words(lang)[1]) for each in shards
+    ]
+    table = frequencies.merge_counts(zip(starts_of(list(map(len, shards))).tolist(), counts, strict=False))
     return frequencies.usages_in(table, 1)
 
 
@@ -133,14 +136,12 @@ def test_counts_do_not_depend_on_when_they_are_merged(monkeypatch):
     assert sorted(map(repr, usages_of("en", *shards))) == sorted(map(repr, at_once))
 
 
-def test_examples_differ_and_a_long_one_is_cut_around_the_word(tmp_path):
+def test_examples_differ_and_a_long_one_is_cut_around_the_word():
     sentence = with_noun("smartphone")[0]
     [usage] = [
         each for each in usages_of("en", [sentence] * 2, [sentence]) if each.forms == {"smartphone": 3}
     ]
-    paths = [tmp_path / "0.parquet", tmp_path / "1.parquet"]
-    write_sentences(paths[0], ["la " * 20_000 + "smartphone" + " la" * 20_000] * 2, [Origin("", "")] * 2)
-    write_sentences(paths[1], ["A\tsmartphone\x1b\nrang."], [Origin("", "")])
-    [[long, short]] = examples_of([usage], paths)
+    texts = ["la " * 20_000 + "smartphone" + " la" * 20_000] * 2 + ["A\tsmartphone\x1b\nrang."]
+    [[long, short]] = examples_of([usage], lambda numbers: [texts[number] for number in numbers])
     assert " smartphone " in long and len(long) < 310 and long[0] == long[-1] == "…"
     assert short == "A smartphone rang."

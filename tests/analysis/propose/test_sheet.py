@@ -15,7 +15,7 @@ from wordkiln.analysis.propose.bases import find_base
 from wordkiln.analysis.propose.decisions import read_decisions
 from wordkiln.analysis.propose.extension import build_extension
 from wordkiln.analysis.propose.proposals import Proposal, Suggestion
-from wordkiln.analysis.propose.sheet import sheet_lines
+from wordkiln.analysis.propose.sheet import sheet_text
 from wordkiln.models.wordnet.lexicon import load_wordnet
 from wordkiln.models.wordnet.synsets import Synset
 
@@ -50,7 +50,7 @@ def sheet_rows():
         Proposal("redhot", "a", 6, None, [], suggestion(RED_HOT), []),
         Proposal("unwanted", "n", 5, None, animals, None, []),
     ]
-    text = "".join(sheet_lines(proposals, "\t"))
+    text = sheet_text(proposals, "\t")
     return text, list(csv.reader(io.StringIO(text.removeprefix("\ufeff")), delimiter="\t"))
 
 

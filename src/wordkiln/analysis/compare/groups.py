@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wordkiln.analysis.compare.documents import Documents
+from wordkiln.analysis.compare.documents import EncodedDocuments
 from wordkiln.analysis.compare.frequencies import NO_GROUP
 from wordkiln.analysis.compare.results import Group
 from wordkiln.arrays import Flags, Ints
@@ -51,13 +51,13 @@ class Grouping:
             raise SettingsError(f"{len(patterns)} groups are too many. Give at most {MOST_GROUPS}.")
         return cls(patterns, field)
 
-    def assign(self, documents: Documents) -> Assignment:
+    def assign(self, documents: EncodedDocuments) -> Assignment:
         """Refuses groups that overlap, or that are too small to be compared."""
         names, of_document, is_ordered = self.sort(documents)
         groups = [self._measured(name, documents, of_document == number) for number, name in enumerate(names)]
         return Assignment(groups, of_document, is_ordered)
 
-    def sort(self, documents: Documents) -> tuple[list[str], Ints, bool]:
+    def sort(self, documents: EncodedDocuments) -> tuple[list[str], Ints, bool]:
         """The groups' names, each document's group, and whether they are ordered, whatever their sizes."""
         labels = documents.values if self.field else documents.sources
         members = self._members(labels.table)
@@ -107,7 +107,7 @@ class Grouping:
             )
         return {value: [value] for value in values}
 
-    def _measured(self, name: str, documents: Documents, is_member: Flags) -> Group:
+    def _measured(self, name: str, documents: EncodedDocuments, is_member: Flags) -> Group:
         tokens = documents.tokens[is_member]
         _, distinct = np.unique(documents.hashes[is_member], return_index=True)
         copies = (

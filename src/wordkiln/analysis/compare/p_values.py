@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import false_discovery_control
 
 from wordkiln.analysis.compare.permutation import ENOUGH_AS_LARGE
 from wordkiln.arrays import Doubles, Flags, Ints
@@ -63,11 +64,7 @@ def settled(
 
 def q_values(p_values: Doubles) -> Doubles:
     """The least false discovery rate at which each word is significant (Benjamini and Hochberg 1995)."""
-    order = np.argsort(p_values, kind="stable")
-    scaled = p_values[order] * _CAUTION * len(order) / np.arange(1, len(order) + 1)
-    found = np.empty(len(order))
-    found[order] = np.minimum(np.minimum.accumulate(scaled[::-1])[::-1], 1)
-    return found
+    return np.asarray(np.minimum(_CAUTION * false_discovery_control(p_values), 1))
 
 
 def is_significant(p_values: Doubles) -> Flags:

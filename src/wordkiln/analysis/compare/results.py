@@ -1,13 +1,12 @@
 """What a comparison says of its groups and its words."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 # The version of comparison.json. Raise it too when the same run and groups would give other results.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 JSON, TABLE, PAGE = "comparison.json", "comparison.csv", "comparison.html"
 
 
@@ -32,7 +31,7 @@ class Usage:
     neighbors: list[str]
     contexts: list[str]
     sentence: str | None
-    # The title or file that the sentence is from.
+    # The id, title or file that the sentence is from.
     document: str | None
 
 
@@ -99,9 +98,3 @@ class Comparison:
 def rows_as_json(rows: Sequence[WordShift]) -> str:
     """A list with a word a line."""
     return "[\n" + ",\n".join(json.dumps(row, default=vars) for row in rows) + "\n]"
-
-
-def word_pattern(word: str) -> re.Pattern[str]:
-    """Finds a word or phrase of the vocabulary in a sentence, unless it is a lemma of another form."""
-    spelling = re.escape(word).replace("_", "[ _]")
-    return re.compile(rf"(?<!\w)({spelling})(?!\w)", re.IGNORECASE)

@@ -8,10 +8,9 @@ import numpy as np
 from wordkiln.analysis.compare.collocates import NOTHING
 from wordkiln.analysis.compare.findings import Findings
 from wordkiln.analysis.compare.p_values import is_significant, q_values
-from wordkiln.analysis.compare.results import Usage, WordShift, word_pattern
+from wordkiln.analysis.compare.results import Usage, WordShift
 from wordkiln.arrays import Doubles, Ints
-
-_MOST_SENTENCE_CHARACTERS = 320
+from wordkiln.pipeline.corpus.examples import quotation
 
 
 class Example(NamedTuple):
@@ -48,7 +47,7 @@ def describe(
             shift=round(float(from_first[row, group]), 4),
             neighbors=named(neighbors[group][row]),
             contexts=named(tested.contexts[row, group]),
-            sentence=_around(word_names[word], example.sentence),
+            sentence=quotation(example.sentence, [word_names[word]]),
             document=example.document,
         )
 
@@ -84,14 +83,3 @@ def _shifts(tested: Findings) -> tuple[Doubles, Doubles]:
         largest = np.maximum(largest, distances.max(axis=1))
         from_first[firsts == group] = distances[firsts == group]
     return largest, from_first
-
-
-def _around(word: str, sentence: str) -> str:
-    """A long sentence is cut to the part that has the word."""
-    if len(sentence) <= _MOST_SENTENCE_CHARACTERS:
-        return sentence
-    found = word_pattern(word).search(sentence)
-    middle = found.start() if found else 0
-    first = max(min(middle - _MOST_SENTENCE_CHARACTERS // 2, len(sentence) - _MOST_SENTENCE_CHARACTERS), 0)
-    end = first + _MOST_SENTENCE_CHARACTERS
-    return ("…" if first else "") + sentence[first:end] + ("…" if end < len(sentence) else "")

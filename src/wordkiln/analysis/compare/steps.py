@@ -7,7 +7,7 @@ import numpy as np
 
 from wordkiln.analysis.compare.collocates import NOTHING
 from wordkiln.analysis.compare.confounds import ECHO_ROUND, without_echoes
-from wordkiln.analysis.compare.documents import Documents
+from wordkiln.analysis.compare.documents import EncodedDocuments, Units
 from wordkiln.analysis.compare.findings import Background, Findings
 from wordkiln.analysis.compare.frequencies import LEAST_DOCUMENTS_OF_A_WORD, NO_GROUP, Census
 from wordkiln.analysis.compare.groups import Assignment, Grouping
@@ -17,15 +17,13 @@ from wordkiln.analysis.compare.rows import Example, describe
 from wordkiln.analysis.compare.stretches import count_stretches, cut_into_stretches
 from wordkiln.analysis.compare.tasks import Tasks, load_arrays, save_arrays
 from wordkiln.analysis.compare.uses import OFFSET_BITS
+from wordkiln.analysis.runner import Runner, Task
 from wordkiln.arrays import Ints, ceil_div
 from wordkiln.errors import InputError
-from wordkiln.formats.counts import SHARDS_PER_ID_FILE, Vocabulary
 from wordkiln.formats.shards import read_table
-from wordkiln.normalization import WordSettings, is_punctuation
+from wordkiln.normalization import is_punctuation
+from wordkiln.pipeline.corpus.reader import Corpus
 from wordkiln.progress import log
-from wordkiln.workers.analysis import Task, Workspace
-from wordkiln.workers.counting.word_source import WordSource
-from wordkiln.workers.state.catalog import Catalog
 
 # Either is a second or two of work.
 _WORDS_PER_JOB = 2500
@@ -34,32 +32,24 @@ _DEALT_DOCUMENTS_PER_JOB = 300_000_000
 
 class Request(NamedTuple):
     grouping: Grouping
-    # The column of the sentences that has the grouping's field.
-    field_column: str | None
     min_count: int
 
 
 class Steps:
-    def __init__(self, catalog: Catalog, request: Request, workspace: Workspace) -> None:
-        self._request, self._workspace = request, workspace
-        product = catalog.products["vocabulary"]
-        names = [job.name for job in catalog.jobs(product.reads[0])]
-        # For each file of ids, the shards that it holds.
-        self._shards = [
-            names[at : at + SHARDS_PER_ID_FILE] for at in range(0, len(names), SHARDS_PER_ID_FILE)
-        ]
-        source = WordSource(catalog.folder, WordSettings.of(product.settings), catalog.key(product))
-        self._tasks = Tasks(source, len(self._shards), workspace.root)
-        self._words = Vocabulary.read(catalog.folder.counts(product.name).words).names
+    def __init__(self, corpus: Corpus, request: Request, runner: Runner) -> None:
+        self._corpus, self._request, self._runner = corpus, request, runner
+        self._tasks = Tasks(corpus.encoded(), runner.root)
+        self._vocabulary = corpus.vocabulary()
+        self._words = self._vocabulary.names
 
     def assign_documents(self) -> Assignment:
-        tasks: dict[str, Task] = {
-            f"passages-{file:06d}.parquet": partial(
-                self._tasks.find_passages, file, shards, self._request.field_column
-            )
-            for file, shards in enumerate(self._shards)
-        }
-        documents = Documents.of(list(map(read_table, self._workspace.make("documents", tasks))))
+        units = Units.of(self._corpus.documents, self._request.grouping.field)
+        tasks: dict[str, Task] = {}
+        for file, text in enumerate(self._tasks.texts):
+            sentences = np.arange(text.sentence_starts[0], text.sentence_starts[-1])
+            own = units.of_document[self._corpus.documents.of_sentences(sentences)].astype(np.int32)
+            tasks[f"passages-{file:06d}.parquet"] = partial(self._tasks.find_passages, file, own)
+        documents = EncodedDocuments.of(units, list(map(read_table, self._runner.make("documents", tasks))))
         if self._request.grouping.field is None:
             documents = self._with_long_files_cut(documents)
         assignment = self._request.grouping.assign(documents)
@@ -71,7 +61,7 @@ class Steps:
             save_arrays(self._tasks.grouped_passages(file), starts, own, assignment.of_document[own])
         return assignment
 
-    def _with_long_files_cut(self, documents: Documents) -> Documents:
+    def _with_long_files_cut(self, documents: EncodedDocuments) -> EncodedDocuments:
         _, groups, _ = self._request.grouping.sort(documents)
         stretches = count_stretches(documents, groups)
         if not (is_cut := stretches > 1).any():
@@ -106,11 +96,12 @@ class Steps:
         )
 
     def _count(self, groups: list[Group]) -> tuple[Census, Background]:
-        tasks, make = self._tasks, self._workspace.make
-        [vectors] = make("contexts", {tasks.context_vectors.name: tasks.learn_context_vectors})
+        tasks, make = self._tasks, self._runner.make
+        learn = partial(tasks.learn_context_vectors, self._vocabulary.counts)
+        [vectors] = make("contexts", {tasks.context_vectors.name: learn})
         counting: dict[str, Task] = {
             f"census-{file:06d}.npz": partial(tasks.count, file, len(groups), len(self._words))
-            for file in range(tasks.files)
+            for file in range(len(tasks.texts))
         }
         census = Census.total(load_arrays(path, Census) for path in make("counts", counting))
         # Rows that share an id are one document in many passages, and must not seem to be many to draw from.
@@ -129,7 +120,7 @@ class Steps:
         tasks: dict[str, Task] = {
             f"findings-{job:06d}.npz": partial(self._tasks.examine, words[job::jobs]) for job in range(jobs)
         }
-        return Findings.joined(load_arrays(path, Findings) for path in self._workspace.make("words", tasks))
+        return Findings.joined(load_arrays(path, Findings) for path in self._runner.make("words", tasks))
 
     def _test_echoes(self, tested: Findings, places: Ints, without: Ints, reshuffles: int) -> Tallies:
         return self._reshuffle(tested, ECHO_ROUND, places, np.zeros_like(places), reshuffles, without)
@@ -161,7 +152,7 @@ class Steps:
             for job in range(jobs)
         }
         tallies = Tallies(np.zeros_like(places), np.zeros_like(places))
-        for job, path in enumerate(self._workspace.make(step, tasks)):
+        for job, path in enumerate(self._runner.make(step, tasks)):
             tallies.reshuffles[job::jobs], tallies.as_large[job::jobs] = load_arrays(path, Tallies)
         return tallies
 
@@ -172,15 +163,18 @@ class Steps:
             f"neighbors-{group}.npz": partial(self._tasks.find_neighbors, group, counts)
             for group, counts in enumerate(census.uses)
         }
+        neighbors = [load_arrays(path, np.array) for path in self._runner.make("neighbors", tasks)]
         places = np.unique(findings.examples[findings.examples != NOTHING])
-        files = places >> OFFSET_BITS
+        files, offsets = np.divmod(places, 1 << OFFSET_BITS)
+        sentences = np.zeros_like(places)
         for file in np.unique(files).tolist():
-            find = partial(self._tasks.find_sentences, file, self._shards[file], places[files == file])
-            tasks[f"sentences-{file:06d}.parquet"] = find
-        paths, groups = self._workspace.make("examples", tasks), len(census.uses)
-        rows = (row for path in paths[groups:] for row in read_table(path).to_pylist())
-        examples = {row["place"]: Example(row["text"], row["document"]) for row in rows}
-        return [load_arrays(path, np.array) for path in paths[:groups]], examples
+            numbers, ends = self._tasks.texts[file].sentences()
+            sentences[files == file] = numbers[np.searchsorted(ends, offsets[files == file])]
+        documents = self._corpus.documents
+        names = map(documents.name, documents.of_sentences(sentences).tolist())
+        return neighbors, dict(
+            zip(places.tolist(), map(Example, self._corpus.texts(sentences), names), strict=True)
+        )
 
     def _no_word_to_test(self) -> InputError:
         return InputError(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wordkiln.analysis.compare.documents import Documents
+from wordkiln.analysis.compare.documents import EncodedDocuments
 from wordkiln.analysis.compare.frequencies import NO_GROUP
 from wordkiln.analysis.compare.groups import LEAST_DOCUMENTS
 from wordkiln.arrays import Flags, Ints, ranges, starts_of
@@ -13,7 +13,7 @@ LONG_FILE_TOKENS = 250_000
 _STRETCHES_PER_GROUP, _LEAST_STRETCH_TOKENS = 50, 10_000
 
 
-def count_stretches(documents: Documents, groups: Ints) -> Ints:
+def count_stretches(documents: EncodedDocuments, groups: Ints) -> Ints:
     """For each document, the stretches to cut it into. All are 1 unless a group would be too small."""
     is_long = _is_whole_file(documents) & (documents.tokens > LONG_FILE_TOKENS) & (groups != NO_GROUP)
     members = [groups == group for group in np.unique(groups[is_long])]
@@ -25,7 +25,7 @@ def count_stretches(documents: Documents, groups: Ints) -> Ints:
     return np.where(is_long, np.maximum(documents.tokens // length, 1), 1)
 
 
-def cut_into_stretches(documents: Documents, stretches: Ints) -> Documents:
+def cut_into_stretches(documents: EncodedDocuments, stretches: Ints) -> EncodedDocuments:
     """Document `i` becomes `stretches[i]` consecutive documents of equal length."""
     files = list(zip(documents.passage_starts, documents.passage_documents, strict=True))
     lengths = np.zeros_like(stretches)
@@ -49,7 +49,7 @@ def cut_into_stretches(documents: Documents, stretches: Ints) -> Documents:
         passage_documents.append(np.array(new_documents, np.int64))
     origins = np.repeat(np.arange(len(stretches)), stretches)
     places = ranges(np.zeros_like(stretches), stretches)
-    return Documents(
+    return EncodedDocuments(
         sources=documents.sources.take(origins),
         values=documents.values.take(origins),
         # These add up to the document's.
@@ -61,6 +61,6 @@ def cut_into_stretches(documents: Documents, stretches: Ints) -> Documents:
     )
 
 
-def _is_whole_file(documents: Documents) -> Flags:
+def _is_whole_file(documents: EncodedDocuments) -> Flags:
     files = documents.sources.ids
     return np.asarray(np.bincount(files)[files] == 1)

@@ -9,15 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordkiln.analysis.propose.languages import Language
-from wordkiln.analysis.propose.occurrences import AFTER, BEFORE, TERM, WORST_EXAMPLE, Occurrences, ShardReader
+from wordkiln.analysis.propose.occurrences import AFTER, BEFORE, TERM, Occurrences, ShardReader
 from wordkiln.formats.shards import Strings, Trees
+from wordkiln.pipeline.corpus.examples import MOST_FLAWS
 
 _KEYS = ["lemma", "part_of_speech", "form"]
 _COUNTS = ["count", "capitalised", "lower_case", "in_prose", "among_unknown", "typical"]
 # Sentences to quote: the first and last of the best, and of all. Each is a rank above the bits of a place,
-# so that the least of two is the one to keep. A place is a shard's number above the bits of a sentence's.
+# so that the least of two is the one to keep. A place is a sentence's number in the corpus.
 _EXAMPLES = ["best_first", "best_last", "first", "last"]
-_SENTENCE_BITS, _PLACE_BITS = 24, 56
+_PLACE_BITS = 56
 _LAST_PLACE = (1 << _PLACE_BITS) - 1
 _ROWS_PER_MERGE = 1_000_000
 # Past this many rows the rarest go, which bounds memory. A count can then be a little low.
@@ -45,12 +46,11 @@ class Usage:
     from_start: list[int] = field(default_factory=list)
     from_end: list[int] = field(default_factory=list)
 
-    def examples(self) -> list[tuple[int, int]]:
-        """The numbers of each one's shard and sentence, best first."""
+    def examples(self) -> list[int]:
+        """The numbers of their sentences, best first."""
         ranked = [(each >> _PLACE_BITS, each & _LAST_PLACE) for each in self.from_start]
         ranked += [(each >> _PLACE_BITS, _LAST_PLACE - (each & _LAST_PLACE)) for each in self.from_end]
-        places = dict.fromkeys(place for _, place in sorted(ranked))
-        return [divmod(place, 1 << _SENTENCE_BITS) for place in places]
+        return list(dict.fromkeys(place for _, place in sorted(ranked)))
 
     @property
     def commonest_form(self) -> str:
@@ -63,30 +63,34 @@ class Usage:
         return replace(self, **counts, forms=forms, from_start=from_start, from_end=from_end)
 
 
-def take_census(shards: Iterable[Trees], language: Language, known: Collection[str]) -> pa.Table | None:
-    """A row for each lemma, part of speech and form. None if no shard has lemmas and tags."""
+def count_shard(trees: Trees, language: Language, known: Collection[str]) -> pa.Table:
+    """A row for each lemma, part of speech and form. It has no column if the trees lack lemmas or tags."""
+    if not _is_annotated(trees):
+        return pa.table({})
+    reader = ShardReader(trees, language, known)
+    found = (reader.words(), *reader.neighbours(), *reader.terms())
+    return pa.concat_tables(map(_counted, found))
+
+
+def merge_counts(shards: Iterable[tuple[int, pa.Table]]) -> pa.Table | None:
+    """From the number of each shard's first sentence, and its counts. None if none has lemmas and tags."""
     merged: list[pa.Table] = []
     waiting: list[pa.Table] = []
-    for number, trees in enumerate(shards):
-        if not _is_annotated(trees):
-            continue
-        reader = ShardReader(trees, language, known)
-        for found in (reader.words(), *reader.neighbours(), *reader.terms()):
-            waiting.append(_counted(found, number))
+    for first_sentence, table in shards:
+        if table.num_columns:
+            waiting.append(_renumbered(table, first_sentence))
         if sum(map(len, waiting)) > max(_ROWS_PER_MERGE, sum(map(len, merged))):
             merged, waiting = [_pruned(_summed(merged + waiting))], []
-    if not (merged or waiting):
-        return None
-    return _summed(merged + waiting)
+    return _summed(merged + waiting) if merged or waiting else None
 
 
-def usages_in(census: pa.Table, min_count: int) -> list[Usage]:
+def usages_in(table: pa.Table, min_count: int) -> list[Usage]:
     """Those of the single words, in any part of speech, and of the terms, whose lemma is that frequent."""
-    totals = census.group_by("lemma", use_threads=False).aggregate([("count", "sum")])
+    totals = table.group_by("lemma", use_threads=False).aggregate([("count", "sum")])
     frequent = totals.filter(pc.field("count_sum") >= min_count)["lemma"].combine_chunks()
     # Most neighbours occur once, and only a word's commonest one matters.
     is_stray = pc.field("part_of_speech").isin([BEFORE, AFTER]) & (pc.field("count") == 1)
-    rows = census.filter(pc.field("lemma").isin(frequent) & ~is_stray)
+    rows = table.filter(pc.field("lemma").isin(frequent) & ~is_stray)
     steps = [(name, "sum") for name in _COUNTS] + [(name, "list") for name in ("form", "count", *_EXAMPLES)]
     grouped = rows.group_by(["lemma", "part_of_speech"], use_threads=False).aggregate(steps)
     return [
@@ -102,8 +106,8 @@ def usages_in(census: pa.Table, min_count: int) -> list[Usage]:
     ]
 
 
-def count_words(census: pa.Table) -> int:
-    words = census.filter(~pc.field("part_of_speech").isin([BEFORE, AFTER, TERM]))
+def count_words(table: pa.Table) -> int:
+    words = table.filter(~pc.field("part_of_speech").isin([BEFORE, AFTER, TERM]))
     return int(pc.sum(words["count"]).as_py() or 0)
 
 
@@ -112,11 +116,11 @@ def _is_annotated(trees: Trees) -> bool:
     return all(column is not None and not column.is_one_of("_", "").all() for column in columns)
 
 
-def _counted(found: Occurrences, shard: int) -> pa.Table:
-    places = shard << _SENTENCE_BITS | found.sentences.astype(np.int64)
+def _counted(found: Occurrences) -> pa.Table:
+    places = found.sentences.astype(np.int64)
     is_poor = found.signs["capitalised"] | ~found.signs["in_prose"]
-    ranks = (found.flaws + is_poor * WORST_EXAMPLE) << _PLACE_BITS
-    last_rank = (2 * WORST_EXAMPLE + 1) << _PLACE_BITS
+    ranks = (found.flaws + is_poor * MOST_FLAWS) << _PLACE_BITS
+    last_rank = (2 * MOST_FLAWS + 1) << _PLACE_BITS
     columns = {
         "lemma": _joined(found.lemmas),
         "part_of_speech": _joined([found.part_of_speech]),
@@ -129,6 +133,15 @@ def _counted(found: Occurrences, shard: int) -> pa.Table:
         "last": last_rank | (_LAST_PLACE - places),
     }
     return _summed([pa.table(columns)])
+
+
+def _renumbered(table: pa.Table, first_sentence: int) -> pa.Table:
+    """With its examples' numbers in the corpus, for those in their shard."""
+    for name in _EXAMPLES:
+        # The places of the last ones count back from the end.
+        step = -first_sentence if name.endswith("last") else first_sentence
+        table = table.set_column(table.column_names.index(name), name, pc.add(table[name], step))
+    return table
 
 
 def _joined(words: list[Strings]) -> pa.Array:

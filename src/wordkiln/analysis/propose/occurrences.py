@@ -1,15 +1,14 @@
 """Finds the words and possible terms in one shard of trees, and notes how each occurrence is used."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from wordkiln.analysis.propose.languages import Language
 from wordkiln.arrays import Flags, Ints
-from wordkiln.formats.shards import Strings, Tokens, Trees
+from wordkiln.formats.shards import Strings, Trees
+from wordkiln.pipeline.corpus.examples import sentence_flaws
 
 # Universal tags, by WordNet's part of speech.
 OPEN_TAGS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "r": "ADV"}
@@ -21,9 +20,6 @@ _FUNCTION_TAGS = ("ADP", "AUX", "CCONJ", "DET", "INTJ", "NUM", "PART", "PRON", "
 _QUOTES = tuple("\"'“”‘’«»")
 _JOINERS = tuple("-/=_\\|{}")
 _LONGEST_WORD = 40
-# An example reads best at about this many tokens.
-_IDEAL_LENGTH, _LENGTH_STEP = 18, 8
-_FLAW_OF_A_FRAGMENT, _FLAW_OF_CLUTTER, WORST_EXAMPLE = 3, 4, 15
 
 
 class Occurrences(NamedTuple):
@@ -33,10 +29,10 @@ class Occurrences(NamedTuple):
     forms: list[Strings]
     lemmas: list[Strings]
     part_of_speech: Strings
-    # By the name of a count in census.py, whether the occurrence adds to it.
+    # By the name of a count in frequencies.py, whether the occurrence adds to it.
     signs: dict[str, Flags]
     sentences: Ints
-    # From 0, for a sentence that makes a good example, to WORST_EXAMPLE.
+    # From 0, for a sentence that makes a good example, to MOST_FLAWS.
     flaws: Ints
 
 
@@ -45,20 +41,20 @@ class ShardReader:
         """`known` has the wordnet's words, by which the language's own are told from foreign ones."""
         tokens, tags = trees.tokens, trees.annotations["upos"]
         self._language, self._is_tagged, self._is_labelled = language, tags.is_one_of, trees.labels.is_one_of
-        self._forms, self._lemmas = _lowered(tokens.forms), _lowered(trees.words(lemmas=True).forms)
+        self._forms, self._lemmas = tokens.forms.lowered(), trees.words(lemmas=True).forms.lowered()
         self._sentences, self._places = tokens.sentence_of_token, np.arange(len(tokens))
         first = tokens.starts[self._sentences]
         # A root is its own head.
-        self._heads = np.where(trees.heads > 0, first + trees.heads - 1, self._places)
+        self._heads = trees.head_places(self._places)
 
-        self._is_word = _flags_of(self._forms, lambda form: form[:1].isalpha() and len(form) <= _LONGEST_WORD)
-        has_capital = _flags_of(tokens.forms, lambda form: form != form.lower())
+        self._is_word = self._forms.flags(lambda form: form[:1].isalpha() and len(form) <= _LONGEST_WORD)
+        has_capital = tokens.forms.flags(lambda form: form != form.lower())
         self._is_quote = tokens.forms.is_one_of(*_QUOTES)
         # A sentence's first word may follow a quotation mark or a bracket.
         opens = (self._places == first) | ((self._places == first + 1) & self._before(~self._is_word))
-        self._is_capitalised = has_capital & (~opens | _flags_of(tokens.forms, str.isupper))
+        self._is_capitalised = has_capital & (~opens | tokens.forms.flags(str.isupper))
         self._is_lower_case = ~has_capital
-        is_known = _flags_of(self._lemmas, known.__contains__) | _flags_of(self._forms, known.__contains__)
+        is_known = self._lemmas.flags(known.__contains__) | self._forms.flags(known.__contains__)
         is_native = is_known | self._is_tagged(*_FUNCTION_TAGS)
         self._is_unknown = self._is_word & ~is_native
         self._is_plain = self._is_word & is_native & ~self._is_capitalised
@@ -67,18 +63,7 @@ class ShardReader:
         self._is_cut_before = self._before(is_glued & (is_joiner | self._is_word))
         self._is_cut_after = is_glued & self._after(is_joiner)
 
-        self._flaws = self._flaws_of_sentences(tokens, has_capital)
-
-    def _flaws_of_sentences(self, tokens: Tokens, has_capital: Flags) -> Ints:
-        """A good example is of middling length, has mostly known words, and is a whole sentence."""
-        flaws = np.abs(tokens.lengths - _IDEAL_LENGTH) // _LENGTH_STEP
-        clutter = np.bincount(self._sentences, ~self._is_word | self._is_unknown, len(tokens.lengths))
-        flaws += (_FLAW_OF_CLUTTER * clutter / np.maximum(tokens.lengths, 1)).astype(np.int64)
-        is_first = self._places == tokens.starts[self._sentences]
-        is_last = self._places == tokens.starts[self._sentences + 1] - 1
-        is_ragged = (is_first & ~has_capital) | (is_last & ~tokens.forms.is_one_of(*".!?"))
-        flaws[self._sentences[is_ragged]] += _FLAW_OF_A_FRAGMENT
-        return np.asarray(np.minimum(flaws, WORST_EXAMPLE))
+        self._flaws = sentence_flaws(tokens, is_clutter=~self._is_word | self._is_unknown)
 
     def words(self) -> Occurrences:
         places = np.flatnonzero(self._is_word)
@@ -168,7 +153,7 @@ class ShardReader:
         """By the tags, except where the tree shows better."""
         tagged, labelled = self._is_tagged, self._is_labelled
         # The tag of "state-owned" or "same-sex" is only that of one piece.
-        is_attribute = _flags_of(self._forms, lambda form: "-" in form) & tagged("NOUN", "VERB")
+        is_attribute = self._forms.flags(lambda form: "-" in form) & tagged("NOUN", "VERB")
         is_attribute &= labelled("amod", "compound", "nmod") & (self._heads > self._places)
         is_object = tagged("ADJ") & labelled("pobj", "dobj") & self._is_unknown
         rules = [
@@ -204,12 +189,3 @@ class ShardReader:
 
     def _after(self, flags: Flags) -> Flags:
         return np.asarray(np.roll(flags, -1) & (np.diff(self._sentences, append=-1) == 0))
-
-
-def _lowered(strings: Strings) -> Strings:
-    lower = Strings.from_arrow(pc.utf8_lower(pa.array(strings.table, pa.string())))
-    return lower.take(strings.ids)
-
-
-def _flags_of(strings: Strings, test: Callable[[str], bool]) -> Flags:
-    return np.fromiter(map(test, strings.table), np.bool_, len(strings.table))[strings.ids]

@@ -1,7 +1,8 @@
 """From a run's parses and vectors to the words that WordNet lacks, each with its likely place."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +14,12 @@ from wordkiln.analysis.propose.examples import examples_of
 from wordkiln.analysis.propose.known import KnownWords
 from wordkiln.analysis.propose.languages import language_of
 from wordkiln.analysis.propose.selection import Missing, Selector
+from wordkiln.analysis.runner import RunnerFactory
 from wordkiln.compute.sources import source_hash
 from wordkiln.errors import RunFolderError
 from wordkiln.formats.atomic import write_text
 from wordkiln.formats.fingerprints import fingerprint
-from wordkiln.formats.shards import Trees, read_table, write_table
+from wordkiln.formats.shards import read_table, write_table
 from wordkiln.models.relations.fit_cache import cached, fit_key
 from wordkiln.models.relations.placement import fit_placer
 from wordkiln.models.relations.ranker.evidence import require_unrefined
@@ -26,12 +28,15 @@ from wordkiln.models.vectors import Vectors
 from wordkiln.models.wordnet.hiding import Hider
 from wordkiln.models.wordnet.lexicon import load_wordnet
 from wordkiln.models.wordnet.synsets import Synset, Wordnet
-from wordkiln.progress import meter
+from wordkiln.normalization import WordSettings
+from wordkiln.pipeline.corpus.reader import Corpus
+from wordkiln.pipeline.corpus.shard import Shard
+from wordkiln.pipeline.corpus.words import WordReader
 
 HYPERNYMS = 5
 # The default least count is this, or one in so many words if that is more.
 _FEWEST, _WORDS_PER_OCCURRENCE = 5, 2_000_000
-_CENSUS, _SAVED = "frequencies.parquet", "proposals.json"
+_FREQUENCIES, _SAVED = "frequencies.parquet", "proposals.json"
 
 
 class Suggestion(NamedTuple):
@@ -81,28 +86,21 @@ class Proposal:
 _PROPOSALS = TypeAdapter(list[Proposal])
 
 
-@dataclass(frozen=True)
-class ParsedCorpus:
-    folder: Path
-    lang: str
-    # Stands for the content of all the shards.
-    digest: str
-    # A file for each shard.
-    sentences: Sequence[Path]
-    parses: Sequence[Path]
-    # Gives the trees of the shard with this number, with each hyphenated word as one token.
-    read_trees: Callable[[int], Trees]
-
-
 def find_proposals(
-    corpus: ParsedCorpus, vectors: Vectors, min_count: int | None = None, hidden: Sequence[str] = ()
+    corpus: Corpus,
+    running: RunnerFactory,
+    vectors: Vectors,
+    min_count: int | None = None,
+    hidden: Sequence[str] = (),
 ) -> list[Proposal]:
     """The most frequent first. The `hidden` words are first taken out of WordNet, for a test."""
     # Before the long work.
     require_unrefined(vectors)
     return cached(
-        fit_key(vectors, [__name__], corpus.digest, corpus.lang, min_count, list(hidden)),
-        lambda: _find(corpus, vectors, min_count, hidden),
+        fit_key(
+            vectors, [__name__], corpus.digest(parsed=True), corpus.settings.lang, min_count, list(hidden)
+        ),
+        lambda: _find(corpus, running, vectors, min_count, hidden),
         save=_save,
         load=lambda folder: _PROPOSALS.validate_json((folder / _SAVED).read_bytes()),
     )
@@ -113,12 +111,12 @@ def _save(proposals: list[Proposal], folder: Path) -> None:
 
 
 def _find(
-    corpus: ParsedCorpus, vectors: Vectors, min_count: int | None, hidden: Sequence[str]
+    corpus: Corpus, running: RunnerFactory, vectors: Vectors, min_count: int | None, hidden: Sequence[str]
 ) -> list[Proposal]:
-    wordnet = load_wordnet(corpus.lang)
+    wordnet = load_wordnet(corpus.settings.lang)
     if hidden:
         wordnet = Hider(wordnet).without(hidden).compacted()
-    table = census_of(corpus, wordnet)
+    table = frequency_table(corpus, running, wordnet)
     corpus_words = frequencies.count_words(table)
     min_count = min_count or default_min_count(corpus_words)
     known = KnownWords(wordnet)
@@ -127,9 +125,9 @@ def _find(
 
     new = [each.usage for each in missing if not each.respelling_of]
     typical = [each.lemma for each in usages if each.count >= min_count and 2 * each.lower_case >= each.count]
-    placer = fit_placer(vectors, corpus.lang, typical=typical, hidden=hidden)
+    placer = fit_placer(vectors, corpus.settings.lang, typical=typical, hidden=hidden)
     placements = iter(placer.place([Term(each.lemma, each.part_of_speech) for each in new], HYPERNYMS))
-    examples = examples_of([each.usage for each in missing], corpus.sentences)
+    examples = examples_of([each.usage for each in missing], corpus.texts)
     above = wordnet.matrix("hypernym")
 
     def proposal(found: Missing, sentences: list[str]) -> Proposal:
@@ -161,30 +159,34 @@ def default_min_count(corpus_words: int) -> int:
     return max(_FEWEST, corpus_words // _WORDS_PER_OCCURRENCE)
 
 
-def census_of(corpus: ParsedCorpus, wordnet: Wordnet) -> pa.Table:
+def frequency_table(corpus: Corpus, running: RunnerFactory, wordnet: Wordnet) -> pa.Table:
     """Counted once, and then read from the cache."""
-    total = len(corpus.parses)
-
-    def shards() -> Iterator[Trees]:
-        with meter("counting words", total) as progress:
-            for number in range(total):
-                trees = corpus.read_trees(number)
-                yield trees
-                progress.update(number + 1, total, len(trees.tokens))
+    lang = corpus.settings.lang
+    key = fingerprint(corpus.digest(parsed=True), lang, wordnet.words, source_hash(frequencies.__name__))
 
     def count() -> pa.Table:
-        table = frequencies.take_census(shards(), language_of(corpus.lang), set(wordnet.words))
+        with running(key) as runner:
+            known = runner.root / "known.parquet"
+            write_table(known, pa.table({"word": wordnet.words}))
+            tables = runner.map("words", partial(_count, lang, known), corpus.shards(parsed=True))
+            table = frequencies.merge_counts(zip(corpus.sentence_starts.tolist(), tables, strict=False))
         if table is None:
             raise RunFolderError(
-                f"{corpus.folder}: its parses have no lemmas or no tags, and `propose` needs both.\n"
+                f"{corpus.folder.root}: its parses have no lemmas or no tags, and `propose` needs both.\n"
                 "Make a new run with a parser that gives them, or from a treebank that has them."
             )
         return table
 
-    key = fingerprint(corpus.digest, corpus.lang, wordnet.words, source_hash(frequencies.__name__))
     return cached(
         key,
         count,
-        save=lambda table, folder: write_table(folder / _CENSUS, table),
-        load=lambda folder: read_table(folder / _CENSUS),
+        save=lambda table, folder: write_table(folder / _FREQUENCIES, table),
+        load=lambda folder: read_table(folder / _FREQUENCIES),
     )
+
+
+def _count(lang: str, known: Path, shard: Shard) -> pa.Table:
+    # With each hyphenated word as one token.
+    trees = WordReader(shard.run, WordSettings(lang=lang, lemmas=True, clean="careful")).trees(shard.name)
+    words = set(read_table(known)["word"].to_pylist())
+    return frequencies.count_shard(trees, language_of(lang), words)
