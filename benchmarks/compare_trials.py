@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 import wordkiln
-from wordkiln.analysis.compare.confounds import ECHO_ROUND, without_echoes
+from wordkiln.analysis.compare.confounds import CONFOUND_ROUND, without_confounded
 from wordkiln.analysis.compare.context_vectors import learn_context_vectors
 from wordkiln.analysis.compare.findings import Background, examine, examine_further
-from wordkiln.analysis.compare.frequencies import Census, GroupedText
-from wordkiln.analysis.compare.p_values import FIRST_RESHUFFLES, Tallies, is_significant, settled
+from wordkiln.analysis.compare.frequencies import Frequencies, GroupedText
+from wordkiln.analysis.compare.p_values import FIRST_PERMUTATIONS, Tallies, is_significant, settled
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary
 from wordkiln.normalization import is_punctuation
 
@@ -98,23 +98,32 @@ def compare(corpus: Corpus, groups: np.ndarray, context_vectors: np.ndarray) -> 
     texts = [GroupedText(corpus.ids, corpus.starts, corpus.documents, groups)]
     is_word = np.array([not is_punctuation(name) for name in names])
     background = Background.of(
-        Census.of(texts[0], 2, len(names), context_vectors), context_vectors, is_word, MIN_COUNT
+        Frequencies.of(texts[0], 2, len(names), context_vectors), context_vectors, is_word, MIN_COUNT
     )
     shared = np.flatnonzero(background.passages.all(axis=0))
 
-    def reshuffle(
+    def permute(
         words: np.ndarray, number: int, as_large: np.ndarray, more: int, without: np.ndarray | None = None
     ) -> Tallies:
         return examine_further(
-            texts, background, words, round_number=number, as_large=as_large, reshuffles=more, without=without
+            texts,
+            background,
+            words,
+            round_number=number,
+            as_large=as_large,
+            permutations=more,
+            without=without,
         )
 
-    parts = [reshuffle(part, 0, np.zeros_like(part), FIRST_RESHUFFLES) for part in np.array_split(shared, 4)]
-    reshuffles, as_large = np.concatenate(parts, axis=1)
-    words, first = shared[reshuffles > 0], Tallies(reshuffles[reshuffles > 0], as_large[reshuffles > 0])
+    parts = [permute(part, 0, np.zeros_like(part), FIRST_PERMUTATIONS) for part in np.array_split(shared, 4)]
+    permutations, as_large = np.concatenate(parts, axis=1)
+    words, first = (
+        shared[permutations > 0],
+        Tallies(permutations[permutations > 0], as_large[permutations > 0]),
+    )
 
     def further(number: int, places: np.ndarray, *rest) -> Tallies:
-        return reshuffle(words[places], number, *rest)
+        return permute(words[places], number, *rest)
 
     tallies = settled(first, further)
     p_values, significant = tallies.p_values, is_significant(tallies.p_values)
@@ -122,10 +131,10 @@ def compare(corpus: Corpus, groups: np.ndarray, context_vectors: np.ndarray) -> 
         # Only the findings of significant words are read, so the others all get the first one's.
         findings = examine(texts, background, words[significant])
         findings = findings.take(np.where(significant, significant.cumsum() - 1, 0))._replace(words=words)
-        p_values, _ = without_echoes(
+        p_values, _ = without_confounded(
             findings,
             tallies,
             further,
-            lambda places, without, more: reshuffle(words[places], ECHO_ROUND, 0 * places, more, without),
+            lambda places, without, more: permute(words[places], CONFOUND_ROUND, 0 * places, more, without),
         )
     return Verdict(words, p_values, set(words[is_significant(p_values)].tolist()))

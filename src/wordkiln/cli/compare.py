@@ -65,6 +65,6 @@ def _show(comparison: Comparison) -> None:
         for row in shown:
             sides = (f"{name}: {' '.join(row.groups[name].contexts[:_SHOWN_CONTEXTS])}" for name in row.ends)
             rows.append([row.word, *sides, f"{row.shift:.2f}", f"{row.p_value:.2g}"])
-        display.show_table(["word", "telling contexts", "", "shift", "p"], rows, text_columns=3)
+        display.show_table(["word", "key collocates", "", "shift", "p"], rows, text_columns=3)
         print()
     print(printable(f"The page, with the table and the JSON beside it: {comparison.folder / PAGE}"))

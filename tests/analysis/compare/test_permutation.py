@@ -6,16 +6,16 @@ from scipy.stats import false_discovery_control
 
 from wordkiln.analysis.compare import permutation
 from wordkiln.analysis.compare.context_vectors import DIM
-from wordkiln.analysis.compare.document_vectors import Witnesses
-from wordkiln.analysis.compare.p_values import FIRST_RESHUFFLES, Tallies, q_values, settled
+from wordkiln.analysis.compare.document_vectors import DocumentVectors
+from wordkiln.analysis.compare.p_values import FIRST_PERMUTATIONS, Tallies, q_values, settled
 
 pytestmark = pytest.mark.slow
 
 
 def p_value(vectors, groups, most, seed=0, weights=None):
     weights = np.ones(len(groups)) if weights is None else weights
-    witnesses = Witnesses(vectors.astype(np.float32), weights.astype(np.float32), np.array(groups))
-    made, as_large = permutation.reshuffle(witnesses, most, seed)
+    witnesses = DocumentVectors(vectors.astype(np.float32), weights.astype(np.float32), np.array(groups))
+    made, as_large = permutation.permute(witnesses, most, seed)
     return Tallies(np.array([made]), np.array([as_large])).p_values[0]
 
 
@@ -58,7 +58,7 @@ def test_q_values_are_scipys_at_half_the_rate():
 
 def test_one_change_among_fifty_thousand_words_gets_a_p_value_that_is_fine_enough():
     first = Tallies(np.full(50_000, 40), np.full(50_000, permutation.ENOUGH_AS_LARGE))
-    first.reshuffles[7], first.as_large[7] = FIRST_RESHUFFLES, 0
+    first.permutations[7], first.as_large[7] = FIRST_PERMUTATIONS, 0
     tallies = settled(first, lambda _, places, as_large, more: Tallies(np.full(len(places), more), as_large))
     assert np.flatnonzero(q_values(tallies.p_values) <= 0.05).tolist() == [7]
-    assert tallies.reshuffles[7] < 10_000_000
+    assert tallies.permutations[7] < 10_000_000

@@ -1,8 +1,8 @@
-"""What shows a reader how a group uses a word: its most telling context words, and a typical use."""
+"""What shows a reader how a group uses a word: its key collocates, and a typical use."""
 
 import numpy as np
 
-from wordkiln.analysis.compare.uses import Uses
+from wordkiln.analysis.compare.uses import DrawnUses
 from wordkiln.analysis.compare.windows import NEAR
 from wordkiln.arrays import Flags, Floats, Ints
 from wordkiln.compute.best import keep_best
@@ -17,16 +17,16 @@ _LEAST_ASSOCIATION = 2.0
 _COMMON = 1e-3
 
 
-class ContextFinder:
+class CollocateFinder:
     def __init__(self, frequencies: Floats, is_word: Flags) -> None:
         """`frequencies` has each context's share of each group's text. `is_word` leaves out punctuation."""
         self._frequencies, self._is_word = frequencies, is_word
         self._counts = np.zeros(frequencies.shape[::-1], np.float32)
         self._sources = np.zeros(self._counts.shape, np.int32)
 
-    def telling(self, uses: Uses) -> Ints:
+    def key_collocates(self, uses: DrawnUses) -> Ints:
         """For each group, the contexts that most set it apart from the others, the best first."""
-        return _telling(
+        return _key_collocates(
             uses.windows,
             uses.documents,
             uses.groups,
@@ -37,7 +37,7 @@ class ContextFinder:
         )
 
 
-def typical_uses(uses: Uses, use_vectors: Floats, means: Floats, is_attested: Flags) -> Ints:
+def typical_uses(uses: DrawnUses, use_vectors: Floats, means: Floats, is_attested: Flags) -> Ints:
     """For each group, the place of the use that leans most to that group's side."""
     directions = means - means[is_attested].mean(axis=0)
     leanings = np.einsum("ij,ij->i", use_vectors, directions[uses.groups])
@@ -46,7 +46,7 @@ def typical_uses(uses: Uses, use_vectors: Floats, means: Floats, is_attested: Fl
 
 
 @exact_kernel
-def _telling(
+def _key_collocates(
     windows: Ints,
     documents: Ints,
     groups: Ints,

@@ -1,6 +1,6 @@
 """Words that differ only because a neighbouring word does, as `computing` may when `cloud` changes.
 
-Such an echo is told by a second test, without the uses that have that neighbour.
+Such a confounded word is told by a second test, without the uses that have that neighbour.
 """
 
 from collections.abc import Callable
@@ -12,48 +12,48 @@ from wordkiln.analysis.compare.findings import Findings
 from wordkiln.analysis.compare.p_values import Round, Tallies, is_significant, settled
 from wordkiln.arrays import Doubles, Ints, ceil_div
 
-# The number of the second test among the rounds of reshuffles.
-ECHO_ROUND = 255
+# The number of the second test among the rounds of permutations.
+CONFOUND_ROUND = 255
 # The rounds that make the p-values finer for it are numbered from here, apart from the first test's.
 _FINER_ROUNDS = 128
-# They allow for at most this many echoes of each word that is left, which bounds their work.
-_MOST_ECHOES = 10
-# Only a word's most telling contexts can account for it.
+# They allow for at most this many confounded words for each word that is left, which bounds their work.
+_MOST_CONFOUNDED = 10
+# Only a word's key collocates can account for it.
 _SUSPECTS_PER_GROUP = 2
 # Where more of the words differ, any word has a changed neighbour, and that explains nothing.
 _MOST_CHANGED_SHARE = 0.1
 
-# From some words' places, a word to leave out for each, and a number of reshuffles, to their tallies.
+# From some words' places, a word to leave out for each, and a number of permutations, to their tallies.
 SecondTest = Callable[[Ints, Ints, int], Tallies]
 
 
-def without_echoes(
+def without_confounded(
     tested: Findings, tallies: Tallies, further: Round, second_test: SecondTest
 ) -> tuple[Doubles, Ints]:
-    """By word, the larger p-value of its tests, and the word that it echoes or else `NOTHING`."""
+    """By word, the larger p-value of its tests, and its confounder or else `NOTHING`."""
     p_values = tallies.p_values
     if is_significant(p_values).mean() > _MOST_CHANGED_SHARE:
         return p_values, np.full(len(p_values), NOTHING)
     causes = _suspects(tested, p_values)
     places = np.flatnonzero(causes != NOTHING)
     if len(places):
-        # With the echoes gone the threshold is lower, and the other words' p-values must be able to pass it.
+        # Without those the threshold is lower, and the other words' p-values must be able to pass it.
         found = int(is_significant(p_values).sum())
-        left = max(found - len(places), ceil_div(found, _MOST_ECHOES))
+        left = max(found - len(places), ceil_div(found, _MOST_CONFOUNDED))
         tallies = settled(tallies, further, most_significant=left, last_round=_FINER_ROUNDS)
         p_values = tallies.p_values
-        second = second_test(places, causes[places], int(tallies.reshuffles[places].max()))
+        second = second_test(places, causes[places], int(tallies.permutations[places].max()))
         # Where too few uses are left for a test, the first one stands.
-        p_values[places] = np.maximum(p_values[places], np.where(second.reshuffles > 0, second.p_values, 0))
+        p_values[places] = np.maximum(p_values[places], np.where(second.permutations > 0, second.p_values, 0))
     return p_values, np.where(is_significant(p_values), NOTHING, causes)
 
 
 def _suspects(tested: Findings, p_values: Doubles) -> Ints:
-    """For a significant word, the most telling context that is significant too, and in more documents.
+    """For a significant word, the first key collocate that is significant too, and in more documents.
 
-    Of two words that would account for each other, only the rarer is thus an echo.
+    Of two words that would account for each other, only the rarer is thus confounded.
     """
-    significant, documents = is_significant(p_values), tested.witnesses.sum(axis=1)
+    significant, documents = is_significant(p_values), tested.documents.sum(axis=1)
     contexts = tested.contexts[:, :, :_SUSPECTS_PER_GROUP].transpose(0, 2, 1).reshape(len(documents), -1)
     # The last place is for `NOTHING`.
     documents_of_word = np.zeros(max(tested.words.max(), contexts.max()) + 2, np.int64)

@@ -1,4 +1,4 @@
-"""A word's witnesses: one average context vector for each document that uses it."""
+"""A word's document vectors: one average context vector for each document that uses it."""
 
 from typing import NamedTuple, Self
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from wordkiln.analysis.compare.context_vectors import DIM
 from wordkiln.analysis.compare.frequencies import LEAST_DOCUMENTS_OF_A_WORD
-from wordkiln.analysis.compare.uses import Uses
+from wordkiln.analysis.compare.uses import DrawnUses
 from wordkiln.arrays import Floats, Ints
 from wordkiln.compute.kernels import exact_kernel
 from wordkiln.compute.simd import WIDTH, load, store
@@ -15,7 +15,7 @@ from wordkiln.compute.simd import WIDTH, load, store
 _MOST_WEIGHED_USES = 16
 
 
-class Witnesses(NamedTuple):
+class DocumentVectors(NamedTuple):
     """Each has a row for each document."""
 
     vectors: Floats
@@ -23,7 +23,7 @@ class Witnesses(NamedTuple):
     groups: Ints
 
     @classmethod
-    def of(cls, uses: Uses, use_vectors: Floats, styles: Floats) -> Self:
+    def of(cls, uses: DrawnUses, use_vectors: Floats, styles: Floats) -> Self:
         """Those of the groups that have enough. `styles` has each group's average context of any word."""
         vectors, counts, groups = _by_document(use_vectors, uses.documents, uses.groups)
         is_kept = np.bincount(groups)[groups] >= LEAST_DOCUMENTS_OF_A_WORD

@@ -1,4 +1,4 @@
-"""Finds the documents in a run's files of token ids. They are what a comparison reshuffles."""
+"""Finds the documents in a run's files of token ids. They are what a comparison permutations."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self

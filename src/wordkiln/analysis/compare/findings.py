@@ -5,13 +5,13 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from wordkiln.analysis.compare.collocates import NOTHING, SHOWN, ContextFinder, typical_uses
+from wordkiln.analysis.compare.collocates import NOTHING, SHOWN, CollocateFinder, typical_uses
 from wordkiln.analysis.compare.context_vectors import DIM
-from wordkiln.analysis.compare.document_vectors import Witnesses
-from wordkiln.analysis.compare.frequencies import Census, GroupedText
-from wordkiln.analysis.compare.p_values import FIRST_RESHUFFLES, Tallies
-from wordkiln.analysis.compare.permutation import reshuffle
-from wordkiln.analysis.compare.uses import Uses, draw_uses, quotas_for
+from wordkiln.analysis.compare.document_vectors import DocumentVectors
+from wordkiln.analysis.compare.frequencies import Frequencies, GroupedText
+from wordkiln.analysis.compare.p_values import FIRST_PERMUTATIONS, Tallies
+from wordkiln.analysis.compare.permutation import permute
+from wordkiln.analysis.compare.uses import DrawnUses, draw_uses, quotas_for
 from wordkiln.analysis.compare.windows import window_vectors
 from wordkiln.arrays import Flags, Floats, Ints
 from wordkiln.compute.simd import padded_matrix
@@ -31,16 +31,16 @@ class Background(NamedTuple):
     passages: Ints
 
     @classmethod
-    def of(cls, census: Census, context_vectors: Floats, is_word: Flags, min_count: int) -> Self:
+    def of(cls, frequencies: Frequencies, context_vectors: Floats, is_word: Flags, min_count: int) -> Self:
         contexts = len(context_vectors)
         return cls(
             context_vectors=context_vectors,
-            styles=census.styles,
-            frequencies=(census.uses / census.uses.sum(axis=1, keepdims=True))[:, :contexts].astype(
+            styles=frequencies.styles,
+            frequencies=(frequencies.uses / frequencies.uses.sum(axis=1, keepdims=True))[:, :contexts].astype(
                 np.float32
             ),
             is_word=is_word[:contexts],
-            passages=census.passages * (census.is_attested(min_count) & is_word),
+            passages=frequencies.passages * (frequencies.is_attested(min_count) & is_word),
         )
 
     @property
@@ -54,10 +54,10 @@ class Findings(NamedTuple):
 
     words: Ints
     # 0 for a word that is not tested.
-    reshuffles: Ints
+    permutations: Ints
     as_large: Ints
-    # The documents that stood witness, and the rest of what `Witnesses.averages` gives.
-    witnesses: Ints
+    # The documents that were drawn, and the rest of what `DocumentVectors.averages` gives.
+    documents: Ints
     means: Floats
     variances: Floats
     contexts: Ints
@@ -74,7 +74,7 @@ class Findings(NamedTuple):
         return type(self)(*columns)
 
     def tested(self) -> Self:
-        return self.take(np.flatnonzero(self.reshuffles))
+        return self.take(np.flatnonzero(self.permutations))
 
 
 def examine(texts: Iterable[GroupedText], background: Background, words: Ints) -> Findings:
@@ -83,24 +83,24 @@ def examine(texts: Iterable[GroupedText], background: Background, words: Ints) -
     shape = (len(words), groups)
     found = Findings(
         words=words,
-        reshuffles=np.zeros(len(words), np.int64),
+        permutations=np.zeros(len(words), np.int64),
         as_large=np.zeros(len(words), np.int64),
-        witnesses=np.zeros(shape, np.int64),
+        documents=np.zeros(shape, np.int64),
         means=np.zeros((*shape, DIM), np.float32),
         variances=np.zeros(shape, np.float32),
         contexts=np.full((*shape, SHOWN), NOTHING, np.int32),
         examples=np.full(shape, NOTHING, np.int64),
     )
-    finder = ContextFinder(background.frequencies, background.is_word)
-    for row, (uses, use_vectors, witnesses) in enumerate(_evidence(texts, background, words)):
-        found.witnesses[row] = np.bincount(witnesses.groups, minlength=groups)
-        found.means[row], found.variances[row] = witnesses.averages(groups)
-        found.reshuffles[row], found.as_large[row] = reshuffle(
-            witnesses, FIRST_RESHUFFLES, _seed(words[row], 0)
+    finder = CollocateFinder(background.frequencies, background.is_word)
+    for row, (uses, use_vectors, documents) in enumerate(_evidence(texts, background, words)):
+        found.documents[row] = np.bincount(documents.groups, minlength=groups)
+        found.means[row], found.variances[row] = documents.averages(groups)
+        found.permutations[row], found.as_large[row] = permute(
+            documents, FIRST_PERMUTATIONS, _seed(words[row], 0)
         )
-        if found.reshuffles[row]:
-            is_attested = found.witnesses[row] > 0
-            found.contexts[row] = finder.telling(uses)
+        if found.permutations[row]:
+            is_attested = found.documents[row] > 0
+            found.contexts[row] = finder.key_collocates(uses)
             found.examples[row] = typical_uses(uses, use_vectors, found.means[row], is_attested)
     return found
 
@@ -112,20 +112,20 @@ def examine_further(
     *,
     round_number: int,
     as_large: Ints,
-    reshuffles: int,
+    permutations: int,
     without: Ints | None = None,
 ) -> Tallies:
     """A later round, on the same uses, or on those that lack each word's own context in `without`."""
     tallies = [
-        reshuffle(witnesses, reshuffles, _seed(words[row], round_number), int(as_large[row]))
-        for row, (_, _, witnesses) in enumerate(_evidence(texts, background, words, without))
+        permute(documents, permutations, _seed(words[row], round_number), int(as_large[row]))
+        for row, (_, _, documents) in enumerate(_evidence(texts, background, words, without))
     ]
     return Tallies(*np.array(tallies).T)
 
 
 def _evidence(
     texts: Iterable[GroupedText], background: Background, words: Ints, without: Ints | None = None
-) -> Iterator[tuple[Uses, Floats, Witnesses]]:
+) -> Iterator[tuple[DrawnUses, Floats, DocumentVectors]]:
     # Rows that begin at a cache line are read faster.
     context_vectors = padded_matrix(*background.context_vectors.shape)
     context_vectors[:] = background.context_vectors
@@ -134,7 +134,7 @@ def _evidence(
         if without is not None and without[row] != NOTHING:
             uses = uses.take(np.flatnonzero((uses.windows != without[row]).all(axis=1)))
         use_vectors = window_vectors(uses.windows, context_vectors)
-        yield uses, use_vectors, Witnesses.of(uses, use_vectors, background.styles)
+        yield uses, use_vectors, DocumentVectors.of(uses, use_vectors, background.styles)
 
 
 def _seed(word: int, round_number: int) -> int:

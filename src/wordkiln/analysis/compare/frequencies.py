@@ -32,7 +32,7 @@ class GroupedText(NamedTuple):
     groups: Ints
 
 
-class Census(NamedTuple):
+class Frequencies(NamedTuple):
     """Each has a row for each group."""
 
     # With a column for each word.

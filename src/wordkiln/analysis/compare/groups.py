@@ -20,7 +20,7 @@ from wordkiln.errors import InputError, SettingsError
 from wordkiln.formats.tables import as_number, is_number
 
 MOST_GROUPS = 40
-# Ten documents against ten can be dealt in 184,756 ways, which a test of thousands of words needs.
+# Ten documents against ten can be split in 184,756 ways, which a test of thousands of words needs.
 LEAST_DOCUMENTS, LEAST_TOKENS = 10, 10_000
 _DATE = re.compile(r"\d{4}-\d\d.*")
 _YEARS = re.compile(r"(\d{4})[-–](\d{4})")

@@ -17,14 +17,14 @@ _WHITENING = 0.5
 def find_neighbors(findings: Findings, group: int, counts: Ints) -> Ints:
     """A row of words for each tested word. `counts` has the group's uses of every word."""
     neighbors = np.full((len(findings.words), SHOWN), NOTHING, np.int32)
-    attested = np.flatnonzero(findings.witnesses[:, group])
+    attested = np.flatnonzero(findings.documents[:, group])
     words, means = findings.words[attested], findings.means[attested, group]
     if len(words) > 1:
         units = fit_whitening(means, np.ones(len(means), np.float32), _WHITENING, DIM, 1).apply(means, 1)
         candidates = np.argsort(-counts[words], kind="stable")[:_MOST_CANDIDATES]
-        asked = np.flatnonzero(findings.reshuffles[attested])
+        asked = np.flatnonzero(findings.permutations[attested])
         place_of = {row: place for place, row in enumerate(candidates.tolist())}
         own = [[place_of[row]] if row in place_of else [] for row in asked.tolist()]
         rows, cosines = find_nearest(units[asked], units[candidates], SHOWN, own)
         neighbors[attested[asked], : rows.shape[1]] = np.where(cosines > 0, words[candidates[rows]], NOTHING)
-    return neighbors[findings.reshuffles > 0]
+    return neighbors[findings.permutations > 0]

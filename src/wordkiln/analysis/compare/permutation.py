@@ -1,36 +1,36 @@
-"""The test of one word: how often do its groups differ as much when its documents are dealt anew?
+"""The test of one word: how often do its groups differ as much when its documents are permuted?
 
-Only the documents that use the word are dealt, and each group gets as many as it had. So a word that is
+Only the documents that use the word are permuted, and each group gets as many as it had. So a word that is
 merely more frequent in one group does not differ.
 """
 
 import numpy as np
 
 from wordkiln.analysis.compare.context_vectors import DIM
-from wordkiln.analysis.compare.document_vectors import Witnesses
+from wordkiln.analysis.compare.document_vectors import DocumentVectors
 from wordkiln.arrays import Floats, Ints
 from wordkiln.compute.kernels import exact_inlined, exact_kernel
 from wordkiln.compute.simd import WIDTH, load, multiply_add, padded_matrix, splat, store, total
 from wordkiln.models.training.sampling import State, below, random_bits
 
-# Once this many reshuffles have differed as much, the p-value is known well enough (Besag and Clifford 1991).
+# Once this many permutations have differed as much, the p-value is known well enough (Besag and Clifford 1991).
 ENOUGH_AS_LARGE = 20
-# A row has a witness's weighted vector, and after it that vector's weight and its squared length.
+# A row has a document's weighted vector, and after it that vector's weight and its squared length.
 _WEIGHT, _SQUARE, _ROW = DIM, DIM + 1, DIM + WIDTH
-# The same deal must count as a tie, though its sums are rounded in another order.
+# The same permutation must count as a tie, though its sums are rounded in another order.
 _TIE = 1e-4
 _TINY = np.float32(1e-12)
 
 
-def reshuffle(witnesses: Witnesses, most: int, seed: int, as_large: int = 0) -> tuple[int, int]:
-    """Returns the reshuffles made, and those that differed as much, counting on from `as_large`."""
-    sizes = np.bincount(witnesses.groups)
+def permute(documents: DocumentVectors, most: int, seed: int, as_large: int = 0) -> tuple[int, int]:
+    """Returns the permutations made, and those that differed as much, counting on from `as_large`."""
+    sizes = np.bincount(documents.groups)
     if np.count_nonzero(sizes) < 2:
         return 0, as_large
     # The largest group comes last, since it gets what the others leave, at no cost.
-    order = np.lexsort((witnesses.groups, sizes[witnesses.groups]))
-    weights = witnesses.weights[order]
-    vectors = witnesses.vectors[order]
+    order = np.lexsort((documents.groups, sizes[documents.groups]))
+    weights = documents.weights[order]
+    vectors = documents.vectors[order]
     vectors -= weights @ vectors / weights.sum()
     vectors *= weights[:, None]
     rows = padded_matrix(len(order), _ROW)
@@ -40,27 +40,27 @@ def reshuffle(witnesses: Witnesses, most: int, seed: int, as_large: int = 0) -> 
         np.einsum("ij,ij->i", vectors, vectors),
     )
     state = np.array([seed], np.uint64)
-    return _reshuffle(rows, rows.sum(axis=0), np.sort(sizes[sizes > 0]), most, as_large, state)
+    return _permute(rows, rows.sum(axis=0), np.sort(sizes[sizes > 0]), most, as_large, state)
 
 
 @exact_kernel
-def _reshuffle(
+def _permute(
     rows: Floats, whole: Floats, sizes: Ints, most: int, as_large: int, state: State
 ) -> tuple[int, int]:
     order = np.arange(len(rows))
     sums, pooled = np.zeros((len(sizes), _ROW), np.float32), np.zeros(DIM, np.float32)
-    observed, dealt = 0.0, len(rows) - sizes[-1]
-    # Deal 0 is the real one.
-    for deal in range(most + 1):
+    observed, moved = 0.0, len(rows) - sizes[-1]
+    # Permutation 0 is the real one.
+    for number in range(most + 1):
         _sum_groups(rows, whole, order, sizes, sums)
         difference = _difference(sums, pooled)
-        if deal == 0:
+        if number == 0:
             observed = difference - _TIE * max(difference, 1.0)
         elif difference >= observed:
             as_large += 1
             if as_large == ENOUGH_AS_LARGE:
-                return deal, as_large
-        for place in range(dealt):
+                return number, as_large
+        for place in range(moved):
             other = np.uint64(place + below(random_bits(state), len(rows) - place))
             order[place], order[other] = order[other], order[place]
     return most, as_large

@@ -20,7 +20,7 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Usage:
+class GroupUsage:
     """How one group uses a word. If the group has too little of the word, there is only the count."""
 
     count: int
@@ -46,7 +46,7 @@ class WordShift:
     significant: bool
     # If it would be significant but for its uses beside another word that has changed, that word.
     echo_of: str | None
-    groups: dict[str, Usage]
+    groups: dict[str, GroupUsage]
 
     @property
     def ends(self) -> tuple[str, str]:

@@ -8,7 +8,7 @@ import numpy as np
 from wordkiln.analysis.compare.collocates import NOTHING
 from wordkiln.analysis.compare.findings import Findings
 from wordkiln.analysis.compare.p_values import is_significant, q_values
-from wordkiln.analysis.compare.results import Usage, WordShift
+from wordkiln.analysis.compare.results import GroupUsage, WordShift
 from wordkiln.arrays import Doubles, Ints
 from wordkiln.pipeline.corpus.examples import quotation
 
@@ -21,7 +21,7 @@ class Example(NamedTuple):
 def describe(
     tested: Findings,
     p_values: Doubles,
-    echoed: Ints,
+    confounders: Ints,
     *,
     group_names: Sequence[str],
     word_names: Sequence[str],
@@ -36,14 +36,14 @@ def describe(
     def named(words: Ints) -> list[str]:
         return [word_names[word] for word in words.tolist() if word != NOTHING]
 
-    def usage(row: int, group: int) -> Usage:
-        word, witnesses = tested.words[row], int(tested.witnesses[row, group])
-        if not witnesses:
-            return Usage(int(counts[group, word]), 0, None, [], [], None, None)
+    def usage(row: int, group: int) -> GroupUsage:
+        word, drawn = tested.words[row], int(tested.documents[row, group])
+        if not drawn:
+            return GroupUsage(int(counts[group, word]), 0, None, [], [], None, None)
         example = examples[tested.examples[row, group]]
-        return Usage(
+        return GroupUsage(
             count=int(counts[group, word]),
-            witnesses=witnesses,
+            witnesses=drawn,
             shift=round(float(from_first[row, group]), 4),
             neighbors=named(neighbors[group][row]),
             contexts=named(tested.contexts[row, group]),
@@ -59,7 +59,7 @@ def describe(
             p_value=float(p_values[row]),
             q_value=float(least_rates[row]),
             significant=bool(significant[row]),
-            echo_of=word_names[echoed[row]] if echoed[row] != NOTHING else None,
+            echo_of=word_names[confounders[row]] if confounders[row] != NOTHING else None,
             groups={name: usage(row, group) for group, name in enumerate(group_names)},
         )
         for row in np.lexsort((p_values, -largest, ~significant)).tolist()
@@ -71,7 +71,7 @@ def _shifts(tested: Findings) -> tuple[Doubles, Doubles]:
 
     What chance adds to a squared distance is taken off, or rare words would seem to shift most.
     """
-    is_attested, means, variances = tested.witnesses > 0, tested.means, tested.variances.astype(np.float64)
+    is_attested, means, variances = tested.documents > 0, tested.means, tested.variances.astype(np.float64)
     # The mean squared distance between two different words.
     unit = 2 * means[is_attested].var(axis=0, dtype=np.float64).sum()
     firsts = is_attested.argmax(axis=1)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkiln.analysis.compare.collocates import NOTHING
-from wordkiln.analysis.compare.confounds import ECHO_ROUND, without_echoes
+from wordkiln.analysis.compare.confounds import CONFOUND_ROUND, without_confounded
 from wordkiln.analysis.compare.documents import EncodedDocuments, Units
 from wordkiln.analysis.compare.findings import Background, Findings
-from wordkiln.analysis.compare.frequencies import LEAST_DOCUMENTS_OF_A_WORD, NO_GROUP, Census
+from wordkiln.analysis.compare.frequencies import LEAST_DOCUMENTS_OF_A_WORD, NO_GROUP, Frequencies
 from wordkiln.analysis.compare.groups import Assignment, Grouping
 from wordkiln.analysis.compare.p_values import Tallies, settled
 from wordkiln.analysis.compare.results import Group, WordShift
@@ -27,7 +27,7 @@ from wordkiln.progress import log
 
 # Either is a second or two of work.
 _WORDS_PER_JOB = 2500
-_DEALT_DOCUMENTS_PER_JOB = 300_000_000
+_PERMUTED_DOCUMENTS_PER_JOB = 300_000_000
 
 
 class Request(NamedTuple):
@@ -75,41 +75,45 @@ class Steps:
         return cut_into_stretches(documents, stretches)
 
     def compare_words(self, groups: list[Group]) -> list[WordShift]:
-        census, background = self._count(groups)
+        frequencies, background = self._count(groups)
         findings = self._examine(background)
         tested = findings.tested()
         if not len(tested.words):
             raise self._no_word_to_test()
-        further = partial(self._reshuffle, tested)
-        tallies = settled(Tallies(tested.reshuffles, tested.as_large), further)
-        p_values, echoed = without_echoes(tested, tallies, further, partial(self._test_echoes, tested))
-        neighbors, examples = self._illustrate(findings, census)
+        further = partial(self._permute, tested)
+        tallies = settled(Tallies(tested.permutations, tested.as_large), further)
+        p_values, confounders = without_confounded(
+            tested, tallies, further, partial(self._test_confounded, tested)
+        )
+        neighbors, examples = self._illustrate(findings, frequencies)
         return describe(
             tested,
             p_values,
-            echoed,
+            confounders,
             group_names=[group.name for group in groups],
             word_names=self._words,
-            counts=census.uses,
+            counts=frequencies.uses,
             neighbors=neighbors,
             examples=examples,
         )
 
-    def _count(self, groups: list[Group]) -> tuple[Census, Background]:
+    def _count(self, groups: list[Group]) -> tuple[Frequencies, Background]:
         tasks, make = self._tasks, self._runner.make
         learn = partial(tasks.learn_context_vectors, self._vocabulary.counts)
         [vectors] = make("contexts", {tasks.context_vectors.name: learn})
         counting: dict[str, Task] = {
-            f"census-{file:06d}.npz": partial(tasks.count, file, len(groups), len(self._words))
+            f"frequencies-{file:06d}.npz": partial(tasks.count, file, len(groups), len(self._words))
             for file in range(len(tasks.texts))
         }
-        census = Census.total(load_arrays(path, Census) for path in make("counts", counting))
+        frequencies = Frequencies.total(load_arrays(path, Frequencies) for path in make("counts", counting))
         # Rows that share an id are one document in many passages, and must not seem to be many to draw from.
-        np.minimum(census.passages, [[group.documents] for group in groups], out=census.passages)
+        np.minimum(frequencies.passages, [[group.documents] for group in groups], out=frequencies.passages)
         is_word = np.array([not is_punctuation(word) for word in self._words])
-        background = Background.of(census, load_arrays(vectors, np.array), is_word, self._request.min_count)
+        background = Background.of(
+            frequencies, load_arrays(vectors, np.array), is_word, self._request.min_count
+        )
         save_arrays(tasks.background, *background)
-        return census, background
+        return frequencies, background
 
     def _examine(self, background: Background) -> Findings:
         words = background.words
@@ -122,10 +126,10 @@ class Steps:
         }
         return Findings.joined(load_arrays(path, Findings) for path in self._runner.make("words", tasks))
 
-    def _test_echoes(self, tested: Findings, places: Ints, without: Ints, reshuffles: int) -> Tallies:
-        return self._reshuffle(tested, ECHO_ROUND, places, np.zeros_like(places), reshuffles, without)
+    def _test_confounded(self, tested: Findings, places: Ints, without: Ints, permutations: int) -> Tallies:
+        return self._permute(tested, CONFOUND_ROUND, places, np.zeros_like(places), permutations, without)
 
-    def _reshuffle(
+    def _permute(
         self,
         tested: Findings,
         number: int,
@@ -134,10 +138,10 @@ class Steps:
         more: int,
         without: Ints | None = None,
     ) -> Tallies:
-        step = f"reshuffles {number}" if without is None else "echoes"
+        step = f"permutations {number}" if without is None else "confounds"
         without = np.full(len(places), NOTHING) if without is None else without
-        dealt = int(tested.witnesses[places].sum()) * more
-        jobs = max(ceil_div(dealt, _DEALT_DOCUMENTS_PER_JOB), ceil_div(len(places), _WORDS_PER_JOB))
+        permuted = int(tested.documents[places].sum()) * more
+        jobs = max(ceil_div(permuted, _PERMUTED_DOCUMENTS_PER_JOB), ceil_div(len(places), _WORDS_PER_JOB))
         jobs = min(jobs, len(places))
         words = tested.words[places]
         tasks: dict[str, Task] = {
@@ -153,15 +157,17 @@ class Steps:
         }
         tallies = Tallies(np.zeros_like(places), np.zeros_like(places))
         for job, path in enumerate(self._runner.make(step, tasks)):
-            tallies.reshuffles[job::jobs], tallies.as_large[job::jobs] = load_arrays(path, Tallies)
+            tallies.permutations[job::jobs], tallies.as_large[job::jobs] = load_arrays(path, Tallies)
         return tallies
 
-    def _illustrate(self, findings: Findings, census: Census) -> tuple[list[Ints], dict[int, Example]]:
+    def _illustrate(
+        self, findings: Findings, frequencies: Frequencies
+    ) -> tuple[list[Ints], dict[int, Example]]:
         """Each group's neighbours, and the example sentences by their places."""
         save_arrays(self._tasks.findings, *findings)
         tasks: dict[str, Task] = {
             f"neighbors-{group}.npz": partial(self._tasks.find_neighbors, group, counts)
-            for group, counts in enumerate(census.uses)
+            for group, counts in enumerate(frequencies.uses)
         }
         neighbors = [load_arrays(path, np.array) for path in self._runner.make("neighbors", tasks)]
         places = np.unique(findings.examples[findings.examples != NOTHING])

@@ -11,7 +11,7 @@ import numpy as np
 from wordkiln.analysis.compare.context_vectors import learn_context_vectors
 from wordkiln.analysis.compare.documents import find_passages
 from wordkiln.analysis.compare.findings import Background, Findings, examine, examine_further
-from wordkiln.analysis.compare.frequencies import Census, GroupedText
+from wordkiln.analysis.compare.frequencies import Frequencies, GroupedText
 from wordkiln.analysis.compare.neighbors import find_neighbors
 from wordkiln.arrays import Ints
 from wordkiln.formats.atomic import published
@@ -59,14 +59,15 @@ class Tasks:
 
     def count(self, file: int, groups: int, words: int, path: Path) -> None:
         save_arrays(
-            path, *Census.of(self._text(file), groups, words, load_arrays(self.context_vectors, np.array))
+            path,
+            *Frequencies.of(self._text(file), groups, words, load_arrays(self.context_vectors, np.array)),
         )
 
     def examine(self, words: Ints, path: Path) -> None:
         save_arrays(path, *examine(self._texts(), load_arrays(self.background, Background), words))
 
     def examine_further(
-        self, words: Ints, number: int, as_large: Ints, reshuffles: int, without: Ints, path: Path
+        self, words: Ints, number: int, as_large: Ints, permutations: int, without: Ints, path: Path
     ) -> None:
         background = load_arrays(self.background, Background)
         tallies = examine_further(
@@ -75,7 +76,7 @@ class Tasks:
             words,
             round_number=number,
             as_large=as_large,
-            reshuffles=reshuffles,
+            permutations=permutations,
             without=without,
         )
         save_arrays(path, *tallies)

@@ -21,7 +21,7 @@ _DOCUMENTS, _USES = 1000, 4000
 _LEAST_DOCUMENTS_PER_GROUP, _LEAST_USES_PER_DOCUMENT = 100, 8
 
 
-class Uses(NamedTuple):
+class DrawnUses(NamedTuple):
     """Each has a row for each use."""
 
     documents: Ints
@@ -29,8 +29,8 @@ class Uses(NamedTuple):
     places: Ints
     windows: Ints
 
-    def take(self, rows: Ints) -> "Uses":
-        return Uses(*(column.take(rows, axis=0) for column in self))
+    def take(self, rows: Ints) -> "DrawnUses":
+        return DrawnUses(*(column.take(rows, axis=0) for column in self))
 
 
 class Quotas(NamedTuple):
@@ -50,7 +50,7 @@ def quotas_for(passages: Ints) -> Quotas:
     return Quotas(drawn / np.maximum(passages, 1), uses)
 
 
-def draw_uses(texts: Iterable[GroupedText], words: Ints, quotas: Quotas) -> Iterator[Uses]:
+def draw_uses(texts: Iterable[GroupedText], words: Ints, quotas: Quotas) -> Iterator[DrawnUses]:
     """For each of `words`, its uses in the order of their documents. `quotas` are for these words alone."""
     # One more than the highest word, for all higher words and for `SENTENCE_END`.
     slot_of_word = np.full(words.max() + 2, _NOT_WANTED, np.int32)
@@ -61,9 +61,11 @@ def draw_uses(texts: Iterable[GroupedText], words: Ints, quotas: Quotas) -> Iter
         offsets, passages = _draw(ids, text.starts, text.documents, text.groups, slot_of_word, *quotas)
         found_slots.append(slot_of_word[ids[offsets]])
         places = offsets + (number << OFFSET_BITS)
-        found.append(Uses(text.documents[passages], text.groups[passages], places, windows_at(ids, offsets)))
+        found.append(
+            DrawnUses(text.documents[passages], text.groups[passages], places, windows_at(ids, offsets))
+        )
     slots = np.concatenate(found_slots).astype(np.int64)
-    uses = Uses(*map(np.concatenate, zip(*found, strict=True)))
+    uses = DrawnUses(*map(np.concatenate, zip(*found, strict=True)))
     del found
     order = np.argsort((slots << OFFSET_BITS) | uses.documents, kind="stable")
     for first, end in pairwise(np.searchsorted(slots[order], np.arange(len(words) + 1))):
@@ -118,7 +120,7 @@ def _draw(
 
 @exact_kernel
 def _without_copies(windows: Ints, documents: Ints) -> Ints:
-    """One of each set of uses with the same context: a copied text, or a formula, is a single witness.
+    """One of each set of uses with the same context: a copied text, or a formula, counts once.
 
     A lot that is drawn for each document decides which, so that no group is favoured.
     """
