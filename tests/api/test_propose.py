@@ -10,6 +10,14 @@ from wordkiln import WordkilnError
 from wordkiln.resources.nltk_wordnet import open_wordnet
 
 
+def test_a_frequent_term_that_wordnet_lacks_is_proposed(finished_run):
+    [row] = [each for each in wordkiln.propose(finished_run) if each.word == "state legislature"]
+    text = " ".join(sentence.text for sentence in wordkiln.open(finished_run).sentences())
+    assert 5 <= row.count <= text.lower().count("state legislature")
+    assert all("state legislature" in example.lower() and example in text for example in row.examples)
+    assert "legislature" in row.hypernyms[0].synset.lemmas
+
+
 @pytest.mark.slow
 def test_from_a_run_to_a_lexicon(finished_run, tmp_path):
     sheet, lexicon = tmp_path / "review.tsv", tmp_path / "lexicon.xml"

@@ -36,7 +36,7 @@ def compare(
 ) -> Comparison:
     """Find the words that are used differently in two or more parts of a run's corpus.
 
-    Each word is tested against permutations of the documents, and false discoveries are kept under 5%. The run
+    Each word is tested by permuting the documents, and false discoveries are kept under 5%. The run
     need only have been split. After an interruption, the same call goes on from where it stopped.
 
     Args:

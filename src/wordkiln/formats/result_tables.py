@@ -12,6 +12,8 @@ from wordkiln.formats.spreadsheets import guarded
 from wordkiln.formats.tables import is_number
 
 Cell = str | int | float | None
+# LibreOffice cuts at all three of these delimiters, unless it is told not to.
+_NEEDS_QUOTES = re.compile('[\t,;"\n]')
 _LATEX = {char: "\\" + char for char in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -45,20 +47,20 @@ class Percent(float):
     """Shown with one decimal, where other scores have three."""
 
 
-def as_csv(table: Table, delimiter: str = ",", quotes_all_text: bool = False) -> str:
-    def cell(value: Cell) -> Cell:
-        if isinstance(value, Percent):
-            return round(value, 3)
-        if not isinstance(value, str):
-            return value
-        return printable(guarded(value))
+def as_csv(table: Table, delimiter: str = ",") -> str:
+    def cell(value: Cell) -> str:
+        if isinstance(value, str):
+            value = printable(guarded(value))
+            return _quoted(value) if _NEEDS_QUOTES.search(value) else value
+        return "" if value is None else str(round(value, 3) if isinstance(value, Percent) else value)
 
     rows: list[Sequence[Cell]] = [table.header, *table.rows]
+    return "".join(delimiter.join(map(cell, row)) + "\n" for row in rows)
+
+
+def _quoted(cell: str) -> str:
     text = io.StringIO()
-    quoting = csv.QUOTE_NONNUMERIC if quotes_all_text else csv.QUOTE_MINIMAL
-    csv.writer(text, delimiter=delimiter, quoting=quoting, lineterminator="\n").writerows(
-        map(cell, row) for row in rows
-    )
+    csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="").writerow([cell])
     return text.getvalue()
 
 

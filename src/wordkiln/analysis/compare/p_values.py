@@ -34,7 +34,7 @@ class Tallies(NamedTuple):
         return (self.as_large + self.is_open) / (self.permutations + self.is_open)
 
 
-# From a round's number, some words' places, their `as_large` and a number of permutations, to a further tally.
+# From a round's number, some words' places, their `as_large` and a number of permutations, to a new tally.
 Round = Callable[[int, Ints, Ints, int], Tallies]
 
 
@@ -72,7 +72,7 @@ def is_significant(p_values: Doubles) -> Flags:
 
 
 def _hopeful(tallies: Tallies, step: float) -> int:
-    """How many words would be significant if their shares of permutations that differ as much were to last."""
+    """How many words would be significant if their shares of permutations that differ as much held."""
     shares = np.sort(tallies.as_large / tallies.permutations)
     passing = np.flatnonzero(shares <= step * np.arange(1, len(shares) + 1))
     return int(passing[-1]) + 1 if len(passing) else 0

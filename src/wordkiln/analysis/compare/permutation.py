@@ -13,7 +13,7 @@ from wordkiln.compute.kernels import exact_inlined, exact_kernel
 from wordkiln.compute.simd import WIDTH, load, multiply_add, padded_matrix, splat, store, total
 from wordkiln.models.training.sampling import State, below, random_bits
 
-# Once this many permutations have differed as much, the p-value is known well enough (Besag and Clifford 1991).
+# Once this many permutations differ as much, the p-value is known well enough (Besag and Clifford 1991).
 ENOUGH_AS_LARGE = 20
 # A row has a document's weighted vector, and after it that vector's weight and its squared length.
 _WEIGHT, _SQUARE, _ROW = DIM, DIM + 1, DIM + WIDTH

@@ -18,10 +18,8 @@ COLUMNS = [
 
 
 def sheet_text(proposals: Iterable[Proposal], delimiter: str) -> str:
-    # LibreOffice cuts at commas and semicolons as well as tabs, unless they are in quotes.
-    text = as_csv(Table(COLUMNS, list(map(_row, proposals))), delimiter, quotes_all_text=True)
     # Without a byte order mark, Excel does not take the file for UTF-8.
-    return "\ufeff" + text
+    return "\ufeff" + as_csv(Table(COLUMNS, list(map(_row, proposals))), delimiter)
 
 
 def _row(proposal: Proposal) -> list[Cell]:
@@ -32,7 +30,7 @@ def _row(proposal: Proposal) -> list[Cell]:
         "kind": proposal.kind,
         "respelling_of": proposal.respelling_of,
         # With three decimals, it would be read as thousands where the comma is the decimal mark.
-        "confidence": None if proposal.confidence is None else round(proposal.confidence, 2),
+        "confidence": None if proposal.confidence is None else f"{proposal.confidence:.2f}",
         "synset": proposal.synset and _described(proposal.synset),
         **dict(zip(HYPERNYM_COLUMNS, map(_described, proposal.hypernyms), strict=False)),
         **dict(zip(EXAMPLE_COLUMNS, proposal.examples, strict=False)),
