@@ -47,8 +47,8 @@ class Steps:
         tasks: dict[str, Task] = {}
         for file, text in enumerate(self._tasks.texts):
             sentences = np.arange(text.sentence_starts[0], text.sentence_starts[-1])
-            own = units.of_document[self._corpus.documents.of_sentences(sentences)].astype(np.int32)
-            tasks[f"passages-{file:06d}.parquet"] = partial(self._tasks.find_passages, file, own)
+            unit_of_sentence = units.of_document[self._corpus.documents.of_sentences(sentences)]
+            tasks[f"passages-{file:06d}.parquet"] = partial(self._tasks.find_passages, file, unit_of_sentence)
         documents = EncodedDocuments.of(units, list(map(read_table, self._runner.make("documents", tasks))))
         if self._request.grouping.field is None:
             documents = self._with_long_files_cut(documents)
