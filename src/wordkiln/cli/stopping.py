@@ -12,12 +12,18 @@ from wordkiln.terminal import unless_lost
 
 _EXIT_STATUS = 130
 _SECONDS_TO_TIDY_UP = 8
-_SECONDS_TO_LEAVE_A_FINALIZER = 0.05
+_SECONDS_BETWEEN_REMINDERS = 0.05
 
 
 @contextmanager
-def stoppable(arguments: Callable[[], Sequence[str]]) -> Iterator[None]:
-    """If a library swallows the interrupt or is slow to stop, the process just ends. Work survives that."""
+def stoppable(
+    arguments: Callable[[], Sequence[str]], seconds_to_tidy_up: float = _SECONDS_TO_TIDY_UP
+) -> Iterator[None]:
+    """An interrupt that a library swallows is raised again, and an error that it makes of one is not shown.
+
+    If stopping is slow, the process just ends. Work survives that.
+    """
+    is_interrupted, is_over = False, threading.Event()
 
     def say() -> None:
         with unless_lost(sys.stderr):
@@ -27,27 +33,40 @@ def stoppable(arguments: Callable[[], Sequence[str]]) -> Iterator[None]:
         say()
         os._exit(_EXIT_STATUS)
 
-    def interrupt(*_: object) -> None:
-        _in_background(_SECONDS_TO_TIDY_UP, end)
+    def remind() -> None:
+        while not is_over.wait(_SECONDS_BETWEEN_REMINDERS):
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    def interrupt(number: int, _: object) -> None:
+        nonlocal is_interrupted
+        if not is_interrupted:
+            is_interrupted = True
+            _in_background(seconds_to_tidy_up, end)
+            _in_background(0, remind)
+        elif number == signal.SIGTERM and (sys.exception() or is_over.is_set()):
+            # The interrupt is on its way out, and a reminder must not break the tidying up.
+            return
         raise KeyboardInterrupt
 
-    def interrupt_again(ignored: "sys.UnraisableHookArgs") -> None:
+    def hide_interrupt(ignored: "sys.UnraisableHookArgs") -> None:
         """Python drops an interrupt that lands in a finalizer, and would print its traceback."""
-        if isinstance(ignored.exc_value, KeyboardInterrupt):
-            _in_background(_SECONDS_TO_LEAVE_A_FINALIZER, lambda: os.kill(os.getpid(), signal.SIGTERM))
-        else:
+        if not isinstance(ignored.exc_value, KeyboardInterrupt):
             sys.__unraisablehook__(ignored)
 
-    sys.unraisablehook = interrupt_again
+    sys.unraisablehook = hide_interrupt
     signal.signal(signal.SIGTERM, interrupt)
     # A shell's background jobs are meant to be deaf to Ctrl-C.
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, interrupt)
     try:
         yield
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, Exception) as error:
+        if not (is_interrupted or isinstance(error, KeyboardInterrupt)):
+            raise
         say()
         sys.exit(_EXIT_STATUS)
+    finally:
+        is_over.set()
 
 
 def _in_background(delay: float, action: Callable[[], None]) -> None:

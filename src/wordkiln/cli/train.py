@@ -1,5 +1,6 @@
 """The `train` command."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,10 +10,13 @@ from typer import Argument, Option
 import wordkiln
 from wordkiln.cli import display, options
 from wordkiln.cli.settings import with_settings
-from wordkiln.cli.stopping import outlast_the_terminal
+from wordkiln.cli.stopping import outlast_the_terminal, stoppable
 from wordkiln.models.training.kinds import MODEL_KINDS
 from wordkiln.settings import TrainingOptions
 from wordkiln.settings.base import listed
+
+# It has no cluster to close, and need not wait for a thread that is compiling a kernel.
+_SECONDS_TO_TIDY_UP = 1
 
 
 @with_settings(TrainingOptions)
@@ -43,4 +47,6 @@ def train(
     If it is interrupted, the same command continues from its last checkpoint.
     """
     outlast_the_terminal()
-    display.show_saved(wordkiln.train(**options.given(context)), out)
+    with stoppable(lambda: sys.argv[1:], _SECONDS_TO_TIDY_UP):
+        vectors = wordkiln.train(**options.given(context))
+    display.show_saved(vectors, out)
