@@ -1,7 +1,6 @@
 """Word vectors from a Hugging Face encoder, which reads each word alone."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -11,8 +10,8 @@ import numpy as np
 from wordkiln.arrays import Floats, ceil_div, to_unit_length
 from wordkiln.cache import cache_path
 from wordkiln.errors import ResourceError
-from wordkiln.formats.atomic import published
 from wordkiln.formats.fingerprints import fingerprint
+from wordkiln.formats.kept import keep, read_kept
 from wordkiln.formats.shards import write_array
 from wordkiln.progress import log, meter
 from wordkiln.resources.encoders import find_encoder, load_encoder
@@ -40,7 +39,7 @@ class Encoder:
         texts = [word.replace("_", " ") for word in words]
         blocks = [texts[first : first + WORDS_PER_BLOCK] for first in range(0, len(texts), WORDS_PER_BLOCK)]
         paths = [self._cache_file(block, pooling) for block in blocks]
-        matrices = list(map(_saved, paths))
+        matrices = [read_kept(path, np.load) for path in paths]
         missing = [number for number, matrix in enumerate(matrices) if matrix is None]
         if missing:
             # Loading comes first, so that it does not count towards the pace.
@@ -51,8 +50,7 @@ class Encoder:
             with meter(self.files.source, len(texts), done, unit="words") as progress:
                 for number in missing:
                     matrix = _encode(tokenizer, network, blocks[number], pooling).astype(np.float16)
-                    with published(paths[number]) as draft:
-                        write_array(draft, matrix)
+                    keep(paths[number], matrix, lambda block, path: write_array(path, block))
                     matrices[number] = matrix
                     done += len(matrix)
                     progress.update(done, len(texts), len(matrix))
@@ -71,12 +69,6 @@ class Encoder:
 
     def _cache_file(self, texts: list[str], pooling: Pooling) -> Path:
         return cache_path(f"encoders/{self.files.revision}/{fingerprint(_CACHE_VERSION, pooling, texts)}.npy")
-
-
-def _saved(path: Path) -> np.ndarray | None:
-    with suppress(OSError, ValueError, EOFError):
-        return np.asarray(np.load(path))
-    return None
 
 
 def _encode(tokenizer: Any, network: Any, texts: list[str], pooling: Pooling) -> Floats:

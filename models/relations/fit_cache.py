@@ -2,8 +2,6 @@
 
 import hashlib
 import os
-import shutil
-import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,10 +11,9 @@ import numpy as np
 
 from wordkiln.cache import private_folder
 from wordkiln.compute.sources import source_hash
-from wordkiln.errors import WordkilnError
+from wordkiln.formats.atomic import remove
 from wordkiln.formats.fingerprints import fingerprint
-from wordkiln.progress import log
-from wordkiln.resources.fetching import move_into_place
+from wordkiln.formats.kept import kept
 
 from ..vectors import Vectors
 
@@ -35,23 +32,15 @@ def fit_key(vectors: Vectors, modules: Sequence[str], *settings: object) -> str:
 def cached(
     key: str, fit: Callable[[], _Fit], save: Callable[[_Fit, Path], None], load: Callable[[Path], _Fit]
 ) -> _Fit:
-    """`save` makes a folder. A cache that is damaged or full only costs time."""
+    """As `kept`, among the last few fits in the user's cache. `save` makes a folder."""
     # Private, since a fit tells of the user's corpus.
     folder = private_folder("fits")
     if folder is None:
         return fit()
-    if (folder / key).exists():
-        with suppress(WordkilnError, OSError, ValueError, LookupError):
-            os.utime(folder / key)
-            return load(folder / key)
-        shutil.rmtree(folder / key, ignore_errors=True)
-    fitted = fit()
-    try:
-        for stale in sorted(folder.iterdir(), key=os.path.getmtime, reverse=True)[_MOST_FITS - 1 :]:
-            shutil.rmtree(stale, ignore_errors=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            save(fitted, Path(scratch) / key)
-            move_into_place(Path(scratch) / key, folder / key)
-    except (OSError, WordkilnError) as error:
-        log.warning("The fit could not be kept for next time: %s", error)
+    fitted = kept(folder / key, fit, save, load)
+    # Another process may be removing the same ones.
+    with suppress(OSError):
+        os.utime(folder / key)
+        for least_recent in sorted(folder.iterdir(), key=os.path.getmtime, reverse=True)[_MOST_FITS:]:
+            remove(least_recent)
     return fitted

@@ -11,8 +11,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from wordkiln.arrays import Floats, Ints
-from wordkiln.formats.atomic import published, remove
+from wordkiln.formats.atomic import remove
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary
+from wordkiln.formats.kept import keep, read_kept
 from wordkiln.progress import Advance, Listener
 from wordkiln.settings import ModelSettings
 
@@ -169,14 +170,13 @@ class _Gatherer:
         if self._checkpoints is None:
             return train()
         finished, epochs = self._checkpoints / kind, self._checkpoints / f"{kind}-epochs"
-        if finished.exists():
+        if model := read_kept(finished, read_folder):
             self._progress.update(Advance(1, 1, 0))
-        else:
-            model = train(epochs)
-            with published(finished) as draft:
-                write_folder(model, draft)
-            remove(epochs)
-        return read_folder(finished)
+            return model
+        model = train(epochs)
+        keep(finished, model, write_folder)
+        remove(epochs)
+        return model
 
     def _rows_of(self, words: Iterable[str]) -> Ints:
         row_of_word = dict(zip(self.words.names, range(len(self.words)), strict=True))

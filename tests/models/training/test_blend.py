@@ -144,7 +144,8 @@ def test_blend_finds_topics_without_a_parser_and_has_the_same_bits_on_any_thread
         assert {word for word, _ in one.nearest(topic[0], 9)} == set(topic[1:])
 
 
-def test_an_interrupted_blend_keeps_the_models_that_it_has_trained(tmp_path, monkeypatch):
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_an_interrupted_blend_keeps_the_whole_models_that_it_has_trained(tmp_path, monkeypatch, is_damaged):
     _, sentences = topical_sentences(300)
     trained, train_model = Counter(), model.train_model
 
@@ -158,8 +159,10 @@ def test_an_interrupted_blend_keeps_the_models_that_it_has_trained(tmp_path, mon
     monkeypatch.setattr(model, "train_model", counting)
     with pytest.raises(KeyboardInterrupt):
         wordkiln.train(sentences, "blend", tmp_path / "model", dim=8, epochs=1)
+    if is_damaged:
+        next(tmp_path.rglob("skipgram/vectors.npy")).write_bytes(b"")
     resumed = wordkiln.train(sentences, "blend", tmp_path / "model", dim=8, epochs=1)
-    assert trained == {"skipgram": 1, "cbow": 2}
+    assert trained == {"skipgram": 2 if is_damaged else 1, "cbow": 2}
     assert resumed.matrix.tobytes() == whole.matrix.tobytes()
 
 
