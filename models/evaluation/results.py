@@ -149,7 +149,7 @@ def _measure_analogies(
 def _measure_relations(
     found: Measurements, name: str, model: Vectors, suite: Suite, methods: Sequence[str]
 ) -> None:
-    from ..refining.drawn_questions import SeenAnswersError, score_fairly, why_not_scored
+    from ..relations.drawn_questions import SeenAnswersError, score_fairly, why_not_scored
     from ..relations.options import RelationOptions
 
     assert suite.lexicon

@@ -36,7 +36,7 @@ class Evaluate(StageWork):
 
     slow_imports = (
         "wordkiln.models.evaluation.results",
-        "wordkiln.models.refining.drawn_questions",
+        "wordkiln.models.relations.drawn_questions",
         "wordkiln.models.relations.figures",
     )
 

@@ -9,9 +9,9 @@ from wordkiln.api.sources import Source, as_source, files_of, language_of, liste
 from wordkiln.errors import SettingsError
 from wordkiln.models.files.storage import check_vectors_output, provenance_of, save_vectors
 from wordkiln.models.marks import REFINED, sources_of
-from wordkiln.models.refining.drawn_questions import RELATIONS, drawn_words
 from wordkiln.models.refining.hold_out import HoldOut, read_hold_outs
 from wordkiln.models.refining.lexicons import LexiconSource, is_wordnet, refine_with_lexicons
+from wordkiln.models.relations.drawn_questions import RELATIONS, drawn_words
 from wordkiln.models.vectors import Vectors
 from wordkiln.models.wordnet.lexicon import load_lexicon
 from wordkiln.progress import log

@@ -9,8 +9,8 @@ from wordkiln.errors import InputError
 from wordkiln.formats.fingerprints import checksum
 from wordkiln.formats.outputs import check_output_folder, output_folder
 from wordkiln.models.marks import has_seen_wordnet
-from wordkiln.models.refining.drawn_questions import score_fairly
 from wordkiln.models.relations.candidates import shared_vocabulary
+from wordkiln.models.relations.drawn_questions import score_fairly
 from wordkiln.models.relations.fit import RelationFit, fit_all_pairs
 from wordkiln.models.relations.fit_cache import cached, fit_key
 from wordkiln.models.relations.fit_folder import FIT_FOLDER, load_fit, save_fit

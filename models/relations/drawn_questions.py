@@ -8,12 +8,12 @@ from wordkiln.errors import SettingsError
 from wordkiln.progress import log
 
 from ..marks import WORDNET, footnote, mark_of, sources_of
-from ..relations.options import RelationOptions
-from ..relations.pair_files import PairSet
-from ..relations.results import RelationScore
-from ..relations.scoring import score_relations
 from ..vectors import Vectors
 from ..wordnet.lexicon import Lexicon
+from .options import RelationOptions
+from .pair_files import PairSet
+from .results import RelationScore
+from .scoring import score_relations
 
 # The name under which `--hold-out` takes the questions that `relations` draws by default.
 RELATIONS = "relations"
