@@ -1,45 +1,47 @@
 """Turns texts into a model's words, and into the mean of their vectors."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordkiln.arrays import Floats
+from wordkiln.arrays import Flags, Floats
+from wordkiln.formats.text_tables import StoredText
 from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.new_text import NewTextReader, tables_from_vocabulary
 from wordkiln.progress import log
 from wordkiln.resources.pipelines import choose_default_parser, find_pipeline
 from wordkiln.settings import language_code
 
-if TYPE_CHECKING:
-    from .vectors import Vectors
+from .word_lookup import WordFinder
 
 
-def reader_for(vectors: "Vectors", lang: str | None) -> NewTextReader:
-    corpus = vectors.provenance.get("corpus", {})
+def reader_for(
+    finder: WordFinder, provenance: Mapping[str, Any], text: StoredText | None, lang: str | None
+) -> NewTextReader:
+    corpus = provenance.get("corpus", {})
     lang = language_code(lang or corpus.get("lang") or "en")
     settings = WordSettings(lang=lang, clean="careful")
-    if vectors.normalized:
+    if finder.normalized:
         settings = replace(
             WordSettings.of(corpus | {"lang": lang}),
-            keep_case=vectors.rule.keep_case,
-            keep_numbers=vectors.rule.keep_numbers,
+            keep_case=finder.rule.keep_case,
+            keep_numbers=finder.rule.keep_numbers,
         )
-    if vectors.text is None and (settings.phrases or settings.keep_case):
+    if text is None and (settings.phrases or settings.keep_case):
         log.warning("This model has not kept its run's phrases and casing, so they are taken from its words.")
     # The first rules do not join what a parser has cut up. `blend` has the words of the window models.
-    has_pair_words = "recipe" in corpus and "blended" not in vectors.provenance
+    has_pair_words = "recipe" in corpus and "blended" not in provenance
     return NewTextReader(
         settings,
-        vectors.text.parsed() if vectors.text else tables_from_vocabulary(vectors.words, settings),
-        lemmas=vectors.lemmas.usual if vectors.lemmas and vectors.lemmas.answers_for_forms else {},
-        normalizes=vectors.normalized,
+        text.parsed() if text else tables_from_vocabulary(finder.words, settings),
+        lemmas=finder.lemmas.usual if finder.lemmas and finder.lemmas.answers_for_forms else {},
+        normalizes=finder.normalized,
         has_parser_tokens=settings.has_first_rules and (settings.lemmas or has_pair_words),
-        lemmatizer=_lemmatizer(settings) if vectors.lacks_lemma_table else None,
+        lemmatizer=_lemmatizer(settings) if corpus.get("lemmas") and not finder.lemmas else None,
     )
 
 
@@ -61,11 +63,14 @@ def words_of(reader: NewTextReader, texts: Iterable[str]) -> list[list[str]]:
     return lists
 
 
-def mean_vectors(vectors: "Vectors", reader: NewTextReader, texts: Iterable[str]) -> Floats:
-    means = [np.zeros((0, vectors.matrix.shape[1]), np.float32)]
+def mean_vectors(
+    look_up: Callable[[Sequence[str]], tuple[Floats, Flags]], reader: NewTextReader, texts: Iterable[str]
+) -> Floats:
+    no_rows, _ = look_up([])
+    means = [no_rows]
     without_words = 0
     for batch in reader(texts):
-        matrix, is_known = vectors.look_up(batch.forms.table)
+        matrix, is_known = look_up(batch.forms.table)
         weights = is_known[batch.forms.ids].astype(np.float32)
         uses = csr_array((weights, batch.forms.ids, batch.starts), shape=(len(batch.lengths), len(matrix)))
         # Adding a word once, with its count, keeps a long text's rounding error small.

@@ -307,7 +307,7 @@ class Vectors:
         """
         from .embedding import mean_vectors
 
-        means = mean_vectors(self, self._reader(lang), [texts] if isinstance(texts, str) else texts)
+        means = mean_vectors(self.look_up, self._reader(lang), [texts] if isinstance(texts, str) else texts)
         return means.ravel() if isinstance(texts, str) else means
 
     def to_gensim(self) -> "KeyedVectors":
@@ -320,9 +320,12 @@ class Vectors:
         Example:
             >>> similarity = vectors.to_gensim().similarity("Cat", "dog")
         """
-        from .files.gensim_vectors import to_gensim
+        from .gensim_keys import keyed_vectors
 
-        return to_gensim(self)
+        carried = {
+            name: getattr(self, name) for name in ("normalized", "rule", "lemmas", "text", "provenance")
+        }
+        return keyed_vectors(self.words, self.matrix, self.counts, self.subwords, carried)
 
     def _vector_of(self, query: Query) -> Floats:
         if terms := terms_in(self.finder, query):
@@ -335,7 +338,7 @@ class Vectors:
         # A tokenizer's cache serves one thread at a time.
         readers = vars(self._readers).setdefault("by_language", {})
         if lang not in readers:
-            readers[lang] = reader_for(self, lang)
+            readers[lang] = reader_for(self.finder, self.provenance, self.text, lang)
         reader: NewTextReader = readers[lang]
         return reader
 
