@@ -24,10 +24,8 @@ from ..vectors import Vectors
 from ..word_lookup import LemmaTable
 from .damage import damage_named, read_description, read_words
 
-# Format 2 adds `rule`, and format 3 look-ups through lemmas. A model is written in the first format that
-# gives its words their right vectors, so release 0.1.0 reads all that it can.
+# Format 2 added `rule`, and format 3 `answers_for_forms`.
 MODEL_FORMAT_VERSION = 3
-_FORMAT_WITH_RULE = 2
 
 
 class _RowFiles(NamedTuple):
@@ -113,12 +111,12 @@ def write_folder(vectors: Vectors, folder: Path) -> None:
 def write_description(vectors: Vectors, path: Path, *, with_subwords: bool) -> None:
     """All but the words and arrays: the description at `path`, and the tables beside it."""
     description: dict[str, Any] = {
-        "wordkiln_model": 1,
+        "wordkiln_model": MODEL_FORMAT_VERSION,
         "wordkiln_version": version("wordkiln"),
         "normalized": vectors.normalized,
+        "rule": asdict(vectors.rule),
+        "answers_for_forms": bool(vectors.lemmas and vectors.lemmas.answers_for_forms),
     }
-    if vectors.rule != PLAIN_RULE:
-        description |= {"wordkiln_model": _FORMAT_WITH_RULE, "rule": asdict(vectors.rule)}
     if vectors.subwords and with_subwords:
         description["subwords"] = vectors.subwords.hashing._asdict()
     if vectors.text:
@@ -128,8 +126,6 @@ def write_description(vectors: Vectors, path: Path, *, with_subwords: bool) -> N
     if lemmas := vectors.lemmas:
         table = _Lemmas(wordkiln_lemmas=1, usual=dict(lemmas.usual), own_words=sorted(lemmas.own_words))
         path.with_name(_LEMMAS).write_text(table.model_dump_json(), encoding="utf-8")
-        if lemmas.answers_for_forms:
-            description |= {"wordkiln_model": MODEL_FORMAT_VERSION, "answers_for_forms": True}
     # The provenance comes last, so a copy of a model keeps the version that trained it.
     path.write_text(json.dumps(description | vectors.provenance, indent=1) + "\n", encoding="utf-8")
 

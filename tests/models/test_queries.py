@@ -9,7 +9,6 @@ import wordkiln
 from wordkiln import Vectors
 from wordkiln.errors import InputError, SettingsError
 from wordkiln.models.evaluation.look_up import nearest_words
-from wordkiln.models.files.folder import read_provenance
 from wordkiln.models.queries import terms_in
 from wordkiln.models.word_lookup import LemmaTable, Match
 from wordkiln.resources.samples import gensim_data
@@ -121,10 +120,9 @@ def test_a_form_is_answered_by_its_lemma_and_not_by_its_stray_tokens():
 
 def test_the_tables_are_saved_selected_and_refined_with_the_model(tmp_path):
     (tmp_path / "pairs.tsv").write_text("king\tqueen\tsynonym\nmeet\tministro\tsynonym\n")
-    for name, model, version in [("blend", BLEND, 1), ("lemmas", LEMMAS, 3)]:
+    for name, model in [("blend", BLEND), ("lemmas", LEMMAS)]:
         wordkiln.refine(model, tmp_path / name, lexicon=tmp_path / "pairs.tsv")
         assert wordkiln.load_vectors(tmp_path / name).lemmas == model.lemmas
-        assert read_provenance(tmp_path / name)["wordkiln_model"] == version
     assert wordkiln.load_vectors(tmp_path / "lemmas", words=["met"]).words == ["meet"]
     (tmp_path / "lemmas" / "lemmas.json").unlink()
     with pytest.raises(InputError, match=r"lemmas\.json is missing"):

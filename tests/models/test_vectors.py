@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 from wordkiln import Vectors
-from wordkiln.models.files.folder import read_folder, read_provenance, write_folder
+from wordkiln.models.files.folder import read_folder, write_folder
 from wordkiln.models.files.selection import Selection
 from wordkiln.models.subwords import Hashing, Subwords
 from wordkiln.normalization import WordRule
@@ -41,11 +41,9 @@ def test_n_grams_are_those_of_the_word_under_the_models_rule():
     np.testing.assert_allclose(model["Rio Branco"], sums[0] / sizes[0], rtol=1e-6)
 
 
-def test_the_rule_is_saved_in_a_format_that_older_releases_refuse(tmp_path):
+def test_the_rule_is_saved_with_the_model(tmp_path):
     model = cased_model()
     write_folder(model, tmp_path / "cased")
-    write_folder(replace(model, rule=WordRule()), tmp_path / "plain")
-    assert [read_provenance(tmp_path / name)["wordkiln_model"] for name in ("cased", "plain")] == [2, 1]
     loaded = read_folder(tmp_path / "cased")
     assert loaded.rule == loaded.contexts.rule == model.rule
     assert "rule" not in loaded.provenance
