@@ -30,8 +30,11 @@ class Whitening(NamedTuple):
         return whitened
 
 
-def fit_whitening(matrix: Floats, weights: Floats, power: float, dim: int, threads: int) -> Whitening:
-    """With a `power` of 0 the components keep their variances, and with 1 all have the same."""
+def fit_whitening(matrix: Floats, weights: Floats, power: float, dim: int | None, threads: int) -> Whitening:
+    """With a `power` of 0 the components keep their variances, and with 1 all have the same.
+
+    Without a `dim`, the basis has every component that is more than rounding error.
+    """
     weights = weights * matrix.any(axis=1)
     weights = (weights / max(weights.sum(), 1e-9)).astype(np.float32)
     mean = weights @ matrix
@@ -40,6 +43,7 @@ def fit_whitening(matrix: Floats, weights: Floats, power: float, dim: int, threa
         return (matrix[rows] - mean) * np.sqrt(weights[rows, None])
 
     variances, components = principal_axes(gram(part, len(matrix), threads))
+    dim = len(variances) if dim is None else dim
     basis = np.zeros((matrix.shape[1], dim), np.float32)
     kept = min(dim, len(variances))
     basis[:, :kept] = components[:, :kept] * variances[:kept] ** (-power / 2)

@@ -11,7 +11,7 @@ from wordkiln.progress import log
 
 from ..subwords import Subwords
 from ..vectors import Vectors
-from ..whitening import principal_axes, scatter
+from ..whitening import fit_whitening, principal_axes, scatter
 from .teacher_rows import read_teacher
 from .teacher_trust import filled_in, predict_teacher, ridge_solver, trust_in
 
@@ -53,16 +53,11 @@ def teach(vectors: Vectors, teacher: str | Path | Vectors) -> Vectors:
     anchors = shared[:_ANCHORS]
 
     own = _centered(own, own[anchors].mean(axis=0))
-    center = taught[anchors].mean(axis=0)
-    variances, axes = principal_axes(scatter(taught[anchors] - center))
-    whitening = (axes * variances ** (-_WHITENING / 2)).astype(np.float32)
-    taught = to_unit_length(_centered(taught, center) @ whitening)
+    whitening = fit_whitening(taught[anchors], np.ones(len(anchors), np.float32), _WHITENING, None, 1)
+    taught = whitening.apply(taught, 1)
     predicted = predict_teacher(own, taught, anchors)
     # Of `bush` and `Bush`, the teacher's word is the one that the corpus means.
-    for row, candidate in zip(
-        other_cases.rows, _centered(other_cases.matrix, center) @ whitening, strict=True
-    ):
-        candidate = candidate / np.linalg.norm(candidate)
+    for row, candidate in zip(other_cases.rows, whitening.apply(other_cases.matrix, 1), strict=True):
         if candidate @ predicted[row] > taught[row] @ predicted[row]:
             taught[row] = candidate
 
