@@ -28,8 +28,8 @@ from wordkiln.models.training.kinds import COOCCURRENCES
 from wordkiln.models.training.learner import VocabularyRows, Work
 from wordkiln.models.training.memory import batches_ahead
 from wordkiln.models.training.schedule import Schedule
-from wordkiln.models.training.tasks import NONE, Board
-from wordkiln.models.training.thread_pool import Crew
+from wordkiln.models.training.tasks import NONE, TaskState
+from wordkiln.models.training.thread_pool import ThreadPool
 from wordkiln.settings import TrainingOptions
 from wordkiln.workers.state.reading import open_catalog
 
@@ -87,8 +87,8 @@ def task_seconds(work: Work) -> np.ndarray:
     """The batch's time, shared between its phases as they take alone, and then by the tasks' records."""
 
     def run(tasks: np.ndarray) -> float:
-        board, started = Board.of(tasks), time.thread_time()
-        work.kernel(board, tasks, *work.arguments)
+        task_state, started = TaskState.of(tasks), time.thread_time()
+        work.kernel(task_state, tasks, *work.arguments)
         return time.thread_time() - started
 
     whole, seconds = run(work.tasks), (work.tasks["end"] - work.tasks["first"]).astype(float)
@@ -102,7 +102,7 @@ def makespan(work: Work, seconds: np.ndarray, threads: int) -> float:
     """How long the tasks take when they start as `claim` starts them."""
     free_at, ends, start, all_done, phase_done = [0.0] * threads, {NONE: 0.0}, 0.0, 0.0, 0.0
     for task, ((phase_start, one, other), length) in enumerate(
-        zip(work.board.needs.tolist(), seconds.tolist(), strict=True)
+        zip(work.task_state.needs.tolist(), seconds.tolist(), strict=True)
     ):
         phase_done = all_done if phase_start == task else phase_done
         start = max(start, free_at[0], ends[one], ends[other], phase_done) + SECONDS_PER_CLAIM
@@ -115,14 +115,14 @@ def makespan(work: Work, seconds: np.ndarray, threads: int) -> float:
 def handover_seconds(work: Work, threads: int) -> float:
     """All the CPU time that it takes to hand a batch to every thread, which is counted as serial."""
     rounds = 20
-    work.board.cancel()
-    with closing(Crew(threads)) as crew:
+    work.task_state.cancel()
+    with closing(ThreadPool(threads)) as pool:
         # The first round starts the threads.
         for number in range(1 + rounds):
             if number == 1:
                 started = time.process_time()
-            crew.start(None, work)
-            list(crew.finish(leaving=0))
+            pool.start(None, work)
+            list(pool.finish(leaving=0))
     return (time.process_time() - started) / rounds
 
 
@@ -152,7 +152,7 @@ def project(
     batches, planning = measured(lambda: schedule._batches(0))
     for batch in batches[:2]:
         work = learner.prepare(batch)
-        work.kernel(work.board, work.tasks, *work.arguments)
+        work.kernel(work.task_state, work.tasks, *work.arguments)
     sample = batches[2:6]
     _, preparing = measured(lambda: [learner.prepare(batch).examples for batch in sample])
     prepare, prepare_gil = preparing.seconds / len(sample), preparing.gil / len(sample)

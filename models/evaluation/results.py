@@ -26,7 +26,7 @@ from .suite import Suite
 _SHOWN_WORDS = 5
 _SHOWN_NEIGHBORS = 5
 # Berlitz et al.'s Table 3 for Portuguese; any that a model lacks give way to its own frequent words.
-_TELLING_WORDS = {
+_EXAMPLE_WORDS = {
     "en": ["king", "france", "water", "running", "large"],
     "pt": ["longe", "guarda-chuva", "correr", "inglês", "faculdade"],
 }
@@ -202,7 +202,7 @@ def words_to_show(vectors: Vectors, lang: str) -> list[str]:
     # The very commonest words are function words, which tell little.
     frequent = (word for word in vectors.words[len(vectors) // 50 :] if word.isalpha() and len(word) > 3)
     shown: dict[str, None] = {}
-    for word in itertools.chain(_TELLING_WORDS.get(lang, []), frequent):
+    for word in itertools.chain(_EXAMPLE_WORDS.get(lang, []), frequent):
         if vectors.row(word) != UNKNOWN:
             shown[word] = None
         if len(shown) == _SHOWN_WORDS:

@@ -20,7 +20,7 @@ from .corpus import Corpus
 from .earlier import Earlier
 from .learner import Batch, Chunk, Learner, VocabularyRows, Work
 from .noise import Noise, draw_negatives
-from .stripes import Dealing, as_items, into_tiles, stripe_bits
+from .stripes import Striping, as_items, into_tiles, stripe_bits
 from .tasks import Tasks, in_sequence
 from .tiles import Examples, train_tiles, with_copying
 
@@ -153,9 +153,9 @@ class NegativeSampling(Learner):
             starts = ends[-1] + starts_of(sizes * self._fresh + self._negatives * (sizes > 0))
             tasks["first_negative"] = starts[:-1]
             ends.append(int(starts[-1]))
-        negatives, dealing = np.empty(ends[-1], np.int32), Dealing(self._bits, batch.seed)
+        negatives, striping = np.empty(ends[-1], np.int32), Striping(self._bits, batch.seed)
         for (tasks, section), (first, end) in zip(tables, pairwise(ends), strict=True):
-            draw_negatives(section.noise, dealing, tasks, self._negatives, self._fresh, state, negatives)
+            draw_negatives(section.noise, striping, tasks, self._negatives, self._fresh, state, negatives)
             section.place(negatives[first:end])
         first_rate, last_rate = (
             self.training.learning_rate * (1 - (1 - _FINAL_LEARNING_RATE_SHARE) * share)
@@ -169,7 +169,7 @@ class _Pairs(NegativeSampling):
     """A model whose input is one row."""
 
     def prepare(self, batch: Batch) -> Work:
-        state, dealing = sampling.state_of(batch.seed), Dealing(self._bits, batch.seed)
+        state, striping = sampling.state_of(batch.seed), Striping(self._bits, batch.seed)
         samples = self._samples(batch.chunks, state)
         starts = starts_of([len(sample.pairs) for sample in samples]).tolist()
         pairs, tables = np.empty((starts[-1], 2), np.int32), []
@@ -177,13 +177,13 @@ class _Pairs(NegativeSampling):
             choose_copies(self._input_copies, unsorted, 0, state)
             choose_copies(section.copies, unsorted, 1, state)
             tiled = pairs[starts[number] : starts[number + 1]]
-            tasks = into_tiles(unsorted, dealing, tiled)
+            tasks = into_tiles(unsorted, striping, tiled)
             section.place(tiled[:, 1])
             if is_shuffled:
                 sampling.shuffle_each(as_items(tiled), tasks, state)
             tasks["first"] += starts[number]
             tasks["end"] += starts[number]
-            tasks["output_stripe"] += number * dealing.stripes
+            tasks["output_stripe"] += number * striping.stripes
             tables.append((tasks, section))
         examples = self._examples(batch, pairs, tables, state)
         tasks = with_copying(in_sequence([tasks for tasks, _ in tables]))

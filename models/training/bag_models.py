@@ -18,7 +18,7 @@ from .copies import choose_copies
 from .corpus import Corpus
 from .earlier import Earlier
 from .learner import Batch, Work, slabs
-from .stripes import MOST_STRIPES, Dealing, as_items, into_stripes, into_tiles, stripe_bits
+from .stripes import MOST_STRIPES, Striping, as_items, into_stripes, into_tiles, stripe_bits
 from .tasks import Tasks, in_sequence, tasks_between
 from .tiles import with_copying
 
@@ -62,23 +62,23 @@ class _Bags(NegativeSampling):
         step_starts = np.minimum(np.arange(steps + 1) * self._step_tokens, len(words))
         places = np.arange(len(words), dtype=np.int32) % np.int32(self._step_tokens)
         tokens, ngrams, phases = self._ngrams(words, step_starts, batch.seed)
-        dealing, span_starts = Dealing(self._bits, batch.seed), np.searchsorted(spans[:, 1], step_starts)
+        striping, span_starts = Striping(self._bits, batch.seed), np.searchsorted(spans[:, 1], step_starts)
 
         if self.joining == bags.EACH:
             unsorted = sampling.window_pairs(tokens, words, spans, -self._window, self._window)
             pair_starts = starts_of(spans[:, 2] - spans[:, 0] - 1)[span_starts]
             pairs, additions = np.empty_like(unsorted), unsorted[:0].copy()
             choose_copies(section.copies, unsorted, 1, state)
-            phases[bags.TRAIN] = into_tiles(unsorted, dealing, pairs, pair_starts)
+            phases[bags.TRAIN] = into_tiles(unsorted, striping, pairs, pair_starts)
         else:
             unsorted = np.column_stack([places[spans[:, 1]], words[spans[:, 1]]])
             pairs, additions = np.empty_like(unsorted), np.empty((len(words), 2), np.int32)
             phases[bags.JOIN], phases[bags.GATHER] = self._slices(step_starts), self._slices(step_starts)
             choose_copies(section.copies, unsorted, 1, state)
-            phases[bags.TRAIN] = into_stripes(unsorted, dealing, pairs, span_starts)
+            phases[bags.TRAIN] = into_stripes(unsorted, striping, pairs, span_starts)
             sampling.shuffle_each(as_items(pairs), phases[bags.TRAIN], state)
             phases[bags.ADD_TO_WORDS] = into_stripes(
-                np.column_stack([places, tokens]), dealing, additions, step_starts
+                np.column_stack([places, tokens]), striping, additions, step_starts
             )
 
         examples = self._examples(batch, pairs, [(phases[bags.TRAIN], section)], state)
@@ -180,7 +180,7 @@ class _Bags(NegativeSampling):
             nothing = np.empty((0, 2), np.int32)
             return words, bags.Ngrams(self._parts, self._part_starts, nothing, nothing, self._bits), {}
         records = self._step_tokens * _NGRAM_RECORDS_PER_TOKEN
-        dealing = Dealing(stripe_bits(len(self._inputs), records, 1, 2 * MOST_STRIPES), seed)
+        striping = Striping(stripe_bits(len(self._inputs), records, 1, 2 * MOST_STRIPES), seed)
         tokens, distinct, starts = _distinct_words(words, step_starts, len(self.words))
         part_starts = starts_of(self._part_starts[distinct[:, 0] + 1] - self._part_starts[distinct[:, 0]])
         unsorted, additions = (np.empty((part_starts[-1], 2), np.int32) for _ in range(2))
@@ -188,9 +188,9 @@ class _Bags(NegativeSampling):
         phases = {
             bags.COMPOSE: self._slices(starts),
             bags.SUBTRACT: self._slices(starts),
-            bags.ADD_TO_NGRAMS: into_stripes(unsorted, dealing, additions, part_starts[starts]),
+            bags.ADD_TO_NGRAMS: into_stripes(unsorted, striping, additions, part_starts[starts]),
         }
-        return tokens, bags.Ngrams(self._parts, self._part_starts, distinct, additions, dealing.bits), phases
+        return tokens, bags.Ngrams(self._parts, self._part_starts, distinct, additions, striping.bits), phases
 
     def _slices(self, step_starts: Ints) -> Tasks:
         """Tasks that share each step's records equally."""

@@ -13,7 +13,7 @@ from wordkiln.arrays import Floats, Ints
 from wordkiln.compute.kernels import exact_inlined, exact_kernel
 from wordkiln.compute.simd import WIDTH, load, multiply_add, prefetch, prefetch_to_read, splat, store
 
-from .tasks import NONE, Board, Tasks, claim, finish
+from .tasks import NONE, Tasks, TaskState, claim, finish
 from .tiles import COPY, MERGE, Examples, train_task
 
 # Each neighbour predicts the centre alone; or their mean does; or they do side by side, each in its place.
@@ -67,13 +67,18 @@ class Ngrams(NamedTuple):
 
 @exact_kernel
 def train_bags(
-    board: Board, tasks: Tasks, matrices: Matrices, windows: Windows, ngrams: Ngrams, examples: Examples
+    task_state: TaskState,
+    tasks: Tasks,
+    matrices: Matrices,
+    windows: Windows,
+    ngrams: Ngrams,
+    examples: Examples,
 ) -> None:
     is_each = windows.joining == EACH
     trained = matrices.words if is_each else matrices.hidden
     once = np.ones(len(matrices.token_moves), np.float32)
     counts = np.zeros((len(matrices.inputs) >> min(windows.stripe_bits, ngrams.stripe_bits)) + 1, np.float32)
-    number = claim(board)
+    number = claim(task_state)
     while number != NONE:
         phase, first, end, loss = tasks[number]["phase"], tasks[number]["first"], tasks[number]["end"], 0.0
         if phase == COMPOSE:
@@ -110,8 +115,8 @@ def train_bags(
                 counts,
                 matrices.inputs,
             )
-        finish(board, number, loss)
-        number = claim(board)
+        finish(task_state, number, loss)
+        number = claim(task_state)
 
 
 @exact_kernel

@@ -25,8 +25,8 @@ from . import sampling
 from .corpus import Corpus
 from .earlier import Earlier
 from .learner import Batch, Learner, Work, slabs
-from .stripes import MOST_STRIPES, Dealing, as_items, into_tiles, stripe_bits
-from .tasks import NONE, Board, Tasks, claim, finish, in_sequence
+from .stripes import MOST_STRIPES, Striping, as_items, into_tiles, stripe_bits
+from .tasks import NONE, Tasks, TaskState, claim, finish, in_sequence
 
 # A word's four rows lie together: its vector and that one's AdaGrad sums, then the same as a context.
 WORD, WORD_SUMS, CONTEXT, CONTEXT_SUMS = range(4)
@@ -54,7 +54,7 @@ class Glove(Learner):
     def prepare(self, batch: Batch) -> Work:
         read = np.concatenate([chunk.read() for chunk in batch.chunks]).reshape(-1, 3)
         records = np.empty_like(read)
-        tasks = in_sequence([into_tiles(read, Dealing(self._bits, batch.seed), records, is_symmetric=True)])
+        tasks = in_sequence([into_tiles(read, Striping(self._bits, batch.seed), records, is_symmetric=True)])
         sampling.shuffle_each(as_items(records), tasks, sampling.state_of(batch.seed))
         counts = np.ascontiguousarray(records[:, 2]).view(np.float32)
         logs = np.log(counts)
@@ -80,7 +80,7 @@ class Glove(Learner):
 
 @exact_kernel
 def _fit_tiles(
-    board: Board,
+    task_state: TaskState,
     tasks: Tasks,
     rows: Floats,
     biases: Floats,
@@ -89,13 +89,15 @@ def _fit_tiles(
     weights: Floats,
     learning_rate: float,
 ) -> None:
-    number = claim(board)
+    number = claim(task_state)
     while number != NONE:
         tile = slice(tasks[number]["first"], tasks[number]["end"])
         finish(
-            board, number, fit_records(rows, biases, records[tile], logs[tile], weights[tile], learning_rate)
+            task_state,
+            number,
+            fit_records(rows, biases, records[tile], logs[tile], weights[tile], learning_rate),
         )
-        number = claim(board)
+        number = claim(task_state)
 
 
 @exact_kernel

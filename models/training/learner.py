@@ -19,7 +19,7 @@ from . import sampling
 from .corpus import Corpus, IdFile
 from .earlier import Earlier
 from .memory import batch_records
-from .tasks import Board, Tasks
+from .tasks import Tasks, TaskState
 
 # A small corpus gets smaller batches, so that it is still shuffled.
 _MIN_BATCHES = 16
@@ -46,17 +46,17 @@ class Batch(NamedTuple):
 
 
 class Work(NamedTuple):
-    """A prepared batch. Any number of threads may call `kernel(board, tasks, *arguments)` at once."""
+    """A prepared batch. Any number of threads may call `kernel(task_state, tasks, *arguments)` at once."""
 
     kernel: Callable[..., None]
-    board: Board
+    task_state: TaskState
     tasks: Tasks
     arguments: tuple[Any, ...]
     examples: int
 
     @classmethod
     def of(cls, kernel: Callable[..., None], tasks: Tasks, *arguments: Any, examples: int) -> "Work":
-        return cls(kernel, Board.of(tasks), tasks, arguments, examples)
+        return cls(kernel, TaskState.of(tasks), tasks, arguments, examples)
 
 
 def slabs(matrix: Floats) -> list[slice]:

@@ -9,7 +9,7 @@ from wordkiln.arrays import Ints, ceil_div
 from wordkiln.compute.kernels import exact_kernel
 
 from .sampling import State, below, random_bits
-from .stripes import Dealing, row_in
+from .stripes import Striping, row_in
 from .tasks import Tasks
 
 _CERTAIN = 2**16
@@ -34,20 +34,20 @@ class Noise(NamedTuple):
 
 @exact_kernel
 def draw_negatives(
-    noise: Noise, dealing: Dealing, tasks: Tasks, count: int, fresh: int, state: State, negatives: Ints
+    noise: Noise, striping: Striping, tasks: Tasks, count: int, fresh: int, state: State, negatives: Ints
 ) -> None:
     """For each task, from its output stripe and from its `first_negative` on, as `train_pairs` needs."""
     for task in tasks:
         if task["end"] == task["first"]:
             continue
-        stripe = task["output_stripe"] & ((1 << dealing.bits) - 1)
+        stripe = task["output_stripe"] & ((1 << striping.bits) - 1)
         own = negatives[task["first_negative"] :][: (task["end"] - task["first"]) * fresh + count]
         drawn = 0
         while drawn < len(own):
             bits = random_bits(state)
             rank = np.uint64(below(bits, len(noise.ranks)))
             threshold, alias = noise.ranks[rank, 0], noise.ranks[rank, 1]
-            row = row_in(stripe, int(np.int64(rank if np.uint32(bits) < threshold else alias)), dealing)
+            row = row_in(stripe, int(np.int64(rank if np.uint32(bits) < threshold else alias)), striping)
             own[np.uint64(drawn)] = row
             # The lowest bits, which have next to no say in the comparison above.
             drawn += np.uint16(bits) < noise.acceptance[np.uint64(row)]

@@ -1,8 +1,8 @@
-"""Deals a matrix's rows into stripes, and sorts a batch's records into tiles by their two rows' stripes.
+"""Divides a matrix's rows into stripes, and sorts a batch's records into tiles by their two rows' stripes.
 
 Tiles that share no stripe can be trained at once (Gemulla et al. 2011). Rows are in order of frequency, and
 of each *rank* of neighbouring rows every stripe gets one, so that stripes have much the same load. Each batch
-deals them anew, so that a word's negatives, which come from its context's stripe, are not always the same.
+permutes them, so that a word's negatives, which come from its context's stripe, are not always the same.
 """
 
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ _MIN_ROWS_PER_STRIPE = 32
 _MIN_RECORDS_PER_TASK = 48
 
 
-class Dealing(NamedTuple):
+class Striping(NamedTuple):
     # There are 2 ** bits stripes.
     bits: int
     seed: int
@@ -39,60 +39,64 @@ def stripe_bits(rows: int, records: float, sides: int, most: int = MOST_STRIPES)
 
 
 def into_tiles(
-    records: Ints, dealing: Dealing, tiled: Ints, step_starts: Ints | None = None, is_symmetric: bool = False
+    records: Ints,
+    striping: Striping,
+    tiled: Ints,
+    step_starts: Ints | None = None,
+    is_symmetric: bool = False,
 ) -> Tasks:
     """Sort (input row, output row, ...) records into `tiled`, diagonal by diagonal, within each step.
 
     Input stripes are numbered from 0 and output stripes after them, unless both are of one matrix.
     """
-    stripes, keys = dealing.stripes, np.empty(len(records), np.uint16)
-    _tile_keys(records, dealing, is_symmetric, keys)
+    stripes, keys = striping.stripes, np.empty(len(records), np.uint16)
+    _tile_keys(records, striping, is_symmetric, keys)
     starts = _sort(records, keys, stripes**2, step_starts, tiled)
     tiles = np.arange(len(starts) - 1, dtype=np.int32)
     columns = tiles & (stripes - 1)
-    lines = columns ^ (tiles >> dealing.bits) & (stripes - 1)
+    lines = columns ^ (tiles >> striping.bits) & (stripes - 1)
     return tasks_between(
         starts, input_stripe=lines, output_stripe=columns if is_symmetric else stripes + columns
     )
 
 
-def into_stripes(records: Ints, dealing: Dealing, striped: Ints, step_starts: Ints) -> Tasks:
+def into_stripes(records: Ints, striping: Striping, striped: Ints, step_starts: Ints) -> Tasks:
     """Sort (source row, target row) records into `striped` by their targets' stripes, within each step."""
     keys = np.empty(len(records), np.uint16)
-    _stripe_keys(records, dealing, keys)
-    starts = _sort(records, keys, dealing.stripes, step_starts, striped)
-    return tasks_between(starts, output_stripe=np.arange(len(starts) - 1) % dealing.stripes)
+    _stripe_keys(records, striping, keys)
+    starts = _sort(records, keys, striping.stripes, step_starts, striped)
+    return tasks_between(starts, output_stripe=np.arange(len(starts) - 1) % striping.stripes)
 
 
 @exact_inlined
-def row_in(stripe: int, rank: int, dealing: Dealing) -> int:
-    return rank << dealing.bits | _turned(stripe, rank, dealing)
+def row_in(stripe: int, rank: int, striping: Striping) -> int:
+    return rank << striping.bits | _turned(stripe, rank, striping)
 
 
 @exact_inlined
-def _stripe_of(row: int, dealing: Dealing) -> int:
-    return _turned(row, row >> dealing.bits, dealing)
+def _stripe_of(row: int, striping: Striping) -> int:
+    return _turned(row, row >> striping.bits, striping)
 
 
 @exact_inlined
-def _turned(place: int, rank: int, dealing: Dealing) -> int:
+def _turned(place: int, rank: int, striping: Striping) -> int:
     """A row's place in its rank gives its stripe, and the other way round."""
-    turn = np.int64((np.uint64(rank) * np.uint64(dealing.seed)) >> np.uint64(32))
-    return int((place ^ turn) & ((1 << dealing.bits) - 1))
+    turn = np.int64((np.uint64(rank) * np.uint64(striping.seed)) >> np.uint64(32))
+    return int((place ^ turn) & ((1 << striping.bits) - 1))
 
 
 @exact_kernel
-def _tile_keys(records: Ints, dealing: Dealing, is_symmetric: bool, keys: Ints) -> None:
+def _tile_keys(records: Ints, striping: Striping, is_symmetric: bool, keys: Ints) -> None:
     """No two tiles of a diagonal, which is those with one `line ^ column`, share a stripe."""
     for record in range(len(records)):
-        line, column = _stripe_of(records[record, 0], dealing), _stripe_of(records[record, 1], dealing)
-        keys[record] = (line ^ column) << dealing.bits | (min(line, column) if is_symmetric else column)
+        line, column = _stripe_of(records[record, 0], striping), _stripe_of(records[record, 1], striping)
+        keys[record] = (line ^ column) << striping.bits | (min(line, column) if is_symmetric else column)
 
 
 @exact_kernel
-def _stripe_keys(records: Ints, dealing: Dealing, keys: Ints) -> None:
+def _stripe_keys(records: Ints, striping: Striping, keys: Ints) -> None:
     for record in range(len(records)):
-        keys[record] = _stripe_of(records[record, 1], dealing)
+        keys[record] = _stripe_of(records[record, 1], striping)
 
 
 def as_items(records: Ints) -> NDArray[Any]:

@@ -30,7 +30,7 @@ _TASK = np.dtype(
         ("first_negative", np.int32),
     ]
 )
-# A board's counters, which are a cache line apart.
+# The counters of a task state, which are a cache line apart.
 _NEXT, _DONE, _TOTAL, _COUNTERS = 0, 16, 32, 40
 _CANCELLED = 2**62
 # A wait is mostly for a few microseconds. One that lasts means that some thread has lost its core.
@@ -56,7 +56,7 @@ def in_sequence(tables: Sequence[Tasks], steps: int = 1) -> Tasks:
     return tasks[is_needed].view(_TASK)
 
 
-class Board(NamedTuple):
+class TaskState(NamedTuple):
     """How far the threads are with a batch."""
 
     # For each task: how many tasks must be done before it, and two that must be among them.
@@ -69,12 +69,12 @@ class Board(NamedTuple):
     earlier_counters: Ints
 
     @classmethod
-    def of(cls, tasks: Tasks) -> "Board":
+    def of(cls, tasks: Tasks) -> "TaskState":
         is_done, counters = np.zeros(len(tasks) + 1, np.int64), np.zeros(_COUNTERS, np.int64)
         is_done[1 + NONE], counters[_TOTAL] = 1, len(tasks)
         return cls(_needs(tasks), is_done, np.zeros(len(tasks)), counters, np.zeros_like(counters))
 
-    def after(self, earlier: "Board") -> "Board":
+    def after(self, earlier: "TaskState") -> "TaskState":
         return self._replace(earlier_counters=earlier.counters)
 
     def cancel(self) -> None:
@@ -83,43 +83,43 @@ class Board(NamedTuple):
 
 
 @exact_kernel
-def claim(board: Board) -> int:
+def claim(task_state: TaskState) -> int:
     """Wait until the next task can start, and take it. NONE if there are no more.
 
     A thread holds no task while it waits, so one that sleeps keeps no other waiting.
     """
     waits = 0
     while True:
-        task = read(board.counters, _NEXT)
-        if task >= len(board.needs):
+        task = read(task_state.counters, _NEXT)
+        if task >= len(task_state.needs):
             return NONE
-        if not _is_ready(board, task):
+        if not _is_ready(task_state, task):
             waits += 1
             if waits <= _YIELDS_BEFORE_SLEEP:
                 yield_core()
             else:
                 microseconds = (waits - _YIELDS_BEFORE_SLEEP) * _SLEEP_MICROSECONDS
                 sleep_microseconds(min(microseconds, _LONGEST_SLEEP_MICROSECONDS))
-        elif exchange(board.counters, _NEXT, task, task + 1):
+        elif exchange(task_state.counters, _NEXT, task, task + 1):
             return int(task)
 
 
 @exact_kernel
-def finish(board: Board, task: int, loss: float) -> None:
-    board.losses[task] = loss
-    increment(board.is_done, 1 + task)
-    increment(board.counters, _DONE)
+def finish(task_state: TaskState, task: int, loss: float) -> None:
+    task_state.losses[task] = loss
+    increment(task_state.is_done, 1 + task)
+    increment(task_state.counters, _DONE)
 
 
 @exact_inlined
-def _is_ready(board: Board, task: int) -> bool:
+def _is_ready(task_state: TaskState, task: int) -> bool:
     if task == 0:
-        return bool(read(board.earlier_counters, _DONE) == board.earlier_counters[_TOTAL])
-    done_before, one, other = board.needs[task, 0], board.needs[task, 1], board.needs[task, 2]
+        return bool(read(task_state.earlier_counters, _DONE) == task_state.earlier_counters[_TOTAL])
+    done_before, one, other = task_state.needs[task, 0], task_state.needs[task, 1], task_state.needs[task, 2]
     return bool(
-        read(board.is_done, 1 + one)
-        and read(board.is_done, 1 + other)
-        and read(board.counters, _DONE) >= done_before
+        read(task_state.is_done, 1 + one)
+        and read(task_state.is_done, 1 + other)
+        and read(task_state.counters, _DONE) >= done_before
     )
 
 

@@ -42,7 +42,7 @@ class _Job:
         return outcome
 
 
-class Crew:
+class ThreadPool:
     def __init__(self, threads: int) -> None:
         self._size, self._is_closed = threads, False
         self._threads: list[Thread] = []
@@ -63,9 +63,11 @@ class Crew:
 
     def start(self, batch: Batch, work: Work) -> None:
         """Its tasks follow those of the one batch that may be under way, with no turn for this thread."""
-        board = work.board.after(self._under_way[-1][1].board) if self._under_way else work.board
+        task_state = (
+            work.task_state.after(self._under_way[-1][1].task_state) if self._under_way else work.task_state
+        )
         calls = max(min(self._size, len(work.tasks)), 1)
-        job = _Job(partial(work.kernel, board, work.tasks, *work.arguments), calls)
+        job = _Job(partial(work.kernel, task_state, work.tasks, *work.arguments), calls)
         self._under_way.append((batch, work, job))
         self._submit(job)
 
@@ -75,12 +77,12 @@ class Crew:
             batch, work, job = self._under_way[0]
             job.result()
             self._under_way.popleft()
-            yield Result(batch, float(work.board.losses.sum()), work.examples)
+            yield Result(batch, float(work.task_state.losses.sum()), work.examples)
 
     def close(self) -> None:
         self._is_closed = True
         for _, work, _ in self._under_way:
-            work.board.cancel()
+            work.task_state.cancel()
         self._queue.put(None)
         for thread in self._threads:
             thread.join()

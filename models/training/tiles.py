@@ -9,7 +9,7 @@ from wordkiln.compute.kernels import exact_kernel
 
 from .copies import update_copies
 from .step import train_pairs
-from .tasks import NONE, Board, Tasks, claim, finish, in_sequence, tasks_between
+from .tasks import NONE, Tasks, TaskState, claim, finish, in_sequence, tasks_between
 
 # The phases at a batch's ends.
 COPY, MERGE = -1, -2
@@ -36,11 +36,13 @@ def with_copying(tasks: Tasks) -> Tasks:
 
 
 @exact_kernel
-def train_tiles(board: Board, tasks: Tasks, inputs: Floats, outputs: Floats, examples: Examples) -> None:
-    number = claim(board)
+def train_tiles(
+    task_state: TaskState, tasks: Tasks, inputs: Floats, outputs: Floats, examples: Examples
+) -> None:
+    number = claim(task_state)
     while number != NONE:
-        finish(board, number, train_task(tasks, number, inputs, outputs, examples, False))
-        number = claim(board)
+        finish(task_state, number, train_task(tasks, number, inputs, outputs, examples, False))
+        number = claim(task_state)
 
 
 @exact_kernel

@@ -19,7 +19,7 @@ from .corpus import Corpus
 from .earlier import Earlier
 from .learner import Learner, slabs
 from .schedule import Schedule
-from .thread_pool import Crew
+from .thread_pool import ThreadPool
 
 _SECONDS_BETWEEN_REPORTS = 0.25
 # No weight or AdaGrad sum of a sound model comes near this.
@@ -49,15 +49,15 @@ def train_model(
     started -= position.seconds
     resumed_at, reported_at = None, 0.0
 
-    with closing(Crew(threads)) as crew:
+    with closing(ThreadPool(threads)) as pool:
         to_start = schedule.batches_per_epoch - position.batch
-        for batch, work in crew.prepared(learner.prepare, schedule.batches_from(position)):
+        for batch, work in pool.prepared(learner.prepare, schedule.batches_from(position)):
             resumed_at = batch.first_share if resumed_at is None else resumed_at
-            crew.start(batch, work)
+            pool.start(batch, work)
             to_start -= 1
             # A check or a checkpoint needs every thread at rest.
             is_pause = not to_start or saves.is_due
-            for result in crew.finish(leaving=0 if is_pause else 1):
+            for result in pool.finish(leaving=0 if is_pause else 1):
                 position.add(result.loss, result.examples)
                 if time.monotonic() - reported_at > _SECONDS_BETWEEN_REPORTS:
                     on_progress(schedule.advance(result.batch.last_share, resumed_at, position))

@@ -8,7 +8,7 @@ class BlendProgress:
 
     def __init__(self, total_effort: float, on_progress: Listener) -> None:
         self._total_effort, self._on_progress = total_effort, on_progress
-        # Of the steps before: all their effort, and the part that checkpoints spared.
+        # Of the steps before: all their effort, and the part that checkpoints had done.
         self._effort_done = self._effort_resumed = 0.0
         # Of the step in hand.
         self._effort = self._share_resumed = 0.0

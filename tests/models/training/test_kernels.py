@@ -168,9 +168,9 @@ def test_bags_follow_the_gradient(tmp_path, model, negative, dim):
                 np.add.at(input_step, np.array(rows, int), step)
 
     before = inputs.copy(), outputs.copy()
-    work.kernel(work.board, work.tasks, *work.arguments)
+    work.kernel(work.task_state, work.tasks, *work.arguments)
 
-    assert work.board.losses.sum() == pytest.approx(expected_loss, rel=0.02)
+    assert work.task_state.losses.sum() == pytest.approx(expected_loss, rel=0.02)
     for after, old, step in zip((inputs, outputs), before, (input_step, output_step), strict=True):
         assert np.linalg.norm((after - old) / rate - step) < 0.03 * np.linalg.norm(step)
 

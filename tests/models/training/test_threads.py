@@ -13,7 +13,7 @@ from wordkiln.models.training.kinds import COOCCURRENCES, PAIRS
 from wordkiln.models.training.noise import Noise, draw_negatives
 from wordkiln.models.training.sampling import state_of
 from wordkiln.models.training.schedule import Schedule
-from wordkiln.models.training.stripes import Dealing, into_tiles
+from wordkiln.models.training.stripes import Striping, into_tiles
 from wordkiln.models.training.trainer import train_model
 from wordkiln.settings import TrainingOptions
 
@@ -105,12 +105,12 @@ def test_a_failure_on_one_thread_stops_the_others(corpus_for, monkeypatch):
     def prepare_to_fail(self, batch):
         work = prepare(self, batch)
 
-        def kernel(board, *arguments):
+        def kernel(task_state, *arguments):
             if next(calls) == 0:
                 # The task is never finished, so all after it wait.
-                tasks.claim(board)
+                tasks.claim(task_state)
                 raise MemoryError
-            work.kernel(board, *arguments)
+            work.kernel(task_state, *arguments)
 
         return work._replace(kernel=kernel)
 
@@ -123,10 +123,10 @@ def test_a_failure_on_one_thread_stops_the_others(corpus_for, monkeypatch):
 def test_tiles_that_share_a_row_wait_for_each_other(is_symmetric):
     pairs = zipf((3000, 2))
     tiled = np.empty_like(pairs)
-    table = tasks.in_sequence([into_tiles(pairs, Dealing(3, SEED), tiled, is_symmetric=is_symmetric)])
+    table = tasks.in_sequence([into_tiles(pairs, Striping(3, SEED), tiled, is_symmetric=is_symmetric)])
     assert sorted(tiled.tolist()) == sorted(pairs.tolist())
     rows, ancestors, free = [], [], 0
-    for task, (_, *earlier) in zip(table, tasks.Board.of(table).needs.tolist(), strict=True):
+    for task, (_, *earlier) in zip(table, tasks.TaskState.of(table).needs.tolist(), strict=True):
         own = tiled[task["first"] : task["end"]] + np.array([0, 0 if is_symmetric else WORDS])
         waited = {each for other in earlier if other != tasks.NONE for each in (other, *ancestors[other])}
         beside = set(range(len(rows))) - waited
@@ -139,12 +139,12 @@ def test_tiles_that_share_a_row_wait_for_each_other(is_symmetric):
 
 @pytest.mark.parametrize("bits", [0, 2])
 def test_negatives_follow_the_weights_within_their_tiles_stripe(bits):
-    weights, dealing = np.array([1000.0, 180, 70, 20, 20, 9, 7, 7, 5, 1]), Dealing(bits, SEED)
+    weights, striping = np.array([1000.0, 180, 70, 20, 20, 9, 7, 7, 5, 1]), Striping(bits, SEED)
     pairs = np.arange(10, dtype=np.int32).repeat(2).reshape(-1, 2)
     tiled, drawn = np.empty_like(pairs), np.empty(100_000, np.int32)
-    for tile in tasks.in_sequence([into_tiles(pairs, dealing, tiled)]).reshape(-1, 1):
+    for tile in tasks.in_sequence([into_tiles(pairs, striping, tiled)]).reshape(-1, 1):
         stripe = tiled[tile["first"][0] : tile["end"][0], 1]
-        draw_negatives(Noise.of(weights, bits), dealing, tile, len(drawn), 0, state_of(1), drawn)
+        draw_negatives(Noise.of(weights, bits), striping, tile, len(drawn), 0, state_of(1), drawn)
         shares = np.bincount(drawn, minlength=10) / len(drawn)
         assert set(np.flatnonzero(shares)) == set(stripe)
         np.testing.assert_allclose(shares[stripe], weights[stripe] / weights[stripe].sum(), atol=0.005)
