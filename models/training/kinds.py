@@ -11,8 +11,6 @@ from . import memory
 if TYPE_CHECKING:
     from wordkiln.settings import ModelSettings
 
-    from .learner import Learner
-
 # What a model can learn from, each named after the stage that counts it.
 TOKENS, PAIRS, COOCCURRENCES, LEMMAS = "vocabulary", "contexts", "cooccurrences", "lemmas"
 DEFAULT_DIM = 100
@@ -27,8 +25,8 @@ _IN_EPOCHS = _code("trainer:train_model")
 
 @dataclass(frozen=True)
 class ModelKind:
-    # What the usual `trainer` runs the epochs of.
-    learner: "Lazy[type[Learner]] | None"
+    # The `Learner` whose epochs the usual `trainer` runs.
+    learner: Lazy[Any] | None
     # The training options that it has, with their defaults. It ignores all others.
     defaults: Mapping[str, float]
     # Its line in a report's glossary.

@@ -37,7 +37,7 @@ def train_model(
     """Train a model. It is the same to the bit on any number of threads, from a checkpoint or not."""
     started, training = time.monotonic(), Training(**settings.model_dump())
     assert training.kind.learner
-    learner = training.kind.learner.load()(corpus, training, threads)
+    learner: Learner = training.kind.learner.load()(corpus, training, threads)
     if earlier:
         _start_from(earlier, learner)
     schedule, saves = Schedule(learner), Checkpoints(checkpoints)
