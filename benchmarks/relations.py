@@ -33,7 +33,7 @@ from wordkiln.models.evaluation.analogy_files import read_analogies
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
 from wordkiln.models.relations.options import RelationOptions
 from wordkiln.models.relations.pair_files import PairSet, as_word, read_pair_sets
-from wordkiln.models.relations.placement import Term, fit_placer
+from wordkiln.models.relations.placement import Headword, fit_placer
 from wordkiln.models.relations.ranker import training
 from wordkiln.models.relations.ranker.spelling import Spellings
 from wordkiln.models.relations.results import RelationScore
@@ -193,7 +193,7 @@ def synsets(vectors: str) -> None:
     tags = [PARTS_OF_SPEECH[code] for code in wordnet.parts_of_speech[senses[asked].indices]]
     for label, given in (("without", [None] * len(tags)), ("with", tags)):
         ranks, confidences = np.zeros(len(asked)), np.zeros(len(asked))
-        for at, placement in enumerate(placer.place(map(Term, words, given))):
+        for at, placement in enumerate(placer.place(map(Headword, words, given))):
             right = {wordnet.synset(number).id for number in parents[[asked[at]]].indices}
             found = [guess.synset.id in right for guess in placement.hypernyms]
             ranks[at] = found.index(True) + 1 if any(found) else np.inf

@@ -20,11 +20,11 @@ from .fit_cache import cached, fit_key
 from .fit_folder import read_arrays
 from .options import FEWEST_RANKER_WORDS
 from .pair_files import as_word
-from .ranker.calibration import spared_words
+from .ranker.calibration import calibration_split
 from .ranker.evidence import require_unrefined
 from .ranker.metric import sibling_axes
 from .ranker.space import Space
-from .ranker.synsets.features import Term
+from .ranker.synsets.features import Headword
 from .ranker.synsets.model import HYPERNYM, OWN, SynsetRanker
 from .ranker.synsets.training import train_synset_ranker
 
@@ -41,7 +41,7 @@ class Guess(NamedTuple):
 
 @dataclass(frozen=True)
 class Placement:
-    term: Term
+    term: Headword
     # Best first. Adjectives and adverbs have none.
     hypernyms: list[Guess]
     # The synset that the term is likeliest to be a new word for, however unlikely that is.
@@ -56,7 +56,7 @@ class Placer:
     def wordnet(self) -> Wordnet:
         return self.ranker.wordnet
 
-    def place(self, terms: Iterable[Term], top: int = 5) -> list[Placement]:
+    def place(self, terms: Iterable[Headword], top: int = 5) -> list[Placement]:
         """A term may have capitals and spaces. One with no vector is known by its parts and spelling."""
         given, placements = list(terms), []
         for term in given:
@@ -64,7 +64,7 @@ class Placer:
                 raise SettingsError(f"{term.text}: its part of speech must be n, v, a or r.")
         for start in range(0, len(given), _TERMS_PER_BATCH):
             batch = given[start : start + _TERMS_PER_BATCH]
-            ranked = self.ranker.rank([Term(as_word(term.text), term.part_of_speech) for term in batch])
+            ranked = self.ranker.rank([Headword(as_word(term.text), term.part_of_speech) for term in batch])
             for term, synsets, probabilities in zip(batch, *ranked, strict=True):
                 own = self._guesses(synsets, probabilities[:, OWN], 1)
                 hypernyms = self._guesses(synsets, probabilities[:, HYPERNYM], top)
@@ -110,9 +110,11 @@ def fit_placer(
                 "needed. Use a larger corpus, and check its language."
             )
         generator = np.random.default_rng(seed)
-        spared = spared_words(len(candidates), generator)
-        space = Space(candidates, sibling_axes(candidates, hider.wordnet, spared, generator))
-        return train_synset_ranker(hider, space, generator, spared=spared, count=_WORDS, typical=preferred)
+        for_calibration = calibration_split(len(candidates), generator)
+        space = Space(candidates, sibling_axes(candidates, hider.wordnet, for_calibration, generator))
+        return train_synset_ranker(
+            hider, space, generator, for_calibration=for_calibration, count=_WORDS, typical=preferred
+        )
 
     def save(ranker: SynsetRanker, folder: Path) -> None:
         space = ranker.features.space

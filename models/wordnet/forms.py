@@ -14,7 +14,7 @@ _LONGEST_ENDING = 5
 _SHORTEST_LOOK_ALIKE = 4
 _ACCENTS_AND_JOINERS = re.compile(r"[\u0300-\u036f _.'’-]")
 
-# What spellings of one word differ in, each with what it is levelled to. A text has a word on each line.
+# What spellings of one word differ in, each with its normal form. A text has a word on each line.
 # A look-behind keeps short words apart, such as `four` and `for`. It comes last, where it costs least.
 _RESPELLINGS = {
     "en": [
@@ -65,7 +65,7 @@ class WordForms:
         [lang] = unpacked_lines(arrays["lang"])
         return cls(lang, [pair.split() for pair in unpacked_lines(arrays["irregular"])])
 
-    def levelled(self, words: Iterable[str]) -> list[str]:
+    def normalized_spellings(self, words: Iterable[str]) -> list[str]:
         """Each in a spelling that its respellings share, as `colour` and `color` or `e-mail` and `email`."""
         lines = [word.replace("\n", " ") for word in words]
         text = _plain("\n".join([*lines, ""]))
@@ -94,7 +94,7 @@ class FormIndex:
     def __init__(self, forms: WordForms, words: Sequence[str]) -> None:
         self.rules = forms
         self._numbers: dict[str, list[int]] = {}
-        for number, spelling in enumerate(forms.levelled(words)):
+        for number, spelling in enumerate(forms.normalized_spellings(words)):
             self._numbers.setdefault(spelling, []).append(number)
 
     def forms_of(self, word: str) -> list[int]:
@@ -103,9 +103,11 @@ class FormIndex:
         plain, *bases = forms.bases(_plain(word))
         if bases:
             # Only a base that is a word counts: `string` is no form of `str`.
-            spelled = zip(bases, forms.levelled(bases), strict=True)
+            spelled = zip(bases, forms.normalized_spellings(bases), strict=True)
             bases = [base for base, spelling in spelled if spelling in self._numbers]
-        spellings = forms.levelled([form for base in [plain, *bases] for form in forms.inflections(base)])
+        spellings = forms.normalized_spellings(
+            [form for base in [plain, *bases] for form in forms.inflections(base)]
+        )
         return sorted({number for each in spellings for number in self._numbers.get(each, ())})
 
 

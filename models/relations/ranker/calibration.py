@@ -10,15 +10,15 @@ from ..candidates import best_first
 
 # Only the head of a list is ever read, so the fit is spent on that.
 _PLACES = 12
-_SPARED_SHARE = 1 / 6
+_CALIBRATION_SHARE = 1 / 6
 _FLOOR = 1e-4
 # How firmly the coefficients are held to where they start.
 _REGULARIZATION = 2.0
 
 
-def spared_words(count: int, generator: np.random.Generator) -> Flags:
-    """Which of so many words are kept for calibration, so that nothing else learns from them."""
-    return generator.random(count) < _SPARED_SHARE
+def calibration_split(count: int, generator: np.random.Generator) -> Flags:
+    """Which of so many words are set aside for calibration, so that nothing else learns from them."""
+    return generator.random(count) < _CALIBRATION_SHARE
 
 
 def calibrated(coefficients: Floats, scores: Floats) -> Floats:

@@ -22,12 +22,12 @@ _SHARPNESS = 15
 
 
 def sibling_axes(
-    candidates: Candidates, wordnet: Wordnet, spared: Flags, generator: np.random.Generator
+    candidates: Candidates, wordnet: Wordnet, for_calibration: Flags, generator: np.random.Generator
 ) -> Floats:
-    """From the whitening axes, by a contrastive loss on pairs of siblings, none of which is `spared`."""
+    """From the whitening axes, by a contrastive loss on pairs of siblings, outside the calibration split."""
     axes = whitening_axes(candidates.units)
     points = to_unit_length((candidates.units - candidates.units.mean(axis=0)) @ axes)
-    families = _families(candidates, wordnet, spared)
+    families = _families(candidates, wordnet, for_calibration)
     steps = min(int(_PAIRS_PER_WORD * len(np.unique(families.indices)) / _PAIRS_PER_STEP), _MOST_STEPS)
     if not steps:
         return axes
@@ -43,10 +43,10 @@ def sibling_axes(
     return np.ascontiguousarray(axes @ weights["map"] @ rotation, np.float32)
 
 
-def _families(candidates: Candidates, wordnet: Wordnet, spared: Flags) -> csc_array:
+def _families(candidates: Candidates, wordnet: Wordnet, for_calibration: Flags) -> csc_array:
     """From each candidate to its hypernyms, with more weight for a word of few senses."""
     numbers = candidates.numbers(wordnet.words)
-    numbers[spared[numbers]] = UNKNOWN
+    numbers[for_calibration[numbers]] = UNKNOWN
     shares = scaled_rows(wordnet.members(numbers, len(candidates)).T)
     families = csc_array(shares @ wordnet.matrix("hypernym"))
     return families[:, np.diff(families.indptr) > 1]

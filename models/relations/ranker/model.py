@@ -22,7 +22,7 @@ from .migration import migrated
 from .network import EXCLUDED, Shortlists, Weights, predict
 from .space import Space
 from .spelling import Spellings
-from .synsets.features import Term
+from .synsets.features import Headword
 from .synsets.model import HYPERNYM, OWN, SynsetRanker
 from .synsets.vocabulary import Vocabulary
 
@@ -98,7 +98,7 @@ class Ranker:
             for name in relations
         }
         if self.synset_ranker and (joined := found.keys() & SYNSET_OUTPUTS):
-            terms = [Term(space.candidates.vectors.words[row].lower()) for row in rows]
+            terms = [Headword(space.candidates.vectors.words[row].lower()) for row in rows]
             synsets, probabilities = self.synset_ranker.rank(terms)
             for name in joined:
                 found[name] = self._with_synsets(

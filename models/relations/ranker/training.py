@@ -12,7 +12,7 @@ from ...wordnet.forms import FormIndex, look_alike
 from ..candidates import Links, is_linked, sources_of
 from ..methods import Hidden
 from ..training_pairs import TrainingPairs
-from .calibration import fit_calibration, spared_words
+from .calibration import calibration_split, fit_calibration
 from .evidence import Evidence, Kind, distinct_kinds, stacked
 from .features import FeatureExtractor
 from .learning import Examples, train_network
@@ -51,39 +51,45 @@ def train_ranker(training_pairs: TrainingPairs, hidden: Hidden, wanted: Set[str]
         )
     generator = np.random.default_rng(training_pairs.options.seed)
     candidates, kinds = training_pairs.candidates, distinct_kinds(links)
-    spared = spared_words(len(candidates), generator)
-    axes = sibling_axes(candidates, evidence.hider.wordnet, spared, generator) if evidence.hider else None
+    for_calibration = calibration_split(len(candidates), generator)
+    axes = (
+        sibling_axes(candidates, evidence.hider.wordnet, for_calibration, generator)
+        if evidence.hider
+        else None
+    )
     space = Space(candidates, axes)
     extractor = FeatureExtractor(space, Spellings(candidates.words), stacked(links, kinds), _SHORTLIST)
     forms = None if training_pairs.own else training_pairs.forms
     maker = _ExampleMaker(evidence, extractor, kinds, relations, links, forms)
 
-    words = generator.permutation(_training_words([links[name] for name in relations], spared, generator))
+    words = generator.permutation(
+        _training_words([links[name] for name in relations], for_calibration, generator)
+    )
     examples = Examples.joined(maker.examples(words), len(words), "describe words")
     networks, shares = _train_networks(maker, examples, generator)
     del examples
     synset_ranker = None
     if evidence.hider and wanted & (SYNSET_OUTPUTS.keys() - evidence.given.keys()):
         synset_ranker = train_synset_ranker(
-            evidence.hider, space, generator, spared=spared, count=_SYNSET_WORDS
+            evidence.hider, space, generator, for_calibration=for_calibration, count=_SYNSET_WORDS
         )
     ranker = Ranker(extractor, relations, networks, shares, synset_ranker, forms, calibration={}, kinds=kinds)
-    unseen = _calibration_words([links[name] for name in sorted(wanted)], spared, generator)
+    unseen = _calibration_words([links[name] for name in sorted(wanted)], for_calibration, generator)
     return replace(ranker, calibration=maker.calibration(ranker, unseen, sorted(wanted)))
 
 
-def _calibration_words(wanted: list[Links], spared: Flags, generator: np.random.Generator) -> Ints:
+def _calibration_words(wanted: list[Links], for_calibration: Flags, generator: np.random.Generator) -> Ints:
     """Any word that these relations know is as likely as another, whether or not it has a target in each."""
     known = np.unique(np.concatenate([words for links in wanted for words in links.nonzero()]))
-    return generator.permutation(known[spared[known]])[:_CALIBRATION_WORDS]
+    return generator.permutation(known[for_calibration[known]])[:_CALIBRATION_WORDS]
 
 
-def _training_words(relations: list[Links], spared: Flags, generator: np.random.Generator) -> Ints:
+def _training_words(relations: list[Links], for_calibration: Flags, generator: np.random.Generator) -> Ints:
     drawn = []
     for sources in filter(len, map(sources_of, relations)):
-        # The spared words are left out, unless they are all that there is.
-        if not spared[sources].all():
-            sources = sources[~spared[sources]]
+        # The calibration split is left out, unless it is all that there is.
+        if not for_calibration[sources].all():
+            sources = sources[~for_calibration[sources]]
         weights, count = 1 / (sources + _COMMON_WORDS), min(len(sources), _WORDS_PER_RELATION)
         drawn.append(generator.choice(sources, count, replace=False, p=weights / weights.sum()))
     return np.unique(np.concatenate(drawn))

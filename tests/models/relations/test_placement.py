@@ -6,7 +6,7 @@ import pytest
 import wordkiln
 from wordkiln import Vectors, WordkilnError
 from wordkiln.models.relations import placement
-from wordkiln.models.relations.placement import Term, fit_placer
+from wordkiln.models.relations.placement import Headword, fit_placer
 from wordkiln.resources.nltk_wordnet import open_wordnet
 
 
@@ -23,7 +23,7 @@ def test_hidden_words_are_placed_as_often_as_their_probabilities_say(
     words = [word for word in family_vectors.words if len(reader.synsets(word)) == 1]
     words = [word for word in words if not reader.synsets(word)[0].hyponyms()][::6]
     placer = fit_placer(family_vectors, "en", hidden=words)
-    placements = placer.place(Term(word, "n") for word in words)
+    placements = placer.place(Headword(word, "n") for word in words)
     best = [placement.hypernyms[0] for placement in placements]
     is_right = [
         int(guess.synset.offset) in [each.offset() for each in reader.synsets(word)[0].hypernyms()]
@@ -32,7 +32,7 @@ def test_hidden_words_are_placed_as_often_as_their_probabilities_say(
     assert np.mean(is_right) > 0.2
     assert np.mean(is_right) == pytest.approx(np.mean([guess.probability for guess in best]), abs=0.12)
 
-    [term, nonsense] = placer.place([Term("Walnut Armchair", "n"), Term("qqq", "r")], top=2)
+    [term, nonsense] = placer.place([Headword("Walnut Armchair", "n"), Headword("qqq", "r")], top=2)
     chair = reader.synset("armchair.n.01")
     guess = next(each.synset for each in term.hypernyms if "armchair" in each.synset.lemmas)
     assert (guess.version, guess.id, guess.definition) == (
@@ -44,7 +44,7 @@ def test_hidden_words_are_placed_as_often_as_their_probabilities_say(
 
     # The second fit is read, not trained.
     monkeypatch.setattr(placement, "train_synset_ranker", None)
-    assert fit_placer(family_vectors, "en", hidden=words).place(Term(w, "n") for w in words) == placements
+    assert fit_placer(family_vectors, "en", hidden=words).place(Headword(w, "n") for w in words) == placements
     [saved] = own_fits.glob("*/synsets.npz")
     saved.write_bytes(saved.read_bytes()[:500])
     with pytest.raises(TypeError, match="not callable"):

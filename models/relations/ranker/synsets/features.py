@@ -43,7 +43,7 @@ SOURCES = {
 
 
 @dataclass(frozen=True)
-class Term:
+class Headword:
     """A word, or several with `_` between them, in lower case."""
 
     text: str
@@ -57,7 +57,7 @@ class SynsetFeatures:
     vocabulary: Vocabulary
     graph: SynsetGraph
 
-    def __call__(self, terms: Sequence[Term]) -> Shortlists:
+    def __call__(self, terms: Sequence[Headword]) -> Shortlists:
         graph, texts = self.graph, [term.text for term in terms]
         rows = self.space.candidates.vectors.rows(texts)
         pieces = [(self.vocabulary.ending(text), self.vocabulary.opening(text)) for text in texts]

@@ -13,7 +13,7 @@ from ....wordnet.synsets import PARTS_OF_SPEECH, Wordnet
 from ..calibration import calibrated
 from ..network import EXCLUDED, Weights, predict
 from ..space import Space
-from .features import SynsetFeatures, Term
+from .features import Headword, SynsetFeatures
 from .graph import SynsetGraph
 from .vocabulary import Vocabulary
 
@@ -29,7 +29,7 @@ class SynsetRanker:
     # A row of coefficients for each output.
     calibration: Floats
 
-    def rank(self, terms: Sequence[Term]) -> tuple[Ints, Floats]:
+    def rank(self, terms: Sequence[Headword]) -> tuple[Ints, Floats]:
         """By term and place, a synset; and by output too, its probability. An empty place has 0."""
         lists = self.features(terms)
         scores = predict(self.network, lists, self.features.space.points)

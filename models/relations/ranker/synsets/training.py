@@ -14,11 +14,11 @@ from ....wordnet.hiding import Hider
 from ....wordnet.matrices import pair_matrix, row_of_entries
 from ....wordnet.synsets import PARTS_OF_SPEECH
 from ...candidates import is_linked
-from ..calibration import fit_calibration, spared_words
+from ..calibration import calibration_split, fit_calibration
 from ..learning import Examples, train_network
 from ..network import EXCLUDED, predict
 from ..space import Space
-from .features import SynsetFeatures, Term
+from .features import Headword, SynsetFeatures
 from .graph import SynsetGraph
 from .model import HYPERNYM, OWN, SynsetRanker
 from .vocabulary import Vocabulary, tokens_of
@@ -36,11 +36,11 @@ def train_synset_ranker(
     hider: Hider,
     space: Space,
     generator: np.random.Generator,
-    spared: Flags,
+    for_calibration: Flags,
     count: int,
     typical: Set[str] = frozenset(),
 ) -> SynsetRanker:
-    """It is calibrated on the `spared` candidates, and learns from up to `count` other words.
+    """It is calibrated on the candidates `for_calibration`, and learns from up to `count` other words.
 
     For both, the `typical` words and terms are taken first.
     """
@@ -49,11 +49,13 @@ def train_synset_ranker(
     features = SynsetFeatures(space, vocabulary, SynsetGraph(wordnet, vocabulary))
     maker = _ExampleMaker(hider, features, generator, np.array([word in typical for word in wordnet.words]))
     numbers = vocabulary.candidate_of_word
-    is_spared = np.where(numbers == UNKNOWN, spared_words(len(numbers), generator), spared[numbers])
-    training_words = maker.drawn_words(~is_spared, count)
+    is_set_aside = np.where(
+        numbers == UNKNOWN, calibration_split(len(numbers), generator), for_calibration[numbers]
+    )
+    training_words = maker.drawn_words(~is_set_aside, count)
     # A new word commonly has one sense, and a word of many has many right answers.
     has_one_sense = np.diff(hider.senses.indptr) == 1
-    calibration_words = maker.drawn_words(is_spared & has_one_sense, count // _WORDS_PER_CALIBRATION_WORD)
+    calibration_words = maker.drawn_words(is_set_aside & has_one_sense, count // _WORDS_PER_CALIBRATION_WORD)
     if not len(training_words):
         raise TrainingError("ranker: WordNet has no word left to learn from. Give fewer questions.")
     words = np.concatenate([calibration_words, training_words])
@@ -143,13 +145,13 @@ class _ExampleMaker:
         importance[(parents.sum(axis=1) > 0) & (parents @ is_shown == 0), HYPERNYM] = 0
         return Examples(lists, credits, importance)
 
-    def _terms(self, words: Ints) -> tuple[list[Term], csr_array]:
+    def _terms(self, words: Ints) -> tuple[list[Headword], csr_array]:
         """Half are given the part of speech of one of their senses, and then only those senses count."""
         senses, parts_of_speech = self.hider.senses[words], self.features.graph.parts_of_speech
         picked = senses.indices[senses.indptr[:-1] + self.generator.integers(np.diff(senses.indptr))]
         wanted = np.where(self.generator.random(len(words)) < 0.5, parts_of_speech[picked], UNKNOWN)
         terms = [
-            Term(self.features.vocabulary.words[word], None if code == UNKNOWN else PARTS_OF_SPEECH[code])
+            Headword(self.features.vocabulary.words[word], None if code == UNKNOWN else PARTS_OF_SPEECH[code])
             for word, code in zip(words, wanted, strict=True)
         ]
         rows = row_of_entries(senses)

@@ -19,7 +19,7 @@ class KnownWords:
         for (synset, word), part in zip(senses[:, :2].tolist(), parts, strict=True):
             self._synsets[words[word], PARTS_OF_SPEECH[part]].append(synset)
         self._spellings: dict[str, list[str]] = defaultdict(list)
-        for word, spelling in zip(words, self.rules.levelled(words), strict=True):
+        for word, spelling in zip(words, self.rules.normalized_spellings(words), strict=True):
             self._spellings[spelling].append(word)
         self._names = set(wordnet.matrix("instance-of").nonzero()[0].tolist())
         self._in_clusters = set(wordnet.matrix("similar").nonzero()[0].tolist())
@@ -41,7 +41,7 @@ class KnownWords:
         letters = self.language.distinct_letters
         known = [
             other
-            for spelling in self.rules.levelled([word, modern])
+            for spelling in self.rules.normalized_spellings([word, modern])
             for other in self._spellings.get(spelling, ())
             if not self._names.issuperset(self.synsets(other, part))
             and all((letter in word) == (letter in other) for letter in letters)

@@ -23,7 +23,7 @@ from wordkiln.formats.shards import read_table, write_table
 from wordkiln.models.relations.fit_cache import cached, fit_key
 from wordkiln.models.relations.placement import fit_placer
 from wordkiln.models.relations.ranker.evidence import require_unrefined
-from wordkiln.models.relations.ranker.synsets.features import Term
+from wordkiln.models.relations.ranker.synsets.features import Headword
 from wordkiln.models.vectors import Vectors
 from wordkiln.models.wordnet.hiding import Hider
 from wordkiln.models.wordnet.lexicon import load_wordnet
@@ -126,7 +126,7 @@ def _find(
     new = [each.usage for each in missing if not each.respelling_of]
     typical = [each.lemma for each in usages if each.count >= min_count and 2 * each.lower_case >= each.count]
     placer = fit_placer(vectors, corpus.settings.lang, typical=typical, hidden=hidden)
-    placements = iter(placer.place([Term(each.lemma, each.part_of_speech) for each in new], HYPERNYMS))
+    placements = iter(placer.place([Headword(each.lemma, each.part_of_speech) for each in new], HYPERNYMS))
     examples = examples_of([each.usage for each in missing], corpus.texts)
     above = wordnet.matrix("hypernym")
 
