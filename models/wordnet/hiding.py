@@ -9,6 +9,10 @@ from wordkiln.arrays import Flags
 from .forms import FormIndex, look_alike
 from .synsets import Wordnet
 
+# Of a fold of training words, every other one is hidden with its synsets, and the rest alone.
+# So folds and batches must all start at an even place.
+WHOLE, ALONE = slice(0, None, 2), slice(1, None, 2)
+
 
 class Hider:
     def __init__(self, wordnet: Wordnet) -> None:

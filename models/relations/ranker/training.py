@@ -9,6 +9,7 @@ from wordkiln.arrays import Flags, Floats, Ints, ceil_div
 from wordkiln.errors import TrainingError
 
 from ...wordnet.forms import FormIndex, look_alike
+from ...wordnet.hiding import ALONE, WHOLE
 from ..candidates import Links, is_linked, sources_of
 from ..methods import Hidden
 from ..training_pairs import TrainingPairs
@@ -17,7 +18,7 @@ from .evidence import Evidence, Kind, distinct_kinds, stacked
 from .features import FeatureExtractor
 from .learning import Examples, train_network
 from .metric import sibling_axes
-from .model import SYNSET_OUTPUTS, Opinions, Ranker, own_forms
+from .model import SYNSET_OUTPUTS, Ranker, own_forms
 from .network import EXCLUDED, Weights
 from .space import Space
 from .spelling import Spellings
@@ -126,7 +127,7 @@ class _ExampleMaker:
             asked = words[start : start + _WORDS_PER_BATCH]
             opinions = ranker.opinions(self.extractor.space.candidates.rows[asked], batch.lists, relations)
             for name, each in zip(relations, opinions, strict=True):
-                scored[name].append((each.scores, self._is_right(name, asked, each)))
+                scored[name].append((each.scores, self._is_target(name, asked, each.words) & each.is_listed))
         coefficients = {}
         for name, batches in scored.items():
             if not batches:
@@ -136,13 +137,9 @@ class _ExampleMaker:
             coefficients[name] = fit_calibration(np.concatenate(scores), np.concatenate(is_right))
         return coefficients
 
-    def _is_right(self, relation: str, words: Ints, opinions: Opinions) -> Flags:
-        return self._is_target(relation, words, opinions.words) & opinions.is_listed
-
     def _hidden(self, words: Ints) -> Hidden:
-        """Every other word takes its synsets with it. Folds and batches all start at an even place."""
         texts = [self.extractor.space.candidates.words[word] for word in words]
-        return Hidden(whole=texts[::2], alone=texts[1::2])
+        return Hidden(whole=texts[WHOLE], alone=texts[ALONE])
 
     def _fold(self, words: Ints) -> Iterator[Examples]:
         shown = self.evidence.links(self._hidden(words))
@@ -154,8 +151,9 @@ class _ExampleMaker:
             credits = np.stack([self._credits(name, batch, lists.chosen) for name in self.relations], axis=2)
             if self.is_wordnets("synonym"):
                 # The words that lost a synset with the question are a gap that no new word has.
-                has_gap = is_linked(self.links["synonym"][batch[::2]], lists.chosen[::2])
-                lists.priors[::2][has_gap] = EXCLUDED
+                has_gap = is_linked(self.links["synonym"][batch], lists.chosen)
+                has_gap[ALONE] = False
+                lists.priors[has_gap] = EXCLUDED
             credits[lists.priors == EXCLUDED] = 0
             yield Examples(lists, credits, np.ones((len(batch), len(self.relations)), np.float32))
 
@@ -163,7 +161,7 @@ class _ExampleMaker:
         is_target = is_linked(self.links[relation][words], chosen)
         if relation == "synonym" and self.is_wordnets(relation):
             # These words were hidden with their synsets, so they have no synonym left to find.
-            is_target[::2] = False
+            is_target[WHOLE] = False
             spelled = self.extractor.space.candidates.words
             for at, place in np.argwhere(is_target):
                 is_target[at, place] = not look_alike(spelled[words[at]], spelled[chosen[at, place]])

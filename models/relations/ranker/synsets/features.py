@@ -6,6 +6,7 @@ They vote for their synsets, and the votes spread along the links.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -72,7 +73,7 @@ class SynsetFeatures:
         named, strengths = self._named_words(texts, pieces, around, near)
         votes = self._all_votes(named, around.cosines, parts_of_speech)
         # The votes for synsets, and then as they reach their parents, grandparents and great-grandparents.
-        levels = [sparse.vstack(votes, format="csr")]
+        levels = [sparse.vstack([votes[source] for source in SOURCES], format="csr")]
         for _ in range(3):
             levels.append(levels[-1] @ graph.parents)
         chosen, totals = self._shortlist(levels, len(terms))
@@ -118,38 +119,40 @@ class SynsetFeatures:
 
     def _named_words(
         self, texts: list[str], pieces: list[tuple[str, str]], around: Neighborhoods, near: Floats
-    ) -> tuple[list[csr_array], list[np.ndarray]]:
+    ) -> tuple[dict[str, csr_array], list[np.ndarray]]:
         """For each source that names words, a matrix of terms by WordNet's words; and their strengths."""
         vocabulary = self.vocabulary
         voters, near = vocabulary.word_of_candidate[around.nearest[:, :_VOTERS]], near[:, :_VOTERS]
         places = np.arange(voters.shape[1])
 
-        # In the order of `SOURCES`. First `nearest`, in which the best few decide, and `neighbors`.
+        # In `nearest`, the best few decide.
         steep = np.exp(10 * (near - near[:, :1])) / (places + 2) * (near > 0)
-        named = [
-            self._matrix(voters[:, :_NEAREST_VOTERS], steep[:, :_NEAREST_VOTERS]),
-            self._matrix(voters, near / (places + 10)),
-        ]
+        named = {
+            "nearest": self._matrix(voters[:, :_NEAREST_VOTERS], steep[:, :_NEAREST_VOTERS]),
+            "neighbors": self._matrix(voters, near / (places + 10)),
+        }
 
-        # `ending` and `opening`: the one word that the term ends with, or opens with.
+        # The one word that the term ends with, or opens with.
         strengths, lengths = [], np.array(list(map(len, texts))).clip(1)
-        for words in zip(*pieces, strict=True):
+        for source, words in zip(("ending", "opening"), zip(*pieces, strict=True), strict=True):
             numbers = np.array([vocabulary.numbers.get(word, UNKNOWN) for word in words])
-            named.append(self._matrix(numbers[:, None], np.ones((len(texts), 1))))
+            named[source] = self._matrix(numbers[:, None], np.ones((len(texts), 1)))
             sizes = np.array(list(map(len, words)))
             candidates = np.where(numbers == UNKNOWN, UNKNOWN, vocabulary.candidate_of_word[numbers])
             cosines = around.cosines[np.arange(len(texts)), candidates] * (candidates != UNKNOWN)
             strengths += [sizes.clip(0, 8), sizes / lengths, cosines]
 
-        # `ending-alike` and `opening-alike`: words that share three letters or more, the more the better.
-        for alike, shared in (vocabulary.ending_alike(texts), vocabulary.opening_alike(texts)):
-            named.append(self._matrix(alike, (shared.clip(2, 9) - 2) ** 3))
+        # Words that share three letters or more, the more the better.
+        spelt_alike = {"ending-alike": vocabulary.ending_alike, "opening-alike": vocabulary.opening_alike}
+        for source, find in spelt_alike.items():
+            alike, shared = find(texts)
+            named[source] = self._matrix(alike, (shared.clip(2, 9) - 2) ** 3)
             strengths += [shared.max(axis=1).clip(0, 10), shared.clip(0, 10).mean(axis=1)]
 
-        # `neighbors-ending-alike`: neighbours that share two last letters or more.
+        # Neighbours that share two last letters or more.
         shared = vocabulary.shared_endings(texts, voters)
         weights = np.exp(5 * near) / (places + 10) * (shared.clip(1, 6) - 1) ** 2 * (near > 0)
-        named.append(self._matrix(voters, weights))
+        named["neighbors-ending-alike"] = self._matrix(voters, weights)
         strengths.append(np.log1p(weights.sum(axis=1)))
         return named, strengths
 
@@ -159,20 +162,19 @@ class SynsetFeatures:
         entries = weights[is_kept].astype(np.float32), words[is_kept].astype(np.int32), starts
         return csr_array(entries, shape=(len(words), len(self.vocabulary.words)))
 
-    def _all_votes(self, named: list[csr_array], cosines: Floats, parts_of_speech: Ints) -> list[csr_array]:
-        graph = self.graph
-        votes = [self._votes(words @ graph.senses, cosines, parts_of_speech) for words in named]
-        nearest, _, _, opening, *_ = named
+    def _all_votes(
+        self, named: dict[str, csr_array], cosines: Floats, parts_of_speech: Ints
+    ) -> dict[str, csr_array]:
+        graph, vote = self.graph, partial(self._votes, cosines=cosines, parts_of_speech=parts_of_speech)
+        votes = {source: vote(words @ graph.senses) for source, words in named.items()}
         # These lead to synsets of another part of speech, as from `blog` to `blogger`.
-        clues = scaled_rows(_strongest(nearest, _CLUES)) + opening
+        clues = scaled_rows(_strongest(named["nearest"], _CLUES)) + named["opening"]
         clue_senses = self._votes(clues @ graph.senses, cosines, np.full_like(parts_of_speech, UNKNOWN))
-        # The sources `genus`, `related` and `defined`.
-        further = [
-            _strongest(votes[0], _DEFINING_VOTERS) @ graph.genus @ graph.senses,
-            _strongest(clue_senses, _DEFINING_VOTERS) @ graph.related_shares,
-            clues @ graph.defined,
-        ]
-        return votes + [self._votes(each, cosines, parts_of_speech) for each in further]
+        return votes | {
+            "genus": vote(_strongest(votes["nearest"], _DEFINING_VOTERS) @ graph.genus @ graph.senses),
+            "related": vote(_strongest(clue_senses, _DEFINING_VOTERS) @ graph.related_shares),
+            "defined": vote(clues @ graph.defined),
+        }
 
     def _votes(self, votes: csr_array, cosines: Floats, parts_of_speech: Ints) -> csr_array:
         """Those for synsets with the term's part of speech, weighted by how well each one's meaning fits."""

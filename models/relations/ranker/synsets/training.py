@@ -10,7 +10,7 @@ from wordkiln.arrays import Flags, Floats, Ints, ceil_div
 from wordkiln.errors import TrainingError
 
 from ....vectors import UNKNOWN
-from ....wordnet.hiding import Hider
+from ....wordnet.hiding import ALONE, WHOLE, Hider
 from ....wordnet.matrices import pair_matrix, row_of_entries
 from ....wordnet.synsets import PARTS_OF_SPEECH
 from ...candidates import is_linked
@@ -75,7 +75,7 @@ def train_synset_ranker(
         counted = held_out.importance[:, output] > 0
         if output == HYPERNYM:
             # Only the words that took their synset with them, which are the harder kind.
-            counted[1::2] = False
+            counted[ALONE] = False
         is_right = held_out.credits[counted, :, output] == 1
         calibration.append(fit_calibration(scores[counted, :, output, None], is_right))
     return SynsetRanker(wordnet, features, network, np.stack(calibration))
@@ -123,7 +123,7 @@ class _ExampleMaker:
             fold = words[first : first + size]
             # A new word may have a new meaning, or be a new word for an old one.
             texts = [vocabulary.words[word] for word in fold]
-            shown = self.hider.without(whole=texts[::2], alone=texts[1::2])
+            shown = self.hider.without(whole=texts[WHOLE], alone=texts[ALONE])
             features = replace(self.features, graph=SynsetGraph(shown, vocabulary))
             for start in range(0, len(fold), _WORDS_PER_BATCH):
                 yield self._batch(features, fold[start : start + _WORDS_PER_BATCH])
