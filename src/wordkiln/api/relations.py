@@ -118,7 +118,6 @@ def fit_relations(
     transitive: bool = False,
     like_vecto: bool = False,
     seed: int = RelationOptions.seed,
-    top: int = RelationOptions.top,
 ) -> RelationFit:
     """Fit the relations on all their pairs, to ask about any word that the vectors have.
 
@@ -129,7 +128,6 @@ def fit_relations(
         save: A folder to save the fit in.
         force: Replace a fit that is in that folder.
         lang, pairs, relation, candidates, transitive, like_vecto, seed: As for `relations`.
-        top: Does not affect the fit. `RelationFit.targets` has its own.
 
     Returns:
         The fit, whose `targets` answers questions.
@@ -145,14 +143,13 @@ def fit_relations(
         transitive=transitive,
         like_vecto=like_vecto,
         seed=seed,
-        top=top,
     )
     if save:
         check_output_folder(save, FIT_FOLDER, force=force, inputs=files_of([vectors]))
     model = opened(vectors)
     given = _read_inputs([model], options, lang=lang, questions=(), pairs=pairs)
     methods = methods or _default_fit_methods(model, given)
-    fit = _fitted(model, given, methods, replace(options, top=RelationOptions.top))
+    fit = _fitted(model, given, methods, options)
     if save:
         save_fit(fit, Path(save), force)
     return fit
