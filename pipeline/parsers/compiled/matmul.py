@@ -22,6 +22,7 @@ from wordkiln.compute.simd import (
     VECTOR,
     WIDTH,
     emit_call,
+    emit_offset,
     emit_splat,
     load,
     multiply_add,
@@ -144,11 +145,13 @@ def _define_patch(rows: int, columns: int) -> Any:
 
         def panel_row(index: Any) -> list[Any]:
             row = builder.add(panel_start, index)
-            places = (panels.vector(row, number(columns), number(lane)) for lane in lanes)
-            return [builder.load(place, align=4) for place in places]
+            places = (panels.cell(row, number(columns), number(lane)) for lane in lanes)
+            return [builder.load(place, align=4, typ=VECTOR) for place in places]
 
         def left_cell(row: Any, column: Any) -> Any:
-            return emit_splat(builder, builder.load(left.cell(row, left.shape[1], column)))
+            return emit_splat(
+                builder, builder.load(left.cell(row, left.shape[1], column), typ=ir.FloatType())
+            )
 
         sums = [[cgutils.alloca_once_value(builder, VECTOR(None)) for _ in lanes] for _ in row_numbers]
         with cgutils.for_range(builder, depth) as loop:
@@ -167,7 +170,7 @@ def _define_patch(rows: int, columns: int) -> Any:
                 ]
             for lane, result in zip(lanes, results, strict=True):
                 column = builder.add(builder.mul(panel, number(columns)), number(lane))
-                builder.store(result, out.vector(row, out.shape[1], column), align=4)
+                builder.store(result, out.cell(row, out.shape[1], column), align=4)
 
     def typed(_: Any, left: Any, panels: Any, out: Any, first_row: Any, panel: Any) -> Any:
         return types.none(left, panels, out, types.int64, types.int64), emit
@@ -181,13 +184,11 @@ class _Cells:
     def __init__(self, context: Any, builder: Any, kind: Any, array: Any) -> None:
         fields = context.make_array(kind)(context, builder, array)
         self.shape = cgutils.unpack_tuple(builder, fields.shape)
-        self._builder, self._start = builder, builder.bitcast(fields.data, ir.FloatType().as_pointer())
+        self._builder, self._start = builder, fields.data
 
     def cell(self, row: Any, width: Any, column: Any) -> Any:
-        return self._builder.gep(self._start, [self._builder.add(self._builder.mul(row, width), column)])
-
-    def vector(self, row: Any, width: Any, column: Any) -> Any:
-        return self._builder.bitcast(self.cell(row, width, column), VECTOR.as_pointer())
+        index = self._builder.add(self._builder.mul(row, width), column)
+        return emit_offset(self._builder, self._start, index, ir.FloatType())
 
 
 _INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)

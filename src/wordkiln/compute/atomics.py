@@ -2,19 +2,20 @@
 
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-
-def _element(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.gep(context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]])
+from wordkiln.compute.simd import emit_address
 
 
 def _read(_: Any, array: Any, index: Any) -> Any:
     """The reader also sees all that a thread wrote before it changed the element."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load_atomic(_element(context, builder, signature, args), "acquire", 8)
+        return builder.load_atomic(
+            emit_address(context, builder, signature, args), "acquire", 8, typ=ir.IntType(64)
+        )
 
     return types.int64(array, types.int64), emit
 
@@ -22,7 +23,7 @@ def _read(_: Any, array: Any, index: Any) -> Any:
 def _increment(_: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         one = context.get_constant(types.int64, 1)
-        builder.atomic_rmw("add", _element(context, builder, signature, args), one, "acq_rel")
+        builder.atomic_rmw("add", emit_address(context, builder, signature, args), one, "acq_rel")
 
     return types.none(array, types.int64), emit
 
@@ -32,7 +33,7 @@ def _exchange(_: Any, array: Any, index: Any, expected: Any, new: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         outcome = builder.cmpxchg(
-            _element(context, builder, signature, args), *args[2:], "acq_rel", "acquire"
+            emit_address(context, builder, signature, args), *args[2:], "acq_rel", "acquire"
         )
         return builder.extract_value(outcome, 1)
 

@@ -57,9 +57,19 @@ def padded_matrix(rows: int, dim: int) -> Floats:
 register_jitable(padded_matrix)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, args[0])
-    return builder.bitcast(builder.gep(array.data, [args[1]]), VECTOR.as_pointer())
+def emit_address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """An opaque pointer to an element, for an intrinsic whose first arguments are an array and an offset."""
+    kind = signature.args[0]
+    start = context.make_array(kind)(context, builder, args[0]).data
+    return emit_offset(builder, start, args[1], context.get_data_type(kind.dtype))
+
+
+def emit_offset(builder: Any, start: Any, offset: Any, element: Any) -> Any:
+    """An opaque pointer to the place that lies so many of this type of element after `start`."""
+    address = builder.gep(start, [offset], source_etype=element)
+    # numba's pointers are still typed, and llvmlite skips a cast from such a one as needless.
+    address.type = ir.PointerType()
+    return address
 
 
 def emit_call(builder: Any, name: str, result: Any, args: Any, **options: Any) -> Any:
@@ -69,14 +79,14 @@ def emit_call(builder: Any, name: str, result: Any, args: Any, **options: Any) -
 
 def _load(_: Any, array: Any, offset: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=4)
+        return builder.load(emit_address(context, builder, signature, args), align=4, typ=VECTOR)
 
     return _SIMD(array, types.int64), emit
 
 
 def _store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, signature, args), align=4)
+        builder.store(args[2], emit_address(context, builder, signature, args), align=4)
 
     return types.none(array, types.int64, _SIMD), emit
 
@@ -89,8 +99,7 @@ def _store_integers(_: Any, array: Any, offset: Any, vector: Any) -> Any:
         shifted = builder.fadd(args[2], VECTOR([1.5 * 2**23] * WIDTH))
         halves = ir.VectorType(ir.IntType(16), WIDTH)
         integers = builder.trunc(builder.bitcast(shifted, ir.VectorType(_INT, WIDTH)), halves)
-        address = builder.bitcast(_address(context, builder, signature, args), halves.as_pointer())
-        builder.store(integers, address, align=4)
+        builder.store(integers, emit_address(context, builder, signature, args), align=4)
 
     return types.none(array, types.int64, _SIMD), emit
 
@@ -101,7 +110,7 @@ def _prefetcher(for_writing: bool) -> Any:
     def define(_: Any, array: Any, offset: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
             keep_close, is_data = _INT(3), _INT(1)
-            address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+            address = emit_address(context, builder, signature, args)
             emit_call(
                 builder,
                 "llvm.prefetch.p0",
