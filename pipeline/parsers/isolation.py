@@ -18,7 +18,7 @@ from typing import Any
 import psutil
 
 from wordkiln.compute.without_torch import import_thinc_without_torch
-from wordkiln.errors import ResourceError, WordkilnError
+from wordkiln.errors import ResourceError, WordkilnError, summary_of
 from wordkiln.formats.shards import Trees
 
 from .interface import Parser, ParserFailure, ParserTimeout
@@ -60,7 +60,7 @@ def _serve(worker: Connection) -> None:
         worker.send(error)
         return
     except Exception as error:
-        worker.send(ResourceError(f"{pipeline}: fails as it loads: {_brief(error)}."))
+        worker.send(ResourceError(f"{pipeline}: fails as it loads: {summary_of(error)}."))
         return
     worker.send((parser.description, parser.is_quick))
     while True:
@@ -78,7 +78,7 @@ def _in_a_fork(
         try:
             sender.send(parse(sentences, limit))
         except Exception as error:
-            sender.send(ParserFailure(_brief(error)))
+            sender.send(ParserFailure(summary_of(error)))
 
     receiver, sender = multiprocessing.Pipe(duplex=False)
     child = multiprocessing.get_context("fork").Process(target=answer)
@@ -100,10 +100,6 @@ def _in_a_fork(
         child.join()
         receiver.close()
     return result
-
-
-def _brief(error: Exception) -> str:
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import spacy
 from spacy.language import Language
 from spacy.pipeline import Lemmatizer
 
-from wordkiln.errors import ResourceError
+from wordkiln.errors import ResourceError, summary_of
 from wordkiln.formats.shards import Trees
 
 from .compiled.matmul import PRECISIONS
@@ -32,21 +32,32 @@ def load_parser(folder: Path, columns: Sequence[str] = ()) -> Parser:
     """`columns` names the annotations that its trees get: any of lemma, upos, xpos and feats."""
     nlp = load_pipeline(folder, columns)
     reference = SpacyParser(nlp, columns)
-    try:
-        # A check can fail by rounding alone, where two choices all but tie. The next precision settles that.
-        for precision in PRECISIONS:
+    failures: list[str] = []
+    # A check can fail by rounding alone, where two choices all but tie. The next precision settles that.
+    for precision in PRECISIONS:
+        products = f"{np.dtype(precision)} products"
+        try:
             compiled = CompiledParser(nlp, columns, precision)
-            if _summary(compiled(_CHECK_SENTENCES)) == _summary(reference(_CHECK_SENTENCES)):
-                description = f"the compiled path, checked against spaCy ({np.dtype(precision)} products)"
-                return _quick_parser(compiled, description)
-        reason = "the compiled path failed its check against spaCy"
-    except UnsupportedArchitecture as difference:
-        reason = str(difference)
-    return Parser(lambda sentences, _: reference(sentences), f"spaCy itself, because {reason}")
+            found = _summary(compiled(_CHECK_SENTENCES))
+        except UnsupportedArchitecture as difference:
+            failures = [str(difference)]
+            break
+        except MemoryError:
+            raise
+        except Exception as error:
+            # numba and LLVM raise errors of many kinds.
+            failures.append(f"the compiled path with {products} failed ({summary_of(error)})")
+            continue
+        if found == _summary(reference(_CHECK_SENTENCES)):
+            description = f"the compiled path, checked against spaCy ({products})"
+            return _parser(compiled, description, failures, is_quick=True)
+        failures.append(f"the compiled path with {products} failed its check against spaCy")
+    return _parser(reference, "spaCy itself", failures, is_quick=False)
 
 
-def _quick_parser(compiled: CompiledParser, description: str) -> Parser:
-    return Parser(lambda sentences, _: compiled(sentences), description, is_quick=True)
+def _parser(parse: CompiledParser | SpacyParser, name: str, failures: list[str], is_quick: bool) -> Parser:
+    description = f"{name}, because {' and '.join(failures)}" if failures else name
+    return Parser(lambda sentences, _: parse(sentences), description, is_quick)
 
 
 def load_pipeline(folder: Path, columns: Sequence[str]) -> Language:

@@ -1,6 +1,7 @@
 """Errors that a user can act on. Each message names the file, the cause and the remedy."""
 
 import errno
+import re
 import sys
 
 
@@ -55,6 +56,13 @@ def require_supported_platform() -> None:
 def is_disk_full(error: BaseException) -> bool:
     is_out_of_room = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     return is_out_of_room or isinstance(error, DiskFullError)
+
+
+def summary_of(error: BaseException) -> str:
+    """An unexpected error's type and message, in one short line."""
+    # numba's messages come with the terminal's codes for bold.
+    words = re.sub(r"\x1b\[[0-9;]*m", "", str(error)).split()
+    return f"{type(error).__name__}: {' '.join(words)[:300]}".removesuffix(": ")
 
 
 def encodable(text: str) -> str:

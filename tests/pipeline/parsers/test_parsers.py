@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import spacy
 from helpers import split, train_pipeline, treebank_sentences
+from numba.core.errors import LoweringError
 
 from wordkiln.errors import ResourceError
 from wordkiln.pipeline.parsers import loading
@@ -160,3 +161,21 @@ def test_a_sentence_is_encoded_to_the_same_bits_in_any_batch(english_parser, pre
 def test_the_medium_portuguese_parser_agrees_with_spacy(data):
     texts = treebank_sentences(data, "pt_bosque-ud-test")
     assert agreement(find_pipeline("pt_core_news_md"), texts) >= 0.999
+
+
+@pytest.mark.parametrize(
+    ("broken", "path"),
+    [({np.int16}, "(float32 products), because"), ({np.int16, np.float32}, "spaCy itself, because")],
+)
+def test_a_compiler_error_falls_back_to_floats_and_then_to_spacy(
+    english_parser, sentences, monkeypatch, broken, path
+):
+    def encode_unless_broken(*arguments, filters, **weights):
+        if filters.dtype.type in broken:
+            raise LoweringError("no such\ninstruction")
+        return encode(*arguments, filters=filters, **weights)
+
+    monkeypatch.setattr(loading, "PRECISIONS", (np.int16, np.float32))
+    monkeypatch.setattr(compiled_parser, "encode", encode_unless_broken)
+    said = f"{path} the compiled path with int16 products failed (LoweringError: no such instruction"
+    assert agreement(english_parser, sentences[:20], path=said) == 1
