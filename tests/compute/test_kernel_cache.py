@@ -32,6 +32,9 @@ def answer(number):
 SCRIPT = """
 import sys
 from numba.core import event
+from numba.core.compiler import CompileResult
+for name in {"_rebuild", "_reduce"} & set(sys.argv):
+    delattr(CompileResult, name)
 from toy import unrelated
 from toy.caller import answer
 
@@ -81,6 +84,12 @@ def start(tmp_path, unprivileged):
 
 def outcome(process):
     return process.communicate(timeout=120)[0].strip()
+
+
+def assert_warns_and_compiles(process, cause):
+    warning, result = outcome(process).splitlines()
+    assert warning.startswith("The cache of kernels failed") and cause in warning
+    assert result == "21 compiled"
 
 
 def release(process):
@@ -137,8 +146,15 @@ def test_a_damaged_kernel_is_replaced_and_a_long_unused_one_removed(start, tmp_p
     unused = kernel.with_name("old.kernel")
     unused.touch()
     os.utime(unused, (0, 0))
-    assert [outcome(start()), outcome(start())] == ["21 compiled", "21 loaded"]
+    assert_warns_and_compiles(start(), "is damaged")
+    assert outcome(start()) == "21 loaded"
     assert not unused.exists()
+
+
+def test_a_numba_that_saves_or_loads_in_another_way_only_costs_a_compilation(start):
+    assert_warns_and_compiles(start("_reduce"), "_reduce")
+    assert outcome(start()) == "21 compiled"
+    assert_warns_and_compiles(start("_rebuild"), "_rebuild")
 
 
 def test_with_a_read_only_installation_and_cache_kernels_are_kept_privately(start, tmp_path):
@@ -154,7 +170,7 @@ def test_with_only_folders_that_others_can_write_kernels_are_not_kept(start, tmp
     for name in (f"cache/kernels-{os.geteuid()}", f"temporary/wordkiln-cache-{os.geteuid()}"):
         (tmp_path / name).mkdir()
         (tmp_path / name).chmod(0o777)
-    assert outcome(start()) == "21 compiled"
+    assert_warns_and_compiles(start(), "set WORDKILN_CACHE")
     assert not list(tmp_path.rglob("*.kernel"))
 
 
