@@ -15,6 +15,8 @@ from wordkiln.terminal import LosableStderr
 
 _SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_LOSSES = 10, 5
 _LINES_PER_MINUTE = 200
+# The logger's level until a program sets one. It lets every line through to a run's log.
+_NO_LEVEL_CHOSEN = 1
 _console = Console(
     file=cast(IO[str], LosableStderr()), markup=False, highlight=False, emoji=False, soft_wrap=True
 )
@@ -24,7 +26,14 @@ class _ConsoleHandler(logging.Handler):
     """Prints through rich, which keeps a message clear of a live bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        _console.print(record.getMessage())
+        if not _program_has_handlers():
+            _console.print(record.getMessage())
+
+
+def _program_has_handlers() -> bool:
+    """Whether the caller's program takes wordkiln's messages, which are then its own to show."""
+    handlers = [*log.handlers, *(logging.root.handlers if log.propagate else ())]
+    return any(not isinstance(handler, _ConsoleHandler | logging.NullHandler) for handler in handlers)
 
 
 class _LogFile(logging.FileHandler):
@@ -83,33 +92,41 @@ def clock_time(seconds: float) -> str:
 
 
 # Runs on two threads each have their own.
-_log_file: ContextVar[logging.Handler | None] = ContextVar("log_file", default=None)
+_log_file: ContextVar[tuple[logging.Handler, FloodGate] | None] = ContextVar("log_file", default=None)
 _run_meter: "ContextVar[RunMeter | None]" = ContextVar("run_meter", default=None)
+
+
+def _file_and_pass_on(record: logging.LogRecord) -> bool:
+    """Write a line to the run's log, and say whether it is also at a level that the program wants."""
+    if current := _log_file.get():
+        file, gate = current
+        if not gate.filter(record):
+            return False
+        file.handle(record)
+    if log.level != _NO_LEVEL_CHOSEN:
+        return True
+    follows_root = log.propagate and logging.root.handlers and _program_has_handlers()
+    return record.levelno >= (logging.root.level if follows_root else logging.INFO)
+
 
 log = logging.getLogger("wordkiln")
 log.addHandler(_ConsoleHandler(logging.INFO))
-log.propagate = False
-if log.level == logging.NOTSET:
-    log.setLevel(logging.DEBUG)
+log.addFilter(_file_and_pass_on)
+log.setLevel(log.level or _NO_LEVEL_CHOSEN)
 
 
 @contextmanager
 def logging_to(path: Path) -> Iterator[None]:
     """Keep this context's lines in a file, and keep any one of them from flooding it or the terminal."""
-    handler, gate = _LogFile(path, encoding="utf-8", errors="backslashreplace"), FloodGate(_LINES_PER_MINUTE)
-    outer = _log_file.set(handler)
-    handler.addFilter(lambda _: _log_file.get() is handler)
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    log.addHandler(handler)
-    log.addFilter(gate)
+    file = _LogFile(path, encoding="utf-8", errors="backslashreplace")
+    file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    outer = _log_file.set((file, FloodGate(_LINES_PER_MINUTE)))
     try:
         yield
     finally:
         _log_file.reset(outer)
-        log.removeFilter(gate)
-        log.removeHandler(handler)
         with suppress(OSError):
-            handler.close()
+            file.close()
 
 
 class Meter:
@@ -240,5 +257,5 @@ def _new_bar() -> Progress:
         # rich would put its own object in place of `sys.stderr`, which the console itself writes to.
         redirect_stderr=False,
         refresh_per_second=4,
-        disable=not (_console.is_terminal and log.isEnabledFor(logging.INFO)),
+        disable=not (_console.is_terminal and log.isEnabledFor(logging.INFO)) or _program_has_handlers(),
     )

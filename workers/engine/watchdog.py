@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from wordkiln.progress import logging_to
+
 _lock = threading.Lock()
 # By thread, when its job must next show life, and the log for its traceback. There is one timer a process.
 _deadlines: dict[int, tuple[float, int]] = {}
@@ -15,12 +17,14 @@ _deadlines: dict[int, tuple[float, int]] = {}
 
 @contextmanager
 def watched(seconds: float, log: Path) -> Iterator[None]:
+    """What the job logs goes to the run's `log`, as does its traceback if it hangs."""
     descriptor = os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
     with _lock:
         _deadlines[threading.get_ident()] = time.monotonic() + seconds, descriptor
     try:
         allow(seconds)
-        yield
+        with logging_to(log):
+            yield
     finally:
         with _lock:
             del _deadlines[threading.get_ident()]

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import logging
 import sys
 
 from wordkiln.cli.stopping import stoppable
@@ -14,6 +15,8 @@ def main() -> None:
     # Collecting the libraries' objects as Python exits takes up to a second, and frees nothing that matters.
     atexit.register(gc.freeze)
     collect_seldom()
+    # A library that gives the root logger a handler must not take the command's messages over.
+    logging.getLogger("wordkiln").propagate = False
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
