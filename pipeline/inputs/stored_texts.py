@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from wordkiln.formats.atomic import draft_beside, published, remove
+from wordkiln.formats.atomic import draft_beside, move, published, remove
 from wordkiln.formats.fingerprints import checksum
 from wordkiln.formats.manifest import InputFile, parse_manifest
 from wordkiln.formats.run_folder import RunFolder
@@ -49,7 +49,7 @@ def _store(texts: Texts, folder: RunFolder, reading: Reading) -> Path:
         path = folder.root / STORED_TEXTS / f"{digest}.jsonl"
         if not path.exists() or checksum(path) != digest:
             with published(path) as place:
-                draft.replace(place)
+                move(draft, place)
         return path
     finally:
         remove(draft)

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wordkiln.formats.atomic import published, remove, write_json
+from wordkiln.formats.atomic import move, published, remove, write_json
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.models.files.storage import load_vectors
 from wordkiln.models.relations.method_table import method_names
@@ -99,7 +99,7 @@ class Evaluate(StageWork):
             # The results go last, since they are what shows that there is something to move.
             for path in (self.folder.report, self.folder.tables, self.folder.results):
                 if path.exists():
-                    path.rename(place / path.name)
+                    move(path, place / path.name)
             log.info("The earlier report is kept in %s.", place)
 
     @cached_property

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordkiln.compute.machine import free_memory
-from wordkiln.formats.atomic import remove
+from wordkiln.formats.atomic import move, remove
 from wordkiln.formats.records import ProductRecord, output_checksum, read_record, write_record
 from wordkiln.formats.run_folder import MODEL_RECORD
 from wordkiln.formats.shards import read_table
@@ -97,7 +97,7 @@ class Train(StageWork):
 
     def _set_aside(self, name: str) -> None:
         place = superseded.new_place(self.folder, name)
-        (self.folder.models / name).rename(place)
+        move(self.folder.models / name, place)
         self.catalog.reload(name)
         log.info("The earlier %s is kept as %s.", name, place)
 
@@ -126,13 +126,13 @@ class Train(StageWork):
         log.info("%s is already trained, and is moved here from %s.", model.name, place)
         if place.parent == self.folder.models:
             # By way of `superseded/`, where it is found again if the driver is killed in between.
-            place = place.rename(superseded.new_place(self.folder, place.name))
+            place = move(place, superseded.new_place(self.folder, place.name))
         record = ProductRecord.model_validate_json((place / MODEL_RECORD).read_bytes())
         files = dict.fromkeys([f"{path.parent.name}/{path.name}"], *record.jobs[0].files.values())
         job = replace(record.jobs[0], name=model.name, files=files)
         write_record(place / MODEL_RECORD, record.model_copy(update={"name": model.name, "jobs": [job]}))
         path.parent.mkdir(exist_ok=True)
-        place.rename(path)
+        move(place, path)
         self.catalog.reload(model.name)
         return True
 

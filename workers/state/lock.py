@@ -47,6 +47,11 @@ def driving(folder: RunFolder) -> Iterator[Path]:
     """Hold the folder. It may be written only while the lease, the file that this yields, exists."""
     created = [path for path in (folder.root, *folder.root.parents) if not path.exists()]
     folder.root.mkdir(parents=True, exist_ok=True)
+    for link in folder.root.iterdir():
+        if link.is_symlink() and not link.exists():
+            raise RunFolderError(
+                f"{link}: leads to {link.readlink()}, which is gone. Restore that, or remove the link."
+            )
     lease = folder.root / _LEASES.replace("*", uuid.uuid4().hex)
     with ExitStack() as stack:
         descriptor = os.open(folder.lock, os.O_RDWR | os.O_CREAT, 0o666)

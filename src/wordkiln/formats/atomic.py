@@ -1,6 +1,8 @@
 """Writing files and folders so that a reader sees all of one or none of it."""
 
+import errno
 import json
+import logging
 import os
 import shutil
 import uuid
@@ -47,10 +49,33 @@ def published(path: Path, durable: bool = True) -> Iterator[Path]:
 
 
 def remove(path: Path) -> None:
-    if path.is_dir():
+    """Delete a file or a folder. Of a link, only the link goes, since it may lead to others' files too."""
+    if path.is_symlink() and path.is_dir():
+        message = "%s: this link is removed. What the run left in %s is no longer needed."
+        logging.getLogger("wordkiln").info(message, path, path.resolve())
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def move(source: Path, target: Path) -> Path:
+    """Rename a file or a folder, also if a link puts `target` on another disk. Returns `target`."""
+    if source.is_symlink():
+        # A relative link would lead elsewhere from its new place.
+        target.symlink_to(source.resolve())
+        source.unlink()
+        return target
+    try:
+        return source.rename(target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+    with published(target) as draft:
+        (shutil.copytree if source.is_dir() else shutil.copy2)(source, draft)
+    # Renamed first, so that no half-deleted folder is left under its name.
+    remove(source.rename(draft_beside(source)))
+    return target
 
 
 def write_text(path: Path, text: str) -> None:
