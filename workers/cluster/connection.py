@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from wordkiln.compute.machine import usable_cores
+from wordkiln.compute.machine import memory_ulimits, usable_cores
 from wordkiln.errors import SettingsError, WorkerError
 from wordkiln.formats.atomic import published
 from wordkiln.formats.run_folder import RunFolder
@@ -21,7 +21,7 @@ from . import preflight
 from .local import LocalWorkers, local_cluster
 from .process_state import prepared_for_a_cluster
 from .remote import RemoteWorkers
-from .sizing import Pool, size_pool
+from .sizing import Pool, require_room_for_a_driver, size_pool
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -98,6 +98,7 @@ class Cluster:
     def __init__(
         self, options: ClusterOptions, needs: preflight.Needs, time_limit: float, stack: ExitStack
     ) -> None:
+        require_room_for_a_driver()
         self.options, self.needs, self.time_limit = options, needs, time_limit
         self._stack = stack
         self._local: LocalWorkers | None = None
@@ -196,6 +197,8 @@ class Cluster:
     def remedy_for_deaths(self) -> str:
         if self._pool is None:
             return "Give the workers more memory, or a higher --time-limit."
+        if limits := memory_ulimits():
+            return f"Try a higher `ulimit {' '.join(limits)}`, or a higher --time-limit."
         limit = f"Each worker may use {self._pool.bytes_per_worker / 1e9:.1f} GB."
         if self.options.worker_memory:
             return f"{limit} Try a higher --worker-memory or --time-limit."

@@ -10,6 +10,8 @@ _AMPLE_BYTES = 1_500_000_000
 # The driver holds each worker's pipes and sockets: 11 when all is quiet, and more while one is replaced.
 _FILES_PER_WORKER = 14
 _DRIVERS_OWN_FILES = 48
+# In kilobytes, what the driver of a small run reserves.
+_LEAST_ULIMITS = {"-v": 3_000_000, "-d": 1_000_000}
 
 
 class Pool(NamedTuple):
@@ -17,6 +19,15 @@ class Pool(NamedTuple):
     bytes_per_worker: int
     # Why there are fewer workers than were asked for, or than there are cores, if there are.
     shortage: str
+
+
+def require_room_for_a_driver() -> None:
+    """Refuse at once, since libraries that cannot reserve memory abort or hang as often as they raise."""
+    for flag, limit in machine.memory_ulimits().items():
+        if limit < (least := _LEAST_ULIMITS[flag]):
+            raise WorkerError(
+                f"`ulimit {flag} {limit}` leaves too little memory. Raise it to {least} or more."
+            )
 
 
 def size_pool(asked: int | None, worker_bytes: int, least_bytes: int) -> Pool:

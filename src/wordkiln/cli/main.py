@@ -1,6 +1,7 @@
 """The program's entry. It imports next to nothing first, so that it can be stopped cleanly from the start."""
 
 import atexit
+import errno
 import gc
 import io
 import logging
@@ -8,7 +9,7 @@ import sys
 
 from wordkiln.cli.stopping import stoppable
 from wordkiln.compute.garbage import collect_seldom
-from wordkiln.errors import WordkilnError, require_supported_platform
+from wordkiln.errors import WordkilnError, require_supported_platform, summary_of
 
 
 def main() -> None:
@@ -27,5 +28,21 @@ def main() -> None:
             app(prog_name="wordkiln")
     except WordkilnError as error:
         sys.exit(f"error: {error}")
-    except OSError as error:
-        sys.exit(f"error: {f'{error.filename}: {error.strerror}.' if error.filename else error}")
+    except (OSError, MemoryError, ImportError, RuntimeError, SystemError) as error:
+        if message := _explained(error):
+            sys.exit(f"error: {message}")
+        raise
+
+
+def _explained(error: Exception) -> str | None:
+    """What to tell of an error that comes from the system, and not from a fault in wordkiln."""
+    from wordkiln.compute.machine import memory_ulimits
+
+    if isinstance(error, OSError) and error.errno not in (None, errno.ENOMEM, errno.EAGAIN):
+        return f"{error.filename}: {error.strerror}." if error.filename else str(error)
+    # Under such a limit, a library fails to load or a thread to start, each with an error of its own.
+    if limits := " ".join(f"{flag} {limit}" for flag, limit in memory_ulimits().items()):
+        return f"{summary_of(error)}\n`ulimit {limits}` probably leaves too little memory. Raise it."
+    if isinstance(error, MemoryError):
+        return f"{summary_of(error)}\nThere is too little memory. Free some, or use a larger machine."
+    return str(error) if isinstance(error, OSError) else None

@@ -11,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 
 _CGROUPS = Path("/sys/fs/cgroup")
+# By `ulimit`'s flag. These count memory that is only reserved, such as each thread's stack.
+_MEMORY_ULIMITS = {"-v": resource.RLIMIT_AS, "-d": resource.RLIMIT_DATA}
 
 
 def usable_cores() -> int:
@@ -41,6 +43,12 @@ def free_memory() -> int:
     import psutil
 
     return int(min(total_memory() - psutil.Process().memory_info().rss, psutil.virtual_memory().available))
+
+
+def memory_ulimits() -> dict[str, int]:
+    """The limits on this process's memory that are set, by `ulimit`'s flag and in its kilobytes."""
+    limits = {flag: resource.getrlimit(kind)[0] for flag, kind in _MEMORY_ULIMITS.items()}
+    return {flag: limit // 1024 for flag, limit in limits.items() if limit != resource.RLIM_INFINITY}
 
 
 def raise_open_file_limit() -> int:

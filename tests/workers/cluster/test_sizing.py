@@ -59,6 +59,26 @@ def test_a_hard_limit_on_open_files_gives_fewer_workers_or_one_line(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("limit", ["ulimit -v 2500000", "ulimit -d 500000"])
+def test_a_low_limit_on_memory_is_named_before_any_work(tmp_path, limit):
+    with started(*limited(limit, *trees(tmp_path, shards=1)), program="bash") as driver:
+        said = driver.communicate()[1]
+    assert driver.returncode == 1 and f"`{limit}`" in said and len(said.splitlines()) <= 2, said
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.slow
+def test_any_command_that_runs_into_a_limit_on_memory_names_it(tmp_path):
+    (tmp_path / "a.txt").write_text(" ".join(f"w{a}{b}" for a in "abcdefghij" for b in "abcdefghij") + "\n")
+    line = ["train", tmp_path / "a.txt", "--out", tmp_path / "model", "--min-count", 1, "--dim", 4096]
+    with started(*limited("ulimit -d 200000", *line), program="bash") as driver:
+        said = driver.communicate(timeout=60)[1]
+    assert "Traceback" not in said and said.endswith(
+        "`ulimit -d 200000` probably leaves too little memory. Raise it.\n"
+    ), said
+
+
+@pytest.mark.slow
 def test_sixty_four_workers_start_work_and_stop_under_a_low_soft_limit(tmp_path):
     if machine.free_memory() < 14e9 or machine.total_memory() < 64 * 300e6:
         pytest.skip("needs 20 GB of memory")
