@@ -5,6 +5,8 @@ operations state the vector form outright; LLVM maps it to AVX-512, AVX2 or NEON
 """
 
 import operator
+from collections.abc import Callable
+from functools import wraps
 from itertools import zip_longest
 from typing import Any
 
@@ -128,57 +130,68 @@ def emit_splat(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(_INT, WIDTH)([0] * WIDTH))
 
 
-def _splat(_: Any, value: Any) -> Any:
-    return _SIMD(types.float32), lambda context, builder, signature, args: emit_splat(builder, args[0])
+def _operation(signature: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Make an intrinsic of a function that emits its code. Kernels call it without the `builder`."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        @wraps(emit)
+        def typed(*_: Any) -> Any:
+            return signature, lambda context, builder, _, args: emit(builder, *args)
+
+        return intrinsic(typed)
+
+    return define
 
 
-def _multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return emit_call(builder, f"llvm.fmuladd.v{WIDTH}f32", VECTOR, args)
-
-    return _SIMD(_SIMD, _SIMD, _SIMD), emit
+splat = _operation(_SIMD(types.float32))(emit_splat)
 
 
-def _over_root(_: Any, dividend: Any, square: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        root = emit_call(builder, f"llvm.sqrt.v{WIDTH}f32", VECTOR, [args[1]], fastmath=("fast",))
-        return builder.fdiv(args[0], root, flags=("fast",))
-
-    return _SIMD(_SIMD, _SIMD), emit
+@_operation(_SIMD(_SIMD, _SIMD, _SIMD))
+def multiply_add(builder: Any, left: Any, right: Any, addend: Any) -> Any:
+    return emit_call(builder, f"llvm.fmuladd.v{WIDTH}f32", VECTOR, [left, right, addend])
 
 
-def _maximum(_: Any, left: Any, right: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", *args), *args)
-
-    return _SIMD(_SIMD, _SIMD), emit
-
-
-def _highest(_: Any, vector: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return emit_call(
-            builder, f"llvm.vector.reduce.fmax.v{WIDTH}f32", ir.FloatType(), args, fastmath=("fast",)
-        )
-
-    return types.float32(_SIMD), emit
+@_operation(_SIMD(_SIMD, _SIMD))
+def over_root(builder: Any, dividend: Any, square: Any) -> Any:
+    root = emit_call(builder, f"llvm.sqrt.v{WIDTH}f32", VECTOR, [square], fastmath=("fast",))
+    return builder.fdiv(dividend, root, flags=("fast",))
 
 
-def _first_equal(_: Any, left: Any, right: Any) -> Any:
+@_operation(_SIMD(_SIMD, _SIMD))
+def maximum(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+@_operation(types.float32(_SIMD))
+def highest(builder: Any, vector: Any) -> Any:
+    name = f"llvm.vector.reduce.fmax.v{WIDTH}f32"
+    return emit_call(builder, name, ir.FloatType(), [vector], fastmath=("fast",))
+
+
+@_operation(types.int64(_SIMD, _SIMD))
+def first_equal(builder: Any, left: Any, right: Any) -> Any:
     """The first position in which the two are equal, or `WIDTH`."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered("==", *args), ir.IntType(WIDTH))
-        return builder.zext(builder.cttz(bits, ir.IntType(1)(0)), ir.IntType(64))
-
-    return types.int64(_SIMD, _SIMD), emit
+    bits = builder.bitcast(builder.fcmp_ordered("==", left, right), ir.IntType(WIDTH))
+    return builder.zext(builder.cttz(bits, ir.IntType(1)(0)), ir.IntType(64))
 
 
-def _total(_: Any, vector: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        name = f"llvm.vector.reduce.fadd.v{WIDTH}f32"
-        return emit_call(builder, name, ir.FloatType(), [ir.FloatType()(-0.0), args[0]], fastmath=("fast",))
+@_operation(types.float32(_SIMD))
+def total(builder: Any, vector: Any) -> Any:
+    name = f"llvm.vector.reduce.fadd.v{WIDTH}f32"
+    return emit_call(builder, name, ir.FloatType(), [ir.FloatType()(-0.0), vector], fastmath=("fast",))
 
-    return types.float32(_SIMD), emit
+
+@_operation(_SIMD(_SIMD, types.int64))
+def masked(builder: Any, vector: Any, bits: Any) -> Any:
+    """Zero in each lane whose bit is not set."""
+    is_kept = builder.bitcast(builder.trunc(bits, ir.IntType(WIDTH)), ir.VectorType(ir.IntType(1), WIDTH))
+    return builder.select(is_kept, vector, VECTOR(None))
+
+
+@_operation(_SIMD(_SIMD, types.int64))
+def spread(builder: Any, vector: Any, lane: Any) -> Any:
+    """One lane's value in every lane."""
+    return emit_splat(builder, builder.extract_element(vector, lane))
 
 
 def _totals(_: Any, vectors: Any) -> Any:
@@ -199,39 +212,9 @@ def _totals(_: Any, vectors: Any) -> Any:
     return _SIMD(vectors), emit
 
 
-def _masked(_: Any, vector: Any, bits: Any) -> Any:
-    """Zero in each lane whose bit is not set."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        is_kept = builder.bitcast(
-            builder.trunc(args[1], ir.IntType(WIDTH)), ir.VectorType(ir.IntType(1), WIDTH)
-        )
-        return builder.select(is_kept, args[0], VECTOR(None))
-
-    return _SIMD(_SIMD, types.int64), emit
-
-
-def _spread(_: Any, vector: Any, lane: Any) -> Any:
-    """One lane's value in every lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return emit_splat(builder, builder.extract_element(*args))
-
-    return _SIMD(_SIMD, types.int64), emit
-
-
 load = intrinsic(_load)
 store = intrinsic(_store)
 store_integers = intrinsic(_store_integers)
 prefetch = _prefetcher(for_writing=True)
 prefetch_to_read = _prefetcher(for_writing=False)
-splat = intrinsic(_splat)
-multiply_add = intrinsic(_multiply_add)
-over_root = intrinsic(_over_root)
-total = intrinsic(_total)
 totals = intrinsic(_totals)
-masked = intrinsic(_masked)
-spread = intrinsic(_spread)
-maximum = intrinsic(_maximum)
-highest = intrinsic(_highest)
-first_equal = intrinsic(_first_equal)
