@@ -73,7 +73,9 @@ def local_cluster(dashboard: str, memory_limit: int, silence_seconds: float) -> 
 
     The process must be `prepared_for_a_cluster`.
     """
-    from distributed import LocalCluster, Nanny, Security
+    from distributed import LocalCluster, Nanny
+
+    from .tls import LocalSecurity
 
     nannies: WeakSet[Nanny] = WeakSet()
 
@@ -97,8 +99,7 @@ def local_cluster(dashboard: str, memory_limit: int, silence_seconds: float) -> 
             worker_class=ListedNanny,
             memory_limit=memory_limit,
             host=_LOOPBACK,
-            # A server's other users reach loopback too, and a worker runs any code.
-            security=Security.temporary(),
+            security=LocalSecurity.temporary(),  # type: ignore[no-untyped-call]
             dashboard_address=dashboard,
             worker_dashboard_address=f"{_LOOPBACK}:0",
             # The cluster would restore the level as it closes, even while another is open.
