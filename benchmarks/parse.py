@@ -10,7 +10,7 @@ from measure import describe_machine
 from thinc.api import NumpyOps, set_current_ops
 from threadpoolctl import threadpool_limits
 
-from wordkiln.formats import shards
+from wordkiln.formats import shard_files
 from wordkiln.pipeline.parsers.annotations import tags_of
 from wordkiln.pipeline.parsers.compiled.matmul import PRECISIONS, Precision
 from wordkiln.pipeline.parsers.compiled.parser import CompiledParser
@@ -28,13 +28,13 @@ def time_wordkiln(
     """From a shard of sentences on disk to its trees on disk."""
     parser = CompiledParser(load_pipeline(pipeline, columns), columns, precision)
     for path in warm:
-        parser(shards.read_sentences(path))
+        parser(shard_files.read_sentences(path))
     seconds, rows = 0.0, []
     with tempfile.TemporaryDirectory() as scratch:
         for path in timed:
             started = time.perf_counter()
-            trees = parser(shards.read_sentences(path))
-            shards.write_trees(Path(scratch) / "trees", trees, sentences=path)
+            trees = parser(shard_files.read_sentences(path))
+            shard_files.write_trees(Path(scratch) / "trees", trees, sentences=path)
             seconds += time.perf_counter() - started
             arcs = [trees.tokens.forms.to_list(), trees.heads.tolist(), trees.labels.to_list()]
             annotations = [column.to_list() for column in trees.annotations.values()]
@@ -47,8 +47,8 @@ def time_spacy(pipeline: Path, use_blis: bool, warm: list[Path], timed: list[Pat
     set_current_ops(NumpyOps(use_blis=use_blis))
     nlp = spacy.load(pipeline, exclude=["ner", "senter"])
     for path in warm:
-        list(nlp.tokenizer.pipe(shards.read_sentences(path)))
-    sentences = [sentence for path in timed for sentence in shards.read_sentences(path)]
+        list(nlp.tokenizer.pipe(shard_files.read_sentences(path)))
+    sentences = [sentence for path in timed for sentence in shard_files.read_sentences(path)]
     started = time.perf_counter()
     documents = list(map(nlp.make_doc, sentences))
     for token in (token for document in documents for token in document):

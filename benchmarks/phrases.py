@@ -20,9 +20,10 @@ from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, Phrases, npmi_scorer
 from measure import describe_machine
 
 from wordkiln.arrays import ceil_div
+from wordkiln.formats.array_files import read_table
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.formats.shards import Strings, read_table
+from wordkiln.formats.shards import Strings
 from wordkiln.models.wordnet.lexicon import load_lexicon
 from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.corpus.words import WordReader

@@ -13,7 +13,8 @@ from measure import describe_machine, timed
 from nltk.tokenize import PunktTokenizer
 from respelling import read
 
-from wordkiln.formats import shards
+from wordkiln.formats import shard_files
+from wordkiln.formats.array_files import write_ids
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.pipeline.contexts.recipes import PairSettings
 from wordkiln.pipeline.counting import counters, ids
@@ -51,8 +52,8 @@ def main(run: RunFolder, inputs: list[Path], scratch: Path) -> None:
 
     def whole(path: Path) -> None:
         made = splitter(file_blocks(path, reading), Tally())
-        shards.write_sentences(scratch / "sentences", made.texts, made.origins)
-        shards.write_tokens(scratch / "tokens", made.tokens)
+        shard_files.write_sentences(scratch / "sentences", made.texts, made.origins)
+        shard_files.write_tokens(scratch / "tokens", made.tokens)
 
     def by_size(work: Callable[[Path], object]) -> Callable[[Path], int]:
         return lambda path: (work(path), path.stat().st_size)[1]
@@ -80,11 +81,11 @@ def main(run: RunFolder, inputs: list[Path], scratch: Path) -> None:
     settings = PairSettings(recipe="levy-goldberg", lang="en", lemmas=False)
 
     def count(group: list[Path]) -> int:
-        tokens = counters.count_words(map(shards.read_tokens, group), 4, scratch / "words")
+        tokens = counters.count_words(map(shard_files.read_tokens, group), 4, scratch / "words")
         pairs = counters.count_contexts(
-            map(shards.read_trees, group), word_ids, settings, 4, scratch / "contexts"
+            map(shard_files.read_trees, group), word_ids, settings, 4, scratch / "contexts"
         )
-        shards.write_ids(scratch / "ids", context_ids.encode(scratch / "contexts", pairs))
+        write_ids(scratch / "ids", context_ids.encode(scratch / "contexts", pairs))
         return tokens
 
     rate("contexts, counts and ids", count, [parses[at : at + 8] for at in range(0, 48, 8)], 2, "tokens")

@@ -10,9 +10,9 @@ import numpy as np
 from wordkiln.arrays import Floats, ceil_div, to_unit_length
 from wordkiln.cache import cache_path
 from wordkiln.errors import ResourceError
+from wordkiln.formats.array_files import write_array
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.kept import keep, read_kept
-from wordkiln.formats.shards import write_array
 from wordkiln.progress import log, meter
 from wordkiln.resources.encoders import find_encoder, load_encoder
 

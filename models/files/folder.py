@@ -14,7 +14,7 @@ from pydantic import BaseModel, NonNegativeInt, PositiveInt
 
 from wordkiln.compute.threads import in_order
 from wordkiln.errors import InputError
-from wordkiln.formats.shards import write_array
+from wordkiln.formats.array_files import write_array
 from wordkiln.formats.text_tables import StoredText
 from wordkiln.normalization import PLAIN_RULE, WordRule
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from wordkiln.arrays import Floats
+from wordkiln.formats.array_files import write_array
 from wordkiln.formats.atomic import published, remove
 from wordkiln.formats.fingerprints import checksum
-from wordkiln.formats.shards import write_array
 from wordkiln.progress import log
 
 SECONDS_BETWEEN_SAVES = 25.0

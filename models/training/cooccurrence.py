@@ -14,8 +14,8 @@ import numpy as np
 from wordkiln.arrays import Ints, starts_of
 from wordkiln.compute.kernels import exact_kernel
 from wordkiln.compute.threads import in_order
+from wordkiln.formats.array_files import write_ids
 from wordkiln.formats.counts import SENTENCE_END
-from wordkiln.formats.shards import write_ids
 
 from .corpus import Corpus, IdFile
 from .learner import Chunk

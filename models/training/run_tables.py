@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from wordkiln.formats.array_files import read_table
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.formats.shards import read_table
 from wordkiln.formats.text_tables import StoredText
 from wordkiln.normalization import WordSettings
 

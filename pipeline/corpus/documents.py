@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from wordkiln.arrays import Ints, starts_of
-from wordkiln.formats.layout import ORIGIN_COLUMNS, field_columns
-from wordkiln.formats.shards import PASSAGE_SIZE, Strings
+from wordkiln.formats.layout import ORIGIN_COLUMNS, PASSAGE_SIZE, field_columns
+from wordkiln.formats.shards import Strings
 from wordkiln.settings import RunSettings
 
 

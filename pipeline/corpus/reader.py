@@ -14,10 +14,10 @@ from wordkiln.compute.threads import in_order
 from wordkiln.errors import RunFolderError, SettingsError
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE, Vocabulary
 from wordkiln.formats.fingerprints import fingerprint
+from wordkiln.formats.layout import PASSAGE_SIZE
 from wordkiln.formats.manifest import Manifest
 from wordkiln.formats.records import ProductRecord
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.formats.shards import PASSAGE_SIZE
 from wordkiln.normalization import WordSettings
 
 from .documents import Citation, Documents

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from wordkiln.arrays import Ints
-from wordkiln.formats import shards
+from wordkiln.formats import shard_files
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.formats.shards import Tokens, Trees
 
@@ -18,20 +18,20 @@ class Shard:
 
     def texts(self, numbers: Sequence[int] | Ints | None = None) -> list[str]:
         """All of its sentences, or those with these numbers."""
-        return shards.read_sentences(self.run.sentences(self.name), numbers)
+        return shard_files.read_sentences(self.run.sentences(self.name), numbers)
 
     def tokens(self) -> Tokens:
         """The tokens as they were written, before any parser saw them."""
-        return shards.read_tokens(self.run.tokens(self.name))
+        return shard_files.read_tokens(self.run.tokens(self.name))
 
     def parsed_tokens(self) -> Tokens:
         """The tokens of `trees`. A parser may cut a word such as `well-known` into several."""
-        return shards.read_tokens(self.run.parses(self.name))
+        return shard_files.read_tokens(self.run.parses(self.name))
 
     def trees(self, annotations: Sequence[str] | None = None) -> Trees:
         """With all that the parser gave of lemmas and tags, or only with the `annotations` named."""
-        return shards.read_trees(self.run.parses(self.name), annotations)
+        return shard_files.read_trees(self.run.parses(self.name), annotations)
 
     def passages(self) -> pa.Table:
         """A row for each run of sentences from one document, with its labels and its size."""
-        return shards.read_passages(self.run.sentences(self.name))
+        return shard_files.read_passages(self.run.sentences(self.name))

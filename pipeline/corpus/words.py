@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkiln.arrays import Ints
-from wordkiln.formats import shards
+from wordkiln.formats.array_files import read_table
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.formats.shards import Strings, Tokens, Trees
 from wordkiln.normalization import WordSettings
@@ -84,11 +84,11 @@ class WordReader:
 
     @cached_property
     def _phrases(self) -> PhraseList:
-        return PhraseList(shards.read_table(self.run.phrases), self.settings.rule)
+        return PhraseList(read_table(self.run.phrases), self.settings.rule)
 
     @cached_property
     def _usual_case(self) -> UsualCase:
-        return UsualCase(shards.read_table(self.run.casing), self.settings.rule)
+        return UsualCase(read_table(self.run.casing), self.settings.rule)
 
     def _phrased(self, shard: str) -> _Phrased:
         if self.settings.lemmas:

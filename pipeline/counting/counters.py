@@ -16,9 +16,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from wordkiln.arrays import Ints, sorted_with_order, starts_of
+from wordkiln.formats.array_files import read_table, without_dictionaries, write_table
 from wordkiln.formats.atomic import published
 from wordkiln.formats.counts import with_settings
-from wordkiln.formats.shards import Strings, Tokens, Trees, read_table, without_dictionaries, write_table
+from wordkiln.formats.shards import Strings, Tokens, Trees
 from wordkiln.normalization import PLAIN_RULE, WordRule, WordSettings
 
 from ..contexts.recipes import PairSettings

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wordkiln.arrays import Flags, Ints
-from wordkiln.formats import shards
+from wordkiln.formats.array_files import read_table, write_array
 from wordkiln.formats.atomic import published
 
 from .counters import write_partitions
@@ -34,12 +34,12 @@ def write_duplicates(hash_files: Sequence[Path], partition: int, path: Path) -> 
     high, low, ids = (table[name].to_numpy() for name in ("high", "low", "sentence"))
     is_repeat = (high[1:] == high[:-1]) & (low[1:] == low[:-1])
     with published(path) as draft:
-        shards.write_array(draft, np.sort(ids[1:][is_repeat]))
+        write_array(draft, np.sort(ids[1:][is_repeat]))
 
 
 def first_occurrences(sentence_file: Path, duplicate_files: Sequence[Path]) -> Flags:
     """For each sentence of a shard, whether no partition lists it."""
-    ids = shards.read_table(sentence_file, ["sentence"])["sentence"].to_numpy()
+    ids = read_table(sentence_file, ["sentence"])["sentence"].to_numpy()
     is_first = np.ones(len(ids), np.bool_)
     for file in duplicate_files if len(ids) else ():
         # Mapped, so that only this shard's stretch of the file is read.
@@ -50,7 +50,7 @@ def first_occurrences(sentence_file: Path, duplicate_files: Sequence[Path]) -> F
 
 
 def _hashed(sentence_file: Path) -> pa.Table:
-    table = shards.read_table(sentence_file, ["sentence", "text"])
+    table = read_table(sentence_file, ["sentence", "text"])
     texts = table["text"].cast(pa.binary()).to_pylist()
     digests = b"".join(blake2b(text, digest_size=_HASH_BYTES).digest() for text in texts)
     halves = np.frombuffer(digests, "<i8")

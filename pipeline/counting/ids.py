@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordkiln.arrays import Flags, Ints, sorted_with_order
+from wordkiln.formats.array_files import read_table
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary
-from wordkiln.formats.shards import Strings, Tokens, Trees, read_table
+from wordkiln.formats.shards import Strings, Tokens, Trees
 
 from ..contexts.recipes import PairSettings
 from ..contexts.triples import extract_triples

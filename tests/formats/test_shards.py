@@ -5,9 +5,9 @@ import pytest
 from helpers import conllu_of, read_conllu_text, sentences_of
 
 from wordkiln.errors import InputError
-from wordkiln.formats import shards
+from wordkiln.formats import shard_files, shards
 from wordkiln.formats.layout import ShardLayout, field_columns
-from wordkiln.formats.shards import Origin
+from wordkiln.formats.shards import Origin, Strings, Tokens, Trees
 
 FIELDS = ["year", "lemma", "Sentence", "source", "text"]
 ORIGINS = [
@@ -24,33 +24,40 @@ def trees_of(*sentences):
 @pytest.fixture
 def sentences(tmp_path):
     layout = ShardLayout.of("000003-000012", FIELDS)
-    shards.write_sentences(tmp_path / "sentences", ["No tree", "b a", "c"], ORIGINS, layout)
+    shard_files.write_sentences(tmp_path / "sentences", ["No tree", "b a", "c"], ORIGINS, layout)
     return tmp_path / "sentences"
 
 
 def test_the_disk_has_the_runs_ids_and_memory_the_shards(sentences, tmp_path):
     trees = trees_of("b/2/x a/0/root", "c/0/root").placed([1, 2])
-    shards.write_trees(tmp_path / "parses", trees, sentences)
+    shard_files.write_trees(tmp_path / "parses", trees, sentences)
     table = pq.read_table(tmp_path / "parses").to_pydict()
     assert table["sentence"] == [3_000012_0000001, 3_000012_0000001, 3_000012_0000002]
     assert (table["token"], table["document_id"]) == ([1, 2, 1], ["x2", "x2", None])
     assert (table["field_lemma"], table["lemma"]) == (["m", "m", None], ["_"] * 3)
 
-    again = shards.read_trees(tmp_path / "parses")
+    again = shard_files.read_trees(tmp_path / "parses")
     assert sentences_of(again.tokens) == [[], ["b", "a"], ["c"]]
     assert again.annotations.keys() == trees.annotations.keys()
-    assert sentences_of(shards.read_trees(tmp_path / "parses").words(lemmas=True)) == [[], ["b", "a"], ["c"]]
-    assert (shards.read_origins(sentences), shards.read_origins(sentences, [1])) == (ORIGINS, ORIGINS[1:2])
+    assert sentences_of(shard_files.read_trees(tmp_path / "parses").words(lemmas=True)) == [
+        [],
+        ["b", "a"],
+        ["c"],
+    ]
+    assert (shard_files.read_origins(sentences), shard_files.read_origins(sentences, [1])) == (
+        ORIGINS,
+        ORIGINS[1:2],
+    )
 
 
 def test_parses_have_the_same_bytes_however_they_were_put_together(sentences, tmp_path):
     whole = trees_of("z/0/root", "b/2/x a/0/root", "c/0/root")
     forms = whole.tokens.forms
-    backwards = shards.Strings(["unused", *reversed(forms.table)], len(forms.table) - forms.ids)
-    shuffled = shards.Trees(**vars(whole) | {"tokens": shards.Tokens(backwards, whole.tokens.starts)})
+    backwards = Strings(["unused", *reversed(forms.table)], len(forms.table) - forms.ids)
+    shuffled = Trees(**vars(whole) | {"tokens": Tokens(backwards, whole.tokens.starts)})
     parts = [trees_of("c/0/root").placed([2]), trees_of("z/0/root", "b/2/x a/0/root")]
-    for name, trees in (("a", shuffled), ("b", shards.merge_trees(parts))):
-        shards.write_trees(tmp_path / name, trees, sentences)
+    for name, trees in (("a", shuffled), ("b", shard_files.merge_trees(parts))):
+        shard_files.write_trees(tmp_path / name, trees, sentences)
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 
@@ -67,4 +74,4 @@ def test_ids_that_would_clash_are_refused(tmp_path, monkeypatch):
         ShardLayout.of("000000-1000000", [])
     monkeypatch.setattr(shards, "IDS_PER_SHARD", 2)
     with pytest.raises(InputError, match=r"a\.csv: a document has over 2 sentences"):
-        shards.write_sentences(tmp_path / "a", ["a", "b", "c"], ORIGINS, ShardLayout(0, []))
+        shard_files.write_sentences(tmp_path / "a", ["a", "b", "c"], ORIGINS, ShardLayout(0, []))

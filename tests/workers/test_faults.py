@@ -112,7 +112,7 @@ SABOTAGE = """
 import os, re, sys
 if "--multiprocessing-fork" in sys.orig_argv:
     from wordkiln.formats import shards
-    write = shards.write_tokens
+    write = shard_files.write_tokens
     def sabotaged(path, *more):
         orders = os.path.join(os.path.dirname(__file__), "orders")
         if path.stem == "000000-000001" and (left := open(orders).read().split()):
@@ -125,7 +125,7 @@ if "--multiprocessing-fork" in sys.orig_argv:
                 re.match("(a+)+b", "a" * 99)
             raise OSError("stale file handle")
         write(path, *more)
-    shards.write_tokens = sabotaged
+    shard_files.write_tokens = sabotaged
 """
 
 

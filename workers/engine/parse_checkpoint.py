@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from wordkiln.formats import shards
+from wordkiln.formats import shard_files
 from wordkiln.formats.atomic import draft_beside, remove, write_json
 from wordkiln.formats.fingerprints import checksum
 from wordkiln.formats.run_folder import RunFolder
+from wordkiln.formats.shards import Trees
 
 _SECONDS_BETWEEN_SAVES = 5
 
@@ -22,8 +23,8 @@ class ParseCheckpoint:
         # An earlier attempt began this shard, and something stopped it.
         self.was_begun = self._folder.exists()
         self._folder.mkdir(parents=True, exist_ok=True)
-        self._saved = [shards.read_trees(path) for path in self._intact("*.parquet")]
-        self._unsaved: list[shards.Trees] = []
+        self._saved = [shard_files.read_trees(path) for path in self._intact("*.parquet")]
+        self._unsaved: list[Trees] = []
         self._saved_at = time.monotonic()
         self._parsed = {number for part in self._saved for number in _numbers(part)}
         self._failures: dict[int, str] = dict(
@@ -40,10 +41,10 @@ class ParseCheckpoint:
     def failures(self) -> dict[int, str]:
         return {n: reason for n, reason in sorted(self._failures.items()) if n not in self._parsed}
 
-    def trees(self) -> shards.Trees:
-        return shards.merge_trees([part for part in self._saved + self._unsaved if len(part.tokens)])
+    def trees(self) -> Trees:
+        return shard_files.merge_trees([part for part in self._saved + self._unsaved if len(part.tokens)])
 
-    def add_trees(self, trees: shards.Trees) -> None:
+    def add_trees(self, trees: Trees) -> None:
         self._unsaved.append(trees)
         self._parsed.update(_numbers(trees))
         if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
@@ -56,8 +57,8 @@ class ParseCheckpoint:
 
     def save(self) -> None:
         if self._unsaved:
-            part = shards.merge_trees(self._unsaved)
-            shards.write_trees(draft := draft_beside(self._folder), part)
+            part = shard_files.merge_trees(self._unsaved)
+            shard_files.write_trees(draft := draft_beside(self._folder), part)
             self._keep(draft, ".parquet")
             self._saved, self._unsaved = [*self._saved, part], []
         self._saved_at = time.monotonic()
@@ -74,6 +75,6 @@ def forget_failures(run: RunFolder) -> None:
         remove(path)
 
 
-def _numbers(trees: shards.Trees) -> list[int]:
+def _numbers(trees: Trees) -> list[int]:
     numbers: list[int] = np.flatnonzero(trees.tokens.lengths).tolist()
     return numbers

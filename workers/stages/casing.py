@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wordkiln.formats import shards
+from wordkiln.formats.array_files import write_table
 from wordkiln.pipeline.counting import counters
 from wordkiln.pipeline.text import casing
 
@@ -30,5 +30,5 @@ def count_cases(source: WordSource, group: list[str], partitions: int, path: Pat
 
 
 def keep_openers(maps: list[Path], partition: int, path: Path) -> Outcome:
-    shards.write_table(path, casing.usually_small(counters.read_partition(maps, partition)))
+    write_table(path, casing.usually_small(counters.read_partition(maps, partition)))
     return Outcome([path])

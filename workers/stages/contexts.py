@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkiln.errors import SettingsError
-from wordkiln.formats import shards
+from wordkiln.formats.array_files import write_ids
 from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.pipeline.contexts.recipe_fit import misfit
 from wordkiln.pipeline.contexts.recipes import RECIPES, PairSettings
@@ -58,7 +58,7 @@ class Contexts(StageWork):
 
 
 def _require_fit(parses: list[Path], settings: PairSettings) -> None:
-    problem = misfit(map(shards.read_trees, parses), settings)
+    problem = misfit(map(shard_files.read_trees, parses), settings)
     if problem and not settings.has_first_rules:
         raise SettingsError(
             f"{problem}.\nGive --recipe berlitz, which takes any labels, or a parser with those of UD, "
@@ -85,12 +85,12 @@ def count_contexts(
     reader, word_ids = source.reader_and_ids(counts)
     trees = (reader.trees(shard, RECIPES[settings.recipe].annotations) for shard in group)
     pairs = counters.count_contexts(trees, word_ids, settings, partitions, path)
-    shards.write_ids(path.with_suffix(".npy"), pairs, durable=False)
+    write_ids(path.with_suffix(".npy"), pairs, durable=False)
     return Outcome([path, path.with_suffix(".npy")])
 
 
 def encode_pairs(counts: CountsFolder, key: str, counted: Path, path: Path) -> Outcome:
     context_ids = loaded(f"{key} contexts", lambda: ids.ContextIds(counts.contexts))
     pairs = context_ids.encode(counted, np.load(counted.with_suffix(".npy")))
-    shards.write_ids(path, pairs)
+    write_ids(path, pairs)
     return Outcome([path], {"pairs": len(pairs)})

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from wordkiln.formats.array_files import read_table
 from wordkiln.formats.atomic import published
-from wordkiln.formats.shards import read_table
 
 from ..counting.map_reduce import tidy_counts
 from ..engine.jobs import Job, Outcome

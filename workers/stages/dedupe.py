@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkiln.arrays import ceil_div
-from wordkiln.formats import shards
+from wordkiln.formats import shard_files
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.layout import ShardLayout
 from wordkiln.formats.records import JobRecord
@@ -85,11 +85,11 @@ def keep_firsts(
 ) -> Outcome:
     whole = folder.before_dedupe
     is_first = duplicates.first_occurrences(whole.sentences(shard), duplicate_files)
-    texts = list(compress(shards.read_sentences(whole.sentences(shard)), is_first.tolist()))
-    origins = shards.read_origins(whole.sentences(shard), np.flatnonzero(is_first).tolist())
-    tokens = shards.read_tokens(whole.tokens(shard))
+    texts = list(compress(shard_files.read_sentences(whole.sentences(shard)), is_first.tolist()))
+    origins = shard_files.read_origins(whole.sentences(shard), np.flatnonzero(is_first).tolist())
+    tokens = shard_files.read_tokens(whole.tokens(shard))
     kept = tokens.only(is_first)
-    words = shards.read_trees(whole.parses(shard)).only(is_first) if is_parsed else kept
+    words = shard_files.read_trees(whole.parses(shard)).only(is_first) if is_parsed else kept
     counts = {"sentences": len(texts), "tokens": len(kept)}
     counts |= {DUPLICATES: len(is_first) - len(texts), DUPLICATE_TOKENS: len(tokens) - len(kept)}
     return Outcome(write_shard(folder, shard, texts, origins, words, layout), counts)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordkiln.errors import RunFolderError
-from wordkiln.formats import shards
+from wordkiln.formats import shard_files
 from wordkiln.formats.atomic import remove
 from wordkiln.formats.manifest import ParserIdentity
 from wordkiln.progress import log
@@ -94,7 +94,7 @@ class Parse(StageWork):
         for job in self.ledger.records(self.stage):
             if job.name in affected and not job.damaged_file(self.folder.root):
                 checkpoint = ParseCheckpoint(self.folder, job.name, job.fingerprint)
-                checkpoint.add_trees(shards.read_trees(self.folder.parses(job.name)))
+                checkpoint.add_trees(shard_files.read_trees(self.folder.parses(job.name)))
                 checkpoint.save()
         if affected:
             self.catalog.withdraw(self.stage)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordkiln.errors import InputError
-from wordkiln.formats import shards
+from wordkiln.formats.array_files import read_table, write_table
 from wordkiln.formats.atomic import remove, write_text
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.normalization import WordSettings
@@ -109,12 +109,12 @@ def count_candidates(
 
 
 def write_chosen(candidates: Path, uses_parses: bool, path: Path) -> Outcome:
-    phrases = choice.choose(shards.read_table(candidates), uses_parses)
-    shards.write_table(path, phrases)
+    phrases = choice.choose(read_table(candidates), uses_parses)
+    write_table(path, phrases)
     return Outcome([path], {"phrases": len(phrases)})
 
 
 def write_listed(entries: list[str], settings: WordSettings, path: Path) -> Outcome:
     phrases = list_file.phrase_table(entries, settings)
-    shards.write_table(path, phrases)
+    write_table(path, phrases)
     return Outcome([path], {"phrases": len(phrases["phrase"].unique())})

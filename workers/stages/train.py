@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordkiln.compute.machine import free_memory
+from wordkiln.formats.array_files import read_table
 from wordkiln.formats.atomic import move, remove
 from wordkiln.formats.records import ProductRecord, output_checksum, read_record, write_record
 from wordkiln.formats.run_folder import MODEL_RECORD
-from wordkiln.formats.shards import read_table
 from wordkiln.models.files.folder import read_provenance
 from wordkiln.models.training.kinds import MODEL_KINDS, TOKENS
 from wordkiln.models.training.memory import require_memory, training_bytes

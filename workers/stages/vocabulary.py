@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkiln.errors import SettingsError
-from wordkiln.formats import shards
+from wordkiln.formats.array_files import write_ids
 from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.counting import counters, ids
@@ -48,11 +48,11 @@ def count_words(source: WordSource, group: list[str], partitions: int, path: Pat
 def encode_tokens(source: WordSource, counts: CountsFolder, group: list[str], path: Path) -> Outcome:
     reader, word_ids = source.reader_and_ids(counts)
     encoded = [ids.encode_tokens(reader.tokens(shard), word_ids) for shard in group]
-    shards.write_ids(path, np.concatenate(encoded))
+    write_ids(path, np.concatenate(encoded))
     return Outcome([path])
 
 
 def _require_lemmas(parses: list[Path]) -> None:
-    columns = (shards.read_trees(path).annotations.get("lemma") for path in parses)
+    columns = (shard_files.read_trees(path).annotations.get("lemma") for path in parses)
     if not any(column and set(column.table) - {"_"} for column in columns):
         raise SettingsError("The parses have no lemmas: their LEMMA column is all `_`. Give --no-lemmas.")

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pyarrow as pa
 
-from wordkiln.formats import shards
+from wordkiln.formats import shard_files
 from wordkiln.formats.layout import LATEST_LAYOUT
 from wordkiln.formats.manifest import Manifest
 from wordkiln.formats.run_folder import RunFolder
@@ -24,5 +24,5 @@ def stored_layout(folder: RunFolder) -> int:
     """A run that has lost its manifest may still have its shards."""
     for path in sorted(folder.root.glob("sentences/*.parquet")):
         with suppress(pa.ArrowException, OSError):
-            return shards.layout_of(path)
+            return shard_files.layout_of(path)
     return LATEST_LAYOUT

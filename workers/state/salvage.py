@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from wordkiln.formats import shards
+from wordkiln.formats import shard_files
+from wordkiln.formats.shards import Trees
 
 
-def salvaged_trees(path: Path, sentences: list[str], columns: Sequence[str]) -> shards.Trees | None:
+def salvaged_trees(path: Path, sentences: list[str], columns: Sequence[str]) -> Trees | None:
     """The file's trees, if it is readable, has these annotations, and each tree spells its sentence."""
     try:
-        trees = shards.read_trees(path, columns)
+        trees = shard_files.read_trees(path, columns)
     except (pa.ArrowException, OSError, KeyError, ValueError):
         return None
     lengths = trees.tokens.lengths
@@ -28,7 +29,7 @@ def salvaged_trees(path: Path, sentences: list[str], columns: Sequence[str]) -> 
     return trees
 
 
-def _surface(trees: shards.Trees) -> list[str]:
+def _surface(trees: Trees) -> list[str]:
     """The forms, with a multi-word token's own spelling in place of its words'."""
     words = trees.tokens.forms.to_list()
     if "multiword" in trees.annotations:

@@ -6,10 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from wordkiln.errors import WordkilnError
-from wordkiln.formats import shards
+from wordkiln.formats import shard_files
 from wordkiln.formats.manifest import ParserIdentity
 from wordkiln.formats.records import Quarantined
 from wordkiln.formats.run_folder import RunFolder
+from wordkiln.formats.shards import Strings
 from wordkiln.pipeline.parsers.command import parse_with_command
 from wordkiln.pipeline.parsers.interface import Parser
 from wordkiln.pipeline.parsers.isolation import isolated_parser
@@ -29,7 +30,7 @@ def parse(
 
     A job that `salvages` keeps the shard's trees on disk, of which a damaged ledger has lost the record.
     """
-    sentences = shards.read_sentences(folder.sentences(shard))
+    sentences = shard_files.read_sentences(folder.sentences(shard))
     checkpoint = ParseCheckpoint(folder, shard, key)
     if salvages and (found := salvaged_trees(folder.parses(shard), sentences, identity.columns)):
         checkpoint.add_trees(found)
@@ -63,9 +64,9 @@ def parse(
     trees, failures = checkpoint.trees(), checkpoint.failures
     if not len(trees.tokens):
         # A reader of the whole folder takes its columns from the first shard, which may be this one.
-        trees = replace(trees, annotations=dict.fromkeys(identity.columns, shards.Strings.of([])))
-    shards.write_trees(folder.parses(shard), trees, folder.sentences(shard))
-    origins = shards.read_origins(folder.sentences(shard), list(failures)) if failures else []
+        trees = replace(trees, annotations=dict.fromkeys(identity.columns, Strings.of([])))
+    shard_files.write_trees(folder.parses(shard), trees, folder.sentences(shard))
+    origins = shard_files.read_origins(folder.sentences(shard), list(failures)) if failures else []
     quarantined = [
         Quarantined(shard, number, sentences[number], reason, origin.source, origin.document)
         for (number, reason), origin in zip(failures.items(), origins, strict=True)
@@ -83,5 +84,5 @@ def _load(identity: ParserIdentity) -> tuple[Parser, Pace]:
 
 def _probes(folder: RunFolder, probed: list[str]) -> Iterator[str]:
     for turn, shard in enumerate(probed):
-        sentences = shards.read_sentences(folder.sentences(shard))
+        sentences = shard_files.read_sentences(folder.sentences(shard))
         yield sentences[len(sentences) * (2 * turn + 1) // (2 * len(probed))]

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from wordkiln.formats import shards
+from wordkiln.formats import shard_files
 from wordkiln.formats.atomic import remove, write_text
 from wordkiln.formats.layout import ShardLayout
 from wordkiln.formats.manifest import InputFile
 from wordkiln.formats.run_folder import RunFolder
+from wordkiln.formats.shards import Origin, Tokens, Trees
 from wordkiln.pipeline.inputs.blocks import Block
 from wordkiln.pipeline.inputs.detection import file_blocks
 from wordkiln.pipeline.inputs.documents import read_documents
@@ -82,18 +83,18 @@ def write_shard(
     folder: RunFolder,
     shard: str,
     texts: list[str],
-    origins: list[shards.Origin],
-    words: shards.Tokens | shards.Trees,
+    origins: list[Origin],
+    words: Tokens | Trees,
     layout: ShardLayout | None,
 ) -> list[Path]:
     """Write the sentences, their tokens and any trees, and return the files."""
     sentences, tokens, parses = folder.sentences(shard), folder.tokens(shard), folder.parses(shard)
-    shards.write_sentences(sentences, texts, origins, layout)
-    if isinstance(words, shards.Tokens):
-        shards.write_tokens(tokens, words, sentences)
+    shard_files.write_sentences(sentences, texts, origins, layout)
+    if isinstance(words, Tokens):
+        shard_files.write_tokens(tokens, words, sentences)
         return [sentences, tokens]
-    shards.write_tokens(tokens, words.tokens, sentences)
-    shards.write_trees(parses, words, sentences)
+    shard_files.write_tokens(tokens, words.tokens, sentences)
+    shard_files.write_trees(parses, words, sentences)
     return [sentences, tokens, parses]
 
 

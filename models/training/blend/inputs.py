@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wordkiln.arrays import Ints
+from wordkiln.formats.array_files import read_table
 from wordkiln.formats.records import ProductRecord, output_checksum, read_record
 from wordkiln.formats.run_folder import MODEL_RECORD, RunFolder
-from wordkiln.formats.shards import Strings, read_table
+from wordkiln.formats.shards import Strings
 from wordkiln.settings import ModelSettings
 
 from ..corpus import Corpus, read_run_corpus

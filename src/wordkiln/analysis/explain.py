@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkiln.arrays import Ints
+from wordkiln.formats.array_files import read_table
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE
 from wordkiln.formats.run_folder import CountsFolder
-from wordkiln.formats.shards import Trees, read_table
+from wordkiln.formats.shards import Trees
 from wordkiln.pipeline.contexts.recipes import PairSettings
 from wordkiln.pipeline.corpus.examples import best_rows, sentence_flaws
 from wordkiln.pipeline.corpus.reader import Corpus

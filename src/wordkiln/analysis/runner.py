@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from wordkiln.formats.shards import read_table, write_table
+from wordkiln.formats.array_files import read_table, write_table
 from wordkiln.pipeline.corpus.shard import Shard
 
 # It writes the file that it is given. It must pickle, since it may go to a worker.

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from wordkiln.arrays import Ints
 from wordkiln.compute.threads import in_order
+from wordkiln.formats.array_files import read_table
 from wordkiln.formats.run_folder import CountsFolder
-from wordkiln.formats.shards import read_table
 from wordkiln.normalization import FIRST_RULES, PLAIN_RULE, WordRule, WordSettings
 
 # In a file of token ids, this follows each sentence. Words under the minimum count are left out.

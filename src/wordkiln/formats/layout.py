@@ -16,6 +16,8 @@ _SHARDS_PER_SOURCE = 1_000_000
 _MOST_SOURCES = 900_000
 
 ORIGIN_COLUMNS = ("source", "document", "document_id")
+# In a table of passages, the column of their sentences. No kept field's begins with two underscores.
+PASSAGE_SIZE = "__sentences"
 _OWN_COLUMNS = {
     "sentence", "text", "token", "form", "space_after", "head", "deprel", "lemma", "upos", "xpos", "feats",
     "multiword", *ORIGIN_COLUMNS,

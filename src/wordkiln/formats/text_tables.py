@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from wordkiln.errors import InputError
+from wordkiln.formats.array_files import read_table
 from wordkiln.formats.run_folder import RunFolder
-from wordkiln.formats.shards import read_table
 from wordkiln.normalization import WordSettings
 
 

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, random_array
 
 import wordkiln
 from wordkiln.errors import SettingsError
-from wordkiln.formats.shards import read_table
+from wordkiln.formats.array_files import read_table
 from wordkiln.models.training.blend import model, ppmi, uses
 from wordkiln.models.training.blend.lemmas import LemmaCounts, Lemmas
 from wordkiln.models.training.blend.progress import BlendProgress

@@ -12,8 +12,8 @@ from scipy.special import expit
 
 import wordkiln
 from wordkiln.compute.simd import padded_matrix
+from wordkiln.formats.array_files import write_ids
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary
-from wordkiln.formats.shards import write_ids
 from wordkiln.models.subwords import Hashing
 from wordkiln.models.training import bags, cooccurrence, glove, sampling
 from wordkiln.models.training.corpus import Corpus, IdFile

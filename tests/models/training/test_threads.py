@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from helpers import EPOCH_MODELS
 
+from wordkiln.formats.array_files import write_ids
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary
-from wordkiln.formats.shards import write_ids
 from wordkiln.models.training import checkpoint, cooccurrence, tasks
 from wordkiln.models.training.copies import Copies, choose_copies, update_copies
 from wordkiln.models.training.corpus import Corpus, IdFile

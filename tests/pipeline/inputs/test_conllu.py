@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wordkiln.errors import InputError
-from wordkiln.formats.shards import read_trees, write_trees
+from wordkiln.formats.shard_files import read_trees, write_trees
 from wordkiln.pipeline.inputs.formats.conllu import format_conllu
 
 SAMPLE = """# text = Gosto do mar.

@@ -20,7 +20,7 @@ from wordkiln.analysis.compare.uses import OFFSET_BITS
 from wordkiln.analysis.runner import Runner, Task
 from wordkiln.arrays import Ints, ceil_div
 from wordkiln.errors import InputError
-from wordkiln.formats.shards import read_table
+from wordkiln.formats.array_files import read_table
 from wordkiln.normalization import is_punctuation
 from wordkiln.pipeline.corpus.reader import Corpus
 from wordkiln.progress import log

@@ -14,8 +14,8 @@ from wordkiln.analysis.compare.findings import Background, Findings, examine, ex
 from wordkiln.analysis.compare.frequencies import Frequencies, GroupedText
 from wordkiln.analysis.compare.neighbors import find_neighbors
 from wordkiln.arrays import Ints
+from wordkiln.formats.array_files import write_table
 from wordkiln.formats.atomic import published
-from wordkiln.formats.shards import write_table
 from wordkiln.pipeline.corpus.encoded import EncodedText
 
 _Arrays = TypeVar("_Arrays")

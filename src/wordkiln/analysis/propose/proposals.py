@@ -17,9 +17,9 @@ from wordkiln.analysis.propose.selection import Missing, Selector
 from wordkiln.analysis.runner import RunnerFactory
 from wordkiln.compute.sources import source_hash
 from wordkiln.errors import RunFolderError
+from wordkiln.formats.array_files import read_table, write_table
 from wordkiln.formats.atomic import write_text
 from wordkiln.formats.fingerprints import fingerprint
-from wordkiln.formats.shards import read_table, write_table
 from wordkiln.models.relations.fit_cache import cached, fit_key
 from wordkiln.models.relations.placement import fit_placer
 from wordkiln.models.relations.ranker.evidence import require_unrefined
