@@ -47,7 +47,7 @@ class Documents:
         """From the passages of all shards, in their order."""
         columns = dict(zip(settings.keep_field, field_columns(settings.keep_field), strict=True))
         labels = {name: as_strings(passages[name]) for name in (*ORIGIN_COLUMNS, *columns.values())}
-        firsts, documents = distinct_rows(list(labels.values()))
+        firsts, documents = distinct_rows([label.ids for label in labels.values()])
         return cls(
             sources=labels["source"].take(firsts),
             titles=labels["document"].take(firsts),
@@ -96,11 +96,18 @@ def as_strings(column: pa.Array | pa.ChunkedArray) -> Strings:
     return Strings.from_arrow(column.cast(pa.string()).fill_null(""))
 
 
-def distinct_rows(columns: Sequence[Strings]) -> tuple[Ints, Ints]:
+def distinct_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
     """The first row of each set of equal ones, in order, and for each row the number of its set."""
-    sets: Ints = np.zeros(len(columns[0].ids), np.int64)
+    keys, size = np.zeros(len(columns[0]), np.int64), 1
     for column in columns:
-        # Arrow numbers values in the order in which it meets them.
-        keys = pa.array(sets * len(column.table) + column.ids)
-        sets = keys.dictionary_encode().indices.to_numpy().astype(np.int64)
-    return np.unique(sets, return_index=True)[1], sets
+        values = int(column.max(initial=0)) + 1
+        if size * values >= 2**63:
+            keys, size = _numbered(keys).astype(np.int64), len(keys)
+        keys, size = keys * values + column, size * values
+    sets = _numbered(keys)
+    return np.flatnonzero(np.diff(np.maximum.accumulate(sets), prepend=-1)), sets
+
+
+def _numbered(keys: Ints) -> Ints:
+    """Arrow numbers the distinct values in the order in which it meets them."""
+    return np.asarray(pa.array(keys).dictionary_encode().indices.to_numpy())

@@ -14,7 +14,6 @@ from wordkiln.compute.threads import in_order
 from wordkiln.errors import RunFolderError, SettingsError
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE, Vocabulary
 from wordkiln.formats.fingerprints import fingerprint
-from wordkiln.formats.layout import PASSAGE_SIZE
 from wordkiln.formats.manifest import Manifest
 from wordkiln.formats.records import ProductRecord
 from wordkiln.formats.run_folder import RunFolder
@@ -78,7 +77,7 @@ class Corpus:
     @cached_property
     def documents(self) -> Documents:
         """The documents. Their `table` has a row for each, with its fields."""
-        return Documents.of(pa.concat_tables(self._passages), self.settings)
+        return Documents.of(self.passages, self.settings)
 
     def sentences(self) -> Iterator[Sentence]:
         """Every sentence in order, with its words, its tree if it has one, and its document."""
@@ -93,7 +92,7 @@ class Corpus:
 
     def texts(self, sentences: Sequence[int] | Ints) -> list[str]:
         """The sentences with these numbers, which count from 0 through the whole corpus."""
-        numbers, shards = np.asarray(sentences, np.int64), self.shards(verify=False)
+        numbers, shards = self._checked(sentences), self.shards(verify=False)
         homes = np.searchsorted(self.sentence_starts, numbers, side="right") - 1
         found = np.empty(len(numbers), object)
         for home in np.unique(homes).tolist():
@@ -103,7 +102,7 @@ class Corpus:
 
     def cite(self, sentence: int) -> Citation:
         """The document of the sentence with this number, and that document's fields."""
-        return self.documents.cite(int(self.documents.of_sentences(np.array(sentence))))
+        return self.documents.cite(int(self.documents.of_sentences(self._checked([sentence]))[0]))
 
     def shards(self, parsed: bool = False, verify: bool = True) -> list[Shard]:
         """Those of the text. If they must be `parsed`, a run with no trees is refused.
@@ -118,7 +117,8 @@ class Corpus:
     @cached_property
     def sentence_starts(self) -> Ints:
         """The number of each shard's first sentence, and then the number of sentences."""
-        return starts_of([each[PASSAGE_SIZE].to_numpy().sum() for each in self._passages])
+        jobs = self.require(self.manifest.text_stage, verify=False).jobs
+        return starts_of([job.counts.get("sentences", 0) for job in jobs])
 
     def word_reader(self, lemmas: bool | None = None) -> WordReader:
         """It gives the words of the run's models, or the same with or without `lemmas`."""
@@ -172,5 +172,12 @@ class Corpus:
         return fingerprint(text, self.require_trees().digest) if parsed else text
 
     @cached_property
-    def _passages(self) -> list[pa.Table]:
-        return list(in_order(Shard.passages, self.shards(), usable_cores()))
+    def passages(self) -> pa.Table:
+        """A row for each run of sentences from one document, as the shards have them."""
+        return pa.concat_tables(in_order(Shard.passages, self.shards(), usable_cores()))
+
+    def _checked(self, sentences: Sequence[int] | Ints) -> Ints:
+        numbers, total = np.asarray(sentences, np.int64), self.sentence_starts[-1]
+        if ((numbers < 0) | (numbers >= total)).any():
+            raise IndexError(f"The corpus's sentences are numbered from 0 to {total - 1}.")
+        return numbers

@@ -11,6 +11,7 @@ from wordkiln.formats.array_files import write_ids
 from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.pipeline.contexts.recipe_fit import misfit
 from wordkiln.pipeline.contexts.recipes import RECIPES, PairSettings
+from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.pipeline.counting import counters, ids
 from wordkiln.progress import log
 
@@ -36,8 +37,8 @@ class Contexts(StageWork):
             parses = self.catalog.current(product.reads[0])
             if product.name not in self._checked and parses and not self.catalog.damaged_file(parses):
                 self._checked.add(product.name)
-                paths = [self.folder.parses(shard.name) for shard in parses.jobs]
-                _require_fit(paths, PairSettings.of(product.settings))
+                shards = [Shard(self.folder, shard.name) for shard in parses.jobs]
+                _require_fit(shards, PairSettings.of(product.settings))
 
     def make(self, run: "StageRun", product: Product) -> None:
         names = [shard.name for shard in self.catalog.jobs(product.reads[0])]
@@ -57,8 +58,8 @@ class Contexts(StageWork):
         counter.encode([partial(encode_pairs, counts, key, path) for path in maps])
 
 
-def _require_fit(parses: list[Path], settings: PairSettings) -> None:
-    problem = misfit(map(shard_files.read_trees, parses), settings)
+def _require_fit(shards: list[Shard], settings: PairSettings) -> None:
+    problem = misfit(map(Shard.trees, shards), settings)
     if problem and not settings.has_first_rules:
         raise SettingsError(
             f"{problem}.\nGive --recipe berlitz, which takes any labels, or a parser with those of UD, "

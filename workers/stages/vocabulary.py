@@ -10,6 +10,7 @@ from wordkiln.errors import SettingsError
 from wordkiln.formats.array_files import write_ids
 from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.normalization import WordSettings
+from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.pipeline.counting import counters, ids
 
 from ..counting.map_reduce import MapReduce, keep_frequent
@@ -27,7 +28,7 @@ class Vocabulary(StageWork):
         [product] = products
         source = self.catalog.current(product.reads[0])
         if product.settings["lemmas"] and source and not self.catalog.damaged_file(source):
-            _require_lemmas([self.folder.parses(shard.name) for shard in source.jobs])
+            _require_lemmas([Shard(self.folder, shard.name) for shard in source.jobs])
 
     def make(self, run: "StageRun", product: Product) -> None:
         counts, key = self.folder.counts(product.name), self.catalog.key(product)
@@ -52,7 +53,7 @@ def encode_tokens(source: WordSource, counts: CountsFolder, group: list[str], pa
     return Outcome([path])
 
 
-def _require_lemmas(parses: list[Path]) -> None:
-    columns = (shard_files.read_trees(path).annotations.get("lemma") for path in parses)
+def _require_lemmas(shards: list[Shard]) -> None:
+    columns = (shard.trees(["lemma"]).annotations.get("lemma") for shard in shards)
     if not any(column and set(column.table) - {"_"} for column in columns):
         raise SettingsError("The parses have no lemmas: their LEMMA column is all `_`. Give --no-lemmas.")

@@ -31,6 +31,8 @@ def test_rows_that_share_an_id_are_one_document(scheduler, tmp_path):
     ]
     assert corpus.texts([3, 0]) == ["The queen came home very late.", "The baker sold bread today."]
     assert corpus.cite(3) == ("ana", {"year": "1990"})
+    with pytest.raises(IndexError, match="0 to 3"):
+        corpus.cite(-1)
 
 
 def test_a_row_with_no_id_is_cited_by_its_file_and_number(scheduler, tmp_path):

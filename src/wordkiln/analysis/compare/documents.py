@@ -34,7 +34,7 @@ class Units(NamedTuple):
                 for own, title in zip(documents.ids.to_list(), documents.titles.to_list(), strict=True)
             ]
         )
-        firsts, of_document = distinct_rows([documents.sources, names, values])
+        firsts, of_document = distinct_rows([documents.sources.ids, names.ids, values.ids])
         return cls(documents.sources.take(firsts), values.take(firsts), of_document)
 
 
