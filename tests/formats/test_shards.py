@@ -5,7 +5,7 @@ import pytest
 from helpers import conllu_of, read_conllu_text, sentences_of
 
 from wordkiln.errors import InputError
-from wordkiln.formats import shard_files, shards
+from wordkiln.formats import shard_files
 from wordkiln.formats.layout import ShardLayout, field_columns
 from wordkiln.formats.shards import Origin, Strings, Tokens, Trees
 
@@ -72,6 +72,6 @@ def test_a_field_gets_a_name_that_means_nothing_else():
 def test_ids_that_would_clash_are_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="--shard-size"):
         ShardLayout.of("000000-1000000", [])
-    monkeypatch.setattr(shards, "IDS_PER_SHARD", 2)
+    monkeypatch.setattr(shard_files, "IDS_PER_SHARD", 2)
     with pytest.raises(InputError, match=r"a\.csv: a document has over 2 sentences"):
         shard_files.write_sentences(tmp_path / "a", ["a", "b", "c"], ORIGINS, ShardLayout(0, []))
