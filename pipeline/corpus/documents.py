@@ -1,7 +1,9 @@
 """A corpus's documents and their fields, and which document each sentence is from."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any, NamedTuple, Self
@@ -9,10 +11,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from wordkiln.arrays import Ints, starts_of
+from wordkiln.arrays import Flags, Ints, starts_of
+from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.layout import ORIGIN_COLUMNS, PASSAGE_SIZE, field_columns
 from wordkiln.formats.shards import Strings
 from wordkiln.settings import RunSettings
+
+from .field_types import typed_column
+from .fields import Field
 
 
 class Citation(NamedTuple):
@@ -36,11 +42,17 @@ class Documents:
     ids: Strings
     # Whether the ids come from `--id-field`. Otherwise they are numbers within a file.
     has_given_ids: bool
-    # By name, each document's value. It is null where the document has none.
+    # By name, each document's value: an integer, float, date or string, or null where it has none.
     fields: dict[str, pa.Array]
+    # The same values as the inputs wrote them.
+    written: dict[str, pa.Array]
+    # By name, why a field that seems to hold numbers or dates cannot be used as such.
+    doubts: dict[str, str]
     # Passage i has the sentences from `passage_starts[i]` to `passage_starts[i + 1]`.
     passage_starts: Ints
     passage_documents: Ints
+    # For each document, whether `Corpus.where` has chosen it. None stands for all.
+    selection: Flags | None = None
 
     @classmethod
     def of(cls, passages: pa.Table, settings: RunSettings) -> Self:
@@ -48,12 +60,16 @@ class Documents:
         columns = dict(zip(settings.keep_field, field_columns(settings.keep_field), strict=True))
         labels = {name: as_strings(passages[name]) for name in (*ORIGIN_COLUMNS, *columns.values())}
         firsts, documents = distinct_rows([label.ids for label in labels.values()])
+        written = {name: passages[column].combine_chunks().take(firsts) for name, column in columns.items()}
+        typed = {name: typed_column(texts) for name, texts in written.items()}
         return cls(
             sources=labels["source"].take(firsts),
             titles=labels["document"].take(firsts),
             ids=labels["document_id"].take(firsts),
             has_given_ids=settings.id_field is not None,
-            fields={name: passages[column].combine_chunks().take(firsts) for name, column in columns.items()},
+            fields={name: column.values for name, column in typed.items()},
+            written=written,
+            doubts={name: column.doubt for name, column in typed.items() if column.doubt},
             passage_starts=starts_of(passages[PASSAGE_SIZE].to_numpy()),
             passage_documents=documents,
         )
@@ -63,13 +79,37 @@ class Documents:
 
     @cached_property
     def table(self) -> pa.Table:
-        """A row for each document: the name that it is cited by, its file, its size and its fields."""
+        """A row for each selected document: its name, its file, its size and its fields."""
         own = {
-            "document": pa.array(map(self.name, range(len(self))), pa.string()),
+            "document": self.names,
             "source": self.sources.to_arrow().dictionary_decode(),
             "sentences": np.bincount(self.passage_documents, np.diff(self.passage_starts)).astype(np.int64),
         }
-        return pa.table(own | dict(zip(self.field_headings(own), self.fields.values(), strict=True)))
+        table = pa.table(own | dict(zip(self.field_headings(own), self.fields.values(), strict=True)))
+        return table if self.selection is None else table.filter(self.selection)
+
+    @cached_property
+    def names(self) -> pa.Array:
+        """Of all documents, selected or not."""
+        return pa.array(map(self.name, range(len(self))), pa.string())
+
+    @property
+    def files(self) -> Field:
+        """The input files, as a field."""
+        return self.selected(Field.of("source", self.sources.to_arrow().dictionary_decode()))
+
+    @property
+    def digest(self) -> str:
+        """A fingerprint of the fields and the selection, for results that depend on them."""
+        arrays = [self.passage_starts, self.passage_documents, self.is_selected(np.arange(len(self)))]
+        values = {name: column.cast(pa.string()).to_pylist() for name, column in self.fields.items()}
+        return fingerprint([hashlib.sha256(array.tobytes()).hexdigest() for array in arrays], values)
+
+    def selected(self, field: Field) -> Field:
+        return field if self.selection is None else field.only(self.selection)
+
+    def is_selected(self, documents: Ints) -> Flags:
+        return np.ones(len(documents), np.bool_) if self.selection is None else self.selection[documents]
 
     def field_headings(self, taken: Sequence[str] | dict[str, Any]) -> list[str]:
         """The fields' names, for a table whose own columns are `taken`."""
@@ -87,7 +127,9 @@ class Documents:
         return f"{title}:{own_id}" if is_untitled and own_id else title
 
     def cite(self, document: int) -> Citation:
-        fields = {name: values[document].as_py() for name, values in self.fields.items()}
+        """Its fields are fit for JSON, with a date as in 1901-01-28."""
+        values = {name: column[document].as_py() for name, column in self.fields.items()}
+        fields = {name: str(value) if isinstance(value, date) else value for name, value in values.items()}
         return Citation(self.name(document), fields)
 
 

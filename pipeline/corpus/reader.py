@@ -1,14 +1,16 @@
 """`Corpus`: a run, opened for reading."""
 
+import copy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Protocol
+from itertools import compress
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pyarrow as pa
 
-from wordkiln.arrays import Ints, starts_of
+from wordkiln.arrays import Flags, Ints, starts_of
 from wordkiln.compute.machine import usable_cores
 from wordkiln.compute.threads import in_order
 from wordkiln.errors import RunFolderError, SettingsError
@@ -18,9 +20,13 @@ from wordkiln.formats.manifest import Manifest
 from wordkiln.formats.records import ProductRecord
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.normalization import WordSettings
+from wordkiln.settings.base import listed
 
+from ..inputs.fields import folded
+from .conditions import Condition
 from .documents import Citation, Documents
 from .encoded import EncodedText
+from .fields import PERIODS, Field
 from .sentences import Sentence, tokens_by_sentence
 from .shard import Shard
 from .words import WordReader
@@ -57,6 +63,8 @@ class Corpus:
         self.folder, self.settings = catalog.folder, catalog.manifest.settings
         # By name, the digest of each product that has been read, so that a change to the run can be noticed.
         self.digests: dict[str, str] = {}
+        # Those that `where` has chosen its documents by.
+        self.conditions: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Corpus of {self.folder.root}>"
@@ -79,15 +87,61 @@ class Corpus:
         """The documents. Their `table` has a row for each, with its fields."""
         return Documents.of(self.passages, self.settings)
 
+    @property
+    def selection(self) -> Flags | None:
+        """For each document, whether `where` has chosen it. It is None if there were no conditions."""
+        return self.documents.selection if self.conditions else None
+
+    def where(self, *conditions: str) -> Self:
+        """The documents that meet all conditions, such as "year>=1945". They keep their numbers.
+
+        A condition has one of = != < <= > >=. After = and != may come values, globs and ranges with commas,
+        as in "year=1914..1918,1939..1945". A document that has no value for the field never meets it.
+        """
+        if not conditions:
+            return self
+        selection = self.documents.is_selected(np.arange(len(self.documents)))
+        for text in conditions:
+            condition = Condition.of(text)
+            field = self._whole_field(condition.field)
+            is_met = field.documents_with(condition.takes(field))
+            if not is_met.any():
+                raise SettingsError(f"--where {text}: no document meets it. {field.sample}")
+            selection = selection & is_met
+        chosen = copy.copy(self)
+        chosen.conditions = (*self.conditions, *conditions)
+        if not selection.any():
+            raise SettingsError(f"No document meets all of {', '.join(chosen.conditions)}. Leave one out.")
+        chosen.documents = replace(self.documents, selection=selection)
+        return chosen
+
+    def field(self, name: str) -> Field:
+        """A field of the selected documents, or "document" for their names.
+
+        Dates can be taken by period, as in "date:month", "date:year" or "date:decade", and so can years.
+        """
+        return self.documents.selected(self._whole_field(name))
+
+    def selected_sentences(self, shard: int) -> Flags:
+        """For each sentence of the shard with this number, whether its document is selected."""
+        sentences = np.arange(*self.sentence_starts[shard : shard + 2])
+        if self.selection is None:
+            return np.ones(len(sentences), np.bool_)
+        return self.selection[self.documents.of_sentences(sentences)]
+
     def sentences(self) -> Iterator[Sentence]:
-        """Every sentence in order, with its words, its tree if it has one, and its document."""
+        """Each selected sentence in order, with its words, its tree if it has one, and its document."""
         has_trees = self.has_trees
-        for shard, first in zip(self.shards(parsed=has_trees), self.sentence_starts, strict=False):
-            texts = shard.texts()
-            documents = self.documents.of_sentences(first + np.arange(len(texts))).tolist()
+        for number, shard in enumerate(self.shards(parsed=has_trees)):
+            is_selected = self.selected_sentences(number)
+            if not is_selected.any():
+                continue
+            sentences = self.sentence_starts[number] + np.flatnonzero(is_selected)
+            documents = self.documents.of_sentences(sentences).tolist()
             citations = {document: self.documents.cite(document) for document in set(documents)}
             tokens = tokens_by_sentence(shard.tokens(), shard.trees() if has_trees else None)
-            for text, own, document in zip(texts, tokens, documents, strict=True):
+            selected = compress(zip(shard.texts(), tokens, strict=True), is_selected)
+            for (text, own), document in zip(selected, documents, strict=True):
                 yield Sentence(text, own, *citations[document])
 
     def texts(self, sentences: Sequence[int] | Ints) -> list[str]:
@@ -158,14 +212,6 @@ class Corpus:
             )
         return self.require(stage, verify)
 
-    def require_field(self, field: str) -> None:
-        if field not in (kept := self.documents.fields):
-            known = f" It keeps {', '.join(kept)}." if kept else ""
-            raise SettingsError(
-                f"{self.folder.root}: does not keep the field {field!r}.{known} "
-                f"Give its `wordkiln run` again with --keep-field {field}."
-            )
-
     def digest(self, parsed: bool = False) -> str:
         """A fingerprint of the text, or of the text and its trees."""
         text = self.require(self.manifest.text_stage, verify=False).digest
@@ -175,6 +221,29 @@ class Corpus:
     def passages(self) -> pa.Table:
         """A row for each run of sentences from one document, as the shards have them."""
         return pa.concat_tables(in_order(Shard.passages, self.shards(), usable_cores()))
+
+    def _whole_field(self, name: str) -> Field:
+        """Of all documents, selected or not."""
+        documents = self.documents
+        spellings = {folded(each): each for each in documents.fields} | {
+            each: each for each in documents.fields
+        }
+        if spelling := spellings.get(name) or spellings.get(folded(name)):
+            if doubt := documents.doubts.get(spelling):
+                raise SettingsError(f"{self.folder.root}: in its field {spelling!r}, {doubt}")
+            return Field.of(spelling, documents.fields[spelling])
+        if name == "document":
+            return Field.of(name, documents.names)
+        whole, _, period = name.rpartition(":")
+        if whole and period in PERIODS:
+            return self._whole_field(whole).by_period(period)
+        if folded(whole) in spellings:
+            raise SettingsError(f"{name}: after the colon, give {listed(PERIODS, 'or')}.")
+        known = f" It keeps {', '.join(documents.fields)}." if documents.fields else ""
+        raise SettingsError(
+            f"{self.folder.root}: does not keep the field {name!r}.{known} "
+            f"Give its `wordkiln run` again with --keep-field {name}, or with --metadata."
+        )
 
     def _checked(self, sentences: Sequence[int] | Ints) -> Ints:
         numbers, total = np.asarray(sentences, np.int64), self.sentence_starts[-1]

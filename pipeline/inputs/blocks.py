@@ -86,6 +86,8 @@ class Document(NamedTuple):
     is_split: bool = False
     # False once a parser has removed its HTML, so that what looks like a tag is the author's.
     has_markup: bool = True
+    # The names and values of fields that its format gives unasked, such as a TEI header's author.
+    own_fields: tuple[tuple[str, str], ...] = ()
 
 
 def unless_empty(document: Document, tally: Tally) -> Iterator[Document]:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from wordkiln.analysis.compare.groups import Grouping
 from wordkiln.analysis.compare.results import FORMAT_VERSION, Comparison
 from wordkiln.analysis.compare.steps import Request, Steps
 from wordkiln.api.open import open as open_corpus
 from wordkiln.errors import SettingsError
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.outputs import check_output_folder
+from wordkiln.pipeline.corpus.groups import Grouping
 from wordkiln.pipeline.corpus.reader import Corpus
 from wordkiln.progress import log
 from wordkiln.reporting.comparison_files import COMPARISON_FOLDER, read_comparison, write_comparison
@@ -26,6 +26,7 @@ def compare(
     *,
     group: Mapping[str, str | Sequence[str]] | Sequence[str] | None = None,
     by: str | None = None,
+    where: str | Sequence[str] | None = None,
     out: str | Path | None = None,
     min_count: int = 20,
     force: bool = False,
@@ -43,7 +44,8 @@ def compare(
         run: The run folder.
         group: By name, a glob or several over the run's files. With `by`, a value, a range such as
             "1990..1999", or several. It may also be a list of "NAME=GLOB".
-        by: A field that the run keeps. Without `group`, each of its values is a group.
+        by: A field of the run, such as "party" or "date:decade". Without `group`, each value is a group.
+        where: Conditions that the documents must meet, such as "year>=1945".
         out: A folder for the table, the JSON and the page. By default, one under the run's `comparisons/`.
         min_count: The uses that a word needs in a group, to be compared there.
         force: Replace a comparison that is in `out`.
@@ -64,10 +66,9 @@ def compare(
     grouping = Grouping.of(group, by)
     if min_count < 1:
         raise SettingsError(f"min_count = {min_count}: give 1 or more.")
-    corpus, request = open_corpus(run), Request(grouping, min_count)
-    if by is not None:
-        corpus.require_field(by)
-    inputs = corpus.digest(), corpus.require("vocabulary").digest
+    corpus = open_corpus(run, where=where)
+    request = Request(grouping.groups(corpus), by, min_count)
+    inputs = corpus.digest(), corpus.require("vocabulary").digest, corpus.documents.digest
     key = fingerprint(FORMAT_VERSION, inputs, list(grouping.patterns.items()), by, min_count)
     folder = Path(out).expanduser().absolute() if out else _default_folder(corpus, grouping, key)
     if not (out or force) and (earlier := read_comparison(folder)):
@@ -76,7 +77,7 @@ def compare(
     check_output_folder(folder, COMPARISON_FOLDER, force=force, inputs=corpus.input_files)
     with running(corpus, key, options, folder / _WORKSPACE) as runner:
         steps = Steps(corpus, request, runner)
-        groups, _, is_ordered = steps.assign_documents()
+        groups, is_ordered = steps.assign_documents(), request.groups.is_ordered
         comparison = Comparison(groups, is_ordered, min_count, steps.compare_words(groups), folder)
         write_comparison(comparison, force=force, inputs=corpus.input_files)
     return comparison

@@ -101,7 +101,7 @@ def _conllu(corpus: Corpus) -> Iterator[str]:
         ):
             if document == opened:
                 continue
-            values = [column[document].as_py() for column in documents.fields.values()]
+            values = [column[document].as_py() for column in documents.written.values()]
             # Text that has no ids needs no `# newdoc`, unless to end a document that has one.
             if opened is not None or documents.ids[document] or any(values):
                 fields = dict(zip(headings, values, strict=True))

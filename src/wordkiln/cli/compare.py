@@ -29,8 +29,12 @@ def compare(
     ] = None,
     by: Annotated[
         str | None,
-        Option(help="Group by a field that the run kept with --keep-field, such as year.", metavar="FIELD"),
+        Option(
+            help="Group by a field of the run, such as party, or date:month, date:year or date:decade.",
+            metavar="FIELD",
+        ),
     ] = None,
+    where: options.Where = None,
     out: Annotated[
         Path | None,
         Option(help="A folder for the table, JSON and page (default: under RUN/comparisons).", metavar="DIR"),

@@ -23,6 +23,14 @@ Benchmarks = Annotated[
     ),
 ]
 ModelLang = Annotated[str | None, _option("The vectors' language (default: their run's, or en).", "CODE")]
+Where = Annotated[
+    list[str] | None,
+    _option(
+        "Take only the documents that meet a condition, such as 'year>=1945' or 'genre=news,sport'. "
+        "Repeatable.",
+        "CONDITION",
+    ),
+]
 
 Recipe = Annotated[
     str | None,

@@ -10,7 +10,12 @@ def documents_of(files, tokens, starts=(), own=()):
     names = Strings.of(files)
     hashes = np.arange(len(files), dtype=np.uint64) * 1000
     return EncodedDocuments(
-        names, names, np.array(tokens), hashes, [*map(np.array, starts)], [*map(np.array, own)]
+        names,
+        np.zeros(len(files), int),
+        np.array(tokens),
+        hashes,
+        [*map(np.array, starts)],
+        [*map(np.array, own)],
     )
 
 
@@ -26,7 +31,8 @@ def documents_of(files, tokens, starts=(), own=()):
     ],
 )
 def test_only_very_long_files_are_cut_and_only_if_a_group_needs_it(files, tokens, groups, expected):
-    assert count_stretches(documents_of(list(files), tokens), np.array(groups)).tolist() == expected
+    documents = documents_of(list(files), tokens)._replace(groups=np.array(groups))
+    assert count_stretches(documents).tolist() == expected
 
 
 def test_stretches_run_on_from_one_file_of_ids_to_the_next():

@@ -26,11 +26,11 @@ def run_of_rows(folder, scheduler, **options):
 def test_rows_that_share_an_id_are_one_document(scheduler, tmp_path):
     corpus = run_of_rows(tmp_path, scheduler, id_field="writer")
     assert corpus.documents.table.drop("source").to_pylist() == [
-        {"document": "ana", "sentences": 3, "year": "1990"},
+        {"document": "ana", "sentences": 3, "year": 1990},
         {"document": "rui", "sentences": 1, "year": None},
     ]
     assert corpus.texts([3, 0]) == ["The queen came home very late.", "The baker sold bread today."]
-    assert corpus.cite(3) == ("ana", {"year": "1990"})
+    assert corpus.cite(3) == ("ana", {"year": 1990})
     with pytest.raises(IndexError, match="0 to 3"):
         corpus.cite(-1)
 
@@ -81,3 +81,16 @@ def test_a_damaged_shard_is_named(tiny_run):
 def test_a_long_sentence_is_cut_between_words():
     quoted = quotation("banana " * 200 + "New York " + "banana " * 200, ["new_york"])
     assert set(quoted.split()) == {"…", "banana", "New", "York"}
+
+
+def test_a_selection_keeps_the_numbers_of_its_documents(scheduler, tmp_path):
+    whole = run_of_rows(tmp_path, scheduler)
+    corpus = wordkiln.open(whole, where="year>=1990").where("document!=*:1")
+    assert (whole.selection, corpus.selection.tolist()) == (None, [False, False, True])
+    assert [sentence.text for sentence in corpus.sentences()] == corpus.texts([3])
+    assert corpus.documents.table["document"].to_pylist() == ["letters.csv:3"]
+    assert corpus.field("year:decade").of_document.tolist() == [-1, -1, 0]
+    with pytest.raises(wordkiln.WordkilnError, match="It keeps year"):
+        whole.where("yaer=1990")
+    with pytest.raises(wordkiln.WordkilnError, match="no document meets it"):
+        whole.where("year!=1990")

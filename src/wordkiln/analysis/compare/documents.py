@@ -1,4 +1,4 @@
-"""Finds the documents in a run's files of token ids. They are what a comparison permutations."""
+"""Finds the documents in a run's files of token ids. They are what a comparison permutes."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from wordkiln.arrays import Ints, starts_of
 from wordkiln.formats.shards import Strings
-from wordkiln.pipeline.corpus.documents import Documents, as_strings, distinct_rows
+from wordkiln.pipeline.corpus.documents import distinct_rows
 from wordkiln.pipeline.corpus.encoded import EncodedText
+from wordkiln.pipeline.corpus.reader import Corpus
 
 # Odd numbers with no pattern, which scatter the bits of what they multiply.
 _SCATTER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
@@ -20,22 +21,23 @@ class Units(NamedTuple):
     """The documents as a comparison counts them: rows that share an id and the compared value are one."""
 
     sources: Strings
-    # Of the field that is compared by, or "".
-    values: Strings
+    groups: Ints
     # For each of the corpus's documents, its unit.
     of_document: Ints
 
     @classmethod
-    def of(cls, documents: Documents, field: str | None) -> Self:
-        values = as_strings(documents.fields[field] if field else pa.nulls(len(documents)))
+    def of(cls, corpus: Corpus, field: str | None, groups: Ints) -> Self:
+        """`groups` has each document's."""
+        documents = corpus.documents
+        values = corpus.field(field).of_document if field else groups
         names = Strings.of(
             [
                 own or title
                 for own, title in zip(documents.ids.to_list(), documents.titles.to_list(), strict=True)
             ]
         )
-        firsts, of_document = distinct_rows([documents.sources.ids, names.ids, values.ids])
-        return cls(documents.sources.take(firsts), values.take(firsts), of_document)
+        firsts, of_document = distinct_rows([documents.sources.ids, names.ids, values + 1])
+        return cls(documents.sources.take(firsts), groups[firsts], of_document)
 
 
 def find_passages(text: EncodedText, unit_of_sentence: Ints) -> pa.Table:
@@ -56,7 +58,7 @@ class EncodedDocuments(NamedTuple):
     """The first four have a row for each document, and the last two an array for each file of ids."""
 
     sources: Strings
-    values: Strings
+    groups: Ints
     tokens: Ints
     hashes: NDArray[np.uint64]
     passage_starts: list[Ints]
@@ -71,7 +73,7 @@ class EncodedDocuments(NamedTuple):
         np.add.at(hashes, documents, table["hash"].to_numpy())
         return cls(
             sources=units.sources.take(present),
-            values=units.values.take(present),
+            groups=units.groups[present],
             tokens=np.bincount(documents, table["tokens"].to_numpy()).astype(np.int64),
             hashes=hashes,
             passage_starts=[starts_of(each["size"].to_numpy()) for each in passages],

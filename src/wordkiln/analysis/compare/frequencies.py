@@ -11,9 +11,8 @@ from wordkiln.analysis.compare.windows import window_vectors, windows_at
 from wordkiln.arrays import Doubles, Flags, Floats, Ints, ceil_div, ranges
 from wordkiln.compute.kernels import exact_kernel
 from wordkiln.formats.counts import SENTENCE_END
+from wordkiln.pipeline.corpus.groups import NO_GROUP
 
-# The group of a document that is not compared.
-NO_GROUP = -1
 # With fewer documents, a group says too little about a word.
 LEAST_DOCUMENTS_OF_A_WORD = 5
 # In a group's style, all documents of at least this many tokens count the same.

@@ -9,8 +9,8 @@ from wordkiln.analysis.compare.collocates import NOTHING
 from wordkiln.analysis.compare.confounds import CONFOUND_ROUND, without_confounded
 from wordkiln.analysis.compare.documents import EncodedDocuments, Units
 from wordkiln.analysis.compare.findings import Background, Findings
-from wordkiln.analysis.compare.frequencies import LEAST_DOCUMENTS_OF_A_WORD, NO_GROUP, Frequencies
-from wordkiln.analysis.compare.groups import Assignment, Grouping
+from wordkiln.analysis.compare.frequencies import LEAST_DOCUMENTS_OF_A_WORD, Frequencies
+from wordkiln.analysis.compare.group_sizes import measure_groups
 from wordkiln.analysis.compare.p_values import Tallies, settled
 from wordkiln.analysis.compare.results import Group, WordShift
 from wordkiln.analysis.compare.rows import Example, describe
@@ -22,6 +22,7 @@ from wordkiln.arrays import Ints, ceil_div
 from wordkiln.errors import InputError
 from wordkiln.formats.array_files import read_table
 from wordkiln.normalization import is_punctuation
+from wordkiln.pipeline.corpus.groups import NO_GROUP, Groups
 from wordkiln.pipeline.corpus.reader import Corpus
 from wordkiln.progress import log
 
@@ -31,7 +32,9 @@ _PERMUTED_DOCUMENTS_PER_JOB = 300_000_000
 
 
 class Request(NamedTuple):
-    grouping: Grouping
+    groups: Groups
+    # The one that the groups go by, unless they go by files.
+    field: str | None
     min_count: int
 
 
@@ -42,28 +45,28 @@ class Steps:
         self._vocabulary = corpus.vocabulary()
         self._words = self._vocabulary.names
 
-    def assign_documents(self) -> Assignment:
-        units = Units.of(self._corpus.documents, self._request.grouping.field)
+    def assign_documents(self) -> list[Group]:
+        groups, field = self._request.groups, self._request.field
+        units = Units.of(self._corpus, field, groups.of_document)
         tasks: dict[str, Task] = {}
         for file, text in enumerate(self._tasks.texts):
             sentences = np.arange(text.sentence_starts[0], text.sentence_starts[-1])
             unit_of_sentence = units.of_document[self._corpus.documents.of_sentences(sentences)]
             tasks[f"passages-{file:06d}.parquet"] = partial(self._tasks.find_passages, file, unit_of_sentence)
         documents = EncodedDocuments.of(units, list(map(read_table, self._runner.make("documents", tasks))))
-        if self._request.grouping.field is None:
+        if field is None:
             documents = self._with_long_files_cut(documents)
-        assignment = self._request.grouping.assign(documents)
-        if left_out := int((assignment.of_document == NO_GROUP).sum()):
+        measured = measure_groups(groups.names, documents, has_field=field is not None)
+        if left_out := int((documents.groups == NO_GROUP).sum()):
             log.info("%s of %s documents are in no group.", f"{left_out:,}", f"{len(documents.tokens):,}")
         for file, (starts, own) in enumerate(
             zip(documents.passage_starts, documents.passage_documents, strict=True)
         ):
-            save_arrays(self._tasks.grouped_passages(file), starts, own, assignment.of_document[own])
-        return assignment
+            save_arrays(self._tasks.grouped_passages(file), starts, own, documents.groups[own])
+        return measured
 
     def _with_long_files_cut(self, documents: EncodedDocuments) -> EncodedDocuments:
-        _, groups, _ = self._request.grouping.sort(documents)
-        stretches = count_stretches(documents, groups)
+        stretches = count_stretches(documents)
         if not (is_cut := stretches > 1).any():
             return documents
         log.info(

@@ -3,9 +3,9 @@
 import numpy as np
 
 from wordkiln.analysis.compare.documents import EncodedDocuments
-from wordkiln.analysis.compare.frequencies import NO_GROUP
-from wordkiln.analysis.compare.groups import LEAST_DOCUMENTS
+from wordkiln.analysis.compare.group_sizes import LEAST_DOCUMENTS
 from wordkiln.arrays import Flags, Ints, ranges, starts_of
+from wordkiln.pipeline.corpus.groups import NO_GROUP
 
 # Few books are longer, so a file past this is taken for a collection of texts.
 LONG_FILE_TOKENS = 250_000
@@ -13,8 +13,9 @@ LONG_FILE_TOKENS = 250_000
 _STRETCHES_PER_GROUP, _LEAST_STRETCH_TOKENS = 50, 10_000
 
 
-def count_stretches(documents: EncodedDocuments, groups: Ints) -> Ints:
+def count_stretches(documents: EncodedDocuments) -> Ints:
     """For each document, the stretches to cut it into. All are 1 unless a group would be too small."""
+    groups = documents.groups
     is_long = _is_whole_file(documents) & (documents.tokens > LONG_FILE_TOKENS) & (groups != NO_GROUP)
     members = [groups == group for group in np.unique(groups[is_long])]
     sizes = [documents.tokens[own & is_long].sum() for own in members if own.sum() < LEAST_DOCUMENTS]
@@ -51,7 +52,7 @@ def cut_into_stretches(documents: EncodedDocuments, stretches: Ints) -> EncodedD
     places = ranges(np.zeros_like(stretches), stretches)
     return EncodedDocuments(
         sources=documents.sources.take(origins),
-        values=documents.values.take(origins),
+        groups=documents.groups[origins],
         # These add up to the document's.
         tokens=(documents.tokens[origins] + places) // stretches[origins],
         # So that the stretches of a copied file are copies too.

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkiln.analysis.compare.frequencies import NO_GROUP, GroupedText
+from wordkiln.analysis.compare.frequencies import GroupedText
 from wordkiln.analysis.compare.windows import NEAR, windows_at
 from wordkiln.arrays import Doubles, Ints
 from wordkiln.compute.kernels import exact_inlined, exact_kernel
 from wordkiln.models.training.sampling import random_bits
+from wordkiln.pipeline.corpus.groups import NO_GROUP
 
 # A use's place is its file's number above its offset in that file.
 OFFSET_BITS = 32
