@@ -61,11 +61,12 @@ def plan_run(
     known = {file.path for source in kept for file in source}
     added = list(in_order(describe, [path for path in paths if str(path) not in known], _HASHING_THREADS))
     sources = kept + group_files(added, settings.shard_size)
+    reads_alike = earlier is not None and earlier.settings.reading == settings.reading
     manifest = Manifest(
         settings=settings,
         sources=sources,
         sampled_sources=earlier.sampled_sources if earlier and kept else len(sources),
-        parsed_input=_is_parsed(paths, settings.reading),
+        parsed_input=_is_parsed(paths, earlier.reading if earlier and reads_alike else settings.reading),
         parser=earlier.parser if earlier and earlier.settings.lang == settings.lang else None,
         command_folder=request.command_folder or (earlier.command_folder if earlier else None),
         stage_versions=earlier.stage_versions if earlier else {},

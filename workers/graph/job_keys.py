@@ -6,6 +6,7 @@ Stored ledgers hold these, so a change here would have every run split and parse
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.manifest import InputFile, Manifest
 from wordkiln.formats.records import JobRecord
+from wordkiln.normalization import FIRST_RULES
 from wordkiln.settings import Reading
 
 
@@ -37,7 +38,9 @@ def parse_keys(manifest: Manifest, shards: list[JobRecord]) -> dict[str, str]:
 
 
 def _reading(manifest: Manifest) -> dict[str, object]:
-    return Reading.essential(manifest.settings.reading.model_dump()) | manifest.recorded_rules
+    # A run that has lost its manifest finds its rules again by this.
+    rules = {} if manifest.rules == FIRST_RULES else {"rules": manifest.rules}
+    return Reading.essential(manifest.settings.reading.model_dump()) | rules
 
 
 def shard_name(source: int, block: int) -> str:

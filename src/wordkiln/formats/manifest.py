@@ -10,7 +10,7 @@ from wordkiln.formats.atomic import write_json
 from wordkiln.formats.layout import FIRST_LAYOUT, ShardLayout
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.normalization import FIRST_RULES
-from wordkiln.settings import FirstReading, Reading, RunSettings
+from wordkiln.settings import EarlierReading, FirstReading, Reading, RunSettings
 
 # Format 1 has no `records/`; workers/state/migration.py derives them. Format 3 adds `rules`.
 FORMAT_VERSION = 3
@@ -75,7 +75,8 @@ class Manifest(BaseModel):
     # That of all its shards. A run keeps the one that it began with for as long as it keeps its sentences.
     layout: int = FIRST_LAYOUT
     # Under the first rules, `--clean berlitz` also stands for the formats, sentence ends, tokens, words and
-    # contexts of release 0.1.0. A run keeps its rules as it keeps its layout.
+    # contexts of release 0.1.0. With any cleaning, they stand for the readers of release 0.2.0.
+    # A run keeps its rules as it keeps its layout.
     rules: int = FIRST_RULES
 
     @property
@@ -94,7 +95,10 @@ class Manifest(BaseModel):
     @property
     def reading(self) -> Reading:
         reading = self.settings.reading
-        return FirstReading(**reading.model_dump()) if self.has_first_rules else reading
+        if self.rules != FIRST_RULES:
+            return reading
+        kind = FirstReading if self.has_first_rules else EarlierReading
+        return kind(**reading.model_dump())
 
     def shard_layout(self, shard: str) -> ShardLayout | None:
         return None if self.layout == FIRST_LAYOUT else ShardLayout.of(shard, self.settings.keep_field)

@@ -1,6 +1,7 @@
 """What a user can set. `table.py` has every setting, and the rest derives from it."""
 
 from wordkiln.settings.table import (
+    EarlierReading,
     FirstReading,
     ModelSettings,
     Reading,
@@ -11,6 +12,7 @@ from wordkiln.settings.table import (
 from wordkiln.settings.values import language_code
 
 __all__ = [
+    "EarlierReading",
     "FirstReading",
     "ModelSettings",
     "Reading",

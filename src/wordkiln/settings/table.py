@@ -46,6 +46,7 @@ class Reading(Settings):
     """How inputs become sentences."""
 
     has_first_rules: ClassVar[bool] = False
+    has_first_readers: ClassVar[bool] = False
 
     lang: Annotated[
         str,
@@ -106,7 +107,13 @@ class Reading(Settings):
     ] = 1_000_000
 
 
-class FirstReading(Reading):
+class EarlierReading(Reading):
+    """Of a run that a release up to 0.2.0 split. Files are recognised, cut and cleaned as they were then."""
+
+    has_first_readers: ClassVar[bool] = True
+
+
+class FirstReading(EarlierReading):
     """Of a stored run that keeps the first rules, which `Manifest.rules` describes."""
 
     has_first_rules: ClassVar[bool] = True
