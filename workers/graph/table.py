@@ -65,7 +65,7 @@ _ROWS = [
         work=_work("punkt:Punkt"),
         shared_settings=tuple(RunSettings.affecting("split")),
         vary=products.punkt,
-        libraries=("spacy",),
+        libraries=("nltk", "spacy"),
         is_listed=False,
     ),
     Stage(
