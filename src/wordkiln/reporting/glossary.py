@@ -51,10 +51,10 @@ FIGURES = {
     "point opposite ways.",
 }
 
-Term = tuple[str, str]
+Definition = tuple[str, str]
 
 
-def describe_model(name: str, about: JsonObject) -> Term:
+def describe_model(name: str, about: JsonObject) -> Definition:
     if name.startswith("wordnet:") and not about:
         how = "the shortest path" if name.endswith("path") else "the depth of their common ancestor"
         return name, f"A baseline, not trained here: scores two words by {how} in the WordNet dictionary."
@@ -66,7 +66,7 @@ def describe_model(name: str, about: JsonObject) -> Term:
     return name, "Vectors from elsewhere, which do not record how they were trained."
 
 
-def describe_verdicts(verdicts: list[JsonObject]) -> list[Term]:
+def describe_verdicts(verdicts: list[JsonObject]) -> list[Definition]:
     lines = []
     for verdict in verdicts:
         use, method = verdict["use"], verdict["method"]
@@ -81,7 +81,7 @@ def describe_verdicts(verdicts: list[JsonObject]) -> list[Term]:
     return lines
 
 
-def describe_benchmarks(results: JsonObject, kind: str) -> list[Term]:
+def describe_benchmarks(results: JsonObject, kind: str) -> list[Definition]:
     lines = []
     for name in grouped(results[kind], "benchmark"):
         about, listed = results["benchmarks"][name], listed_name(name)
@@ -92,7 +92,7 @@ def describe_benchmarks(results: JsonObject, kind: str) -> list[Term]:
     return lines
 
 
-def describe_methods(rows: list[JsonObject]) -> list[Term]:
+def describe_methods(rows: list[JsonObject]) -> list[Definition]:
     lines = []
     for name in grouped(rows, "method"):
         line = ANALOGY_METHODS.get(name) or METHODS[name.partition(":")[0]].description
@@ -100,5 +100,5 @@ def describe_methods(rows: list[JsonObject]) -> list[Term]:
     return lines
 
 
-def describe_relations(rows: list[JsonObject]) -> list[Term]:
+def describe_relations(rows: list[JsonObject]) -> list[Definition]:
     return [(name, RELATIONS.get(name, "A file of questions.")) for name in grouped(rows, "test")]
