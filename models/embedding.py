@@ -14,7 +14,7 @@ from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.new_text import NewTextReader, tables_from_vocabulary
 from wordkiln.progress import log
 from wordkiln.resources.pipelines import choose_default_parser, find_pipeline
-from wordkiln.settings import language_code
+from wordkiln.settings import ModelSettings, language_code
 
 from .word_lookup import WordFinder
 
@@ -33,8 +33,9 @@ def reader_for(
         )
     if text is None and (settings.phrases or settings.keep_case):
         log.warning("This model has not kept its run's phrases and casing, so they are taken from its words.")
-    # The first rules do not join what a parser has cut up. `blend` has the words of the window models.
-    has_pair_words = "recipe" in corpus and "blended" not in provenance
+    # The first rules do not join what a parser has cut up.
+    training = ModelSettings.model_construct(**provenance.get("training", {}))
+    has_pair_words = "recipe" in corpus and training.kind.has_words_of_pairs
     return NewTextReader(
         settings,
         text.parsed() if text else tables_from_vocabulary(finder.words, settings),

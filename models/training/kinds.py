@@ -54,6 +54,11 @@ class ModelKind:
     token_seconds: float = 0
     vocabulary_seconds: float = 0
 
+    @property
+    def has_words_of_pairs(self) -> bool:
+        """Whether its words are those of the dependency pairs, and not those of the run's tokens."""
+        return PAIRS in self.reads
+
 
 _SKIPGRAM = {"epochs": 5, "learning_rate": 0.025, "window": 5, "negative": 5, "sample": 1e-3}
 _CBOW = _SKIPGRAM | {"learning_rate": 0.05}

@@ -11,7 +11,7 @@ from wordkiln.errors import SettingsError
 from wordkiln.formats.notebook import html_notes, html_table
 from wordkiln.models.marks import footnote, mark_of, marked
 from wordkiln.models.queries import terms_in
-from wordkiln.models.training.kinds import MODEL_KINDS, PAIRS
+from wordkiln.models.training.kinds import MODEL_KINDS
 from wordkiln.models.vectors import Vectors
 from wordkiln.models.word_lookup import RARE_COUNT, UNKNOWN, Match
 from wordkiln.progress import log
@@ -205,7 +205,7 @@ def _close_spellings(word: str, vocabulary: list[str]) -> list[str]:
 
 def _learned_from_pairs(model: Vectors) -> bool:
     kind = MODEL_KINDS.get(model.provenance.get("training", {}).get("model"))
-    return kind is not None and PAIRS in kind.reads
+    return kind is not None and kind.has_words_of_pairs
 
 
 def _run_of(source: str | Path | Vectors) -> Path:
