@@ -1,8 +1,8 @@
 """Relations fitted on all their pairs, to ask about any word that the vectors have."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,11 +12,20 @@ from wordkiln.errors import SettingsError
 from ..vectors import UNKNOWN, Vectors
 from ..wordnet.forms import FormIndex, WordForms
 from .candidates import Candidates
-from .method_table import METHODS, OFFSET, best_first, joint_methods, method_names, single_methods
-from .methods import Hidden, JointModel, candidate_scores, fit_parameters
+from .method_table import (
+    METHODS,
+    OFFSET,
+    Parameters,
+    SingleMethod,
+    best_first,
+    joint_methods,
+    method_names,
+    single_methods,
+)
+from .methods import Fitted, Hidden, JointModel, QuestionBatch
 from .options import MIN_PROBABILITY
 from .results import top_words
-from .training_pairs import TrainingPairs
+from .training_pairs import Relation, TrainingPairs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -169,3 +178,28 @@ def fit_all_pairs(training_pairs: TrainingPairs, methods: Sequence[str]) -> Rela
         wordnet_relations=tuple(relation.name for relation in relations if relation.is_wordnets),
         forms=wordnet.forms if wordnet else None,
     )
+
+
+def fit_parameters(parameters: Parameters, training_pairs: TrainingPairs, relation: Relation) -> Fitted:
+    return parameters.fit.load()(training_pairs, relation, **parameters.options)
+
+
+def candidate_scores(
+    questions: Floats,
+    candidates: Floats,
+    methods: Mapping[str, SingleMethod],
+    rows_of: Callable[[Parameters], Floats],
+) -> Iterator[tuple[str, Floats]]:
+    """Each method's score of each candidate. `rows_of` gives those parameters, a row for each question."""
+    if not methods:
+        return
+    cosines = questions @ candidates.T
+    batches: dict[str, QuestionBatch] = {}
+    for name, method in methods.items():
+        key = method.parameters.name
+        if key not in batches:
+            batches[key] = QuestionBatch(questions, candidates, cosines, partial(rows_of, method.parameters))
+        options = dict(method.options)
+        if method.weights:
+            options["weight"] = float(name.partition(":")[2])
+        yield name, method.score.load()(batches[key], **options)

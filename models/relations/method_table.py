@@ -153,11 +153,6 @@ def joint_methods(names: Iterable[str]) -> dict[str, JointMethod]:
     return {name: method for name, method in rows.items() if isinstance(method, JointMethod)}
 
 
-def weight_in(name: str) -> float | None:
-    _, colon, weight = name.partition(":")
-    return float(weight) if colon else None
-
-
 def describe_methods() -> str:
     """Each method's name and description, for a help text."""
     parts = []

@@ -1,16 +1,15 @@
-"""What a method in the table provides, and how it is called."""
+"""What a method in the table provides, and what it is given."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
 from wordkiln.arrays import Floats, Ints
 
-from .method_table import Parameters, SingleMethod, weight_in
-from .training_pairs import Relation, TrainingPairs
+from .training_pairs import TrainingPairs
 
 
 class Fitted(Protocol):
@@ -72,28 +71,3 @@ class QuestionBatch:
     def products(self) -> Floats:
         """Of each question's parameters with each candidate."""
         return self.parameters @ self.candidates.T
-
-
-def fit_parameters(parameters: Parameters, training_pairs: TrainingPairs, relation: Relation) -> Fitted:
-    return parameters.fit.load()(training_pairs, relation, **parameters.options)
-
-
-def candidate_scores(
-    questions: Floats,
-    candidates: Floats,
-    methods: Mapping[str, SingleMethod],
-    rows_of: Callable[[Parameters], Floats],
-) -> Iterator[tuple[str, Floats]]:
-    """Each method's score of each candidate. `rows_of` gives those parameters, a row for each question."""
-    if not methods:
-        return
-    cosines = questions @ candidates.T
-    batches: dict[str, QuestionBatch] = {}
-    for name, method in methods.items():
-        key = method.parameters.name
-        if key not in batches:
-            batches[key] = QuestionBatch(questions, candidates, cosines, partial(rows_of, method.parameters))
-        options = dict(method.options)
-        if method.weights:
-            options["weight"] = weight_in(name)
-        yield name, method.score.load()(batches[key], **options)

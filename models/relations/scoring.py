@@ -13,8 +13,9 @@ from ..vectors import UNKNOWN, Vectors
 from ..wordnet.lexicon import Lexicon
 from .candidates import Links
 from .file_folds import answer_in_folds, as_scores, hidden_for
+from .fit import candidate_scores, fit_parameters
 from .method_table import RUN_METHODS, Parameters, joint_methods, method_names, single_methods
-from .methods import Fitted, JointModel, candidate_scores, fit_parameters
+from .methods import Fitted, JointModel
 from .options import RelationOptions
 from .pair_files import PairSet
 from .questions import OWN_FILE, Test, learns_from_itself, prepare_tests
