@@ -13,6 +13,8 @@ from wordkiln.progress import log
 
 from ..marks import footnote, mark_of, marked
 from ..relations.method_table import RUN_METHODS
+from ..relations.options import RelationOptions
+from ..relations.scoring import RELATIONS, SeenAnswersError, score_relations
 from ..vectors import UNKNOWN, Vectors
 from .analogies import TOTAL, AnalogyScore, AnalogySolver, examine
 from .analogy_methods import ANALOGY_METHODS
@@ -149,18 +151,19 @@ def _measure_analogies(
 def _measure_relations(
     found: Measurements, name: str, model: Vectors, suite: Suite, methods: Sequence[str]
 ) -> None:
-    from ..relations.drawn_questions import SeenAnswersError, score_fairly, why_not_scored
-    from ..relations.options import RelationOptions
 
     assert suite.lexicon
     options = RelationOptions(answers=True)
     try:
-        rows = score_fairly(
+        rows = score_relations(
             model, suite.lexicon, methods, suite.questions, options=options, shared_words=suite.shared_words
         )
     except SeenAnswersError:
-        found.gaps.append(why_not_scored(name))
-        log.warning(why_not_scored(name))
+        found.gaps.append(
+            f"{name} is not scored on WordNet's relations, since it was refined with their answers. "
+            f"To score it, refine with --hold-out {RELATIONS}."
+        )
+        log.warning(found.gaps[-1])
         return
     for row in rows:
         found.relations.append(asdict(replace(row, answers=None, model=name)))

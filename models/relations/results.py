@@ -50,6 +50,12 @@ class RelationScore:
     model: str = ""
 
 
+@dataclass(frozen=True)
+class RefinedRelationScore(RelationScore):
+    # What the vectors were refined with.
+    refined: str = ""
+
+
 def ranks_of_accepted(scores: Floats, accepted: Links) -> Ints:
     """Where each row's best accepted column stands. Of equal scores, the earlier column is ahead."""
     ranks = np.full(len(scores), NO_RANK)

@@ -9,26 +9,33 @@ from wordkiln.arrays import Floats, Ints
 from wordkiln.errors import SettingsError
 from wordkiln.progress import log
 
+from ..marks import WORDNET, footnote, mark_of, sources_of
 from ..vectors import UNKNOWN, Vectors
 from ..wordnet.lexicon import Lexicon
 from .candidates import Links
 from .file_folds import answer_in_folds, as_scores, hidden_for
 from .fit import candidate_scores, fit_parameters
-from .method_table import RUN_METHODS, Parameters, joint_methods, method_names, single_methods
+from .method_table import Parameters, joint_methods, method_names, single_methods
 from .methods import Fitted, JointModel
 from .options import RelationOptions
 from .pair_files import PairSet
 from .questions import OWN_FILE, Test, learns_from_itself, prepare_tests
-from .results import NO_RANK, RelationScore, ranks_of_accepted, summarize, top_words
+from .results import NO_RANK, RefinedRelationScore, RelationScore, ranks_of_accepted, summarize, top_words
 from .training_pairs import Relation, TrainingPairs
 
+# The name under which `--hold-out` takes the questions that `relations` draws by default.
+RELATIONS = "relations"
 _QUESTIONS_PER_BATCH = 128
+
+
+class SeenAnswersError(SettingsError):
+    """Vectors that were refined with WordNet know its answers, unless the questions were held out."""
 
 
 def score_relations(
     vectors: Vectors,
     lexicon: Lexicon,
-    methods: Sequence[str] = RUN_METHODS,
+    methods: Sequence[str],
     questions: Sequence[PairSet] = (),
     pairs: Sequence[PairSet] = (),
     options: RelationOptions | None = None,
@@ -41,6 +48,14 @@ def score_relations(
     names, options = method_names(methods), options or RelationOptions()
     if options.train != "auto" and not questions:
         raise SettingsError(f"--train {options.train} needs question files. Give --questions.")
+    wordnets = [source for source in sources_of(vectors.provenance) if source.get("lexicon") == WORDNET]
+    if wordnets and not questions:
+        asked = drawn_words(vectors, lexicon, options, pairs, shared_words)
+        if any(not asked <= set(source.get("held_out_words", ())) for source in wordnets):
+            raise SeenAnswersError(
+                "The vectors were refined with WordNet, and have seen the answers to questions drawn from "
+                f"it. Give --questions, or refine with --hold-out {RELATIONS} and keep the default questions."
+            )
     alone = [] if pairs else [q for q in questions if learns_from_itself(q.name, options, lexicon.pairs)]
     _check_joint_methods(names, alone, questions)
     # Files that learn from themselves have other candidates than those that learn from WordNet.
@@ -51,8 +66,23 @@ def score_relations(
         training_pairs, tests = prepare_tests(vectors, lexicon, group, pairs, options, shared_words)
         examiner = _Examiner(training_pairs, names, tests)
         scores += [row for test in tests for row in examiner.examine(test)]
+    if mark := mark_of(vectors.provenance):
+        log.info(footnote("The model whose relations are scored", mark))
+        scores = [RefinedRelationScore(**vars(row), refined=mark) for row in scores]
     order = {each.name: at for at, each in enumerate(questions)}
     return sorted(scores, key=lambda score: order.get(score.test, 0))
+
+
+def drawn_words(
+    vectors: Vectors,
+    lexicon: Lexicon,
+    options: RelationOptions,
+    pairs: Sequence[PairSet] = (),
+    shared_words: Set[str] | None = None,
+) -> set[str]:
+    """The words that are asked about WordNet's relations when there is no question file."""
+    _, tests = prepare_tests(vectors, lexicon, (), pairs, options, shared_words)
+    return {word for test in tests if test.relation.is_wordnets for word in test.words}
 
 
 class _Examiner:

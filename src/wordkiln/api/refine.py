@@ -11,7 +11,8 @@ from wordkiln.models.files.storage import check_vectors_output, provenance_of, s
 from wordkiln.models.marks import REFINED, sources_of
 from wordkiln.models.refining.hold_out import HoldOut, read_hold_outs
 from wordkiln.models.refining.lexicons import LexiconSource, is_wordnet, refine_with_lexicons
-from wordkiln.models.relations.drawn_questions import RELATIONS, drawn_words
+from wordkiln.models.relations.options import RelationOptions
+from wordkiln.models.relations.scoring import RELATIONS, drawn_words
 from wordkiln.models.vectors import Vectors
 from wordkiln.models.wordnet.lexicon import load_lexicon
 from wordkiln.progress import log
@@ -65,7 +66,8 @@ def refine(
     sources = [LexiconSource.read(each, lang) for each in lexicons]
     model = opened(vectors)
     if RELATIONS in benchmarks:
-        hold_outs.append(HoldOut(RELATIONS, words=drawn_words(model, load_lexicon(lang))))
+        asked = drawn_words(model, load_lexicon(lang), RelationOptions())
+        hold_outs.append(HoldOut(RELATIONS, words=sorted(asked)))
 
     provenance = dict(model.provenance)
     records = list(provenance.get(REFINED, ()))

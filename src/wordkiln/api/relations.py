@@ -10,7 +10,6 @@ from wordkiln.formats.fingerprints import checksum
 from wordkiln.formats.outputs import check_output_folder, output_folder
 from wordkiln.models.marks import has_seen_wordnet
 from wordkiln.models.relations.candidates import shared_vocabulary
-from wordkiln.models.relations.drawn_questions import score_fairly
 from wordkiln.models.relations.fit import RelationFit, fit_all_pairs
 from wordkiln.models.relations.fit_cache import cached, fit_key
 from wordkiln.models.relations.fit_folder import FIT_FOLDER, load_fit, save_fit
@@ -24,6 +23,7 @@ from wordkiln.models.relations.method_table import (
 from wordkiln.models.relations.options import FEWEST_RANKER_WORDS, CandidateWords, RelationOptions, TrainOn
 from wordkiln.models.relations.pair_files import PairSet, read_pair_sets
 from wordkiln.models.relations.results import RelationScore
+from wordkiln.models.relations.scoring import score_relations
 from wordkiln.models.relations.training_pairs import TrainingPairs
 from wordkiln.models.vectors import UNKNOWN, Vectors
 from wordkiln.models.wordnet.lexicon import Lexicon, load_lexicon, wordnet_file
@@ -98,7 +98,7 @@ def relations(
     shared = shared_vocabulary(map(opened, sources.values())) if len(sources) > 1 else None
     scores = []
     for name, source in sources.items():
-        rows = score_fairly(
+        rows = score_relations(
             opened(source), given.lexicon, methods, given.questions, given.pairs, options, shared_words=shared
         )
         scores += [replace(row, model=name) for row in rows]
