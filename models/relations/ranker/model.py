@@ -78,8 +78,7 @@ class Ranker:
     def with_hidden(self, training_pairs: TrainingPairs, folds: Sequence[Hidden]) -> Iterator["Ranker"]:
         evidence, synset_ranker = Evidence.without(Hidden(), training_pairs), self.synset_ranker
         if synset_ranker and evidence.hider:
-            wordnet = evidence.hider.wordnet
-            vocabulary = Vocabulary(wordnet.words, wordnet.forms, training_pairs.candidates)
+            vocabulary = Vocabulary(evidence.hider.wordnet, training_pairs.candidates)
         for hidden in folds:
             if synset_ranker and evidence.hider:
                 shown = evidence.hider.without(hidden.whole, hidden.alone)

@@ -1,7 +1,7 @@
 """What words' spellings share, as in happy and unhappy, careful and careless, or boat and sailboat."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from rapidfuzz import distance, process
@@ -16,9 +16,9 @@ _LOOK_ALIKES = 40
 class Spellings:
     def __init__(self, words: list[str]) -> None:
         self._words = np.array(words, object)
-        self._numbers = {word: number for number, word in enumerate(words)}
-        self._forwards = SortedWords(words)
-        self._backwards = SortedWords([word[::-1] for word in words])
+        self.numbers = {word: number for number, word in enumerate(words)}
+        self.forwards = SortedWords(words)
+        self.backwards = SortedWords([word[::-1] for word in words])
 
     def relatives(self, word: str) -> Ints:
         """The words that start like this one, that end with it, or that it ends with."""
@@ -26,8 +26,12 @@ class Spellings:
             return np.empty(0, np.int64)
         tails = (word[start:] for start in range(1, len(word) - _SHORTEST_STEM + 1))
         stem = word[: max(len(word) - _LONGEST_ENDING, _SHORTEST_STEM + 1)]
-        inside = np.array([self._numbers[tail] for tail in tails if tail in self._numbers], np.int64)
-        return np.unique(np.r_[inside, self._forwards.starting(stem), self._backwards.starting(word[::-1])])
+        inside = np.array([self.numbers[tail] for tail in tails if tail in self.numbers], np.int64)
+        return np.unique(np.r_[inside, self.forwards.starting(stem), self.backwards.starting(word[::-1])])
+
+    def shared_endings(self, terms: Sequence[str], words: Ints) -> Ints:
+        """How many last letters each term shares with each word in its row."""
+        return _shared_letters(terms, self._words[words], distance.Postfix.similarity)
 
     def shared(self, words: list[str], chosen: Ints) -> Floats:
         """For each word and each chosen one: the edit similarity, and how much of each end is common."""
@@ -57,9 +61,12 @@ class SortedWords:
         """For each term, the words on both sides of its place, and how many first letters each shares."""
         middles = np.array([bisect_left(self._words, term) for term in terms])
         places = (middles[:, None] + np.arange(-_LOOK_ALIKES, _LOOK_ALIKES)) % len(self._words)
-        repeated = np.repeat(np.array(terms, object), places.shape[1])
-        shared = process.cpdist(repeated, self._array[places.ravel()], scorer=distance.Prefix.similarity)
-        shared = shared.reshape(places.shape).astype(np.int64)
+        shared = _shared_letters(terms, self._array[places], distance.Prefix.similarity)
         # A word that WordNet never had is not part of any of its compounds.
         shared[shared == np.array(list(map(len, terms)))[:, None]] = 0
         return self._order[places], shared
+
+
+def _shared_letters(terms: Sequence[str], words: np.ndarray, scorer: Callable[..., int]) -> Ints:
+    repeated = np.repeat(np.array(terms, object), words.shape[1])
+    return process.cpdist(repeated, words.ravel(), scorer=scorer).reshape(words.shape).astype(np.int64)

@@ -53,11 +53,9 @@ def train_ranker(training_pairs: TrainingPairs, hidden: Hidden, wanted: Set[str]
     generator = np.random.default_rng(training_pairs.options.seed)
     candidates, kinds = training_pairs.candidates, distinct_kinds(links)
     for_calibration = calibration_split(len(candidates), generator)
-    axes = (
-        sibling_axes(candidates, evidence.hider.wordnet, for_calibration, generator)
-        if evidence.hider
-        else None
-    )
+    axes = None
+    if evidence.hider:
+        axes = sibling_axes(candidates, evidence.hider.wordnet, for_calibration, generator)
     space = Space(candidates, axes)
     extractor = FeatureExtractor(space, Spellings(candidates.words), stacked(links, kinds), _SHORTLIST)
     forms = None if training_pairs.own else training_pairs.forms

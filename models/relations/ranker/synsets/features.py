@@ -143,14 +143,16 @@ class SynsetFeatures:
             strengths += [sizes.clip(0, 8), sizes / lengths, cosines]
 
         # Words that share three letters or more, the more the better.
-        spelt_alike = {"ending-alike": vocabulary.ending_alike, "opening-alike": vocabulary.opening_alike}
-        for source, find in spelt_alike.items():
-            alike, shared = find(texts)
+        spelt_alike = {
+            "ending-alike": vocabulary.spellings.backwards.around([text[::-1] for text in texts]),
+            "opening-alike": vocabulary.spellings.forwards.around(texts),
+        }
+        for source, (alike, shared) in spelt_alike.items():
             named[source] = self._matrix(alike, (shared.clip(2, 9) - 2) ** 3)
             strengths += [shared.max(axis=1).clip(0, 10), shared.clip(0, 10).mean(axis=1)]
 
         # Neighbours that share two last letters or more.
-        shared = vocabulary.shared_endings(texts, voters)
+        shared = vocabulary.spellings.shared_endings(texts, voters)
         weights = np.exp(5 * near) / (places + 10) * (shared.clip(1, 6) - 1) ** 2 * (near > 0)
         named["neighbors-ending-alike"] = self._matrix(voters, weights)
         strengths.append(np.log1p(weights.sum(axis=1)))

@@ -59,6 +59,6 @@ class SynsetRanker:
     @classmethod
     def from_arrays(cls, space: Space, arrays: Arrays) -> "SynsetRanker":
         wordnet = cls.wordnet_in(arrays)
-        vocabulary = Vocabulary(wordnet.words, wordnet.forms, space.candidates)
+        vocabulary = Vocabulary(wordnet, space.candidates)
         features = SynsetFeatures(space, vocabulary, SynsetGraph(wordnet, vocabulary))
         return cls(wordnet, features, under(arrays, "network:"), arrays["calibration"])

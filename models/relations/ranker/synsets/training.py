@@ -45,7 +45,7 @@ def train_synset_ranker(
     For both, the `typical` words and terms are taken first.
     """
     wordnet = hider.wordnet
-    vocabulary = Vocabulary(wordnet.words, wordnet.forms, space.candidates)
+    vocabulary = Vocabulary(wordnet, space.candidates)
     features = SynsetFeatures(space, vocabulary, SynsetGraph(wordnet, vocabulary))
     maker = _ExampleMaker(hider, features, generator, np.array([word in typical for word in wordnet.words]))
     numbers = vocabulary.candidate_of_word

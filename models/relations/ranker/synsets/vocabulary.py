@@ -1,18 +1,15 @@
 """WordNet's words as spellings and as candidates, and a new term's parts among them."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
-from rapidfuzz import distance, process
-
-from wordkiln.arrays import Ints
 
 from ....vectors import UNKNOWN
-from ....wordnet.forms import FormIndex, WordForms
+from ....wordnet.forms import FormIndex
 from ....wordnet.matrices import pair_matrix
+from ....wordnet.synsets import Wordnet
 from ...candidates import Candidates
-from ..spelling import SortedWords
+from ..spelling import Spellings
 
 _JOINERS = re.compile("[_-]+")
 _SHORTEST_PIECE = 3
@@ -25,10 +22,11 @@ def tokens_of(term: str) -> list[str]:
 
 
 class Vocabulary:
-    def __init__(self, words: list[str], forms: WordForms, candidates: Candidates) -> None:
-        self.words, self._forms = words, forms
-        self.numbers = {word: number for number, word in enumerate(words)}
-        self.candidate_forms = FormIndex(forms, candidates.words)
+    def __init__(self, wordnet: Wordnet, candidates: Candidates) -> None:
+        words, self._forms = wordnet.words, wordnet.forms
+        self.words, self.spellings = words, Spellings(words)
+        self.numbers = self.spellings.numbers
+        self.candidate_forms = FormIndex(wordnet.forms, candidates.words)
         self.candidate_of_word = candidates.numbers(words)
         # Backwards, here and for the heads, so that the first of several is assigned last and stays.
         known = np.flatnonzero(self.candidate_of_word != UNKNOWN)[::-1]
@@ -45,9 +43,6 @@ class Vocabulary:
         self.parts = pair_matrix(owners, parts, (len(words), len(candidates)), 1)
         self.head_of_word = self.candidate_of_word.copy()
         self.head_of_word[owners[::-1]] = parts[::-1]
-
-        self._spellings = np.array(words, object)
-        self._by_start, self._by_end = SortedWords(words), SortedWords([word[::-1] for word in words])
 
     def head_first(self, term: str) -> list[str]:
         tokens = tokens_of(term)
@@ -72,16 +67,3 @@ class Vocabulary:
         else:
             pieces = (term[:end] + dropped for end in ends for dropped in ("", "e"))
         return next((piece for piece in pieces if piece in self.numbers and piece != term), "")
-
-    def ending_alike(self, terms: Sequence[str]) -> tuple[Ints, Ints]:
-        """For each term, the words that share most of its ending, and how many letters each shares."""
-        return self._by_end.around([term[::-1] for term in terms])
-
-    def shared_endings(self, terms: Sequence[str], words: Ints) -> Ints:
-        """How many last letters each term shares with each word in its row."""
-        repeated = np.repeat(np.array(terms, object), words.shape[1])
-        shared = process.cpdist(repeated, self._spellings[words.ravel()], scorer=distance.Postfix.similarity)
-        return shared.reshape(words.shape).astype(np.int64)
-
-    def opening_alike(self, terms: Sequence[str]) -> tuple[Ints, Ints]:
-        return self._by_start.around(terms)
