@@ -63,12 +63,7 @@ class AnalogySolver:
 
         self._find = find
 
-    def solve(self, analogies: Sequence[Analogy], methods: Sequence[str]) -> Solutions:
-        return self.solve_both_ways(analogies, methods)[0]
-
-    def solve_both_ways(
-        self, analogies: Sequence[Analogy], methods: Sequence[str]
-    ) -> tuple[Solutions, Solutions]:
+    def solve(self, analogies: Sequence[Analogy], methods: Sequence[str]) -> tuple[Solutions, Solutions]:
         """Among all its words, and as if it had only the `shared_words`."""
         covered, given, accepted = [], [], []
         for at, analogy in enumerate(analogies):
@@ -127,7 +122,7 @@ def examine(
     """
     solved, outcomes = [], dict.fromkeys(methods, "")
     for name, questions in analogies.sections.items():
-        own, shared = solver.solve_both_ways(questions, methods)
+        own, shared = solver.solve(questions, methods)
         solved.append((name, own))
         for method in methods:
             outcomes[method] += "".join(_LETTERS[verdict] for verdict in shared[method])

@@ -29,15 +29,7 @@ _OWN_WEIGHT = 0.65
 def teach(vectors: Vectors, teacher: str | Path | Vectors) -> Vectors:
     """The same words, with vectors of length 1 that also hold what the teacher knows of them.
 
-    Args:
-        vectors: The corpus's model.
-        teacher: Any vectors, or `hf:NAME`.
-
-    Returns:
-        A model of at most 300 dimensions, or of as many as `vectors` has if that is more.
-
-    Example:
-        >>> taught = teach(vectors, "hf:sentence-transformers/all-mpnet-base-v2")
+    They have at most 300 dimensions, or as many as `vectors` has if that is more.
     """
     name = "The teacher" if isinstance(teacher, Vectors) else str(teacher)
     taught, other_cases = read_teacher(teacher, vectors)

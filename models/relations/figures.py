@@ -32,8 +32,8 @@ _PLACES = [(side * 4, height) for height in (3, -10, 13, -20, 23, -30) for side 
 def draw_figures(
     vectors: Vectors,
     lexicon: Lexicon,
-    lang: str = "en",
-    questions: Sequence[PairSet] = (),
+    lang: str,
+    questions: Sequence[PairSet],
     pairs: Sequence[PairSet] = (),
     options: RelationOptions | None = None,
 ) -> dict[str, str]:

@@ -52,10 +52,6 @@ class Placement:
 class Placer:
     ranker: SynsetRanker
 
-    @property
-    def wordnet(self) -> Wordnet:
-        return self.ranker.wordnet
-
     def place(self, terms: Iterable[Headword], top: int = 5) -> list[Placement]:
         """A term may have capitals and spaces. One with no vector is known by its parts and spelling."""
         given, placements = list(terms), []
@@ -73,19 +69,14 @@ class Placer:
 
     def _guesses(self, synsets: Ints, probabilities: Floats, count: int) -> list[Guess]:
         return [
-            Guess(self.wordnet.synset(synsets[place]), float(probabilities[place]))
+            Guess(self.ranker.wordnet.synset(synsets[place]), float(probabilities[place]))
             for place in best_first(probabilities[None], count)[0]
             if probabilities[place] > 0
         ]
 
 
 def fit_placer(
-    vectors: Vectors,
-    lang: str,
-    *,
-    typical: Iterable[str] = (),
-    hidden: Sequence[str] = (),
-    seed: int = 0,
+    vectors: Vectors, lang: str, *, typical: Iterable[str] = (), hidden: Sequence[str] = ()
 ) -> Placer:
     """Fit on the language's wordnet, or read the fit from the cache.
 
@@ -109,7 +100,7 @@ def fit_placer(
                 f"The vectors have only {len(candidates)} of WordNet's words, and {FEWEST_RANKER_WORDS} are "
                 "needed. Use a larger corpus, and check its language."
             )
-        generator = np.random.default_rng(seed)
+        generator = np.random.default_rng(0)
         for_calibration = calibration_split(len(candidates), generator)
         space = Space(candidates, sibling_axes(candidates, hider.wordnet, for_calibration, generator))
         return train_synset_ranker(
@@ -129,5 +120,5 @@ def fit_placer(
         return SynsetRanker.from_arrays(space, arrays)
 
     require_unrefined(vectors)
-    key = fit_key(vectors, [__name__], checksum(wordnet_file(lang)), sorted(preferred), list(hidden), seed)
+    key = fit_key(vectors, [__name__], checksum(wordnet_file(lang)), sorted(preferred), list(hidden))
     return Placer(cached(key, fit, save, load))

@@ -77,11 +77,7 @@ class VocabularyRows:
                 f"{training.min_count} times. Add text, or lower --min-count."
             )
         self.counts = vocabulary.counts[ids]
-        # A run's vocabularies are in order already.
-        if (ids == np.arange(len(ids))).all():
-            self.names = vocabulary.names[: len(ids)]
-        else:
-            self.names = [vocabulary.names[number] for number in ids.tolist()]
+        self.names = [vocabulary.names[number] for number in ids.tolist()]
         self.keep = sampling.keep_probabilities(vocabulary.counts, training.sample or 0, training.min_count)
         kept = self.keep[ids].astype(np.float64) * self.counts
         # The share of the corpus that subsampling keeps, and each row's share of that.

@@ -41,7 +41,7 @@ def test_3cosadd_answers_as_gensim_does(model, vocabulary):
     accuracy, sections = keyed.evaluate_word_analogies(path, restrict_vocab=vocabulary)
     analogies, solver = read_analogies(path), AnalogySolver(vectors, vocabulary)
     for (name, questions), expected in zip(analogies.sections.items(), sections[:-1], strict=True):
-        verdicts = solver.solve(questions, ["3cosadd"])["3cosadd"]
+        verdicts = solver.solve(questions, ["3cosadd"])[0]["3cosadd"]
         spelled = [tuple(map(str.upper, [q.a, *q.a_targets, q.b, *q.b_targets])) for q in questions]
         assert name == expected["section"]
         for key, wanted in (("correct", True), ("incorrect", False)):

@@ -135,8 +135,8 @@ def test_among_shared_words_a_model_answers_analogies_as_its_cut_copy_does():
     words, matrix = [f"w{n}" for n in range(40)], generator.normal(size=(40, 3)).astype(np.float32)
     drawn = (generator.choice(words[:22], 4, replace=False) for _ in range(400))
     questions = [Analogy(a, [b], c, [d]) for a, b, c, d in drawn]
-    cut = AnalogySolver(Vectors(words[:20], matrix[:20])).solve(questions, ANALOGY_METHODS)
+    cut, _ = AnalogySolver(Vectors(words[:20], matrix[:20])).solve(questions, ANALOGY_METHODS)
     whole = AnalogySolver(Vectors(words, matrix), shared_words=set(words[:20]))
-    own, shared = whole.solve_both_ways(questions, ANALOGY_METHODS)
+    own, shared = whole.solve(questions, ANALOGY_METHODS)
     assert shared == cut != own
     assert {True, False, None} == set(cut["3cosadd"])
