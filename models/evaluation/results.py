@@ -8,6 +8,7 @@ from typing import Any, overload
 
 import numpy as np
 
+from wordkiln.arrays import Doubles
 from wordkiln.formats.notebook import html_notes, html_table
 from wordkiln.progress import log
 
@@ -172,17 +173,16 @@ def _measure_relations(
 
 
 def compare(suite: Suite, by_model: Mapping[str, Measurements]) -> Evaluation:
-    def pairs(benchmark: str) -> dict[str, Any]:
-        return {model: np.array(found.pairs[benchmark], np.float64) for model, found in by_model.items()}
-
-    similarity = [score for each in suite.similarity for score in compare_similarity(each, pairs(each.name))]
+    pairs = {each.name: pair_scores(each.name, by_model) for each in suite.similarity}
+    similarity = [score for each in suite.similarity for score in compare_similarity(each, pairs[each.name])]
     rows = [AnalogyScore(**row) for found in by_model.values() for row in found.analogies]
     analogies = [row for each in suite.analogies for row in rows if row.benchmark == each.name]
     halves = [each for name in HALVES for each in suite.similarity if each.name.lower() == name][:2]
     curves = []
     if len(halves) == len(HALVES):
-        sides = [pairs(half.name) for half in halves]
-        curves = precision_recall(halves, {model: [side[model] for side in sides] for model in by_model})
+        curves = precision_recall(
+            halves, {model: [pairs[half.name][model] for half in halves] for model in by_model}
+        )
     scores = [ModelScore(row.benchmark, "spearman", row.model, row.spearman) for row in similarity]
     scores += [
         ModelScore(row.benchmark, row.method, row.model, row.accuracy_all)
@@ -199,6 +199,11 @@ def compare(suite: Suite, by_model: Mapping[str, Measurements]) -> Evaluation:
         curves=[replace(row, refined=marks[row.model]) for row in curves],
         seeds=seeds,
     )
+
+
+def pair_scores(benchmark: str, by_model: Mapping[str, Measurements]) -> dict[str, Doubles]:
+    """With NaN for a pair that a model does not know."""
+    return {model: np.array(found.pairs[benchmark], np.float64) for model, found in by_model.items()}
 
 
 def words_to_show(vectors: Vectors, lang: str) -> list[str]:

@@ -10,7 +10,7 @@ from wordkiln.arrays import Doubles, Flags, to_unit_length
 from ..vectors import Vectors
 from .benchmarks import Benchmark
 from .correlation import can_correlate, correlations, interval, spearman_estimate
-from .paired import PairedTest, adjusted
+from .paired import Estimate, PairedTest, adjusted
 
 
 @dataclass(frozen=True)
@@ -52,14 +52,10 @@ def compare_similarity(benchmark: Benchmark, by_model: Mapping[str, Doubles]) ->
     human = np.array(benchmark.scores)
     known = {model: ~np.isnan(scores) for model, scores in by_model.items()}
 
-    def correlate(model: str, chosen: np.ndarray, by_rank: bool) -> Doubles | None:
-        return correlations(by_model[model][chosen], human[chosen], by_rank)
-
-    pearsons = {model: correlate(model, known[model], by_rank=False) for model in by_model}
-    spearmans = {model: correlate(model, known[model], by_rank=True) for model in by_model}
-    scored, shared = shared_pairs(benchmark, by_model)
-    estimates = {model: spearman_estimate(by_model[model][shared], human[shared]) for model in scored}
-    ranked = {model: estimate for model, estimate in estimates.items() if estimate}
+    covered = {model: (by_model[model][has], human[has]) for model, has in known.items()}
+    pearsons = {model: correlations(*sides, by_rank=False) for model, sides in covered.items()}
+    spearmans = {model: correlations(*sides, by_rank=True) for model, sides in covered.items()}
+    shared, ranked = on_shared_pairs(benchmark, by_model)
     shared_pearsons = {model: _plain_pearson(by_model[model][shared], human[shared]) for model in ranked}
     best = max(ranked, key=lambda model: ranked[model].value, default=None)
     p_values = {}
@@ -87,15 +83,18 @@ def compare_similarity(benchmark: Benchmark, by_model: Mapping[str, Doubles]) ->
     ]
 
 
-def shared_pairs(benchmark: Benchmark, by_model: Mapping[str, Doubles]) -> tuple[list[str], Flags]:
-    """The models that know enough pairs to be scored, and the pairs that all of those know."""
+def on_shared_pairs(
+    benchmark: Benchmark, by_model: Mapping[str, Doubles]
+) -> tuple[Flags, dict[str, Estimate]]:
+    """The pairs that are known to all the models that know enough, and each such model's Spearman on them."""
     human = np.array(benchmark.scores)
     known = {model: ~np.isnan(scores) for model, scores in by_model.items()}
     scored = [model for model, has in known.items() if can_correlate(by_model[model][has], human[has])]
     shared = np.full(len(human), bool(scored))
     for model in scored:
         shared &= known[model]
-    return scored, shared
+    estimates = {model: spearman_estimate(by_model[model][shared], human[shared]) for model in scored}
+    return shared, {model: estimate for model, estimate in estimates.items() if estimate}
 
 
 def word_pairs(benchmark: Benchmark, chosen: Flags) -> list[tuple[str, str]]:

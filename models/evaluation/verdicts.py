@@ -10,12 +10,10 @@ import numpy as np
 from wordkiln.resources.benchmarks import purpose_of
 
 from .analogies import NOT_ASKED, RIGHT
-from .benchmarks import Benchmark
-from .correlation import spearman_estimate
 from .paired import Estimate, PairedTest, adjusted, over_seeds, pooled, share_right
-from .results import Measurements
+from .results import Measurements, pair_scores
 from .seeds import group_name, seed_groups
-from .similarity import shared_pairs, word_pairs
+from .similarity import on_shared_pairs, word_pairs
 from .suite import Suite
 
 SPEARMAN, SHARE_RIGHT = "spearman", "share_right"
@@ -103,9 +101,11 @@ def _decide(contest: _Contest, by_model: Mapping[str, Measurements], count: int)
 def _word_pairs(suite: Suite, by_model: Mapping[str, Measurements]) -> Iterator[_Contest]:
     by_use = defaultdict(list)
     for benchmark in suite.similarity:
-        questions, estimates = _correlate(benchmark, by_model)
+        shared, estimates = on_shared_pairs(benchmark, pair_scores(benchmark.name, by_model))
         if estimates:
-            by_use[purpose_of(benchmark.name)].append((benchmark.name, questions, estimates))
+            by_use[purpose_of(benchmark.name)].append(
+                (benchmark.name, word_pairs(benchmark, shared), estimates)
+            )
     for use, parts in by_use.items():
         names, question_lists, by_benchmark = zip(*parts, strict=True)
         models = [model for model in by_model if all(model in each for each in by_benchmark)]
@@ -113,16 +113,6 @@ def _word_pairs(suite: Suite, by_model: Mapping[str, Measurements]) -> Iterator[
             scores = {model: pooled([each[model] for each in by_benchmark]) for model in models}
             questions = [pair for each in question_lists for pair in each]
             yield _Contest(use, list(names), SPEARMAN, None, questions, scores)
-
-
-def _correlate(
-    benchmark: Benchmark, by_model: Mapping[str, Measurements]
-) -> tuple[list[tuple[str, str]], dict[str, Estimate]]:
-    scores = {model: np.array(found.pairs[benchmark.name], np.float64) for model, found in by_model.items()}
-    models, shared = shared_pairs(benchmark, scores)
-    human = np.array(benchmark.scores)[shared]
-    estimates = {model: spearman_estimate(scores[model][shared], human) for model in models}
-    return word_pairs(benchmark, shared), {model: each for model, each in estimates.items() if each}
 
 
 def _analogies(suite: Suite, by_model: Mapping[str, Measurements]) -> Iterator[_Contest]:
