@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkiln.arrays import Floats, Ints
+from wordkiln.arrays import Floats, Ints, batches
 
 # Fills the end of a list for which there are too few candidates.
 NO_NEIGHBOR = -1
@@ -42,8 +42,7 @@ def find_nearest(
     found = Nearest(np.empty(shape, np.int64), np.empty(shape, np.float32))
     if not found.rows.size:
         return found
-    for first in range(0, len(queries), _QUERIES_PER_TILE):
-        some = slice(first, first + _QUERIES_PER_TILE)
+    for some in batches(len(queries), _QUERIES_PER_TILE):
         found.rows[some], found.cosines[some] = _search(
             queries[some], candidates, count, excluded[some], lengths
         )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkiln.arrays import Doubles, Floats, to_unit_length
+from wordkiln.arrays import Doubles, Floats, batches, to_unit_length
 from wordkiln.compute.threads import in_order
 
 _ROWS_PER_SLAB = 4096
@@ -72,4 +72,4 @@ def scatter(rows: Floats) -> Doubles:
 
 
 def row_slabs(rows: int) -> list[slice]:
-    return [slice(first, min(first + _ROWS_PER_SLAB, rows)) for first in range(0, rows, _ROWS_PER_SLAB)]
+    return batches(rows, _ROWS_PER_SLAB)

@@ -7,7 +7,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from wordkiln.arrays import Floats, Ints
+from wordkiln.arrays import Floats, Ints, batches
 from wordkiln.errors import InputError
 
 from ..subwords import Hashing, Subwords
@@ -61,13 +61,13 @@ def write_fasttext(vectors: Vectors, file: IO[bytes]) -> None:
     )
 
     file.write(_MATRIX.pack(False, len(words) + header.bucket, header.dim))
-    for batch in _batches(len(words)):
+    for batch in batches(len(words), _ROWS_PER_BATCH):
         # The file holds a word's own row, which fastText averages with its n-grams'.
         sums, sizes = _ngram_sums(vectors.subwords, words[batch], header.dim)
         own_rows = vectors.matrix[batch] * (sizes[:, None] + 1) - sums
         file.write(own_rows.astype("<f4").tobytes())
     if subwords := vectors.subwords:
-        for batch in _batches(header.bucket):
+        for batch in batches(header.bucket, _ROWS_PER_BATCH):
             rows = np.zeros((batch.stop - batch.start, header.dim), "<f4")
             used = slice(*np.searchsorted(subwords.buckets, [batch.start, batch.stop]))
             rows[subwords.buckets[used] - batch.start] = subwords.matrix[used]
@@ -79,7 +79,7 @@ def write_fasttext(vectors: Vectors, file: IO[bytes]) -> None:
     else:
         outputs = np.broadcast_to(np.float32(0), vectors.matrix.shape)
     file.write(_MATRIX.pack(False, len(words), header.dim))
-    file.writelines(outputs[batch].tobytes() for batch in _batches(len(words)))
+    file.writelines(outputs[batch].tobytes() for batch in batches(len(words), _ROWS_PER_BATCH))
 
 
 def _header_of(vectors: Vectors) -> _Header:
@@ -103,10 +103,6 @@ def _header_of(vectors: Vectors) -> _Header:
         learning_rate_update=100,
         sample=training.get("sample", 1e-4),
     )
-
-
-def _batches(rows: int) -> list[slice]:
-    return [slice(first, min(first + _ROWS_PER_BATCH, rows)) for first in range(0, rows, _ROWS_PER_BATCH)]
 
 
 def read_fasttext(file: IO[bytes], path: Path, selection: Selection, is_mappable: bool) -> Vectors:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordkiln.arrays import Floats, Ints, to_unit_length
+from wordkiln.arrays import Floats, Ints, batches, to_unit_length
 
 from ..subwords import Subwords
 from ..vectors import UNKNOWN, Vectors
@@ -68,8 +68,7 @@ def fit_to_links(vectors: Vectors, space: Centred, links: Links, lemmas: Ints) -
     places = links.places(lemmas)
     kept_mean = space.mean * (_WORDS_TO_CENTRE / (len(linked) + _WORDS_TO_CENTRE))
     matrix = np.empty_like(units)
-    for start in range(0, len(units), _ROWS_PER_BATCH):
-        batch = slice(start, start + _ROWS_PER_BATCH)
+    for batch in batches(len(units), _ROWS_PER_BATCH):
         directions = units[batch] @ to_refined
         has_lemma = places[batch] != UNKNOWN
         lemma = places[batch][has_lemma]

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from wordkiln.arrays import Floats, Ints
+from wordkiln.arrays import Floats, Ints, batches
 
 from ..vectors import UNKNOWN, Vectors
 from .links import Links, plain_spelling
@@ -52,8 +52,7 @@ def find_lemmas(vectors: Vectors, units: Floats, links: Links) -> Ints:
 
 def pair_cosines(units: Floats, firsts: Ints, seconds: Ints) -> Floats:
     cosines = np.empty(len(firsts), np.float32)
-    for start in range(0, len(firsts), _PAIRS_PER_BATCH):
-        batch = slice(start, start + _PAIRS_PER_BATCH)
+    for batch in batches(len(firsts), _PAIRS_PER_BATCH):
         cosines[batch] = np.einsum("ij,ij->i", units[firsts[batch]], units[seconds[batch]])
     return cosines
 

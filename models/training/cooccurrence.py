@@ -18,7 +18,7 @@ from wordkiln.formats.array_files import write_ids
 from wordkiln.formats.counts import SENTENCE_END
 
 from .corpus import Corpus, IdFile
-from .learner import Chunk
+from .learner import Chunk, chunks_of
 
 # The most pairs that a map counts, and that a reduce sums on average. At 12 bytes each, they bound memory.
 PAIRS_PER_JOB = 24_000_000
@@ -27,12 +27,7 @@ PAIRS_PER_JOB = 24_000_000
 def plan(files: Sequence[IdFile], window: int) -> tuple[list[Chunk], int]:
     """The chunk of each map, and the number of partitions."""
     size = max(PAIRS_PER_JOB // window, 1)
-    chunks = [
-        Chunk(file, first, min(first + size, file.rows))
-        for file in files
-        for first in range(0, file.rows, size)
-    ]
-    return chunks, max(math.ceil(sum(file.rows for file in files) / size), 1)
+    return chunks_of(files, size), max(math.ceil(sum(file.rows for file in files) / size), 1)
 
 
 def count_chunk(chunk: Chunk, rows: Ints | None, window: int, partitions: int, path: Path) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wordkiln.arrays import Flags, Floats
+from wordkiln.arrays import Flags, Floats, batches
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.settings import ModelSettings
 
@@ -41,8 +41,7 @@ class Earlier:
     def fill_words(self, names: list[str], matrix: Floats) -> Flags:
         """Give each word the vector that a look-up finds for it. Returns which words have one."""
         is_known = np.zeros(len(names), bool)
-        for first in range(0, len(names), _WORDS_PER_LOOK_UP):
-            rows = slice(first, first + _WORDS_PER_LOOK_UP)
+        for rows in batches(len(names), _WORDS_PER_LOOK_UP):
             found, is_known[rows] = self.vectors.look_up(names[rows])
             np.copyto(matrix[rows, : found.shape[1]], found, where=is_known[rows, None])
         return is_known

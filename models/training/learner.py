@@ -1,14 +1,14 @@
 """What the epoch loop asks of a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkiln.arrays import Flags, Floats, Ints
+from wordkiln.arrays import Flags, Floats, Ints, batches
 from wordkiln.compute.threads import in_order
 from wordkiln.errors import TrainingError
 from wordkiln.formats.counts import Vocabulary
@@ -33,6 +33,10 @@ class Chunk(NamedTuple):
 
     def read(self) -> Ints:
         return self.file.read(self.first, self.end)
+
+
+def chunks_of(files: Sequence[IdFile], size: int) -> list[Chunk]:
+    return [Chunk(file, rows.start, rows.stop) for file in files for rows in batches(file.rows, size)]
 
 
 class Batch(NamedTuple):
@@ -61,8 +65,7 @@ class Work(NamedTuple):
 
 def slabs(matrix: Floats) -> list[slice]:
     """Ranges of rows that are each a thread's worth of work, whatever the number of threads."""
-    rows = max(_FLOATS_PER_SLAB // matrix[0].size, 1)
-    return [slice(first, first + rows) for first in range(0, len(matrix), rows)]
+    return batches(len(matrix), max(_FLOATS_PER_SLAB // matrix[0].size, 1))
 
 
 class VocabularyRows:

@@ -8,7 +8,7 @@ from wordkiln.arrays import ceil_div
 from wordkiln.progress import Advance
 
 from .checkpoint import Position
-from .learner import Batch, Chunk, Learner
+from .learner import Batch, Learner, chunks_of
 
 _CHUNKS_PER_BATCH = 32
 _MIN_CHUNK_ROWS = 64
@@ -22,11 +22,7 @@ class Schedule:
         self._training = learner.training
         self._rows = sum(file.rows for file in learner.files)
         size = max(learner.batch_rows // _CHUNKS_PER_BATCH, _MIN_CHUNK_ROWS)
-        self._chunks = [
-            Chunk(file, first, min(first + size, file.rows))
-            for file in learner.files
-            for first in range(0, file.rows, size)
-        ]
+        self._chunks = chunks_of(learner.files, size)
         self.batches_per_epoch = ceil_div(len(self._chunks), _CHUNKS_PER_BATCH)
 
     def batches_from(self, position: Position) -> Iterator[Batch]:

@@ -5,9 +5,6 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from wordkiln.arrays import Floats
 from wordkiln.compute.threads import in_order
 from wordkiln.errors import TrainingError
 from wordkiln.progress import Listener, log
@@ -83,7 +80,7 @@ def train_model(
     vectors = learner.vectors()
     vectors = replace(
         vectors,
-        matrix=_contiguous(vectors.matrix, threads),
+        matrix=vectors.matrix.copy(),
         provenance=provenance,
         read_contexts=vectors.read_contexts if training.keep_contexts else None,
     )
@@ -100,12 +97,6 @@ def _start_from(earlier: Earlier, learner: Learner) -> None:
     log.info(
         "%s: %s words start from %s, and %s are new.", learner.training.name, f"{known:,}", source, f"{new:,}"
     )
-
-
-def _contiguous(matrix: Floats, threads: int) -> Floats:
-    copy = np.empty(matrix.shape, np.float32)
-    list(in_order(lambda rows: np.copyto(copy[rows], matrix[rows]), slabs(matrix), threads))
-    return copy
 
 
 def _require_sound(learner: Learner, position: Position) -> None:

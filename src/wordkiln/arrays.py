@@ -19,6 +19,11 @@ def ceil_div(dividend: int, divisor: int) -> int:
     return (dividend + divisor - 1) // divisor
 
 
+def batches(count: int, size: int) -> list[slice]:
+    """Cut `count` rows into runs of `size`. The last may be shorter."""
+    return [slice(first, min(first + size, count)) for first in range(0, count, size)]
+
+
 def to_unit_length(vectors: Floats) -> Floats:
     """Each row at length 1. A row of zeros stays as it is."""
     return vectors / row_lengths(vectors)[:, None]

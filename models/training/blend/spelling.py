@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordkiln.arrays import Floats, starts_of
+from wordkiln.arrays import Floats, batches, starts_of
 
 from ...subwords import Hashing
 from .sparse import product
@@ -33,8 +33,7 @@ def spelling_vectors(words: list[str], counts: Floats, matrix: Floats, threads: 
     summing = csr_array(has_ngram.T.multiply(trust[None, :]))
     averaging = csr_array(has_ngram.multiply(shrinkage[None, :]))
     spelt: Floats = -(averaging.sum(axis=1) * trust)[:, None].astype(np.float32) * matrix
-    for first in range(0, matrix.shape[1], _DIMENSIONS_AT_ONCE):
-        some = slice(first, first + _DIMENSIONS_AT_ONCE)
+    for some in batches(matrix.shape[1], _DIMENSIONS_AT_ONCE):
         spelt[:, some] += product(averaging, product(summing, matrix[:, some], threads), threads)
     spelt /= np.maximum(sizes, 1)[:, None]
     return spelt

@@ -1,13 +1,12 @@
 """A corpus's windows and dependencies as uses of lemmas, sampled down to a size that fits in memory."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from wordkiln.arrays import Floats, Ints
 from wordkiln.formats.counts import SENTENCE_END
 
 from ..corpus import IdFile
+from ..learner import Chunk, chunks_of
 from .ppmi import NONE, Uses
 
 # Past this, the most frequent lemmas lose uses first: they have more than they need.
@@ -52,7 +51,7 @@ def dependency_uses(
     keep, random = np.append(_within_limit(2 * counts), 0), np.random.default_rng(seed)
     rows: list[Ints] = [np.zeros(0, np.int32)]
     contexts = rows.copy()
-    for pairs in _read(files):
+    for pairs in map(Chunk.read, chunks_of(files, _ROWS_PER_READ)):
         lemmas = lemma_of_id.take(pairs[0::2])
         is_kept = random.random(len(lemmas), np.float32) < keep.take(lemmas)
         rows.append(lemmas[is_kept])
@@ -71,7 +70,7 @@ def _tokens(files: list[IdFile], lemma_of_id: Ints, keep: Floats, seed: int) -> 
     """A sentence's end takes a place, and has no lemma."""
     random, keep = np.random.default_rng(seed), np.append(keep, 1).astype(np.float32)
     parts = [np.zeros(0, np.int32)]
-    for ids in _read(files):
+    for ids in map(Chunk.read, chunks_of(files, _ROWS_PER_READ)):
         lemmas = np.where(ids == SENTENCE_END, np.int32(NONE), lemma_of_id.take(ids))
         kept = lemmas[random.random(len(lemmas), np.float32) < keep.take(lemmas)]
         # One gap stands for many, or a large corpus would keep little but its sentences' ends.
@@ -89,9 +88,3 @@ def _within_limit(counts: Floats) -> Floats:
     totals_if_capped_here = ascending.cumsum() + ascending * np.arange(len(counts))[::-1]
     cap = np.interp(MOST_USES, np.append(0, totals_if_capped_here), np.append(0, ascending))
     return np.asarray(np.minimum(cap / counts, 1), np.float32)
-
-
-def _read(files: list[IdFile]) -> Iterator[Ints]:
-    for file in files:
-        for first in range(0, file.rows, _ROWS_PER_READ):
-            yield file.read(first, min(first + _ROWS_PER_READ, file.rows))
