@@ -1,8 +1,6 @@
 import bz2
 import os
 import shutil
-import subprocess
-import sys
 import zipfile
 
 import nltk.data
@@ -102,16 +100,3 @@ def test_data_that_a_group_can_write_and_a_colleague_owns_is_read(data, tmp_path
     benchmark = data / "benchmarks/PT65.tsv"
     scored = command("evaluate", "wordnet:path", "--lang", "pt", "--benchmark", benchmark, **options)
     assert "0.812" in scored.stdout, scored.stderr
-
-
-@pytest.mark.slow
-def test_data_is_looked_for_where_nltk_looks_without_importing_it():
-    program = """
-import sys
-from wordkiln.resources.nltk_data import search_path
-ours = search_path()
-assert "nltk" not in sys.modules
-import nltk.data
-assert ours == nltk.data.path, (ours, nltk.data.path)
-"""
-    subprocess.run([sys.executable, "-c", program], env=os.environ | {"NLTK_DATA": "~/one::/two"}, check=True)

@@ -31,6 +31,10 @@ class Annotators:
     def has_tagger(self) -> bool:
         return bool(_TAGGERS & set(self._factories.values()))
 
+    @property
+    def has_lemmatizer(self) -> bool:
+        return any(factory.endswith("lemmatizer") for factory in self._factories.values())
+
     def why_slow(self) -> str:
         """A component with an encoder of its own takes the whole pipeline off the compiled path."""
         for name, factory in self._factories.items():

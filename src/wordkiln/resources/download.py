@@ -9,15 +9,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3 import Retry
+from urllib3.exceptions import ProtocolError
 
 from wordkiln.errors import printable
 from wordkiln.progress import meter
-
-if TYPE_CHECKING:
-    import requests
-    from urllib3 import Retry
 
 RETRIES = 3
 BACKOFF_SECONDS = 0.5
@@ -83,8 +83,7 @@ def byte_meter(label: str, size: int) -> Iterator[Callable[[int], None]]:
         yield on_progress
 
 
-def _retry_policy() -> "Retry":
-    from urllib3 import Retry
+def _retry_policy() -> Retry:
 
     return Retry(
         total=RETRIES,
@@ -99,10 +98,8 @@ def _retry_policy() -> "Retry":
 
 
 @contextmanager
-def _session(url: str) -> Iterator["requests.Session"]:
+def _session(url: str) -> Iterator[requests.Session]:
     """A session that retries, and whose errors become `Unavailable`."""
-    import requests
-    from requests.adapters import HTTPAdapter
 
     host = urlsplit(url).netloc
     until, reason = _host_failures.get(host, (0.0, ""))
@@ -125,9 +122,8 @@ def _session(url: str) -> Iterator["requests.Session"]:
             raise Unavailable(reason) from error
 
 
-def _transfer(session: "requests.Session", url: str, path: Path) -> None:
+def _transfer(session: requests.Session, url: str, path: Path) -> None:
     """urllib3 retries only until the headers arrive, so a transfer that is cut later is taken up here."""
-    import requests
 
     path.write_bytes(b"")
     for attempt in range(RETRIES + 1):
@@ -144,7 +140,7 @@ def _transfer(session: "requests.Session", url: str, path: Path) -> None:
         time.sleep(BACKOFF_SECONDS * attempt)
 
 
-def _save_body(response: "requests.Response", path: Path) -> None:
+def _save_body(response: requests.Response, path: Path) -> None:
     # A server may ignore the range and send the whole file.
     mode = "ab" if response.status_code == HTTPStatus.PARTIAL_CONTENT else "wb"
     length = response.headers.get("Content-Length", "")
@@ -156,15 +152,13 @@ def _save_body(response: "requests.Response", path: Path) -> None:
             on_progress(file.tell() - start)
 
 
-def _reason(error: "requests.RequestException") -> str:
-    from requests import exceptions
-    from urllib3.exceptions import ProtocolError
+def _reason(error: requests.RequestException) -> str:
 
     if error.response is not None:
         return printable(f"answered {error.response.status_code} {error.response.reason}")
     causes = _causes(error)
     root = causes[-1]
-    if isinstance(error, exceptions.ProxyError):
+    if isinstance(error, requests.exceptions.ProxyError):
         refusal = re.search(r"Tunnel connection failed: (.*)", str(root))
         if refusal:
             return printable(f"the proxy refused, with {refusal[1]}")

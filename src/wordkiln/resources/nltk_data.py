@@ -5,7 +5,6 @@ folder, and any that was made under umask 002. What we need is plain text, so we
 """
 
 import os
-import sys
 import zipfile
 import zlib
 from contextlib import suppress
@@ -56,21 +55,12 @@ _PUNKT_LANGUAGES = {
 
 def find_nltk_data(resource: str) -> Traversable:
     """The folder, plain or in a zip, of a resource such as `corpora/wordnet31`. A missing one is fetched."""
-    for root in search_path():
+    import nltk.data
+
+    for root in nltk.data.path:
         if installed := _readable(Path(root) / resource):
             return installed
     return _fetched(resource)
-
-
-def search_path() -> list[str]:
-    """`nltk.data.path`, which a program may have added to. Importing NLTK for that alone is slow."""
-    if imported := sys.modules.get("nltk.data"):
-        return list(imported.path)
-    chosen = filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep))
-    own = [os.path.expanduser(folder) for folder in (*chosen, "~/nltk_data")]  # noqa: PTH111
-    installed = [str(Path(sys.prefix, folder, "nltk_data")) for folder in ("", "share", "lib")]
-    shared = [f"/usr/{folder}/nltk_data" for folder in ("share", "local/share", "lib", "local/lib")]
-    return [*own, *installed, *shared]
 
 
 def read_data_file(folder: Traversable, name: str) -> bytes:

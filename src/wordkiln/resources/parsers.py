@@ -10,13 +10,7 @@ from wordkiln.errors import ResourceError, SettingsError
 from wordkiln.formats.fingerprints import checksum, fingerprint
 from wordkiln.formats.manifest import ParserIdentity
 from wordkiln.resources.annotators import Annotators
-from wordkiln.resources.pipelines import (
-    choose_default_parser,
-    default_parser,
-    find_pipeline,
-    has_lemmatizer,
-    pipeline_language,
-)
+from wordkiln.resources.pipelines import choose_default_parser, default_parser, find_pipeline, read_meta
 from wordkiln.resources.requirements import require_loadable
 from wordkiln.settings import RunSettings
 
@@ -40,27 +34,26 @@ def identify_parser(
     else:
         name = settings.parser or _default_name(settings.lang, old)
         pipeline = find_pipeline(name)
-        if (lang := pipeline_language(pipeline)) not in (settings.lang, "xx"):
+        if (lang := read_meta(pipeline)["lang"]) not in (settings.lang, "xx"):
             raise SettingsError(
                 f"{name}: parses {lang!r}, but the run's language is {settings.lang!r}. "
                 f"Give --lang {lang}, or another parser."
             )
-        if settings.lemmas and not has_lemmatizer(pipeline):
+        annotators = Annotators(pipeline)
+        if settings.lemmas and not annotators.has_lemmatizer:
             raise SettingsError(f"{name}: has no lemmatizer. Give --no-lemmas, or give another parser.")
         parser = ParserIdentity(name=name, folder=str(pipeline), lemmas=settings.lemmas)
         parser.checksum = _current_checksum(parser)
         if annotates:
-            _choose_annotations(parser, old)
-        elif old and old.lemmas and has_lemmatizer(pipeline):
+            _choose_annotations(parser, annotators, old)
+        elif old and old.lemmas and annotators.has_lemmatizer:
             # Parses that have lemmas also serve a run that wants none.
             parser.lemmas = True
         require_loadable(pipeline, parser.lemmas)
     return parser
 
 
-def _choose_annotations(parser: ParserIdentity, old: ParserIdentity | None) -> None:
-    folder = Path(parser.folder)
-    annotators = Annotators(folder)
+def _choose_annotations(parser: ParserIdentity, annotators: Annotators, old: ParserIdentity | None) -> None:
     if parser.lemmas:
         if reason := annotators.why_no_lemmas():
             raise ResourceError(f"{parser.name}: gives no lemmas for --lemmas, because {reason}")
@@ -71,9 +64,9 @@ def _choose_annotations(parser: ParserIdentity, old: ParserIdentity | None) -> N
     elif reason := annotators.why_slow():
         parser.remark = f"Tags and lemmas are stored only with --lemmas, because {reason}."
     else:
-        if has_lemmatizer(folder) and (reason := annotators.why_no_lemmas()):
+        if annotators.has_lemmatizer and (reason := annotators.why_no_lemmas()):
             parser.remark = f"No lemmas are stored, because {reason}"
-        parser.lemmas = has_lemmatizer(folder) and not reason
+        parser.lemmas = annotators.has_lemmatizer and not reason
         parser.tags = parser.lemmas or annotators.has_tagger
 
 

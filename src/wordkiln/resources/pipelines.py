@@ -2,7 +2,6 @@
 
 import importlib.util
 import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -76,15 +75,6 @@ def read_meta(folder: Path) -> dict[str, Any]:
     if not isinstance(meta, dict) or "lang" not in meta:
         raise ResourceError(f"{folder}: has no readable meta.json. Save the pipeline again.")
     return meta
-
-
-def pipeline_language(folder: Path) -> str:
-    return str(read_meta(folder)["lang"])
-
-
-def has_lemmatizer(folder: Path) -> bool:
-    config = (folder / "config.cfg").read_text(encoding="utf-8")
-    return bool(re.search(r'^factory = "\w*lemmatizer"', config, re.MULTILINE))
 
 
 def _is_at_hand(name: str) -> bool:
