@@ -6,60 +6,58 @@ from typing import Annotated, Any
 from typer import Argument, Context, Option
 
 
-def _option(text: str, metavar: str, panel: str | None = None, *names: str) -> Any:
-    return Option(*names, help=text, metavar=metavar or None, rich_help_panel=panel, show_default=False)
+def value(text: str, metavar: str, panel: str | None = None) -> Any:
+    """An option that takes a value. Its `text` says what the default is."""
+    return Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
+
+
+def flag(name: str, text: str, panel: str | None = None) -> Any:
+    return Option(name, help=text, rich_help_panel=panel, show_default=False)
 
 
 Run = Annotated[Path, Argument(help="A run folder.", metavar="RUN")]
 AnyVectors = Annotated[
     list[str], Argument(help="Model folders, vector files, or spacy:NAME.", metavar="VECTORS...")
 ]
-Limit = Annotated[int | None, _option("Read only the first N words of the vectors.", "N")]
+Limit = Annotated[int | None, value("Read only the first N words of the vectors.", "N")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 Benchmarks = Annotated[
     list[str] | None,
-    _option(
+    value(
         "A similarity or analogy benchmark, such as simlex999, men, bats or pt65. Repeatable.", "NAME|PATH"
     ),
 ]
-ModelLang = Annotated[str | None, _option("The vectors' language (default: their run's, or en).", "CODE")]
+ModelLang = Annotated[str | None, value("The vectors' language (default: their run's, or en).", "CODE")]
 
 Recipe = Annotated[
     str | None,
-    _option("Which of the run's recipes for dependency contexts to use (default: its first).", "NAME"),
+    value("Which of the run's recipes for dependency contexts to use (default: its first).", "NAME"),
 ]
 Force = Annotated[
     bool, Option("--force", help="Replace the output if it exists. A run's own files are never replaced.")
 ]
 
 Workers = Annotated[
-    int | None, _option("The most worker processes to start (default: one per core).", "N", "Cluster")
+    int | None, value("The most worker processes to start (default: one per core).", "N", "Cluster")
 ]
-Threads = Annotated[
-    int | None, _option("Training threads (default: --workers, or all cores).", "N", "Cluster")
-]
+Threads = Annotated[int | None, value("Training threads (default: --workers, or all cores).", "N", "Cluster")]
 Scheduler = Annotated[
-    str | None, _option("Run on this Dask cluster instead of on local workers.", "ADDRESS", "Cluster")
+    str | None, value("Run on this Dask cluster instead of on local workers.", "ADDRESS", "Cluster")
 ]
 Dashboard = Annotated[
     str | None,
-    _option("Where to serve the live page (default: as last time, or 127.0.0.1:8787).", "ADDRESS", "Cluster"),
+    value("Where to serve the live page (default: as last time, or 127.0.0.1:8787).", "ADDRESS", "Cluster"),
 ]
 WorkerMemory = Annotated[
     str | None,
-    _option("Each local worker's memory limit, such as 4GB (default: an equal share).", "SIZE", "Cluster"),
+    value("Each local worker's memory limit, such as 4GB (default: an equal share).", "SIZE", "Cluster"),
 ]
-Profile = Annotated[
-    bool,
-    Option("--profile", help="Save Dask's performance report as profile.html.", rich_help_panel="Cluster"),
-]
+Profile = Annotated[bool, flag("--profile", "Save Dask's performance report as profile.html.", "Cluster")]
 SkipSharedSynsets = Annotated[
     bool | None,
-    _option(
-        "For WordNet baselines, ignore a meaning that both words share, as Berlitz et al. did.",
-        "",
-        None,
+    flag(
         "--skip-shared-synsets",
+        "For WordNet baselines, ignore a meaning that both words share, as Berlitz et al. did.",
     ),
 ]
 
@@ -67,7 +65,7 @@ SkipSharedSynsets = Annotated[
 def given(context: Context) -> dict[str, Any]:
     """The arguments that have a value. The API takes them under the same names."""
     return {
-        name: value
-        for name, value in context.params.items()
-        if value not in (None, (), []) and name != "as_json"
+        name: each
+        for name, each in context.params.items()
+        if each not in (None, (), []) and name != "as_json"
     }

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, Context
 
 import wordkiln
 from wordkiln.cli import display, options
+from wordkiln.cli.options import flag, value
 from wordkiln.cli.relations_tables import show_scores, show_targets
 from wordkiln.errors import SettingsError
 from wordkiln.models.relations.method_table import (
@@ -17,7 +18,6 @@ from wordkiln.models.relations.method_table import (
 from wordkiln.models.relations.options import MIN_PROBABILITY, RelationOptions
 
 if TYPE_CHECKING:
-    from wordkiln.models.relations.fit import RelationFit
     from wordkiln.models.vectors import Vectors
 
 _TESTING = "1. Test the methods (the default)"
@@ -43,14 +43,6 @@ _LIKE_VECTO_HELP = (
 )
 
 
-def _value(text: str, metavar: str, panel: str | None = None) -> Any:
-    return Option(help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
-
-
-def _flag(name: str, text: str, panel: str) -> Any:
-    return Option(name, help=text, rich_help_panel=panel)
-
-
 def relations(
     context: Context,
     vectors: Annotated[
@@ -58,64 +50,62 @@ def relations(
     ],
     top: Annotated[
         int,
-        _value(
-            f"How many answers to list, and the k of precision at k (default {RelationOptions.top}).", "K"
-        ),
+        value(f"How many answers to list, and the k of precision at k (default {RelationOptions.top}).", "K"),
     ] = RelationOptions.top,
     lang: options.ModelLang = None,
     as_json: options.AsJson = False,
     questions: Annotated[
         list[str] | None,
-        _value(
+        value(
             "bats, or a file or folder like it (default: drawn from WordNet). Repeatable.", "PATH", _TESTING
         ),
     ] = None,
     sample: Annotated[
         int | None,
-        _value(
+        value(
             f"How many questions to draw for each relation (default {RelationOptions.sample}).", "N", _TESTING
         ),
     ] = None,
     details: Annotated[
         bool,
-        _flag("--details", "Also show 95% intervals, precision at k and mean reciprocal rank.", _TESTING),
+        flag("--details", "Also show 95% intervals, precision at k and mean reciprocal rank.", _TESTING),
     ] = False,
-    answers: Annotated[bool, _flag("--answers", "Show each question's answers.", _TESTING)] = False,
+    answers: Annotated[bool, flag("--answers", "Show each question's answers.", _TESTING)] = False,
     word: Annotated[
         list[str] | None,
-        _value("List this word's likely hypernyms, synonyms and so on. Repeatable.", "WORD", _ASKING),
+        value("List this word's likely hypernyms, synonyms and so on. Repeatable.", "WORD", _ASKING),
     ] = None,
     min_probability: Annotated[
         float | None,
-        _value(
+        value(
             f"Give no answer if the best is less likely than this (default {MIN_PROBABILITY}).", "P", _ASKING
         ),
     ] = None,
-    fit: Annotated[Path | None, _value("Answer from a fit that --save wrote.", "DIR", _ASKING)] = None,
-    save: Annotated[Path | None, _value("Save the fit in this folder.", "DIR", _WRITING)] = None,
+    fit: Annotated[Path | None, value("Answer from a fit that --save wrote.", "DIR", _ASKING)] = None,
+    save: Annotated[Path | None, value("Save the fit in this folder.", "DIR", _WRITING)] = None,
     figures: Annotated[
-        Path | None, _value("Draw the relations as SVG files in this folder.", "DIR", _WRITING)
+        Path | None, value("Draw the relations as SVG files in this folder.", "DIR", _WRITING)
     ] = None,
-    force: Annotated[bool, _flag("--force", "Replace an earlier fit or figures.", _WRITING)] = False,
-    method: Annotated[list[str] | None, _value(_METHOD_HELP, "NAME", _FITTING)] = None,
+    force: Annotated[bool, flag("--force", "Replace an earlier fit or figures.", _WRITING)] = False,
+    method: Annotated[list[str] | None, value(_METHOD_HELP, "NAME", _FITTING)] = None,
     relation: Annotated[
-        list[str] | None, _value("Only this relation, such as hypernym. Repeatable.", "NAME", _FITTING)
+        list[str] | None, value("Only this relation, such as hypernym. Repeatable.", "NAME", _FITTING)
     ] = None,
     pairs: Annotated[
         list[str] | None,
-        _value("Learn your own relation from a file of word pairs. Repeatable.", "PATH", _FITTING),
+        value("Learn your own relation from a file of word pairs. Repeatable.", "PATH", _FITTING),
     ] = None,
     transitive: Annotated[
-        bool, _flag("--transitive", "Count indirect hypernyms and hyponyms too.", _FITTING)
+        bool, flag("--transitive", "Count indirect hypernyms and hyponyms too.", _FITTING)
     ] = False,
-    candidates: Annotated[str | None, _value(_CANDIDATES_HELP, "WORDS", _FITTING)] = None,
+    candidates: Annotated[str | None, value(_CANDIDATES_HELP, "WORDS", _FITTING)] = None,
     seed: Annotated[
-        int | None, _value(f"The random seed (default {RelationOptions.seed}).", "N", _FITTING)
+        int | None, value(f"The random seed (default {RelationOptions.seed}).", "N", _FITTING)
     ] = None,
-    like_vecto: Annotated[bool, _flag("--like-vecto", _LIKE_VECTO_HELP, _REPLICATING)] = False,
+    like_vecto: Annotated[bool, flag("--like-vecto", _LIKE_VECTO_HELP, _REPLICATING)] = False,
     train: Annotated[
         str | None,
-        _value(_TRAIN_HELP, "SOURCE", _REPLICATING),
+        value(_TRAIN_HELP, "SOURCE", _REPLICATING),
     ] = None,
 ) -> None:
     """Learn WordNet's relations, such as hypernym (poodle, dog), from vectors.
@@ -131,9 +121,7 @@ def relations(
 
     def given(*names: str) -> dict[str, Any]:
         values = {name: context.params[name] for name in names}
-        return {
-            name: value for name, value in values.items() if value is not False and value not in (None, ())
-        }
+        return {name: each for name, each in values.items() if each is not False and each not in (None, ())}
 
     fitting, testing = given(*_FOR_FITTING), given(*_FOR_TESTING)
     if fit and (not word or save or figures or testing or fitting.keys() - {"relation"}):
@@ -177,14 +165,19 @@ def relations(
     if save:
         written.append(save)
     if word:
-        found = _ask(
-            fitted,
-            word,
-            relation,
-            method,
-            top,
-            MIN_PROBABILITY if min_probability is None else min_probability,
-        )
+        least = MIN_PROBABILITY if min_probability is None else min_probability
+        found = [
+            {
+                "word": each,
+                "method": name,
+                "relation": asked,
+                "targets": fitted.targets(each, asked, name, top, least),
+                "probabilities": fitted.gives_probabilities(name),
+            }
+            for each in word
+            for name in method_names(method or fitted.methods[:1])
+            for asked in relation or fitted.relations
+        ]
         if as_json:
             display.show_json(found)
         else:
@@ -220,25 +213,3 @@ def _known_words(words: list[str], model: "Vectors", source: str) -> list[str]:
             raise SettingsError(f"{message} Ask about other words.")
         log.warning("%s", message)
     return known
-
-
-def _ask(
-    fit: "RelationFit",
-    words: list[str],
-    relations: list[str] | None,
-    methods: list[str] | None,
-    top: int,
-    min_probability: float,
-) -> list[dict[str, Any]]:
-    return [
-        {
-            "word": word,
-            "method": method,
-            "relation": name,
-            "targets": fit.targets(word, name, method, top, min_probability),
-            "probabilities": fit.gives_probabilities(method),
-        }
-        for word in words
-        for method in method_names(methods or fit.methods[:1])
-        for name in relations or fit.relations
-    ]
