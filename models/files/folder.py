@@ -65,7 +65,7 @@ class _Lemmas(BaseModel):
     own_words: list[str]
 
 
-class _Corpus(BaseModel):
+class CorpusFacts(BaseModel):
     lang: str | None = None
     recipe: str | None = None
 
@@ -88,7 +88,7 @@ class _Description(BaseModel):
     rule: _Rule | None = None
     answers_for_forms: bool = False
     subwords: _Hashing | None = None
-    corpus: _Corpus = _Corpus()
+    corpus: CorpusFacts = CorpusFacts()
     training: _Training = _Training()
     losses: list[float | None] = []
     seconds: float = 0

@@ -11,18 +11,15 @@ from wordkiln.progress import log
 
 from ..marks import REFINED, Source, mark_of
 from .damage import damage_named, read_description
+from .folder import CorpusFacts
 
 _VERSION_KEY, _VERSION = "wordkiln_refined", 1
-
-
-class _Corpus(BaseModel):
-    lang: str | None = None
 
 
 class _Sidecar(BaseModel):
     wordkiln_refined: PositiveInt
     refined: list[Source]
-    corpus: _Corpus = _Corpus()
+    corpus: CorpusFacts = CorpusFacts()
 
 
 def read_sidecar(vector_file: Path) -> dict[str, Any]:

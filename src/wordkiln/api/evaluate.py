@@ -8,8 +8,10 @@ from wordkiln.api.sources import Source, files_of, language_of, listed, named, o
 from wordkiln.errors import SettingsError
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS, analogy_method_names
 from wordkiln.models.evaluation.baselines import Baseline, open_baseline
+from wordkiln.models.evaluation.look_up import common_words
 from wordkiln.models.evaluation.results import Evaluation, compare, measure, words_to_show
 from wordkiln.models.evaluation.suite import Suite
+from wordkiln.models.evaluation.summary import summarize
 from wordkiln.models.evaluation.wordnet_similarity import PREFIX
 from wordkiln.models.vectors import Vectors
 from wordkiln.resources.benchmarks import default_benchmarks
@@ -54,7 +56,6 @@ def evaluate(
     needs_language = not benchmarks or wordnets or report
     suite = Suite(language_of(sources.values(), lang) if needs_language else "")
     if report:
-        from wordkiln.models.evaluation.look_up import common_words
         from wordkiln.reporting.files import ReportFiles
 
         inputs = [*files_of(sources.values()), *map(Path, benchmarks)]
@@ -101,8 +102,6 @@ def evaluate(
         del model
     evaluation = compare(suite, by_model)
     if report:
-        from wordkiln.models.evaluation.summary import summarize
-
         results = summarize(suite, by_model, evaluation, load=lambda name: opened(sources[name], limit))
         results["paths"] = {name: _path_from(files.page, source) for name, source in sources.items()}
         options = {"limit": limit, "skip-shared-synsets": skip_shared_synsets or None}

@@ -11,6 +11,7 @@ from wordkiln.models.files.storage import check_vectors_output, provenance_of, s
 from wordkiln.models.marks import REFINED, sources_of
 from wordkiln.models.refining.hold_out import HoldOut, read_hold_outs
 from wordkiln.models.refining.lexicons import LexiconSource, is_wordnet, refine_with_lexicons
+from wordkiln.models.refining.teacher import teach
 from wordkiln.models.relations.options import RelationOptions
 from wordkiln.models.relations.scoring import RELATIONS, drawn_words
 from wordkiln.models.vectors import Vectors
@@ -87,7 +88,6 @@ def refine(
 
 
 def _taught(model: Vectors, teacher: str | Path | Vectors) -> tuple[Vectors, dict[str, Any]]:
-    from wordkiln.models.refining.teacher import teach
 
     record: dict[str, Any] = {"teacher": _name_of(teacher)}
     if is_encoder(teacher):
