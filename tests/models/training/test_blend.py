@@ -3,11 +3,10 @@ import shutil
 from collections import Counter
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from clusters import RELEASED, TINY
-from helpers import command
+from helpers import command, conllu_of
 from scipy.sparse import csr_array, random_array
 
 import wordkiln
@@ -19,7 +18,6 @@ from wordkiln.models.training.blend.progress import BlendProgress
 from wordkiln.models.training.blend.sparse import product, right_singular_vectors
 from wordkiln.models.training.blend.spelling import spelling_vectors
 from wordkiln.models.whitening import fit_whitening
-from wordkiln.pipeline.counting.lemma_counts import count_lemmas
 from wordkiln.progress import Advance
 
 TOPICS, WORDS_PER_TOPIC = 12, 10
@@ -50,16 +48,18 @@ def test_progress_weighs_steps_by_effort_and_knows_what_checkpoints_spared():
     assert [(each.share, each.resumed_at) for each in seen] == [(0, 0), (0.4, 0.2), (0.4, 0.2), (0.7, 0.2)]
 
 
-def test_parses_without_lemmas_give_no_lemma_counts(tmp_path):
-    def word_ids(forms):
-        return forms.ids
-
-    pq.write_table(pa.table({"form": ["dogs", "dogs"]}), tmp_path / "bare")
-    pq.write_table(pa.table({"form": ["dogs", "dogs"], "lemma": ["dog", "dog"]}), tmp_path / "whole")
-    assert not len(count_lemmas(tmp_path / "bare", word_ids))
-    assert count_lemmas(tmp_path / "whole", word_ids).to_pylist() == [
-        {"word_id": 0, "lemma": "dog", "count": 2}
-    ]
+def test_parses_without_lemmas_give_no_lemma_counts(tmp_path, scheduler):
+    sentences = conllu_of("dogs/2/nsubj bark/0/root") * 6
+    for name, text, expected in [
+        ("bare", sentences, []),
+        ("whole", sentences.replace("dogs\t_", "dogs\tdog"), [("dog", 6)]),
+    ]:
+        (tmp_path / f"{name}.conllu").write_text(text)
+        run = wordkiln.run(
+            tmp_path / f"{name}.conllu", tmp_path / name, until="contexts", scheduler=scheduler
+        )
+        counts = pq.read_table(run.folder / "lemmas" / "lemmas.parquet").to_pylist()
+        assert [(row["lemma"], row["count"]) for row in counts] == expected
 
 
 def test_singular_vectors_are_numpys():
