@@ -134,9 +134,6 @@ class _Run:
             for work in self._work.values():
                 work.prepare()
             for work in self._planned:
-                if work.products_to_make():
-                    self._driver.modules_to_import += work.slow_imports
-            for work in self._planned:
                 self._run_stage(work)
             self._watch.begin(REPORT)
             finish(self._catalog)

@@ -50,15 +50,12 @@ class Dispatch:
     def results(self, jobs: Iterable[Job]) -> Iterator[list[Result]]:
         """The results that have come since the last, a few times a second at least.
 
-        The busier the cluster, the more of them share one write of the ledger. While none has come,
-        the driver uses its spare time.
+        The busier the cluster, the more of them share one write of the ledger.
         """
         fresh = iter(jobs)
         try:
             while self._top_up(fresh):
-                has_worked = self._finished.queue.empty() and self._driver.use_spare_time()
-                futures = self._ended(patience=0 if has_worked else _TICK_SECONDS)
-                ended = [(self._take_back(f), value) for f, value in futures if f in self._running]
+                ended = [(self._take_back(f), value) for f, value in self._ended() if f in self._running]
                 yield [value for _, value in ended if isinstance(value, Result)]
                 for job, value in ended:
                     if not isinstance(value, Result):
@@ -67,9 +64,9 @@ class Dispatch:
             for future in self._running:
                 future.release()
 
-    def _ended(self, patience: float) -> Iterator[tuple[Any, Any]]:
+    def _ended(self) -> Iterator[tuple[Any, Any]]:
         with suppress(queue.Empty):
-            yield self._finished.queue.get(timeout=patience)
+            yield self._finished.queue.get(timeout=_TICK_SECONDS)
             while True:
                 yield self._finished.queue.get_nowait()
 

@@ -1,8 +1,7 @@
 """What every stage of a run works with."""
 
-import importlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from wordkiln.formats.manifest import Manifest, ParserIdentity
@@ -30,8 +29,6 @@ class Driver:
     located_parser: ParserIdentity | None = None
     # Only a whole run has one, and so a live page.
     watch: Watch | None = None
-    # What later stages will need, for when the driver has nothing else to do.
-    modules_to_import: list[str] = field(default_factory=list)
     _is_announced: bool = False
 
     @property
@@ -57,13 +54,6 @@ class Driver:
 
     def check_inputs(self) -> None:
         """Called when a job has failed, to raise a better error. Nothing else changes a run's own inputs."""
-
-    def use_spare_time(self) -> bool:
-        """Do a little of what later stages need, and say whether there was anything."""
-        if not self.modules_to_import:
-            return False
-        importlib.import_module(self.modules_to_import.pop(0))
-        return True
 
     def show_losses(self, model: str, losses: Sequence[float | None]) -> None:
         """Those of a model that is trained already."""

@@ -13,9 +13,6 @@ if TYPE_CHECKING:
 
 
 class StageWork:
-    # Modules that the driver will need for this stage. It imports them while it waits for earlier ones.
-    slow_imports: tuple[str, ...] = ()
-
     def __init__(self, stage: str, driver: "Driver") -> None:
         self.stage, self.driver = stage, driver
         self.folder, self.manifest = driver.folder, driver.manifest

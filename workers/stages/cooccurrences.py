@@ -27,8 +27,6 @@ class _Words(NamedTuple):
 
 
 class Cooccurrences(StageWork):
-    slow_imports = ("wordkiln.models.training.cooccurrence",)
-
     def make(self, run: "StageRun", product: Product) -> None:
         from wordkiln.models.training import cooccurrence
         from wordkiln.models.training.corpus import IdFile

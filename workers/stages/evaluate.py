@@ -34,8 +34,6 @@ if TYPE_CHECKING:
 class Evaluate(StageWork):
     """Every run loads this file, so what only an evaluation needs is imported late."""
 
-    slow_imports = ("wordkiln.models.evaluation.results", "wordkiln.models.relations.figures")
-
     def products_to_make(self) -> list[Product]:
         """Always, since a benchmark may have been edited or become available. Its jobs notice if not."""
         return self.catalog.products_of(self.stage)

@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 
 
 class Train(StageWork):
-    slow_imports = ("wordkiln.models.training.trainer", "wordkiln.workers.tasks.train_model")
-
     def check(self, products: list[Product]) -> None:
         left = [model for model in products if not self._trained_already(model)]
         if not self._may_spread(left):
