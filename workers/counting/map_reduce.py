@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyarrow.parquet as pq
 
@@ -16,9 +15,7 @@ from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.counting import counters
 
 from ..engine.jobs import Job, Outcome
-
-if TYPE_CHECKING:
-    from ..engine.stage_run import StageRun
+from ..engine.stage_run import StageRun
 
 _MAPS_PER_PARTITION = 4
 _MAX_PARTITIONS = 256
@@ -31,7 +28,7 @@ Reducer = Callable[[list[Path], int, Path], Outcome]
 
 
 class MapReduce:
-    def __init__(self, run: "StageRun", shards: list[str], counts: CountsFolder, key: str) -> None:
+    def __init__(self, run: StageRun, shards: list[str], counts: CountsFolder, key: str) -> None:
         self._run, self._counts, self._key = run, counts, key
         self.groups = [
             shards[first : first + SHARDS_PER_ID_FILE] for first in range(0, len(shards), SHARDS_PER_ID_FILE)

@@ -1,19 +1,14 @@
 """What a stage does. A subclass gives `make`, and whichever of the other steps it has a use for."""
 
-from typing import TYPE_CHECKING
-
 from wordkiln.formats.atomic import remove
 
 from ..graph.products import Product
-
-if TYPE_CHECKING:
-    # Workers import a stage's file for its tasks, and have no use for the driver's side.
-    from .driver import Driver
-    from .stage_run import StageRun
+from .driver import Driver
+from .stage_run import StageRun
 
 
 class StageWork:
-    def __init__(self, stage: str, driver: "Driver") -> None:
+    def __init__(self, stage: str, driver: Driver) -> None:
         self.stage, self.driver = stage, driver
         self.folder, self.manifest = driver.folder, driver.manifest
         self.catalog, self.ledger = driver.catalog, driver.ledger
@@ -30,14 +25,14 @@ class StageWork:
     def prepare(self) -> None:
         """Runs once the folder has been changed to the new plan, before the first stage does."""
 
-    def make_all(self, run: "StageRun", products: list[Product]) -> None:
+    def make_all(self, run: StageRun, products: list[Product]) -> None:
         for product in products:
             run.start_product(product)
             self.make(run, product)
             run.finish_product()
         remove(self.folder.unfinished(self.stage))
 
-    def make(self, run: "StageRun", product: Product) -> None:
+    def make(self, run: StageRun, product: Product) -> None:
         """Run the jobs that write the product's files."""
         raise NotImplementedError
 

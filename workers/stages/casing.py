@@ -1,7 +1,6 @@
 """The casing stage, for `--keep-case`: which words owe their capital to opening a sentence."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wordkiln.formats.array_files import write_table
 from wordkiln.pipeline.counting import counters
@@ -10,15 +9,13 @@ from wordkiln.pipeline.text import casing
 from ..counting.word_source import WordSource
 from ..counting.word_tally import tally_words
 from ..engine.jobs import Outcome
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import Product
 
-if TYPE_CHECKING:
-    from ..engine.stage_run import StageRun
-
 
 class Casing(StageWork):
-    def make(self, run: "StageRun", product: Product) -> None:
+    def make(self, run: StageRun, product: Product) -> None:
         tally_words(self, run, product, count_cases, keep_openers, self.folder.casing)
 
 

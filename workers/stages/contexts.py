@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,17 +16,15 @@ from wordkiln.progress import log
 
 from ..counting.map_reduce import MapReduce, keep_frequent
 from ..counting.word_source import WordSource
+from ..engine.driver import Driver
 from ..engine.jobs import Outcome, loaded
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import Product
 
-if TYPE_CHECKING:
-    from ..engine.driver import Driver
-    from ..engine.stage_run import StageRun
-
 
 class Contexts(StageWork):
-    def __init__(self, stage: str, driver: "Driver") -> None:
+    def __init__(self, stage: str, driver: Driver) -> None:
         super().__init__(stage, driver)
         self._checked: set[str] = set()
 
@@ -40,7 +37,7 @@ class Contexts(StageWork):
                 shards = [Shard(self.folder, shard.name) for shard in parses.jobs]
                 _require_fit(shards, PairSettings.of(product.settings))
 
-    def make(self, run: "StageRun", product: Product) -> None:
+    def make(self, run: StageRun, product: Product) -> None:
         names = [shard.name for shard in self.catalog.jobs(product.reads[0])]
         counts, key = self.folder.counts(product.name), self.catalog.key(product)
         settings = PairSettings.of(product.settings)

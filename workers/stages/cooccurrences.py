@@ -3,22 +3,21 @@
 import shutil
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from wordkiln.formats.array_files import read_table
 from wordkiln.formats.atomic import published
+from wordkiln.models.training import cooccurrence
+from wordkiln.models.training.corpus import IdFile
+from wordkiln.models.training.learner import Chunk
 
 from ..counting.map_reduce import tidy_counts
 from ..engine.jobs import Job, Outcome
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import Product
-
-if TYPE_CHECKING:
-    from wordkiln.models.training.learner import Chunk
-
-    from ..engine.stage_run import StageRun
 
 
 class _Words(NamedTuple):
@@ -27,10 +26,7 @@ class _Words(NamedTuple):
 
 
 class Cooccurrences(StageWork):
-    def make(self, run: "StageRun", product: Product) -> None:
-        from wordkiln.models.training import cooccurrence
-        from wordkiln.models.training.corpus import IdFile
-
+    def make(self, run: StageRun, product: Product) -> None:
         source, counts = self.folder.counts(product.reads[0]), self.folder.counts(product.name)
         window, key = product.settings["window"], self.catalog.key(product)
         chunks, partitions = cooccurrence.plan(list(map(IdFile.of_array, source.id_files())), window)
@@ -61,9 +57,7 @@ class Cooccurrences(StageWork):
         tidy_counts(counts, sums)
 
 
-def count_chunk(chunk: "Chunk", words: _Words, window: int, partitions: int, path: Path) -> Outcome:
-    from wordkiln.models.training import cooccurrence
-
+def count_chunk(chunk: Chunk, words: _Words, window: int, partitions: int, path: Path) -> Outcome:
     rows = None
     if words.kept < words.counted:
         rows = np.arange(words.counted, dtype=np.int32)
@@ -73,8 +67,6 @@ def count_chunk(chunk: "Chunk", words: _Words, window: int, partitions: int, pat
 
 
 def sum_partition(maps: list[Path], partition: int, path: Path) -> Outcome:
-    from wordkiln.models.training import cooccurrence
-
     return Outcome([path], {"records": cooccurrence.sum_partition(maps, partition, path)})
 
 

@@ -3,7 +3,6 @@
 from functools import partial
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,13 +16,11 @@ from wordkiln.pipeline.counting import duplicates
 from wordkiln.pipeline.tally import DUPLICATE_TOKENS, DUPLICATES
 
 from ..engine.jobs import Job, Outcome
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.job_keys import dedupe_keys
 from ..graph.products import Product
 from ..tasks.split_shard import write_shard
-
-if TYPE_CHECKING:
-    from ..engine.stage_run import StageRun
 
 _SHARDS_PER_MAP = 8
 # A reduce job holds 24 bytes for each, and a sorted copy.
@@ -31,7 +28,7 @@ _SENTENCES_PER_PARTITION = 2_000_000
 
 
 class Dedupe(StageWork):
-    def make(self, run: "StageRun", product: Product) -> None:
+    def make(self, run: StageRun, product: Product) -> None:
         split = self.catalog.jobs("split")
         keys = dedupe_keys(split)
         run.expect(len(keys))
@@ -46,7 +43,7 @@ class Dedupe(StageWork):
 
         run.run(list(map(job, left)))
 
-    def _find_duplicates(self, run: "StageRun", split: list[JobRecord], product_key: str) -> list[Path]:
+    def _find_duplicates(self, run: StageRun, split: list[JobRecord], product_key: str) -> list[Path]:
         """Hash the shards and reduce by partition. Returns each partition's file of duplicates."""
         files = [self.folder.before_dedupe.sentences(shard.name) for shard in split]
         groups = [files[first : first + _SHARDS_PER_MAP] for first in range(0, len(files), _SHARDS_PER_MAP)]

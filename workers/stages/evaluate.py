@@ -5,10 +5,15 @@ import shutil
 from dataclasses import asdict
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wordkiln.formats.atomic import move, published, remove, write_json
 from wordkiln.formats.fingerprints import fingerprint
+from wordkiln.models.evaluation.baselines import Baseline, open_baseline
+from wordkiln.models.evaluation.look_up import common_words
+from wordkiln.models.evaluation.results import Measurements, compare, measure, words_to_show
+from wordkiln.models.evaluation.suite import Suite
+from wordkiln.models.evaluation.summary import summarize
+from wordkiln.models.evaluation.wordnet_similarity import fetch_baseline
 from wordkiln.models.files.storage import load_vectors
 from wordkiln.models.relations.method_table import method_names
 from wordkiln.models.relations.pair_files import pair_files
@@ -20,27 +25,18 @@ from wordkiln.resources.parsers import no_parser
 from wordkiln.settings.base import listed
 
 from ..engine.jobs import Job, Outcome
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import Product, left_out
 from ..state import superseded
 
-if TYPE_CHECKING:
-    from wordkiln.models.evaluation.baselines import Baseline
-    from wordkiln.models.evaluation.suite import Suite
-
-    from ..engine.stage_run import StageRun
-
 
 class Evaluate(StageWork):
-    """Every run loads this file, so what only an evaluation needs is imported late."""
-
     def products_to_make(self) -> list[Product]:
         """Always, since a benchmark may have been edited or become available. Its jobs notice if not."""
         return self.catalog.products_of(self.stage)
 
     def check(self, products: list[Product]) -> None:
-        from wordkiln.models.evaluation.wordnet_similarity import fetch_baseline
-
         method_names(self.manifest.settings.method)
         # Asking for the suite fetches and reads it.
         if self._suite.lexicon and not all(map(is_encoder, self.manifest.settings.baseline)):
@@ -58,10 +54,7 @@ class Evaluate(StageWork):
                     with published(self._kept_copy(path) / file.relative_to(path)) as draft:
                         shutil.copyfile(file, draft)
 
-    def make(self, run: "StageRun", product: Product) -> None:
-        from wordkiln.models.evaluation.look_up import common_words
-        from wordkiln.models.evaluation.results import words_to_show
-
+    def make(self, run: StageRun, product: Product) -> None:
         settings, suite = self.manifest.settings, self._suite
         models = {name: self.catalog.jobs(name)[0].files for name in product.reads}
         words = words_to_show(self._load(product.reads[0]), settings.lang)
@@ -97,10 +90,8 @@ class Evaluate(StageWork):
             log.info("The earlier report is kept in %s.", place)
 
     @cached_property
-    def _suite(self) -> "Suite":
+    def _suite(self) -> Suite:
         """Being offline only leaves a gap in it."""
-        from wordkiln.models.evaluation.suite import Suite
-
         settings = self.manifest.settings
         suite, names = Suite(settings.lang), settings.benchmark or default_benchmarks(settings.lang)
         suite.add_benchmarks(map(self._located, names), must_fetch=False)
@@ -113,9 +104,6 @@ class Evaluate(StageWork):
         return suite
 
     def _measure(self, name: str, words: list[str]) -> Outcome:
-        from wordkiln.models.evaluation.baselines import open_baseline
-        from wordkiln.models.evaluation.results import measure
-
         settings = self.manifest.settings
         model: Vectors | Baseline
         if name in settings.baseline:
@@ -127,9 +115,6 @@ class Evaluate(StageWork):
         return Outcome([self._measurements(name)])
 
     def _compare(self, names: list[str]) -> Outcome:
-        from wordkiln.models.evaluation.results import Measurements, compare
-        from wordkiln.models.evaluation.summary import summarize
-
         by_model = {name: Measurements(**json.loads(self._measurements(name).read_bytes())) for name in names}
         results = summarize(self._suite, by_model, compare(self._suite, by_model), self._load)
         # A page of other results must not outlast them. The run ends by writing one if there is none.

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,17 +17,15 @@ from ..counting.map_reduce import keep_frequent
 from ..counting.word_source import WordSource
 from ..counting.word_tally import tally_words
 from ..engine.jobs import Outcome
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import Product
-
-if TYPE_CHECKING:
-    from ..engine.stage_run import StageRun
 
 
 class Lemmas(StageWork):
     """The lemmas that the parser gave each word of the vocabulary."""
 
-    def make(self, run: "StageRun", product: Product) -> None:
+    def make(self, run: StageRun, product: Product) -> None:
         count = partial(_count, _lemmas_of_words, "lemma")
         tally_words(self, run, product, count, partial(keep_frequent, 1), self.folder.lemmas)
 
@@ -36,7 +33,7 @@ class Lemmas(StageWork):
 class Forms(StageWork):
     """The forms that each lemma of the vocabulary stood for, so that its models answer for them."""
 
-    def make(self, run: "StageRun", product: Product) -> None:
+    def make(self, run: StageRun, product: Product) -> None:
         count = partial(_count, _forms_of_words, "form")
         tally_words(self, run, product, count, partial(keep_frequent, 1), self.folder.forms)
 

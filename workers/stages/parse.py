@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wordkiln.errors import RunFolderError
 from wordkiln.formats import shard_files
@@ -13,15 +12,13 @@ from wordkiln.resources.parsers import identify_parser
 
 from ..engine.jobs import Job
 from ..engine.parse_checkpoint import ParseCheckpoint, forget_failures
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.job_keys import parse_keys
 from ..graph.products import Product
 from ..planning import has_parses, parser_changes, refusal
 from ..state.recovery import SALVAGE_PARSES
 from ..tasks import parse_shard
-
-if TYPE_CHECKING:
-    from ..engine.stage_run import StageRun
 
 # A parser that fails on this many sentences from all over the corpus, each alone, is broken.
 _PROBES = 6
@@ -55,7 +52,7 @@ class Parse(StageWork):
         remove(self.folder.all_parses)
         remove(self.folder.unfinished(self.stage))
 
-    def make(self, run: "StageRun", product: Product) -> None:
+    def make(self, run: StageRun, product: Product) -> None:
         split = self.catalog.jobs(self.manifest.text_stage)
         keys = parse_keys(self.manifest, split)
         recorded = {job.name for job in self.ledger.records(self.stage)}
@@ -111,7 +108,7 @@ class Parse(StageWork):
             self.driver.located_parser = parser
         return self.driver.located_parser
 
-    def _require_every_sentence(self, run: "StageRun") -> None:
+    def _require_every_sentence(self, run: StageRun) -> None:
         kept = sum(job.counts.get("sentences", 0) for job in self.catalog.jobs(self.manifest.text_stage))
         parsed = sum(job.counts.get("sentences", 0) for job in run.records.values())
         quarantined = sum(entry.shard in run.records for entry in self.ledger.quarantine())

@@ -2,7 +2,6 @@
 
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wordkiln.errors import InputError
 from wordkiln.formats.array_files import read_table, write_table
@@ -17,11 +16,9 @@ from wordkiln.progress import log
 
 from ..counting.map_reduce import MapReduce, keep_frequent
 from ..engine.jobs import Job, Outcome, loaded
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import AUTO_PHRASES, Product
-
-if TYPE_CHECKING:
-    from ..engine.stage_run import StageRun
 
 # Words that met once are no phrase, whatever `--min-count` is.
 _LEAST_COUNT = 2
@@ -47,20 +44,20 @@ class Phrases(StageWork):
             self.catalog.withdraw(self.stage)
             write_text(self._kept_list, self._given_list)
 
-    def make(self, run: "StageRun", product: Product) -> None:
+    def make(self, run: StageRun, product: Product) -> None:
         if self._list_path:
             self._from_list(run, product)
         else:
             self._from_corpus(run, product)
         log.info("phrases: %s to look for", f"{run.records[_LAST_JOB].counts.get('phrases', 0):,}")
 
-    def _from_list(self, run: "StageRun", product: Product) -> None:
+    def _from_list(self, run: StageRun, product: Product) -> None:
         entries = self._kept_list.read_text(encoding="utf-8").splitlines()
         write = partial(write_listed, entries, WordSettings.of(product.settings), self.folder.phrases)
         run.expect(1)
         run.run_here(Job(_LAST_JOB, fingerprint(self.catalog.key(product), entries), write))
 
-    def _from_corpus(self, run: "StageRun", product: Product) -> None:
+    def _from_corpus(self, run: StageRun, product: Product) -> None:
         counts, key = self.folder.counts(product.name), self.catalog.key(product)
         uses_parses = product.settings["uses_parses"]
         min_count = max(product.settings["min_count"], _LEAST_COUNT)

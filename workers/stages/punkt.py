@@ -3,7 +3,6 @@
 import math
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wordkiln.formats.manifest import InputFile
 from wordkiln.formats.run_folder import RunFolder
@@ -13,13 +12,11 @@ from wordkiln.settings import Reading
 
 from ..engine import watchdog
 from ..engine.jobs import LOADING_SECONDS, Job, Outcome
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.job_keys import punkt_key
 from ..graph.products import Product
 from .split import require_unchanged
-
-if TYPE_CHECKING:
-    from ..engine.stage_run import StageRun
 
 _JOB = "parameters"
 
@@ -31,7 +28,7 @@ class Punkt(StageWork):
         if self.manifest.settings.punkt == "pretrained":
             self._pretrained = find_punkt_tab(self.manifest.settings.lang)
 
-    def make(self, run: "StageRun", product: Product) -> None:
+    def make(self, run: StageRun, product: Product) -> None:
         manifest, key = self.manifest, punkt_key(self.manifest)
         run.expect(1)
         if run.reuse(_JOB, key):

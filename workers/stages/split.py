@@ -6,7 +6,6 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wordkiln.compute.machine import usable_cores
 from wordkiln.compute.threads import interleaved
@@ -27,17 +26,15 @@ from wordkiln.pipeline.inputs.stored_texts import where_stored
 from wordkiln.resources.requirements import require_tokenizer
 
 from ..engine.bundles import bundle_size, bundled
+from ..engine.driver import Driver
 from ..engine.jobs import Job
 from ..engine.spool import spool, spool_bytes
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.job_keys import shard_name, source_key, splitter_key
 from ..graph.products import Product
 from ..tasks import split_shard
 from ..tasks.split_shard import ShardInput
-
-if TYPE_CHECKING:
-    from ..engine.driver import Driver
-    from ..engine.stage_run import StageRun
 
 _CHECKED_INPUTS = 20
 # Even bz2 is read several times as fast as it is split, so a few files at a time keep all cores busy.
@@ -70,7 +67,7 @@ class Split(StageWork):
         remove(self.folder.before_dedupe.root)
         self.ledger.note(**{_SHARDS_OF_LARGE_FILES: {}})
 
-    def make(self, run: "StageRun", product: Product) -> None:
+    def make(self, run: StageRun, product: Product) -> None:
         jobs = _SplitJobs(self.driver, run)
         try:
             with closing(jobs.unfinished()) as unfinished:
@@ -89,7 +86,7 @@ class Split(StageWork):
 class _SplitJobs:
     """A worker reads small files itself. The driver finds where the blocks of a large one lie."""
 
-    def __init__(self, driver: "Driver", run: "StageRun") -> None:
+    def __init__(self, driver: Driver, run: StageRun) -> None:
         self._driver, self._run, self._manifest = driver, run, driver.manifest
         self._reading = self._manifest.reading
         punkt = None if self._manifest.parsed_input else driver.catalog.jobs("punkt")[0]

@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wordkiln.compute.machine import free_memory
 from wordkiln.formats.array_files import read_table
@@ -18,12 +17,11 @@ from wordkiln.progress import log
 from wordkiln.settings import ModelSettings
 
 from ..engine.jobs import Job
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import Product
 from ..state import superseded
-
-if TYPE_CHECKING:
-    from ..engine.stage_run import StageRun
+from ..tasks.train_model import TrainingTask
 
 
 class Train(StageWork):
@@ -36,7 +34,7 @@ class Train(StageWork):
     def discard(self) -> None:
         """Each model is a product of its own, and a checkpoint's key has the stage's version."""
 
-    def make_all(self, run: "StageRun", products: list[Product]) -> None:
+    def make_all(self, run: StageRun, products: list[Product]) -> None:
         self.driver.cluster.dismiss_workers()
         left = [model for model in products if not self._restore(model)]
         grid = self.catalog.products_of(self.stage)
@@ -54,7 +52,7 @@ class Train(StageWork):
         self._train(run, [model for model in left if model not in waiting])
         self._train(run, waiting)
 
-    def _train(self, run: "StageRun", left: list[Product]) -> None:
+    def _train(self, run: StageRun, left: list[Product]) -> None:
         cluster = self.driver.cluster
         sizes = {model.name: self._bytes(model) for model in left}
         room = cluster.memory_per_job(len(left)) if self._may_spread(left) else 0
@@ -166,8 +164,6 @@ class Train(StageWork):
         return next(folder.glob(f"*-{key}"), folder / f"{model.name}-{key}")
 
     def _job(self, model: Product, threads: int) -> Job:
-        from ..tasks.train_model import TrainingTask
-
         task = TrainingTask(
             folder=self.folder,
             record=self.catalog.new_record(model, jobs=[]),

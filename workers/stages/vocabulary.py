@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,11 +15,9 @@ from wordkiln.pipeline.counting import counters, ids
 from ..counting.map_reduce import MapReduce, keep_frequent
 from ..counting.word_source import WordSource
 from ..engine.jobs import Outcome
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import Product
-
-if TYPE_CHECKING:
-    from ..engine.stage_run import StageRun
 
 
 class Vocabulary(StageWork):
@@ -30,7 +27,7 @@ class Vocabulary(StageWork):
         if product.settings["lemmas"] and source and not self.catalog.damaged_file(source):
             _require_lemmas([Shard(self.folder, shard.name) for shard in source.jobs])
 
-    def make(self, run: "StageRun", product: Product) -> None:
+    def make(self, run: StageRun, product: Product) -> None:
         counts, key = self.folder.counts(product.name), self.catalog.key(product)
         source = WordSource(self.folder, WordSettings.of(product.settings), key)
         names = [shard.name for shard in self.catalog.jobs(product.reads[0])]
