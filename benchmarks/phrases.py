@@ -57,7 +57,7 @@ def by_wordkiln(reader: WordReader, shards: list[str], uses_parses: bool) -> tup
             table, hashes, _ = counter.count(map(reader.trees if uses_parses else reader.tokens, group))
             counters.write_partitions(table, hashes, len(sums), path)
         for number, path in enumerate(sums):
-            counters.sum_partition(maps, number, MIN_COUNT, path)
+            counters.keep_frequent(MIN_COUNT, maps, number, path)
         counters.merge_partitions(sums, candidates)
         write_chosen(candidates, uses_parses, chosen)
         return read_table(chosen)["phrase"].to_pylist(), time.process_time() - started

@@ -57,18 +57,19 @@ def count_contexts(
     return numbered
 
 
-def sum_partition(maps: Sequence[Path], partition: int, min_count: int, path: Path) -> None:
+def keep_frequent(min_count: int, maps: Sequence[Path], partition: int, path: Path) -> None:
     kept = read_partition(maps, partition).filter(pc.field("count") >= min_count)
     write_table(path, without_dictionaries(kept))
 
 
 def read_partition(maps: Sequence[Path], partition: int) -> pa.Table:
     """Its counts, summed over all the maps."""
-    parts = []
-    for counted in maps:
-        with pq.ParquetFile(counted) as file:
-            parts.append(file.read_row_group(partition, use_threads=False))
-    return summed(parts)
+    return summed([read_row_group(counted, partition) for counted in maps])
+
+
+def read_row_group(path: Path, number: int) -> pa.Table:
+    with pq.ParquetFile(path) as file:
+        return file.read_row_group(number, use_threads=False)
 
 
 def merge_partitions(partitions: Sequence[Path], path: Path, settings: WordSettings | None = None) -> int:

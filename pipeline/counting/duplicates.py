@@ -9,13 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from wordkiln.arrays import Flags, Ints
 from wordkiln.formats.array_files import read_table, write_array
 from wordkiln.formats.atomic import published
 
-from .counters import write_partitions
+from .counters import read_row_group, write_partitions
 
 # Among ten billion sentences, two share 128 bits by chance with odds under 1 in 10^18.
 _HASH_BYTES = 16
@@ -29,7 +28,7 @@ def write_hashes(sentence_files: Sequence[Path], partitions: int, path: Path) ->
 
 def write_duplicates(hash_files: Sequence[Path], partition: int, path: Path) -> None:
     """The ids, in ascending order, of one partition's sentences that are not the first with their hash."""
-    table = pa.concat_tables(_row_group(file, partition) for file in hash_files)
+    table = pa.concat_tables(read_row_group(file, partition) for file in hash_files)
     table = table.sort_by([(name, "ascending") for name in ("high", "low", "sentence")])
     high, low, ids = (table[name].to_numpy() for name in ("high", "low", "sentence"))
     is_repeat = (high[1:] == high[:-1]) & (low[1:] == low[:-1])
@@ -55,8 +54,3 @@ def _hashed(sentence_file: Path) -> pa.Table:
     digests = b"".join(blake2b(text, digest_size=_HASH_BYTES).digest() for text in texts)
     halves = np.frombuffer(digests, "<i8")
     return pa.table({"high": halves[::2], "low": halves[1::2], "sentence": table["sentence"]})
-
-
-def _row_group(path: Path, number: int) -> pa.Table:
-    with pq.ParquetFile(path) as file:
-        return file.read_row_group(number, use_threads=False)

@@ -14,17 +14,15 @@ from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.counting import counters
 
-from ..engine.jobs import Job, Outcome
+from ..engine.jobs import Job, Outcome, Writer, file_jobs
 from ..engine.stage_run import StageRun
 
 _MAPS_PER_PARTITION = 4
 _MAX_PARTITIONS = 256
-# A task that lacks only the path to write.
-Writer = Callable[[Path], Outcome]
 # From the names of some shards, and the number of partitions, to a file of counts.
-Mapper = Callable[[list[str], int, Path], Outcome]
+Mapper = Callable[[list[str], int, Path], Outcome | None]
 # From all those files, and a partition's number, to a file of what is kept of it.
-Reducer = Callable[[list[Path], int, Path], Outcome]
+Reducer = Callable[[list[Path], int, Path], Outcome | None]
 
 
 class MapReduce:
@@ -59,9 +57,10 @@ class MapReduce:
         run, name, scratch = self._run, self._prefix + result.stem, self._counts.scratch / result.stem
         maps = [scratch / f"map-{number:06d}.parquet" for number in range(len(self.groups))]
         sums = [scratch / f"sum-{number:06d}.parquet" for number in range(self._partitions)]
-        map_jobs = self._jobs(name, [partial(count, group, len(sums)) for group in self.groups], maps)
+        mappers = [partial(count, group, len(sums)) for group in self.groups]
+        map_jobs = file_jobs(f"{name}-", self._key, mappers, maps)
         summers = [partial(reduce, maps, number) for number in range(len(sums))]
-        sum_jobs = self._jobs(name, summers, sums)
+        sum_jobs = file_jobs(f"{name}-", self._key, summers, sums)
         run.spend(job.name for job in map_jobs + sum_jobs)
         if run.reuse(name, self._key):
             run.skip(len(maps) + len(sums) - len(wanted))
@@ -84,14 +83,8 @@ class MapReduce:
         return [number for number, name in enumerate(names) if not self._run.reuse(name, self._key)]
 
     def encode(self, writers: Sequence[Writer]) -> None:
-        self._run.run(self._jobs(f"{self._prefix}ids", writers, self._id_files))
+        self._run.run(file_jobs(f"{self._prefix}ids-", self._key, writers, self._id_files))
         tidy_counts(self._counts, self._id_files)
-
-    def _jobs(self, name: str, writers: Sequence[Writer], paths: list[Path]) -> list[Job]:
-        return [
-            Job(f"{name}-{path.stem}", self._key, partial(write, path))
-            for write, path in zip(writers, paths, strict=True)
-        ]
 
 
 def tidy_counts(counts: CountsFolder, id_files: list[Path]) -> None:
@@ -105,11 +98,6 @@ def copy_words(source: Path, path: Path) -> Outcome:
     with published(path) as draft:
         shutil.copyfile(source, draft)
     return Outcome([path], {path.stem: pq.read_metadata(path).num_rows})
-
-
-def keep_frequent(min_count: int, maps: list[Path], partition: int, path: Path) -> Outcome:
-    counters.sum_partition(maps, partition, min_count, path)
-    return Outcome([path])
 
 
 def merge_partitions(partitions: list[Path], path: Path, settings: WordSettings | None) -> Outcome:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -73,6 +73,22 @@ class Job:
         counts = {name: int(count) for name, count in outcome.counts.items() if count}
         record = JobRecord(self.name, self.fingerprint or "", time.monotonic() - started, counts, files)
         return Result(record, outcome.remark, outcome.quarantined)
+
+
+# A task that lacks only the path to write. One that has nothing more to report returns None.
+Writer = Callable[[Path], Outcome | None]
+
+
+def file_jobs(prefix: str, key: str, writers: Sequence[Writer], paths: Sequence[Path]) -> list[Job]:
+    """Make a job of each writer and its path, named after that file."""
+    return [
+        Job(prefix + path.stem, key, partial(_write, writer, path))
+        for writer, path in zip(writers, paths, strict=True)
+    ]
+
+
+def _write(writer: Writer, path: Path) -> Outcome:
+    return writer(path) or Outcome([path])
 
 
 class JobContext(NamedTuple):

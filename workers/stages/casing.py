@@ -26,6 +26,5 @@ def count_cases(source: WordSource, group: list[str], partitions: int, path: Pat
     return Outcome([path], {"tokens": sum(map(len, words))})
 
 
-def keep_openers(maps: list[Path], partition: int, path: Path) -> Outcome:
+def keep_openers(maps: list[Path], partition: int, path: Path) -> None:
     write_table(path, casing.usually_small(counters.read_partition(maps, partition)))
-    return Outcome([path])

@@ -14,7 +14,7 @@ from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.pipeline.counting import counters, ids
 from wordkiln.progress import log
 
-from ..counting.map_reduce import MapReduce, keep_frequent
+from ..counting.map_reduce import MapReduce
 from ..counting.word_source import WordSource
 from ..engine.driver import Driver
 from ..engine.jobs import Outcome, loaded
@@ -43,7 +43,7 @@ class Contexts(StageWork):
         settings = PairSettings.of(product.settings)
         source = WordSource(self.folder, settings, key)
         counter = MapReduce(run, names, counts, key)
-        frequent = partial(keep_frequent, product.settings["min_count"])
+        frequent = partial(counters.keep_frequent, product.settings["min_count"])
         if "vocabulary" in product.reads:
             counter.expect(tallies=1)
             counter.copy_words(self.folder.counts("vocabulary"))

@@ -15,7 +15,7 @@ from wordkiln.formats.run_folder import RunFolder
 from wordkiln.pipeline.counting import duplicates
 from wordkiln.pipeline.tally import DUPLICATE_TOKENS, DUPLICATES
 
-from ..engine.jobs import Job, Outcome
+from ..engine.jobs import Job, Outcome, file_jobs
 from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.job_keys import dedupe_keys
@@ -52,29 +52,14 @@ class Dedupe(StageWork):
         scratch, key = self.folder.unfinished(self.stage), fingerprint(product_key, len(groups), partitions)
         hashes = [scratch / f"hashes-{number:06d}.parquet" for number in range(len(groups))]
         found = [scratch / f"duplicates-{number:06d}.npy" for number in range(partitions)]
-        maps = [
-            Job(path.stem, key, partial(hash_shards, group, partitions, path))
-            for group, path in zip(groups, hashes, strict=True)
-        ]
-        reduces = [
-            Job(path.stem, key, partial(list_duplicates, hashes, number, path))
-            for number, path in enumerate(found)
-        ]
+        hashers = [partial(duplicates.write_hashes, group, partitions) for group in groups]
+        finders = [partial(duplicates.write_duplicates, hashes, number) for number in range(partitions)]
+        maps, reduces = file_jobs("", key, hashers, hashes), file_jobs("", key, finders, found)
         run.expect(len(maps) + len(reduces))
         run.spend(job.name for job in maps + reduces)
         run.run(maps)
         run.run(reduces)
         return found
-
-
-def hash_shards(sentence_files: list[Path], partitions: int, path: Path) -> Outcome:
-    duplicates.write_hashes(sentence_files, partitions, path)
-    return Outcome([path])
-
-
-def list_duplicates(hash_files: list[Path], partition: int, path: Path) -> Outcome:
-    duplicates.write_duplicates(hash_files, partition, path)
-    return Outcome([path])
 
 
 def keep_firsts(

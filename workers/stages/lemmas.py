@@ -13,10 +13,8 @@ from wordkiln.pipeline.corpus.words import WordReader
 from wordkiln.pipeline.counting import counters, lemma_counts
 from wordkiln.pipeline.counting.ids import WordIds
 
-from ..counting.map_reduce import keep_frequent
 from ..counting.word_source import WordSource
 from ..counting.word_tally import tally_words
-from ..engine.jobs import Outcome
 from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import Product
@@ -27,7 +25,7 @@ class Lemmas(StageWork):
 
     def make(self, run: StageRun, product: Product) -> None:
         count = partial(_count, _lemmas_of_words, "lemma")
-        tally_words(self, run, product, count, partial(keep_frequent, 1), self.folder.lemmas)
+        tally_words(self, run, product, count, partial(counters.keep_frequent, 1), self.folder.lemmas)
 
 
 class Forms(StageWork):
@@ -35,7 +33,7 @@ class Forms(StageWork):
 
     def make(self, run: StageRun, product: Product) -> None:
         count = partial(_count, _forms_of_words, "form")
-        tally_words(self, run, product, count, partial(keep_frequent, 1), self.folder.forms)
+        tally_words(self, run, product, count, partial(counters.keep_frequent, 1), self.folder.forms)
 
 
 def _lemmas_of_words(reader: WordReader, word_ids: WordIds, shard: str) -> tuple[Ints, Strings]:
@@ -58,9 +56,8 @@ def _count(
     group: list[str],
     partitions: int,
     path: Path,
-) -> Outcome:
+) -> None:
     reader, word_ids = source.reader_and_ids(source.folder.counts("vocabulary"))
     counts = [lemma_counts.count_pairs(*pairs_of(reader, word_ids, shard), column) for shard in group]
     table = lemma_counts.normalized(counters.summed(counts), source.settings.rule, column)
     counters.write_partitions(table, table["word_id"].to_numpy(), partitions, path)
-    return Outcome([path])

@@ -14,7 +14,7 @@ from wordkiln.pipeline.phrases import choice, list_file
 from wordkiln.pipeline.phrases.candidates import CandidateCounter
 from wordkiln.progress import log
 
-from ..counting.map_reduce import MapReduce, keep_frequent
+from ..counting.map_reduce import MapReduce
 from ..engine.jobs import Job, Outcome, loaded
 from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
@@ -68,7 +68,7 @@ class Phrases(StageWork):
         counter.expect(tallies=1, encodes=False)
         run.expect(1)
         run.spend([candidates.stem])
-        counter.tally(count, partial(keep_frequent, min_count), candidates)
+        counter.tally(count, partial(counters.keep_frequent, min_count), candidates)
         choose = partial(write_chosen, candidates, uses_parses, self.folder.phrases)
         run.run([Job(_LAST_JOB, key, choose)])
         remove(counts.scratch)

@@ -12,7 +12,7 @@ from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.pipeline.counting import counters, ids
 
-from ..counting.map_reduce import MapReduce, keep_frequent
+from ..counting.map_reduce import MapReduce
 from ..counting.word_source import WordSource
 from ..engine.jobs import Outcome
 from ..engine.stage_run import StageRun
@@ -33,7 +33,7 @@ class Vocabulary(StageWork):
         names = [shard.name for shard in self.catalog.jobs(product.reads[0])]
         counter = MapReduce(run, names, counts, key)
         counter.expect(tallies=1)
-        frequent = partial(keep_frequent, product.settings["min_count"])
+        frequent = partial(counters.keep_frequent, product.settings["min_count"])
         counter.tally(partial(count_words, source), frequent, counts.words, settings=source.settings)
         counter.encode([partial(encode_tokens, source, counts, group) for group in counter.groups])
 
@@ -43,11 +43,10 @@ def count_words(source: WordSource, group: list[str], partitions: int, path: Pat
     return Outcome([path], {"tokens": tokens})
 
 
-def encode_tokens(source: WordSource, counts: CountsFolder, group: list[str], path: Path) -> Outcome:
+def encode_tokens(source: WordSource, counts: CountsFolder, group: list[str], path: Path) -> None:
     reader, word_ids = source.reader_and_ids(counts)
     encoded = [ids.encode_tokens(reader.tokens(shard), word_ids) for shard in group]
     write_ids(path, np.concatenate(encoded))
-    return Outcome([path])
 
 
 def _require_lemmas(shards: list[Shard]) -> None:
