@@ -16,6 +16,9 @@ from wordkiln.pipeline.counting import counters
 
 from ..engine.jobs import Job, Outcome, Writer, file_jobs
 from ..engine.stage_run import StageRun
+from ..engine.stage_work import StageWork
+from ..graph.products import Product
+from .word_source import WordSource
 
 _MAPS_PER_PARTITION = 4
 _MAX_PARTITIONS = 256
@@ -26,15 +29,20 @@ Reducer = Callable[[list[Path], int, Path], Outcome | None]
 
 
 class MapReduce:
-    def __init__(self, run: StageRun, shards: list[str], counts: CountsFolder, key: str) -> None:
-        self._run, self._counts, self._key = run, counts, key
+    """Counts over the shards that a product reads, into that product's folder."""
+
+    def __init__(self, work: StageWork, run: StageRun, product: Product) -> None:
+        self._run, self._key = run, work.catalog.key(product)
+        self.counts = work.folder.counts(product.name)
+        self.source = WordSource(work.folder, WordSettings.of(product.settings), self._key)
+        shards = [shard.name for shard in work.catalog.jobs(product.reads[0])]
         self.groups = [
             shards[first : first + SHARDS_PER_ID_FILE] for first in range(0, len(shards), SHARDS_PER_ID_FILE)
         ]
         self._partitions = min(math.ceil(len(self.groups) / _MAPS_PER_PARTITION), _MAX_PARTITIONS)
-        self._id_files = list(map(counts.ids, range(len(self.groups))))
+        self._id_files = list(map(self.counts.ids, range(len(self.groups))))
         # Keeps the jobs of a run's further recipes apart from the first's.
-        self._prefix = f"{counts.root.name}-".partition("-")[2]
+        self._prefix = f"{product.name}-".partition("-")[2]
 
     def expect(self, tallies: int, encodes: bool = True) -> None:
         self._run.expect(tallies * (len(self.groups) + self._partitions + 1))
@@ -54,7 +62,7 @@ class MapReduce:
 
         Returns the groups' files. Those that are `wanted` are there even if `result` was finished before.
         """
-        run, name, scratch = self._run, self._prefix + result.stem, self._counts.scratch / result.stem
+        run, name, scratch = self._run, self._prefix + result.stem, self.counts.scratch / result.stem
         maps = [scratch / f"map-{number:06d}.parquet" for number in range(len(self.groups))]
         sums = [scratch / f"sum-{number:06d}.parquet" for number in range(self._partitions)]
         mappers = [partial(count, group, len(sums)) for group in self.groups]
@@ -71,11 +79,17 @@ class MapReduce:
             run.run([Job(name, self._key, partial(merge_partitions, sums, result, settings))])
         return maps
 
+    def tally_only(self, count: Callable[..., Outcome | None], reduce: Reducer, result: Path) -> None:
+        """Do all the work of a stage that makes one table and no ids. `count` is first given the `source`."""
+        self.expect(tallies=1, encodes=False)
+        self.tally(partial(count, self.source), reduce, result)
+        remove(self.counts.scratch)
+
     def copy_words(self, source: CountsFolder) -> None:
         """In place of a tally of words, take those of other counts."""
-        copy = partial(copy_words, source.words, self._counts.words)
+        copy = partial(copy_words, source.words, self.counts.words)
         self._run.expect(1)
-        self._run.run_here(Job(self._prefix + self._counts.words.stem, self._key, copy))
+        self._run.run_here(Job(self._prefix + self.counts.words.stem, self._key, copy))
 
     def unencoded(self) -> list[int]:
         """The groups that have no file of ids yet."""
@@ -84,7 +98,7 @@ class MapReduce:
 
     def encode(self, writers: Sequence[Writer]) -> None:
         self._run.run(file_jobs(f"{self._prefix}ids-", self._key, writers, self._id_files))
-        tidy_counts(self._counts, self._id_files)
+        tidy_counts(self.counts, self._id_files)
 
 
 def tidy_counts(counts: CountsFolder, id_files: list[Path]) -> None:

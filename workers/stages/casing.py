@@ -6,8 +6,8 @@ from wordkiln.formats.array_files import write_table
 from wordkiln.pipeline.counting import counters
 from wordkiln.pipeline.text import casing
 
+from ..counting.map_reduce import MapReduce
 from ..counting.word_source import WordSource
-from ..counting.word_tally import tally_words
 from ..engine.jobs import Outcome
 from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
@@ -16,7 +16,7 @@ from ..graph.products import Product
 
 class Casing(StageWork):
     def make(self, run: StageRun, product: Product) -> None:
-        tally_words(self, run, product, count_cases, keep_openers, self.folder.casing)
+        MapReduce(self, run, product).tally_only(count_cases, keep_openers, self.folder.casing)
 
 
 def count_cases(source: WordSource, group: list[str], partitions: int, path: Path) -> Outcome:

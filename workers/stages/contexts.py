@@ -38,11 +38,8 @@ class Contexts(StageWork):
                 _require_fit(shards, PairSettings.of(product.settings))
 
     def make(self, run: StageRun, product: Product) -> None:
-        names = [shard.name for shard in self.catalog.jobs(product.reads[0])]
-        counts, key = self.folder.counts(product.name), self.catalog.key(product)
-        settings = PairSettings.of(product.settings)
-        source = WordSource(self.folder, settings, key)
-        counter = MapReduce(run, names, counts, key)
+        counter, settings = MapReduce(self, run, product), PairSettings.of(product.settings)
+        counts, source = counter.counts, counter.source
         frequent = partial(counters.keep_frequent, product.settings["min_count"])
         if "vocabulary" in product.reads:
             counter.expect(tallies=1)
@@ -52,7 +49,7 @@ class Contexts(StageWork):
             counter.tally(partial(count_words, source), frequent, counts.words, settings=settings)
         count = partial(count_contexts, source, counts, settings)
         maps = counter.tally(count, frequent, counts.contexts, wanted=counter.unencoded())
-        counter.encode([partial(encode_pairs, counts, key, path) for path in maps])
+        counter.encode([partial(encode_pairs, counts, source.key, path) for path in maps])
 
 
 def _require_fit(shards: list[Shard], settings: PairSettings) -> None:

@@ -13,8 +13,8 @@ from wordkiln.pipeline.corpus.words import WordReader
 from wordkiln.pipeline.counting import counters, lemma_counts
 from wordkiln.pipeline.counting.ids import WordIds
 
+from ..counting.map_reduce import MapReduce
 from ..counting.word_source import WordSource
-from ..counting.word_tally import tally_words
 from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import Product
@@ -25,7 +25,9 @@ class Lemmas(StageWork):
 
     def make(self, run: StageRun, product: Product) -> None:
         count = partial(_count, _lemmas_of_words, "lemma")
-        tally_words(self, run, product, count, partial(counters.keep_frequent, 1), self.folder.lemmas)
+        MapReduce(self, run, product).tally_only(
+            count, partial(counters.keep_frequent, 1), self.folder.lemmas
+        )
 
 
 class Forms(StageWork):
@@ -33,7 +35,7 @@ class Forms(StageWork):
 
     def make(self, run: StageRun, product: Product) -> None:
         count = partial(_count, _forms_of_words, "form")
-        tally_words(self, run, product, count, partial(counters.keep_frequent, 1), self.folder.forms)
+        MapReduce(self, run, product).tally_only(count, partial(counters.keep_frequent, 1), self.folder.forms)
 
 
 def _lemmas_of_words(reader: WordReader, word_ids: WordIds, shard: str) -> tuple[Ints, Strings]:

@@ -58,20 +58,19 @@ class Phrases(StageWork):
         run.run_here(Job(_LAST_JOB, fingerprint(self.catalog.key(product), entries), write))
 
     def _from_corpus(self, run: StageRun, product: Product) -> None:
-        counts, key = self.folder.counts(product.name), self.catalog.key(product)
         uses_parses = product.settings["uses_parses"]
         min_count = max(product.settings["min_count"], _LEAST_COUNT)
-        plain_words = WordSettings.of({**product.settings, "phrases": None})
-        count = partial(count_candidates, WordReader(self.folder, plain_words), uses_parses)
-        candidates = counts.scratch / "candidates.parquet"
-        counter = MapReduce(run, [shard.name for shard in self.catalog.jobs(product.reads[0])], counts, key)
+        counter = MapReduce(self, run, product)
+        candidates = counter.counts.scratch / "candidates.parquet"
         counter.expect(tallies=1, encodes=False)
         run.expect(1)
         run.spend([candidates.stem])
+        plain_words = WordSettings.of({**product.settings, "phrases": None})
+        count = partial(count_candidates, WordReader(self.folder, plain_words), uses_parses)
         counter.tally(count, partial(counters.keep_frequent, min_count), candidates)
         choose = partial(write_chosen, candidates, uses_parses, self.folder.phrases)
-        run.run([Job(_LAST_JOB, key, choose)])
-        remove(counts.scratch)
+        run.run([Job(_LAST_JOB, self.catalog.key(product), choose)])
+        remove(counter.counts.scratch)
 
     @property
     def _list_path(self) -> Path | None:

@@ -8,7 +8,6 @@ import numpy as np
 from wordkiln.errors import SettingsError
 from wordkiln.formats.array_files import write_ids
 from wordkiln.formats.run_folder import CountsFolder
-from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.pipeline.counting import counters, ids
 
@@ -28,10 +27,8 @@ class Vocabulary(StageWork):
             _require_lemmas([Shard(self.folder, shard.name) for shard in source.jobs])
 
     def make(self, run: StageRun, product: Product) -> None:
-        counts, key = self.folder.counts(product.name), self.catalog.key(product)
-        source = WordSource(self.folder, WordSettings.of(product.settings), key)
-        names = [shard.name for shard in self.catalog.jobs(product.reads[0])]
-        counter = MapReduce(run, names, counts, key)
+        counter = MapReduce(self, run, product)
+        counts, source = counter.counts, counter.source
         counter.expect(tallies=1)
         frequent = partial(counters.keep_frequent, product.settings["min_count"])
         counter.tally(partial(count_words, source), frequent, counts.words, settings=source.settings)
