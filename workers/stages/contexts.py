@@ -31,8 +31,7 @@ class Contexts(StageWork):
     def check(self, products: list[Product]) -> None:
         """A recipe is tried on the parses as soon as there are any."""
         for product in products:
-            parses = self.catalog.current(product.reads[0])
-            if product.name not in self._checked and parses and not self.catalog.damaged_file(parses):
+            if product.name not in self._checked and (parses := self.catalog.intact(product.reads[0])):
                 self._checked.add(product.name)
                 shards = [Shard(self.folder, shard.name) for shard in parses.jobs]
                 _require_fit(shards, PairSettings.of(product.settings))

@@ -141,7 +141,7 @@ class Train(StageWork):
     def _bytes(self, model: Product) -> int:
         """The memory that training takes or, until its counts are made, the least that it can."""
         training = ModelSettings(**model.settings)
-        if all(map(self._is_counted, model.reads)):
+        if all(map(self.catalog.intact, model.reads)):
             counts = self.folder.counts(model.reads[0])
             tables = [path for path in (counts.words, counts.contexts) if path.exists()]
             words, *contexts = (_frequent_rows(path, training.min_count) for path in tables)
@@ -153,10 +153,6 @@ class Train(StageWork):
         if earlier.settings["lemmas"] != self.manifest.settings.lemmas:
             return 0
         return training_bytes(training, _frequent_rows(self.folder.counts(TOKENS).words, training.min_count))
-
-    def _is_counted(self, name: str) -> bool:
-        record = self.catalog.current(name)
-        return record is not None and not self.catalog.damaged_file(record)
 
     def _checkpoints(self, model: Product) -> Path:
         """They are found by the key alone, since a sweep may have changed the model's name."""

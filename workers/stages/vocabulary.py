@@ -22,8 +22,7 @@ from ..graph.products import Product
 class Vocabulary(StageWork):
     def check(self, products: list[Product]) -> None:
         [product] = products
-        source = self.catalog.current(product.reads[0])
-        if product.settings["lemmas"] and source and not self.catalog.damaged_file(source):
+        if product.settings["lemmas"] and (source := self.catalog.intact(product.reads[0])):
             _require_lemmas([Shard(self.folder, shard.name) for shard in source.jobs])
 
     def make(self, run: StageRun, product: Product) -> None:

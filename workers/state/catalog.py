@@ -80,13 +80,14 @@ class Catalog:
             self._intact.add(record.digest)
         return file
 
+    def intact(self, name: str) -> ProductRecord | None:
+        """The product's record, if it is current and none of its files is damaged."""
+        record = self.current(name)
+        return record if record and not self.damaged_file(record) else None
+
     def to_make(self, stage: str) -> list[Product]:
         """The stage's products that are missing, stale or damaged."""
-        return [
-            product
-            for product in self.products_of(stage)
-            if not (record := self.current(product.name)) or self.damaged_file(record)
-        ]
+        return [product for product in self.products_of(stage) if not self.intact(product.name)]
 
     def require(self, name: str, verify: bool = True) -> ProductRecord:
         """The record of a current product, or an error that says how to have it made."""
