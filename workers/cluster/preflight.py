@@ -38,11 +38,6 @@ class Needs:
             return 1_000_000_000
         return 500_000_000 if self.splits_text else 300_000_000
 
-    @property
-    def least_bytes(self) -> int:
-        """With less, a worker cannot even load what it needs."""
-        return self.comfortable_bytes // 2
-
 
 def check_scheduler(client: Any) -> None:
     """Dask's scheduler unpickles every task, so it needs wordkiln too."""
@@ -93,7 +88,8 @@ def _memory_problem(needs: Needs, worker: Any) -> str:
     if worker.status.name == "paused":
         return PAUSED
     ceiling = (manager.memory_limit or math.inf) * (manager.memory_pause_fraction or 1)
-    if ceiling < needs.least_bytes:
+    # With less than half, a worker cannot even load what it needs.
+    if ceiling < needs.comfortable_bytes // 2:
         return (
             f"can use only {ceiling / 1e6:.0f} MB before it pauses or is killed, so the run would stall. "
             f"Give it a --memory-limit of {needs.comfortable_bytes / 0.8 / 1e6:.0f}MB or more."

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from itertools import chain
 from types import TracebackType
 from typing import Any, Self
@@ -15,7 +14,6 @@ from wordkiln.progress import Advance, LossLog, Meter, log, meter
 from ..graph.products import Product
 from ..state.ledger import StageProgress
 from ..state.lock import process_name
-from ..watching.watch import StageNews
 from .dispatch import Dispatch
 from .driver import Driver
 from .jobs import Job, JobContext, Result, Surroundings
@@ -220,8 +218,8 @@ class StageRun:
             total = max(self._progress.total, 1)
             earlier = self._progress.done - self._worked + resumed
             whole = Advance((self._progress.done + partly) / total, earlier / total, 0)
-            news = StageNews(replace(self._progress), advances | {self._stage: whole}, self._tokens)
-            watch.hear(self._stage, news, self._meter.pace)
+            advances[self._stage] = whole
+            watch.hear(self._stage, self._progress, advances, self._tokens, self._meter.pace)
 
     def _wind_clock(self) -> None:
         now = time.monotonic()

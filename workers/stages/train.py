@@ -21,7 +21,7 @@ from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import Product
 from ..state import superseded
-from ..tasks.train_model import TrainingTask
+from ..tasks.train_model import train_model
 
 
 class Train(StageWork):
@@ -65,7 +65,7 @@ class Train(StageWork):
             threads = cluster.options.threads or max(cluster.slots // len(spread), 1)
             run.run([self._job(model, threads) for model in spread], is_paced=True, is_long=True)
         for model in local:
-            run.run_here(self._job(model, self._local_threads()))
+            run.run_here(self._job(model, cluster.options.local_threads))
         for model in left:
             self.catalog.reload(model.name)
 
@@ -132,9 +132,6 @@ class Train(StageWork):
         self.catalog.reload(model.name)
         return True
 
-    def _local_threads(self) -> int:
-        return self.driver.cluster.options.local_threads
-
     def _may_spread(self, models: list[Product]) -> bool:
         return bool(self.driver.cluster.options.scheduler) and len(models) > 1
 
@@ -145,7 +142,7 @@ class Train(StageWork):
             counts = self.folder.counts(model.reads[0])
             tables = [path for path in (counts.words, counts.contexts) if path.exists()]
             words, *contexts = (_frequent_rows(path, training.min_count) for path in tables)
-            return training_bytes(training, words, sum(contexts), self._local_threads())
+            return training_bytes(training, words, sum(contexts), self.driver.cluster.options.local_threads)
         # An earlier vocabulary of the same words is a floor, unless the text itself is being replaced.
         earlier = self.catalog.stored(TOKENS)
         if not earlier or self.driver.may_redo or self.catalog.damaged_file(earlier):
@@ -160,16 +157,18 @@ class Train(StageWork):
         return next(folder.glob(f"*-{key}"), folder / f"{model.name}-{key}")
 
     def _job(self, model: Product, threads: int) -> Job:
-        task = TrainingTask(
+        task = partial(
+            train_model,
             folder=self.folder,
             record=self.catalog.new_record(model, jobs=[]),
             key=self.catalog.key(model),
-            counts=[self.catalog.require(name, verify=False) for name in model.reads],
+            inputs=[self.catalog.require(name, verify=False) for name in model.reads],
             checkpoints=self._checkpoints(model),
             has_forms=self.catalog.current("forms") is not None,
+            threads=threads,
         )
         # A model's own record says whether it is finished, so the ledger is given no fingerprint to go by.
-        return Job(model.name, None, partial(task.run, threads))
+        return Job(model.name, None, task)
 
 
 def _frequent_rows(counts: Path, min_count: int) -> int:

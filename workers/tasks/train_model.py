@@ -1,6 +1,5 @@
 """The job that trains one model and saves it."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from wordkiln.compute.machine import usable_cores
@@ -17,34 +16,31 @@ from ..engine import watchdog
 from ..engine.jobs import LOADING_SECONDS, Outcome, surroundings, unload
 
 
-@dataclass(frozen=True)
-class TrainingTask:
-    folder: RunFolder
-    # The model's record, which lacks only its checksum.
-    record: ProductRecord
-    key: str
-    counts: list[ProductRecord]
-    checkpoints: Path
-    has_forms: bool
-
-    def run(self, threads: int) -> Outcome:
-        unload()
-        watchdog.allow(LOADING_SECONDS)
-        corpus, settings = read_run_corpus(self.folder, self.counts), ModelSettings(**self.record.settings)
-        threads = min(threads, usable_cores())
-        vectors = train_vectors(
-            corpus, settings, threads, _on_progress, self.checkpoints, has_forms=self.has_forms
-        )
-        path, counts = self.folder.models / self.record.name, {"words": len(vectors)}
-        # The record is saved with the model, so there is no moment at which a stop would lose the training.
-        with published(path) as draft:
-            draft.mkdir()
-            write_folder(vectors, draft)
-            files = {path.relative_to(self.folder.root).as_posix(): output_checksum(draft)}
-            job = JobRecord(path.name, self.key, vectors.provenance["seconds"], counts, files)
-            write_record(draft / MODEL_RECORD, self.record.model_copy(update={"jobs": [job]}))
-        remove(self.checkpoints)
-        return Outcome([], counts)
+def train_model(
+    folder: RunFolder,
+    record: ProductRecord,
+    key: str,
+    inputs: list[ProductRecord],
+    checkpoints: Path,
+    has_forms: bool,
+    threads: int,
+) -> Outcome:
+    """`record` is the model's, and lacks only its checksum."""
+    unload()
+    watchdog.allow(LOADING_SECONDS)
+    corpus, settings = read_run_corpus(folder, inputs), ModelSettings(**record.settings)
+    threads = min(threads, usable_cores())
+    vectors = train_vectors(corpus, settings, threads, _on_progress, checkpoints, has_forms=has_forms)
+    path, counts = folder.models / record.name, {"words": len(vectors)}
+    # The record is saved with the model, so there is no moment at which a stop would lose the training.
+    with published(path) as draft:
+        draft.mkdir()
+        write_folder(vectors, draft)
+        files = {path.relative_to(folder.root).as_posix(): output_checksum(draft)}
+        job = JobRecord(path.name, key, vectors.provenance["seconds"], counts, files)
+        write_record(draft / MODEL_RECORD, record.model_copy(update={"jobs": [job]}))
+    remove(checkpoints)
+    return Outcome([], counts)
 
 
 def _on_progress(advance: Advance) -> None:

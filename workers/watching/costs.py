@@ -86,8 +86,8 @@ _STAGES = {
     "phrases": Cost(0.8, startup=1.0),
     "contexts": Cost(0.35),
     "cooccurrences": Cost(0.85),
-    REPORT: Cost(0, per_vocabulary=0.15, fixed=0.3, is_typical=False),
 }
+REPORT_COST = Cost(0, per_vocabulary=0.15, fixed=0.3, is_typical=False)
 # The stage's own figures are those of en_core_web_sm, and these of pt_core_news_md.
 _OTHER_PIPELINE = Cost(5.2, startup=3.0, shared_among="shards", is_typical=False)
 _PARSER_COMMAND = Cost(20, startup=2.0, shared_among="shards", is_typical=False)
@@ -118,10 +118,6 @@ def costs_of(stage: str, products: Sequence[Product], manifest: Manifest, is_rem
         fixed=times * cost.fixed,
     )
     return {stage: repeated}
-
-
-def report_costs() -> dict[str, Cost]:
-    return {REPORT: _STAGES[REPORT]}
 
 
 def _model_cost(model: Product, manifest: Manifest) -> Cost:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import astuple
 from functools import partial
-from typing import NamedTuple
 
 from wordkiln.progress import Advance, RunMeter, RunProgress, run_meter
 
@@ -16,7 +15,7 @@ from ..cluster.connection import Cluster
 from ..state.catalog import Catalog
 from ..state.ledger import Ledger, StageProgress
 from ..state.progress_file import Pulse, read_pulse, write_pulse
-from .costs import REPORT, Cost, Scale, costs_of, guessed_scale, report_costs
+from .costs import REPORT, REPORT_COST, Cost, Scale, costs_of, guessed_scale
 from .forecast import Forecast, Pace
 from .live_page import Ending, LivePage
 
@@ -26,16 +25,6 @@ _LONGEST_BEAT = 4.0
 # An earlier attempt may have had another machine, so its paces soon give way to this one's.
 _SECONDS_OF_EARLIER_PACES = 5.0
 _SECONDS_TO_END = 3.0
-
-
-class StageNews(NamedTuple):
-    """What a stage under way knows beyond the ledger."""
-
-    progress: StageProgress
-    # Of the stage as a whole, under its name, and of its long jobs.
-    advances: Mapping[str, Advance]
-    # Those of its finished jobs.
-    tokens: int
 
 
 class Watch:
@@ -81,16 +70,19 @@ class Watch:
         self._change(partial(self._forecast.begin, stage, costs, self._shares_done(costs)))
         self._rescale(self._measured_scale())
 
-    def hear(self, stage: str, news: StageNews, rate: str) -> None:
+    def hear(
+        self, stage: str, progress: StageProgress, advances: Mapping[str, Advance], tokens: int, rate: str
+    ) -> None:
+        """`advances` has the stage's own, and its long jobs'. The `tokens` are its finished jobs'."""
         scale = self._scale
         if stage == "split":
             # The shards that are left are like those that are done, and one more that is like the guess.
-            done, total = news.progress.done, max(news.progress.total, 1)
-            tokens = news.tokens + (total - done) * (news.tokens + self._guessed_tokens / total) / (done + 1)
-            scale = scale._replace(tokens=tokens, shards=total)
+            done, total = progress.done, max(progress.total, 1)
+            in_all = tokens + (total - done) * (tokens + self._guessed_tokens / total) / (done + 1)
+            scale = scale._replace(tokens=in_all, shards=total)
         self._rescale(scale)
-        self._change(partial(self._forecast.hear, news.advances))
-        self.page.hear(stage, news.progress, news.advances, rate)
+        self._change(partial(self._forecast.hear, advances))
+        self.page.hear(stage, progress, advances, rate)
 
     def end(self, ending: Ending) -> None:
         """Say how the run ended, while the page still has a server. A second call does nothing."""
@@ -111,7 +103,7 @@ class Watch:
         costs = {
             stage: costs_of(stage, left, manifest, is_remote) for stage, left in products.items() if left
         }
-        return costs | {REPORT: report_costs()}
+        return costs | {REPORT: {REPORT: REPORT_COST}}
 
     def _shares_done(self, costs: Mapping[str, Mapping[str, Cost]]) -> dict[str, float]:
         """Of the stages that an earlier attempt left halfway. A model's is known once it goes on."""
