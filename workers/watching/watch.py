@@ -1,11 +1,10 @@
 """The run's clock. It has a thread of its own, so that it goes on while the driver trains or evaluates."""
 
 import contextvars
-import queue
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import astuple
 from functools import partial
 
@@ -28,17 +27,19 @@ _SECONDS_TO_END = 3.0
 
 
 class Watch:
-    """The driver's thread calls the public methods. Only the clock's thread touches the forecast."""
+    """The driver's thread calls the public methods. It shares the forecast with the clock's thread."""
 
     def __init__(self, catalog: Catalog, ledger: Ledger, cluster: Cluster) -> None:
         self._catalog, self._ledger, self._cluster = catalog, ledger, cluster
         self.page = LivePage(catalog, ledger, cluster)
-        self._created = self._now = time.monotonic()
-        self._scale = guessed_scale(catalog.manifest, cluster.cores, cluster.options.local_threads)
-        self._guessed_tokens = self._scale.tokens
-        self._forecast = Forecast(self._scale)
-        # When each change to the forecast was made. None ends the clock.
-        self._changes: queue.SimpleQueue[tuple[float, Callable[[], None]] | None] = queue.SimpleQueue()
+        self._now = time.monotonic()
+        self._forecast = Forecast(
+            guessed_scale(catalog.manifest, cluster.cores, cluster.options.local_threads)
+        )
+        self._guessed_tokens = self._forecast.scale.tokens
+        # Reentrant, so that `end` goes through even if Ctrl-C has left it held.
+        self._lock = threading.RLock()
+        self._has_ended = threading.Event()
         self._clock: threading.Thread | None = None
         self._display = ExitStack()
 
@@ -49,13 +50,12 @@ class Watch:
         goes_on = is_same_plan and self._ledger.facts().get("state") != "complete"
         elapsed = earlier.elapsed if earlier else self._ledger.seconds()
         paces = _faded(earlier.paces) if earlier and goes_on else {}
-        forecast = self._forecast = Forecast(self._scale, elapsed, paces)
+        forecast = self._forecast = Forecast(self._measured_scale(), elapsed, paces)
         costs = self._costs_left(stages)
-        forecast.scale = self._measured_scale()
         forecast.begin("", costs, self._shares_done(costs))
         forecast.share = earlier.share if earlier and goes_on else elapsed / (elapsed + forecast.seconds_left)
-        self._now = time.monotonic()
-        forecast.elapsed += self._now - self._created
+        created, self._now = self._now, time.monotonic()
+        forecast.elapsed += self._now - created
         meter = self._display.enter_context(run_meter())
         self._publish(meter)
         # The context has the lease to write, and the run's log.
@@ -67,21 +67,24 @@ class Watch:
         """What is left is looked at anew, since a stage may have made later ones stale."""
         stages = [each.name for each in self._catalog.planned_stages]
         costs = self._costs_left(stages[stages.index(stage) :] if stage in stages else [])
-        self._change(partial(self._forecast.begin, stage, costs, self._shares_done(costs)))
-        self._rescale(self._measured_scale())
+        done, scale = self._shares_done(costs), self._measured_scale()
+        with self._up_to_date() as forecast:
+            forecast.begin(stage, costs, done)
+            forecast.scale = scale
 
     def hear(
         self, stage: str, progress: StageProgress, advances: Mapping[str, Advance], tokens: int, rate: str
     ) -> None:
         """`advances` has the stage's own, and its long jobs'. The `tokens` are its finished jobs'."""
-        scale = self._scale
+        scale = self._forecast.scale._replace(workers=self._cluster.cores)
         if stage == "split":
             # The shards that are left are like those that are done, and one more that is like the guess.
             done, total = progress.done, max(progress.total, 1)
             in_all = tokens + (total - done) * (tokens + self._guessed_tokens / total) / (done + 1)
             scale = scale._replace(tokens=in_all, shards=total)
-        self._rescale(scale)
-        self._change(partial(self._forecast.hear, advances))
+        with self._up_to_date() as forecast:
+            forecast.scale = scale
+            forecast.hear(advances)
         self.page.hear(stage, progress, advances, rate)
 
     def end(self, ending: Ending) -> None:
@@ -89,11 +92,12 @@ class Watch:
         clock, self._clock = self._clock, None
         if clock is None:
             return
-        self._changes.put(None)
+        self._has_ended.set()
         clock.join(_SECONDS_TO_END)
         self._display.close()
-        share = 1.0 if ending.state == "complete" else self._forecast.share
-        progress = RunProgress(share, self._forecast.elapsed, None)
+        with self._up_to_date() as forecast:
+            share = 1.0 if ending.state == "complete" else forecast.share
+            progress = RunProgress(share, forecast.elapsed, None)
         write_pulse(self._catalog.folder, self._pulse(progress, None))
         self.page.end(progress, ending, _SECONDS_TO_END)
 
@@ -111,43 +115,27 @@ class Watch:
         return {stage: at.done / at.total for stage, at in reached.items() if at.total and not at.complete}
 
     def _measured_scale(self) -> Scale:
-        if split := self._catalog.current(self._catalog.manifest.text_stage) or self._catalog.current(
-            "split"
-        ):
-            tokens = sum(job.counts.get("tokens", 0) for job in split.jobs)
-            return self._scale._replace(tokens=tokens or self._scale.tokens)
-        return self._scale
+        catalog, scale = self._catalog, self._forecast.scale
+        split = catalog.current(catalog.manifest.text_stage) or catalog.current("split")
+        tokens = sum(job.counts.get("tokens", 0) for job in split.jobs) if split else 0
+        return scale._replace(tokens=tokens or scale.tokens, workers=self._cluster.cores)
 
-    def _rescale(self, scale: Scale) -> None:
-        self._scale = scale._replace(workers=self._cluster.cores)
-        self._change(partial(setattr, self._forecast, "scale", self._scale))
-
-    def _change(self, change: Callable[[], None]) -> None:
-        self._changes.put((time.monotonic(), change))
+    @contextmanager
+    def _up_to_date(self) -> Iterator[Forecast]:
+        """Hold the forecast, once it has been told of the time that has passed."""
+        with self._lock:
+            before, self._now = self._now, time.monotonic()
+            seconds = self._now - before
+            self._forecast.pass_time(seconds if seconds < _LONGEST_BEAT else _SECONDS_BETWEEN_BEATS)
+            yield self._forecast
 
     def _run_clock(self, meter: RunMeter) -> None:
-        next_beat = time.monotonic() + _SECONDS_BETWEEN_BEATS
-        while True:
-            with suppress(queue.Empty):
-                dated = self._changes.get(timeout=max(next_beat - time.monotonic(), 0))
-                if dated is None:
-                    self._wind_to(time.monotonic())
-                    return
-                self._wind_to(dated[0])
-                dated[1]()
-            if time.monotonic() >= next_beat:
-                if self._changes.empty():
-                    self._wind_to(time.monotonic())
-                self._publish(meter)
-                next_beat = time.monotonic() + _SECONDS_BETWEEN_BEATS
-
-    def _wind_to(self, moment: float) -> None:
-        if (seconds := moment - self._now) > 0:
-            self._forecast.pass_time(seconds if seconds < _LONGEST_BEAT else _SECONDS_BETWEEN_BEATS)
-            self._now = moment
+        while not self._has_ended.wait(_SECONDS_BETWEEN_BEATS):
+            self._publish(meter)
 
     def _publish(self, meter: RunMeter) -> None:
-        progress, stage = self._forecast.progress, self._forecast.stage or None
+        with self._up_to_date() as forecast:
+            progress, stage = forecast.progress, forecast.stage or None
         write_pulse(self._catalog.folder, self._pulse(progress, stage))
         self.page.show(progress, stage)
         meter.update(progress, stage)
