@@ -12,7 +12,7 @@ from wordkiln.formats.atomic import published
 from wordkiln.formats.run_folder import RunFolder
 
 
-class Pulse(BaseModel):
+class ProgressFile(BaseModel):
     share: float
     # Over all attempts, without the pauses between them.
     elapsed: float
@@ -22,15 +22,15 @@ class Pulse(BaseModel):
     paces: dict[str, tuple[float, float, bool]] = {}
 
 
-def read_pulse(folder: RunFolder) -> Pulse | None:
+def read_progress(folder: RunFolder) -> ProgressFile | None:
     """None if it is missing or damaged. Nothing of value is lost with it."""
     try:
-        return Pulse.model_validate_json(folder.progress.read_bytes())
+        return ProgressFile.model_validate_json(folder.progress.read_bytes())
     except (OSError, ValueError):
         return None
 
 
-def write_pulse(folder: RunFolder, pulse: Pulse) -> None:
+def write_progress(folder: RunFolder, progress: ProgressFile) -> None:
     # A full disk or a lost folder is reported by the work that it stops.
     with suppress(OSError, WordkilnError), published(folder.progress, durable=False) as draft:
-        draft.write_text(pulse.model_dump_json(), encoding="utf-8")
+        draft.write_text(progress.model_dump_json(), encoding="utf-8")

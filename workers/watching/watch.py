@@ -13,7 +13,7 @@ from wordkiln.progress import Advance, RunMeter, RunProgress, run_meter
 from ..cluster.connection import Cluster
 from ..state.catalog import Catalog
 from ..state.ledger import Ledger, StageProgress
-from ..state.progress_file import Pulse, read_pulse, write_pulse
+from ..state.progress_file import ProgressFile, read_progress, write_progress
 from .costs import REPORT, REPORT_COST, Cost, Scale, costs_of, guessed_scale
 from .forecast import Forecast, Pace
 from .live_page import Ending, LivePage
@@ -46,7 +46,7 @@ class Watch:
     def start(self, is_same_plan: bool) -> None:
         """Call it before the ledger notes the new attempt."""
         stages = [stage.name for stage in self._catalog.planned_stages]
-        earlier = read_pulse(self._catalog.folder)
+        earlier = read_progress(self._catalog.folder)
         goes_on = is_same_plan and self._ledger.facts().get("state") != "complete"
         elapsed = earlier.elapsed if earlier else self._ledger.seconds()
         paces = _faded(earlier.paces) if earlier and goes_on else {}
@@ -98,7 +98,7 @@ class Watch:
         with self._up_to_date() as forecast:
             share = 1.0 if ending.state == "complete" else forecast.share
             progress = RunProgress(share, forecast.elapsed, None)
-        write_pulse(self._catalog.folder, self._pulse(progress, None))
+        write_progress(self._catalog.folder, self._progress_file(progress, None))
         self.page.end(progress, ending, _SECONDS_TO_END)
 
     def _costs_left(self, stages: Sequence[str]) -> dict[str, dict[str, Cost]]:
@@ -136,13 +136,13 @@ class Watch:
     def _publish(self, meter: RunMeter) -> None:
         with self._up_to_date() as forecast:
             progress, stage = forecast.progress, forecast.stage or None
-        write_pulse(self._catalog.folder, self._pulse(progress, stage))
+        write_progress(self._catalog.folder, self._progress_file(progress, stage))
         self.page.show(progress, stage)
         meter.update(progress, stage)
 
-    def _pulse(self, progress: RunProgress, stage: str | None) -> Pulse:
+    def _progress_file(self, progress: RunProgress, stage: str | None) -> ProgressFile:
         paces = {name: astuple(pace) for name, pace in dict(self._forecast.paces).items()}
-        return Pulse(**progress._asdict(), stage=stage, paces=paces)
+        return ProgressFile(**progress._asdict(), stage=stage, paces=paces)
 
 
 def _faded(paces: Mapping[str, tuple[float, float, bool]]) -> dict[str, Pace]:

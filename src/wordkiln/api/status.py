@@ -14,7 +14,7 @@ from wordkiln.workers.graph.order import stages_until
 from wordkiln.workers.state.catalog import Catalog
 from wordkiln.workers.state.ledger import Ledger, StageProgress
 from wordkiln.workers.state.lock import is_driven, is_suspended
-from wordkiln.workers.state.progress_file import Pulse, read_pulse
+from wordkiln.workers.state.progress_file import ProgressFile, read_progress
 from wordkiln.workers.state.reading import open_catalog, parsed_so_far
 from wordkiln.workers.state.text_counts import text_counts
 
@@ -97,7 +97,7 @@ def status(run: str | Path) -> Status:
         # The lock is tried first, so that a driver that ends meanwhile is not taken for a killed one.
         is_running = is_driven(folder)
         facts, counts = ledger.facts(), text_counts(ledger)
-        pulse = read_pulse(folder)
+        saved = read_progress(folder)
         seconds = ledger.seconds()
         parsed, quarantine = parsed_so_far(manifest, ledger)
         # Beyond `until`, stages that an earlier command finished still count.
@@ -110,10 +110,10 @@ def status(run: str | Path) -> Status:
         state = "interrupted"
     if state == "complete" and not all(progress.complete for progress in stages.values()):
         state = "interrupted"
-    if pulse is None or (pulse.share == 1 and state != "complete"):
+    if saved is None or (saved.share == 1 and state != "complete"):
         # A run of an earlier release has none, and one that has lost a product is no longer where it ended.
         share = sum(progress.complete for progress in stages.values()) / len(stages)
-        pulse = Pulse(share=share, elapsed=pulse.elapsed if pulse else seconds)
+        saved = ProgressFile(share=share, elapsed=saved.elapsed if saved else seconds)
     suspended = state == "running" and is_suspended(folder)
     is_at_work = state == "running" and not suspended
     can_resume = state in ("interrupted", "failed")
@@ -122,10 +122,10 @@ def status(run: str | Path) -> Status:
     return Status(
         folder=folder.root,
         state=state,
-        progress=1.0 if state == "complete" else pulse.share,
-        seconds_elapsed=pulse.elapsed,
-        seconds_left=pulse.left if is_at_work else None,
-        stage=pulse.stage if is_at_work else None,
+        progress=1.0 if state == "complete" else saved.share,
+        seconds_elapsed=saved.elapsed,
+        seconds_left=saved.left if is_at_work else None,
+        stage=saved.stage if is_at_work else None,
         suspended=suspended,
         resume=resume_command(folder.root, facts.get("resume_flags", [])) if can_resume else None,
         until=None if finished == whole_run else manifest.settings.until,

@@ -1,4 +1,4 @@
-"""Chooses, from a census, the words and terms that a wordnet lacks and a lexicographer would consider."""
+"""Chooses the counted words and terms that a wordnet lacks and a lexicographer would consider."""
 
 import re
 from collections import Counter, defaultdict
