@@ -14,6 +14,7 @@ from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from wordkiln.progress import clock_time
 
+PAGE = "wordkiln"
 _SHOWN_RUNS = 10
 _SECONDS_BETWEEN_SENDS = 1
 # A driver posts every second.
@@ -48,35 +49,36 @@ _templates.filters |= {"clock_time": clock_time, "thousands": "{:,}".format}
 _templates.globals["loss_chart"] = loss_chart
 
 
-def serve(scheduler: Any, page: str) -> None:
-    if scheduler in _readers:
-        return
-    # A name that Dask has changed fails here, where the driver hears of it.
-    _render("dashboard.html", scheduler, page)
-    given = {"scheduler": scheduler, "page": page}
-    routes = [(f".*/{page}", _Page, given), (f".*/{page}/news", _Reader, given)]
-    scheduler.http_application.add_handlers(".*", routes)
-    _readers[scheduler] = set()
-    _add_to_menu(scheduler, page)
+def serve(dask_scheduler: Any) -> float:
+    """Add the page to Dask's dashboard, unless it is there. Returns the time by the scheduler's clock."""
+    if dask_scheduler not in _readers:
+        # A name that Dask has changed fails here, where the driver hears of it.
+        _render("dashboard.html", dask_scheduler)
+        given = {"scheduler": dask_scheduler}
+        routes = [(f".*/{PAGE}", _Page, given), (f".*/{PAGE}/news", _Reader, given)]
+        dask_scheduler.http_application.add_handlers(".*", routes)
+        _readers[dask_scheduler] = set()
+        _add_to_menu(dask_scheduler)
+    return time.time()
 
 
-def _add_to_menu(scheduler: Any, page: str) -> None:
+def _add_to_menu(scheduler: Any) -> None:
     # Without a place in Dask's menu, the page still has its address.
     for application in getattr(scheduler.http_application, "applications", ()):
         with suppress(Exception):
             status_page = application.applications["/status"].application.handlers[0]
-            status_page._func.args[1]["pages"].insert(0, page)
+            status_page._func.args[1]["pages"].insert(0, PAGE)
 
 
-async def tell_readers(scheduler: Any) -> None:
+async def tell_readers(dask_scheduler: Any) -> None:
     """Send the latest at once. A reader that has stopped listening is not waited for long."""
-    if sends := [asyncio.create_task(reader.send()) for reader in _readers[scheduler]]:
+    if sends := [asyncio.create_task(reader.send()) for reader in _readers[dask_scheduler]]:
         await asyncio.wait(sends, timeout=_SECONDS_BETWEEN_SENDS)
 
 
-def _render(template: str, scheduler: Any, page: str) -> str:
+def _render(template: str, scheduler: Any) -> str:
     connected, now, runs = set(scheduler.clients), time.time(), []
-    for path, run in scheduler.get_metadata([page], default={}).items():
+    for path, run in scheduler.get_metadata([PAGE], default={}).items():
         state, silence = run["state"], now - run["posted"]
         if state == "running" and run["client"] not in connected:
             state = "interrupted"
@@ -88,18 +90,18 @@ def _render(template: str, scheduler: Any, page: str) -> str:
 
 
 class _Page(RequestHandler):
-    def initialize(self, scheduler: Any, page: str) -> None:
-        self._scheduler, self._page = scheduler, page
+    def initialize(self, scheduler: Any) -> None:
+        self._scheduler = scheduler
 
     def get(self) -> None:
-        self.write(_render("dashboard.html", self._scheduler, self._page))
+        self.write(_render("dashboard.html", self._scheduler))
 
 
 class _Reader(WebSocketHandler):
     """An open page. It is sent the news, since it could not ask in time for the last of it."""
 
-    def initialize(self, scheduler: Any, page: str) -> None:
-        self._scheduler, self._page = scheduler, page
+    def initialize(self, scheduler: Any) -> None:
+        self._scheduler = scheduler
         self._timer = PeriodicCallback(self.send, 1000 * _SECONDS_BETWEEN_SENDS)
 
     def open(self, *_: str, **__: str) -> None:
@@ -115,4 +117,4 @@ class _Reader(WebSocketHandler):
 
     async def send(self) -> None:
         with suppress(WebSocketClosedError):
-            await self.write_message(_render("dashboard_runs.html", self._scheduler, self._page))
+            await self.write_message(_render("dashboard_runs.html", self._scheduler))

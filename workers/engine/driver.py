@@ -1,16 +1,18 @@
 """What every stage of a run works with."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urljoin
 
 from wordkiln.formats.manifest import Manifest, ParserIdentity
 from wordkiln.formats.records import JobRecord
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.progress import log
 
-from ..cluster import dashboard
 from ..cluster.connection import Cluster
+from ..cluster.page_server import PAGE
 from ..state.address import note_address
 from ..state.catalog import Catalog
 from ..state.ledger import Ledger
@@ -45,7 +47,10 @@ class Driver:
         if not self._is_announced:
             self._is_announced = True
             has_page = self.watch is not None and self.watch.page.open(client)
-            if address := dashboard.address(client, has_page):
+            address = None
+            # A user's scheduler may serve no pages at all.
+            with suppress(Exception):
+                address = urljoin(client.dashboard_link, PAGE) if has_page else client.dashboard_link
                 log.info("%s: %s", "Live page" if has_page else "Dask dashboard", address)
             self.ledger.note(dashboard=address)
             if port := self.cluster.dashboard_port:

@@ -9,9 +9,9 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from wordkiln.errors import encodable
-from wordkiln.progress import Advance, RunProgress
+from wordkiln.progress import Advance, RunProgress, log
 
-from ..cluster import dashboard
+from ..cluster import page_server
 from ..cluster.connection import Cluster, resume_command
 from ..state.catalog import Catalog
 from ..state.ledger import Ledger, StageProgress
@@ -43,13 +43,18 @@ class LivePage:
         self._poster: threading.Thread | None = None
 
     def open(self, client: Any) -> bool:
-        """Says whether the scheduler serves the page."""
-        board = dashboard.add_page(client)
-        if board is None:
+        """Says whether the scheduler serves the page. Dask has no public hook for one, so that may fail."""
+        try:
+            # How far the scheduler's clock is ahead of the driver's.
+            clock_offset = client.run_on_scheduler(page_server.serve) - time.time()
+        except Exception as error:
+            log.warning(
+                "There is no live page, since Dask did not take it (%r). Use `wordkiln status`.", error
+            )
             return False
         # The page is whole by the time its address is printed.
-        self._post(board, self._latest)
-        self._poster = threading.Thread(target=self._keep_posting, args=[board], daemon=True)
+        self._post(client, clock_offset, self._latest)
+        self._poster = threading.Thread(target=self._keep_posting, args=[client, clock_offset], daemon=True)
         self._poster.start()
         return True
 
@@ -85,18 +90,21 @@ class LivePage:
         if self._calls.empty():
             self._calls.put(None)
 
-    def _keep_posting(self, board: dashboard.Board) -> None:
+    def _keep_posting(self, client: Any, clock_offset: float) -> None:
         while True:
             self._calls.get()
-            self._post(board, latest := self._latest)
+            self._post(client, clock_offset, latest := self._latest)
             if latest["state"] != "running":
                 return
 
-    def _post(self, board: dashboard.Board, latest: dict[str, Any]) -> None:
+    def _post(self, client: Any, clock_offset: float, latest: dict[str, Any]) -> None:
         # A lost scheduler or ledger is reported by the work that needs it.
         with suppress(Exception):
-            summary = latest | self._summary()
-            board.post(str(self._catalog.folder.root), summary, is_last=latest["state"] != "running")
+            summary = latest | self._summary() | {"client": client.id, "posted": time.time() + clock_offset}
+            client.set_metadata([page_server.PAGE, str(self._catalog.folder.root)], summary)
+            if latest["state"] != "running":
+                # A local scheduler closes right after this.
+                client.run_on_scheduler(page_server.tell_readers)
 
     def _summary(self) -> dict[str, Any]:
         """The whole run, earlier attempts included."""

@@ -5,6 +5,7 @@ import re
 import shlex
 import signal
 import urllib.request
+from functools import wraps
 
 import pytest
 from clusters import RELEASED
@@ -172,7 +173,13 @@ def test_a_name_that_dask_changes_costs_only_the_page(name, village, messages, m
             return getattr(self.scheduler, f"{asked}_renamed" if asked == name else asked)
 
     serve = page_server.serve
-    monkeypatch.setattr(page_server, "serve", lambda scheduler, page: serve(Changed(scheduler), page))
+
+    # Under the original's name, by which it is sent to the scheduler.
+    @wraps(serve)
+    def serve_changed(dask_scheduler):
+        return serve(Changed(dask_scheduler))
+
+    monkeypatch.setattr(page_server, "serve", serve_changed)
     parsed = tmp_path / "parsed.conllu"
     parsed.write_text("".join(f"{n}\tword\t_\t_\t_\t_\t{n - 1}\tdep\t_\t_\n" for n in range(1, 7)))
     assert wordkiln.run(parsed, tmp_path / "run", until="split", workers=1, dashboard="0").state == "complete"
