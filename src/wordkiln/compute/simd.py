@@ -6,7 +6,7 @@ operations state the vector form outright; LLVM maps it to AVX-512, AVX2 or NEON
 
 import operator
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from itertools import zip_longest
 from typing import Any
 
@@ -59,13 +59,6 @@ def padded_matrix(rows: int, dim: int) -> Floats:
 register_jitable(padded_matrix)
 
 
-def emit_address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """An opaque pointer to an element, for an intrinsic whose first arguments are an array and an offset."""
-    kind = signature.args[0]
-    start = context.make_array(kind)(context, builder, args[0]).data
-    return emit_offset(builder, start, args[1], context.get_data_type(kind.dtype))
-
-
 def emit_offset(builder: Any, start: Any, offset: Any, element: Any) -> Any:
     """An opaque pointer to the place that lies so many of this type of element after `start`."""
     address = builder.gep(start, [offset], source_etype=element)
@@ -79,50 +72,57 @@ def emit_call(builder: Any, name: str, result: Any, args: Any, **options: Any) -
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args, **options)
 
 
-def _load(_: Any, array: Any, offset: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(emit_address(context, builder, signature, args), align=4, typ=VECTOR)
+def array_operation(result: Any, *others: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Make an intrinsic that takes an array, an offset into it, and arguments of these `others` types.
 
-    return _SIMD(array, types.int64), emit
+    The function that emits its code gets the array as a function from an offset to that element's address.
+    """
+
+    def define(emit: Callable[..., Any]) -> Any:
+        @wraps(emit)
+        def typed(_: Any, array: Any, *__: Any) -> Any:
+            def lower(context: Any, builder: Any, _: Any, args: Any) -> Any:
+                start = context.make_array(array)(context, builder, args[0]).data
+                address_of = partial(emit_offset, builder, start, element=context.get_data_type(array.dtype))
+                return emit(builder, address_of, *args[1:])
+
+            return result(array, types.int64, *others), lower
+
+        return intrinsic(typed)
+
+    return define
 
 
-def _store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], emit_address(context, builder, signature, args), align=4)
-
-    return types.none(array, types.int64, _SIMD), emit
+@array_operation(_SIMD)
+def load(builder: Any, address_of: Any, offset: Any) -> Any:
+    return builder.load(address_of(offset), align=4, typ=VECTOR)
 
 
-def _store_integers(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+@array_operation(types.none, _SIMD)
+def store(builder: Any, address_of: Any, offset: Any, vector: Any) -> None:
+    builder.store(vector, address_of(offset), align=4)
+
+
+@array_operation(types.none, _SIMD)
+def store_integers(builder: Any, address_of: Any, offset: Any, vector: Any) -> None:
     """Round to 16-bit integers, which must be in range, and store them in the place of eight floats."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        # Adding this moves a float's whole part, rounded, into its lowest bits.
-        shifted = builder.fadd(args[2], VECTOR([1.5 * 2**23] * WIDTH))
-        halves = ir.VectorType(ir.IntType(16), WIDTH)
-        integers = builder.trunc(builder.bitcast(shifted, ir.VectorType(_INT, WIDTH)), halves)
-        builder.store(integers, emit_address(context, builder, signature, args), align=4)
-
-    return types.none(array, types.int64, _SIMD), emit
+    # Adding this moves a float's whole part, rounded, into its lowest bits.
+    shifted = builder.fadd(vector, VECTOR([1.5 * 2**23] * WIDTH))
+    halves = ir.VectorType(ir.IntType(16), WIDTH)
+    integers = builder.trunc(builder.bitcast(shifted, ir.VectorType(_INT, WIDTH)), halves)
+    builder.store(integers, address_of(offset), align=4)
 
 
 def _prefetcher(for_writing: bool) -> Any:
     """A line that is fetched for writing is taken away from every other core."""
 
-    def define(_: Any, array: Any, offset: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-            keep_close, is_data = _INT(3), _INT(1)
-            address = emit_address(context, builder, signature, args)
-            emit_call(
-                builder,
-                "llvm.prefetch.p0",
-                ir.VoidType(),
-                [address, _INT(int(for_writing)), keep_close, is_data],
-            )
+    @array_operation(types.none)
+    def fetch(builder: Any, address_of: Any, offset: Any) -> None:
+        keep_close, is_data = _INT(3), _INT(1)
+        arguments = [address_of(offset), _INT(int(for_writing)), keep_close, is_data]
+        emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), arguments)
 
-        return types.none(array, types.int64), emit
-
-    return intrinsic(define)
+    return fetch
 
 
 def emit_splat(builder: Any, value: Any) -> Any:
@@ -212,9 +212,6 @@ def _totals(_: Any, vectors: Any) -> Any:
     return _SIMD(vectors), emit
 
 
-load = intrinsic(_load)
-store = intrinsic(_store)
-store_integers = intrinsic(_store_integers)
 prefetch = _prefetcher(for_writing=True)
 prefetch_to_read = _prefetcher(for_writing=False)
 totals = intrinsic(_totals)
