@@ -37,15 +37,6 @@ def _compiled(function: _Function, fastmath: bool) -> _Function:
     return cast(_Function, dispatcher)
 
 
-def inlined(function: _Function) -> _Function:
-    """For a small part of an inner loop, where a call that passes arrays would cost more than its work."""
-    return _inlined(function, fastmath=True)
-
-
 def exact_inlined(function: _Function) -> _Function:
-    """The same, for an `exact_kernel`."""
-    return _inlined(function, fastmath=False)
-
-
-def _inlined(function: _Function, fastmath: bool) -> _Function:
-    return cast(_Function, numba.njit(fastmath=fastmath, error_model="numpy", forceinline=True)(function))
+    """For a small part of an `exact_kernel`, where a call that passes arrays costs more than its work."""
+    return cast(_Function, numba.njit(fastmath=False, error_model="numpy", forceinline=True)(function))
