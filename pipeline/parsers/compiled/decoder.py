@@ -6,14 +6,7 @@ import numpy as np
 
 from wordkiln.arrays import Floats, Ints
 from wordkiln.compute.kernels import exact_inlined, exact_kernel
-from wordkiln.compute.simd import (
-    WIDTH,
-    load,
-    maximum,
-    padded_matrix,
-    splat,
-    store,
-)
+from wordkiln.compute.simd import WIDTH, load, maximum, padded_matrix, splat, store
 
 from .classifier import FORBIDDEN, NONE, best_class
 from .matmul import ROWS, Panels, columns_of, compiled_ceil_div, multiply, multiply_row, prepare
@@ -47,24 +40,14 @@ class Moves(NamedTuple):
 
 @exact_kernel
 def decode(
-    encoded: Floats,
-    starts: Ints,
-    projection: Panels,
-    slot_weights: Panels,
-    empty_slots: Floats,
-    hidden_bias: Floats,
-    output_weights: Panels,
-    output_biases: Floats,
-    kinds: Ints,
-    class_labels: Ints,
-    class_lifted_from: Ints,
-    all_heads: Ints,
-    all_labels: Ints,
+    encoded: Floats, starts: Ints, scorer: Scorer, moves: Moves, all_heads: Ints, all_labels: Ints
 ) -> None:
     """Parse into CoNLL-U heads and labels. A sentence begins at its `starts` there.
 
     `encoded` is prepared, begins with the first of these sentences, and goes on for `ROWS` past the last.
     """
+    projection, slot_weights, empty_slots, hidden_bias, output_weights, output_biases = scorer
+    kinds, class_labels, class_lifted_from = moves
     max_rows = np.diff(starts).max() + ROWS
     projected = padded_matrix(len(encoded), columns_of(projection))
     multiply(encoded[: compiled_ceil_div(len(encoded) - ROWS, ROWS) * ROWS], projection, projected)
@@ -76,7 +59,7 @@ def decode(
     for lane in range(0, len(empty_slots), WIDTH):
         store(values, lane, load(empty_slots, lane))
     hidden, scores = padded_matrix(1, hidden_bias.shape[1]), padded_matrix(1, columns_of(output_weights))
-    slots = np.empty(SLOTS, np.int64)
+    slots, offsets = np.empty(SLOTS, np.int64), np.empty(SLOTS, np.int64)
     scratch = np.empty((8, max_rows), np.int32)
     stack, buffer, arc_class, unshifted = scratch[0], scratch[1], scratch[2], scratch[3]
     leftmost, rightmost, earlier_sibling, lifted_from = scratch[4], scratch[5], scratch[6], scratch[7]
@@ -112,7 +95,7 @@ def decode(
                 # Popping the last stack token early would start a second tree.
                 may_reduce = depth > 1
                 allowed = 2 * may_shift + may_reduce
-                _activate(values, 1 + first - held_first, slots, hidden_bias, hidden)
+                _activate(values, 1 + first - held_first, slots, offsets, hidden_bias, hidden)
                 prepare(hidden, output_weights)
                 multiply_row(hidden, output_weights, scores)
                 chosen = best_class(scores, 0, output_biases, allowed)
@@ -148,17 +131,19 @@ def decode(
 
 
 @exact_inlined
-def _activate(values: Floats, first_row: int, slots: Ints, bias: Floats, hidden: Floats) -> None:
-    """The maxout of the slots' sum. Row 0 of `values` stands for no token. It uses up `slots`."""
+def _activate(
+    values: Floats, first_row: int, slots: Ints, offsets: Ints, bias: Floats, hidden: Floats
+) -> None:
+    """The maxout of the slots' sum. Row 0 of `values` stands for no token. `offsets` is scratch space."""
     for slot in range(SLOTS):
         row = 0 if slots[slot] == NONE else first_row + slots[slot]
-        slots[slot] = row * values.shape[1] + slot * bias.size
+        offsets[slot] = row * values.shape[1] + slot * bias.size
     for lane in range(0, hidden.size, WIDTH):
         best = splat(FORBIDDEN)
         for at in range(lane, bias.size, hidden.size):
             piece = load(bias, at)
             for slot in range(SLOTS):
-                piece = piece + load(values, slots[slot] + at)
+                piece = piece + load(values, offsets[slot] + at)
             best = maximum(best, piece)
         store(hidden, lane, best)
 

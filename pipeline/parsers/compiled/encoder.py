@@ -99,21 +99,13 @@ def embed(
 
 
 @exact_kernel
-def encode(
-    embeddings: Floats,
-    row_ids: Ints,
-    starts: Ints,
-    filters: Panels,
-    biases: Floats,
-    gains: Floats,
-    shifts: Floats,
-    units: int,
-) -> Floats:
+def encode(embeddings: Floats, row_ids: Ints, starts: Ints, layers: Layers) -> Floats:
     """A prepared row for each token of the sentences that `starts` marks in `row_ids`, and `ROWS` spare ones.
 
     As in training, zero rows lie around a sentence and pass through the layers like tokens. Each sentence
     has rows and tiles of its own, so that even its rounding does not depend on its neighbours.
     """
+    filters, biases, gains, shifts, units = layers
     depth, width = len(filters), embeddings.shape[1]
     margin = depth // 2 + 1
     # The first rows are a tile that is far from any token.

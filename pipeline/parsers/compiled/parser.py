@@ -50,17 +50,8 @@ class CompiledParser:
         classes = {name: np.empty(len(tokens), np.int32) for name in weights.classifiers}
 
         for starts in _passes(tokens.starts):
-            encoded = encode(embeddings, type_of_token, starts, **weights.encoder._asdict())
-            decode(
-                encoded=encoded,
-                starts=starts,
-                **weights.scorer._asdict(),
-                kinds=weights.moves.kinds,
-                class_labels=weights.moves.labels,
-                class_lifted_from=weights.moves.lifted_from,
-                all_heads=heads,
-                all_labels=labels,
-            )
+            encoded = encode(embeddings, type_of_token, starts, weights.encoder)
+            decode(encoded, starts, weights.scorer, weights.moves, heads, labels)
             for name, (panels, bias) in weights.classifiers.items():
                 classify(encoded, panels, bias, classes[name][starts[0] : starts[-1]])
         arcs = Strings(weights.labels, labels)

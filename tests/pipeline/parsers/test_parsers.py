@@ -146,14 +146,14 @@ def test_the_best_class_is_numpys(tokens, classes):
 
 @pytest.mark.parametrize("precision", matmul.PRECISIONS)
 def test_a_sentence_is_encoded_to_the_same_bits_in_any_batch(english_parser, precision):
-    layers = read_weights(load_pipeline(english_parser, ()), precision).encoder._asdict()
+    layers = read_weights(load_pipeline(english_parser, ()), precision).encoder
     generator = np.random.default_rng(0)
     embeddings = matmul.padded(generator.standard_normal((50, 96), np.float32))
     starts = np.cumsum([0, *range(1, 20)])
     tokens = generator.integers(50, size=starts[-1])
-    together = encode(embeddings, tokens, starts, **layers)
+    together = encode(embeddings, tokens, starts, layers)
     for at in range(len(starts) - 1):
-        alone = encode(embeddings, tokens, starts[at : at + 2], **layers)[: -matmul.ROWS]
+        alone = encode(embeddings, tokens, starts[at : at + 2], layers)[: -matmul.ROWS]
         assert alone.tobytes() == together[starts[at] : starts[at + 1]].tobytes()
 
 
@@ -170,10 +170,10 @@ def test_the_medium_portuguese_parser_agrees_with_spacy(data):
 def test_a_compiler_error_falls_back_to_floats_and_then_to_spacy(
     english_parser, sentences, monkeypatch, broken, path
 ):
-    def encode_unless_broken(*arguments, filters, **weights):
-        if filters.dtype.type in broken:
+    def encode_unless_broken(embeddings, row_ids, starts, layers):
+        if layers.filters.dtype.type in broken:
             raise LoweringError("no such\ninstruction")
-        return encode(*arguments, filters=filters, **weights)
+        return encode(embeddings, row_ids, starts, layers)
 
     monkeypatch.setattr(loading, "PRECISIONS", (np.int16, np.float32))
     monkeypatch.setattr(compiled_parser, "encode", encode_unless_broken)
