@@ -32,8 +32,7 @@ class Arcs(NamedTuple):
 
     def only(self, is_wanted: Callable[[str], object]) -> Self:
         """The arcs whose label passes the test."""
-        is_kept = self.labels.is_one_of(*filter(is_wanted, self.labels.table))
-        return self._replace(heads=np.where(is_kept, self.heads, NO_HEAD))
+        return self._replace(heads=np.where(self.labels.flags(is_wanted), self.heads, NO_HEAD))
 
     def one_way(self) -> Triples:
         """Each dependent has its head as a context."""

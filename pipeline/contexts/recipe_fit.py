@@ -4,9 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-import numpy as np
-
-from wordkiln.formats.shards import Strings, Trees
+from wordkiln.formats.shards import Trees
 
 from .arcs import content_arcs
 from .recipes import RECIPES, PairSettings
@@ -27,7 +25,7 @@ def misfit(shards: Iterable[Trees], settings: PairSettings) -> str | None:
     labels: Counter[str] = Counter()
     kept = known = collapsed = prepositions = 0
     for trees in shards:
-        labels += _counts(content_arcs(trees).one_way().relations)
+        labels.update(content_arcs(trees).one_way().relations.to_list())
         relations = _relations(trees, settings)
         kept += relations.total()
         collapsed += sum(times for name, times in relations.items() if name.startswith("prep:")) // 2
@@ -53,11 +51,4 @@ def misfit(shards: Iterable[Trees], settings: PairSettings) -> str | None:
 
 
 def _relations(trees: Trees, settings: PairSettings) -> Counter[str]:
-    return _counts(extract_triples(trees, settings).relations)
-
-
-def _counts(strings: Strings) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for string, times in zip(strings.table, np.bincount(strings.ids).tolist(), strict=False):
-        counts[string] += times
-    return +counts
+    return Counter(extract_triples(trees, settings).relations.to_list())

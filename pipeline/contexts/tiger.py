@@ -9,7 +9,7 @@ import re
 import numpy as np
 
 from wordkiln.arrays import Flags
-from wordkiln.formats.shards import Strings, Trees
+from wordkiln.formats.shards import Trees
 
 from .arcs import NO_HEAD, Arcs, Triples, content_arcs
 from .prepositions import named_after
@@ -61,7 +61,7 @@ def _collapsed(trees: Trees) -> Arcs:
     conjuncts = labels.is_one_of("cj") & attached & labels.is_one_of("cd")[heads]
     heads[conjuncts] = arcs.heads[arcs.heads[conjuncts]]
 
-    is_preposition = _is_a(trees, _PREPOSITION, "ADP") | _lowered(forms).is_one_of(*_CONTRACTIONS)
+    is_preposition = _is_a(trees, _PREPOSITION, "ADP") | forms.lowered().is_one_of(*_CONTRACTIONS)
     is_preposition &= attached & ~labels.is_one_of("cj")
     parts = np.flatnonzero(labels.is_one_of("nk") & attached & is_preposition[arcs.heads])
     # The treebank itself hangs the article and the adjectives on the preposition too. The noun comes last.
@@ -75,12 +75,6 @@ def _collapsed(trees: Trees) -> Arcs:
 
 
 def _is_a(trees: Trees, listed: re.Pattern[str], *tags: str) -> Flags:
-    forms = _lowered(trees.tokens.forms)
-    is_listed = forms.is_one_of(*filter(listed.fullmatch, forms.table))
-    return (
-        is_listed | trees.annotations["upos"].is_one_of(*tags) if "upos" in trees.annotations else is_listed
-    )
-
-
-def _lowered(forms: Strings) -> Strings:
-    return Strings(list(map(str.lower, forms.table)), forms.ids)
+    is_listed = trees.tokens.forms.lowered().flags(listed.fullmatch)
+    upos = trees.annotations.get("upos")
+    return is_listed | upos.is_one_of(*tags) if upos else is_listed

@@ -13,7 +13,6 @@ from wordkiln.normalization import WordRule
 from wordkiln.resources.stop_words import stop_words
 
 from ..counting.counters import hashes_of
-from .matching import lower_all
 
 # Parts the words of a candidate. A treebank's word may have spaces, but never this.
 SEPARATOR = "\t"
@@ -105,7 +104,7 @@ class CandidateCounter:
         spellings = pa.chunked_array([tokens.forms.to_arrow() for tokens in sentences])
         spellings = spellings.unify_dictionaries().combine_chunks()
         forms, form_of_token = spellings.dictionary, spellings.indices.to_numpy()
-        lowered = pa.array(lower_all(forms.to_pylist(), self._rule), pa.string())
+        lowered = pa.array(map(self._rule.lower, forms.to_pylist()), pa.string())
         words = lowered.dictionary_encode()
 
         def of_tokens(flags: pa.Array) -> Flags:
@@ -161,9 +160,8 @@ def _neighbors(text: _Text) -> list[_Runs]:
 def _small_content(text: _Text) -> tuple[Flags, Flags]:
     """The words that may open a term, and those that may go on with one."""
     is_content = text.is_word & ~text.is_stop_word
-    return is_content & (
-        ~text.has_capital | text.opens_sentence
-    ), is_content & ~text.has_capital & ~text.opens_sentence
+    may_open = is_content & (~text.has_capital | text.opens_sentence)
+    return may_open, is_content & ~text.has_capital & ~text.opens_sentence
 
 
 def _syntax(shard: Tokens | Trees) -> tuple[Flags, Flags, Flags]:
@@ -172,13 +170,11 @@ def _syntax(shard: Tokens | Trees) -> tuple[Flags, Flags, Flags]:
         nothing = np.zeros(len(shard), np.bool_)
         return nothing, nothing, nothing
     tokens, labels = shard.tokens, shard.labels
-    tight = [
-        label for label in labels.table if label.partition(":")[0] in _TIGHT_LABELS and ":prt" not in label
-    ]
+    is_tight = labels.flags(lambda label: label.partition(":")[0] in _TIGHT_LABELS and ":prt" not in label)
     places = np.arange(len(tokens))
     heads = shard.head_places(places)
     # A word's unit is named after the word at its top.
-    units = np.where(labels.is_one_of(*tight), heads, places)
+    units = np.where(is_tight, heads, places)
     for _ in range(3):
         units = units[units]
     is_tied = np.append(units[:-1] == units[1:], False)[: len(tokens)]

@@ -65,7 +65,7 @@ class PhraseList:
 
     def _longest(self, tokens: Tokens) -> Ints:
         """For each token, the longest phrase that starts at it."""
-        table = lower_all(tokens.forms.table, self._rule)
+        table = list(map(self._rule.lower, tokens.forms.table))
         numbers = np.fromiter(map(self._word_numbers.get, table, repeat(_NONE)), np.int64, len(table))
         words = numbers.take(tokens.forms.ids)
         # What may go on with a phrase: no sentence's first word does, nor what follows the last.
@@ -85,12 +85,6 @@ class PhraseList:
 
     def _keys(self, nodes: Ints, words: Ints) -> Ints:
         return nodes.astype(np.int64) * (len(self._word_numbers) + 1) + (words + 1)
-
-
-def lower_all(words: list[str], rule: WordRule) -> list[str]:
-    """In one call, which is faster, unless a word has a line break."""
-    lowered = rule.lower("\n".join(words)).split("\n")
-    return lowered if len(lowered) == len(words) else list(map(rule.lower, words))
 
 
 def _without_overlaps(firsts: Ints, ends: Ints) -> Ints:
