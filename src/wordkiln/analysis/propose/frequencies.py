@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from wordkiln.analysis.propose.languages import Language
 from wordkiln.analysis.propose.occurrences import AFTER, BEFORE, TERM, Occurrences, ShardReader
+from wordkiln.arrays import Ints
 from wordkiln.formats.shards import Strings, Trees
 from wordkiln.pipeline.corpus.examples import MOST_FLAWS
 
@@ -69,7 +70,7 @@ def count_shard(trees: Trees, language: Language, known: Collection[str]) -> pa.
         return pa.table({})
     reader = ShardReader(trees, language, known)
     found = (reader.words(), *reader.neighbours(), *reader.terms())
-    return pa.concat_tables(map(_counted, found))
+    return pa.concat_tables(_counted(each, reader.flaws) for each in found)
 
 
 def merge_counts(shards: Iterable[tuple[int, pa.Table]]) -> pa.Table | None:
@@ -116,10 +117,10 @@ def _is_annotated(trees: Trees) -> bool:
     return all(column is not None and not column.is_one_of("_", "").all() for column in columns)
 
 
-def _counted(found: Occurrences) -> pa.Table:
+def _counted(found: Occurrences, flaws: Ints) -> pa.Table:
     places = found.sentences.astype(np.int64)
     is_poor = found.signs["capitalised"] | ~found.signs["in_prose"]
-    ranks = (found.flaws + is_poor * MOST_FLAWS) << _PLACE_BITS
+    ranks = (flaws[places] + is_poor * MOST_FLAWS) << _PLACE_BITS
     last_rank = (2 * MOST_FLAWS + 1) << _PLACE_BITS
     columns = {
         "lemma": _joined(found.lemmas),

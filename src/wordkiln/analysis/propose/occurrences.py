@@ -32,8 +32,6 @@ class Occurrences(NamedTuple):
     # By the name of a count in frequencies.py, whether the occurrence adds to it.
     signs: dict[str, Flags]
     sentences: Ints
-    # From 0, for a sentence that makes a good example, to MOST_FLAWS.
-    flaws: Ints
 
 
 class ShardReader:
@@ -63,7 +61,8 @@ class ShardReader:
         self._is_cut_before = self._before(is_glued & (is_joiner | self._is_word))
         self._is_cut_after = is_glued & self._after(is_joiner)
 
-        self._flaws = sentence_flaws(tokens, is_clutter=~self._is_word | self._is_unknown)
+        # By sentence: from 0, for one that makes a good example, to MOST_FLAWS.
+        self.flaws = sentence_flaws(tokens, is_clutter=~self._is_word | self._is_unknown)
 
     def words(self) -> Occurrences:
         places = np.flatnonzero(self._is_word)
@@ -74,7 +73,6 @@ class ShardReader:
             part_of_speech=parts.take(places),
             signs=self._signs(places, places, self._is_typical(parts)[places]),
             sentences=self._sentences[places],
-            flaws=self._flaws[self._sentences[places]],
         )
 
     def neighbours(self) -> Iterator[Occurrences]:
@@ -87,7 +85,6 @@ class ShardReader:
                 part_of_speech=Strings([side], np.zeros(len(places), np.int32)),
                 signs=self._signs(places, places, np.zeros(len(places), np.bool_)),
                 sentences=self._sentences[places],
-                flaws=self._flaws[self._sentences[places]],
             )
 
     def terms(self) -> Iterator[Occurrences]:
@@ -132,7 +129,6 @@ class ShardReader:
             part_of_speech=Strings([TERM], np.zeros(len(firsts), np.int32)),
             signs=self._signs(firsts, lasts, is_whole),
             sentences=self._sentences[firsts],
-            flaws=self._flaws[self._sentences[firsts]],
         )
 
     def _signs(self, firsts: Ints, lasts: Ints, is_typical: Flags) -> dict[str, Flags]:
