@@ -3,7 +3,6 @@
 import compileall
 import os
 import platform
-import select
 import sys
 import tempfile
 import time
@@ -11,6 +10,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
+from multiprocessing.connection import wait
 from pathlib import Path
 
 import psutil
@@ -33,7 +33,7 @@ def timed(*arguments: object, quiet: bool = False) -> Cost:
         process = psutil.Popen(list(map(str, arguments)), stdout=output, stderr=errors if quiet else None)
         # Readable as soon as the process ends.
         with os.fdopen(os.pidfd_open(process.pid)) as ended:
-            while not select.select([ended], [], [], 0.05)[0]:
+            while not wait([ended], 0.05):
                 with suppress(psutil.Error, OSError):
                     peak = max(peak, *map(_high_water, [process, *process.children(recursive=True)]))
         seconds = time.perf_counter() - started
