@@ -18,6 +18,7 @@ from wordkiln.formats.run_folder import RunFolder
 from wordkiln.workers.cluster.connection import Cluster, ClusterOptions
 from wordkiln.workers.cluster.preflight import Needs
 from wordkiln.workers.engine.dispatch import Dispatch
+from wordkiln.workers.engine.driver import Driver
 from wordkiln.workers.engine.jobs import Job, JobContext
 from wordkiln.workers.run import holding
 
@@ -36,7 +37,8 @@ def dispatching(tmp_path, address, time_limit=60):
         held.ledger.create()
         cluster = Cluster(ClusterOptions(scheduler=address), Needs(held.lease), time_limit, stack)
         context = JobContext(held.folder, held.lease, 60, "the test")
-        yield cluster, Dispatch("contexts", cluster, held.ledger, context, is_paced=False, is_long=False)
+        driver = Driver(catalog=None, ledger=held.ledger, cluster=cluster)
+        yield cluster, Dispatch("contexts", driver, context, is_paced=False, is_long=False)
 
 
 def job(path, script=""):

@@ -11,6 +11,7 @@ from wordkiln.formats.run_folder import RunFolder
 from wordkiln.workers.cluster.connection import Cluster, ClusterOptions
 from wordkiln.workers.cluster.preflight import Needs
 from wordkiln.workers.engine.dispatch import Dispatch
+from wordkiln.workers.engine.driver import Driver
 from wordkiln.workers.engine.jobs import Job, JobContext
 from wordkiln.workers.run import holding
 
@@ -31,7 +32,8 @@ def cluster(held):
 @pytest.fixture
 def dispatch(held, cluster, request):
     context = JobContext(held.folder, held.lease, 60, "the test")
-    return Dispatch(request.node.name, cluster, held.ledger, context, is_paced=False, is_long=False)
+    driver = Driver(catalog=None, ledger=held.ledger, cluster=cluster)
+    return Dispatch(request.node.name, driver, context, is_paced=False, is_long=False)
 
 
 def job(held, name, script=""):
