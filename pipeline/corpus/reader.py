@@ -37,6 +37,8 @@ class Products(Protocol):
 
     def current(self, name: str) -> ProductRecord | None: ...
 
+    def stored(self, name: str) -> ProductRecord | None: ...
+
     def is_planned(self, stage: str) -> bool: ...
 
     def require(self, name: str, verify: bool = True) -> ProductRecord: ...
@@ -152,7 +154,7 @@ class Corpus:
 
     def require_trees(self, verify: bool = False) -> ProductRecord:
         stage = self.manifest.parsing_stage
-        if not (self.has_trees or self._catalog.is_planned(stage)):
+        if not (self._catalog.stored(stage) or self._catalog.is_planned(stage)):
             raise RunFolderError(
                 f"{self.folder.root}: has no parses. Give its `wordkiln run` again with --until parse."
             )
