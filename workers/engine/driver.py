@@ -1,17 +1,18 @@
 """What every stage of a run works with."""
 
-import importlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urljoin
 
 from wordkiln.formats.manifest import Manifest, ParserIdentity
 from wordkiln.formats.records import JobRecord
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.progress import log
 
-from ..cluster import dashboard
 from ..cluster.connection import Cluster
+from ..cluster.page_server import PAGE
 from ..state.address import note_address
 from ..state.catalog import Catalog
 from ..state.ledger import Ledger
@@ -30,8 +31,6 @@ class Driver:
     located_parser: ParserIdentity | None = None
     # Only a whole run has one, and so a live page.
     watch: Watch | None = None
-    # What later stages will need, for when the driver has nothing else to do.
-    modules_to_import: list[str] = field(default_factory=list)
     _is_announced: bool = False
 
     @property
@@ -48,7 +47,10 @@ class Driver:
         if not self._is_announced:
             self._is_announced = True
             has_page = self.watch is not None and self.watch.page.open(client)
-            if address := dashboard.address(client, has_page):
+            address = None
+            # A user's scheduler may serve no pages at all.
+            with suppress(Exception):
+                address = urljoin(client.dashboard_link, PAGE) if has_page else client.dashboard_link
                 log.info("%s: %s", "Live page" if has_page else "Dask dashboard", address)
             self.ledger.note(dashboard=address)
             if port := self.cluster.dashboard_port:
@@ -57,13 +59,6 @@ class Driver:
 
     def check_inputs(self) -> None:
         """Called when a job has failed, to raise a better error. Nothing else changes a run's own inputs."""
-
-    def use_spare_time(self) -> bool:
-        """Do a little of what later stages need, and say whether there was anything."""
-        if not self.modules_to_import:
-            return False
-        importlib.import_module(self.modules_to_import.pop(0))
-        return True
 
     def show_losses(self, model: str, losses: Sequence[float | None]) -> None:
         """Those of a model that is trained already."""

@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,38 +14,32 @@ from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.pipeline.counting import counters, ids
 from wordkiln.progress import log
 
-from ..counting.map_reduce import MapReduce, keep_frequent
+from ..counting.map_reduce import MapReduce
 from ..counting.word_source import WordSource
+from ..engine.driver import Driver
 from ..engine.jobs import Outcome, loaded
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import Product
 
-if TYPE_CHECKING:
-    from ..engine.driver import Driver
-    from ..engine.stage_run import StageRun
-
 
 class Contexts(StageWork):
-    def __init__(self, stage: str, driver: "Driver") -> None:
+    def __init__(self, stage: str, driver: Driver) -> None:
         super().__init__(stage, driver)
         self._checked: set[str] = set()
 
     def check(self, products: list[Product]) -> None:
         """A recipe is tried on the parses as soon as there are any."""
         for product in products:
-            parses = self.catalog.current(product.reads[0])
-            if product.name not in self._checked and parses and not self.catalog.damaged_file(parses):
+            if product.name not in self._checked and (parses := self.catalog.intact(product.reads[0])):
                 self._checked.add(product.name)
                 shards = [Shard(self.folder, shard.name) for shard in parses.jobs]
                 _require_fit(shards, PairSettings.of(product.settings))
 
-    def make(self, run: "StageRun", product: Product) -> None:
-        names = [shard.name for shard in self.catalog.jobs(product.reads[0])]
-        counts, key = self.folder.counts(product.name), self.catalog.key(product)
-        settings = PairSettings.of(product.settings)
-        source = WordSource(self.folder, settings, key)
-        counter = MapReduce(run, names, counts, key)
-        frequent = partial(keep_frequent, product.settings["min_count"])
+    def make(self, run: StageRun, product: Product) -> None:
+        counter, settings = MapReduce(self, run, product), PairSettings.of(product.settings)
+        counts, source = counter.counts, counter.source
+        frequent = partial(counters.keep_frequent, product.settings["min_count"])
         if "vocabulary" in product.reads:
             counter.expect(tallies=1)
             counter.copy_words(self.folder.counts("vocabulary"))
@@ -55,7 +48,7 @@ class Contexts(StageWork):
             counter.tally(partial(count_words, source), frequent, counts.words, settings=settings)
         count = partial(count_contexts, source, counts, settings)
         maps = counter.tally(count, frequent, counts.contexts, wanted=counter.unencoded())
-        counter.encode([partial(encode_pairs, counts, key, path) for path in maps])
+        counter.encode([partial(encode_pairs, counts, source.key, path) for path in maps])
 
 
 def _require_fit(shards: list[Shard], settings: PairSettings) -> None:

@@ -2,7 +2,6 @@
 
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wordkiln.errors import InputError
 from wordkiln.formats.array_files import read_table, write_table
@@ -15,13 +14,11 @@ from wordkiln.pipeline.phrases import choice, list_file
 from wordkiln.pipeline.phrases.candidates import CandidateCounter
 from wordkiln.progress import log
 
-from ..counting.map_reduce import MapReduce, keep_frequent
+from ..counting.map_reduce import MapReduce
 from ..engine.jobs import Job, Outcome, loaded
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import AUTO_PHRASES, Product
-
-if TYPE_CHECKING:
-    from ..engine.stage_run import StageRun
 
 # Words that met once are no phrase, whatever `--min-count` is.
 _LEAST_COUNT = 2
@@ -47,34 +44,33 @@ class Phrases(StageWork):
             self.catalog.withdraw(self.stage)
             write_text(self._kept_list, self._given_list)
 
-    def make(self, run: "StageRun", product: Product) -> None:
+    def make(self, run: StageRun, product: Product) -> None:
         if self._list_path:
             self._from_list(run, product)
         else:
             self._from_corpus(run, product)
         log.info("phrases: %s to look for", f"{run.records[_LAST_JOB].counts.get('phrases', 0):,}")
 
-    def _from_list(self, run: "StageRun", product: Product) -> None:
+    def _from_list(self, run: StageRun, product: Product) -> None:
         entries = self._kept_list.read_text(encoding="utf-8").splitlines()
         write = partial(write_listed, entries, WordSettings.of(product.settings), self.folder.phrases)
         run.expect(1)
         run.run_here(Job(_LAST_JOB, fingerprint(self.catalog.key(product), entries), write))
 
-    def _from_corpus(self, run: "StageRun", product: Product) -> None:
-        counts, key = self.folder.counts(product.name), self.catalog.key(product)
+    def _from_corpus(self, run: StageRun, product: Product) -> None:
         uses_parses = product.settings["uses_parses"]
         min_count = max(product.settings["min_count"], _LEAST_COUNT)
-        plain_words = WordSettings.of({**product.settings, "phrases": None})
-        count = partial(count_candidates, WordReader(self.folder, plain_words), uses_parses)
-        candidates = counts.scratch / "candidates.parquet"
-        counter = MapReduce(run, [shard.name for shard in self.catalog.jobs(product.reads[0])], counts, key)
+        counter = MapReduce(self, run, product)
+        candidates = counter.counts.scratch / "candidates.parquet"
         counter.expect(tallies=1, encodes=False)
         run.expect(1)
         run.spend([candidates.stem])
-        counter.tally(count, partial(keep_frequent, min_count), candidates)
+        plain_words = WordSettings.of({**product.settings, "phrases": None})
+        count = partial(count_candidates, WordReader(self.folder, plain_words), uses_parses)
+        counter.tally(count, partial(counters.keep_frequent, min_count), candidates)
         choose = partial(write_chosen, candidates, uses_parses, self.folder.phrases)
-        run.run([Job(_LAST_JOB, key, choose)])
-        remove(counts.scratch)
+        run.run([Job(_LAST_JOB, self.catalog.key(product), choose)])
+        remove(counter.counts.scratch)
 
     @property
     def _list_path(self) -> Path | None:

@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wordkiln.compute.machine import free_memory
 from wordkiln.formats.array_files import read_table
@@ -18,17 +17,14 @@ from wordkiln.progress import log
 from wordkiln.settings import ModelSettings
 
 from ..engine.jobs import Job
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import Product
 from ..state import superseded
-
-if TYPE_CHECKING:
-    from ..engine.stage_run import StageRun
+from ..tasks.train_model import train_model
 
 
 class Train(StageWork):
-    slow_imports = ("wordkiln.models.training.trainer", "wordkiln.workers.tasks.train_model")
-
     def check(self, products: list[Product]) -> None:
         left = [model for model in products if not self._trained_already(model)]
         if not self._may_spread(left):
@@ -38,7 +34,7 @@ class Train(StageWork):
     def discard(self) -> None:
         """Each model is a product of its own, and a checkpoint's key has the stage's version."""
 
-    def make_all(self, run: "StageRun", products: list[Product]) -> None:
+    def make_all(self, run: StageRun, products: list[Product]) -> None:
         self.driver.cluster.dismiss_workers()
         left = [model for model in products if not self._restore(model)]
         grid = self.catalog.products_of(self.stage)
@@ -56,7 +52,7 @@ class Train(StageWork):
         self._train(run, [model for model in left if model not in waiting])
         self._train(run, waiting)
 
-    def _train(self, run: "StageRun", left: list[Product]) -> None:
+    def _train(self, run: StageRun, left: list[Product]) -> None:
         cluster = self.driver.cluster
         sizes = {model.name: self._bytes(model) for model in left}
         room = cluster.memory_per_job(len(left)) if self._may_spread(left) else 0
@@ -69,7 +65,7 @@ class Train(StageWork):
             threads = cluster.options.threads or max(cluster.slots // len(spread), 1)
             run.run([self._job(model, threads) for model in spread], is_paced=True, is_long=True)
         for model in local:
-            run.run_here(self._job(model, self._local_threads()))
+            run.run_here(self._job(model, cluster.options.local_threads))
         for model in left:
             self.catalog.reload(model.name)
 
@@ -136,20 +132,17 @@ class Train(StageWork):
         self.catalog.reload(model.name)
         return True
 
-    def _local_threads(self) -> int:
-        return self.driver.cluster.options.local_threads
-
     def _may_spread(self, models: list[Product]) -> bool:
         return bool(self.driver.cluster.options.scheduler) and len(models) > 1
 
     def _bytes(self, model: Product) -> int:
         """The memory that training takes or, until its counts are made, the least that it can."""
         training = ModelSettings(**model.settings)
-        if all(map(self._is_counted, model.reads)):
+        if all(map(self.catalog.intact, model.reads)):
             counts = self.folder.counts(model.reads[0])
             tables = [path for path in (counts.words, counts.contexts) if path.exists()]
             words, *contexts = (_frequent_rows(path, training.min_count) for path in tables)
-            return training_bytes(training, words, sum(contexts), self._local_threads())
+            return training_bytes(training, words, sum(contexts), self.driver.cluster.options.local_threads)
         # An earlier vocabulary of the same words is a floor, unless the text itself is being replaced.
         earlier = self.catalog.stored(TOKENS)
         if not earlier or self.driver.may_redo or self.catalog.damaged_file(earlier):
@@ -158,28 +151,24 @@ class Train(StageWork):
             return 0
         return training_bytes(training, _frequent_rows(self.folder.counts(TOKENS).words, training.min_count))
 
-    def _is_counted(self, name: str) -> bool:
-        record = self.catalog.current(name)
-        return record is not None and not self.catalog.damaged_file(record)
-
     def _checkpoints(self, model: Product) -> Path:
         """They are found by the key alone, since a sweep may have changed the model's name."""
         folder, key = self.folder.unfinished(self.stage), self.catalog.key(model)
         return next(folder.glob(f"*-{key}"), folder / f"{model.name}-{key}")
 
     def _job(self, model: Product, threads: int) -> Job:
-        from ..tasks.train_model import TrainingTask
-
-        task = TrainingTask(
+        task = partial(
+            train_model,
             folder=self.folder,
             record=self.catalog.new_record(model, jobs=[]),
             key=self.catalog.key(model),
-            counts=[self.catalog.require(name, verify=False) for name in model.reads],
+            inputs=[self.catalog.require(name, verify=False) for name in model.reads],
             checkpoints=self._checkpoints(model),
             has_forms=self.catalog.current("forms") is not None,
+            threads=threads,
         )
         # A model's own record says whether it is finished, so the ledger is given no fingerprint to go by.
-        return Job(model.name, None, partial(task.run, threads))
+        return Job(model.name, None, task)
 
 
 def _frequent_rows(counts: Path, min_count: int) -> int:

@@ -2,41 +2,34 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from wordkiln.errors import SettingsError
 from wordkiln.formats.array_files import write_ids
 from wordkiln.formats.run_folder import CountsFolder
-from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.pipeline.counting import counters, ids
 
-from ..counting.map_reduce import MapReduce, keep_frequent
+from ..counting.map_reduce import MapReduce
 from ..counting.word_source import WordSource
 from ..engine.jobs import Outcome
+from ..engine.stage_run import StageRun
 from ..engine.stage_work import StageWork
 from ..graph.products import Product
-
-if TYPE_CHECKING:
-    from ..engine.stage_run import StageRun
 
 
 class Vocabulary(StageWork):
     def check(self, products: list[Product]) -> None:
         [product] = products
-        source = self.catalog.current(product.reads[0])
-        if product.settings["lemmas"] and source and not self.catalog.damaged_file(source):
+        if product.settings["lemmas"] and (source := self.catalog.intact(product.reads[0])):
             _require_lemmas([Shard(self.folder, shard.name) for shard in source.jobs])
 
-    def make(self, run: "StageRun", product: Product) -> None:
-        counts, key = self.folder.counts(product.name), self.catalog.key(product)
-        source = WordSource(self.folder, WordSettings.of(product.settings), key)
-        names = [shard.name for shard in self.catalog.jobs(product.reads[0])]
-        counter = MapReduce(run, names, counts, key)
+    def make(self, run: StageRun, product: Product) -> None:
+        counter = MapReduce(self, run, product)
+        counts, source = counter.counts, counter.source
         counter.expect(tallies=1)
-        frequent = partial(keep_frequent, product.settings["min_count"])
+        frequent = partial(counters.keep_frequent, product.settings["min_count"])
         counter.tally(partial(count_words, source), frequent, counts.words, settings=source.settings)
         counter.encode([partial(encode_tokens, source, counts, group) for group in counter.groups])
 
@@ -46,11 +39,10 @@ def count_words(source: WordSource, group: list[str], partitions: int, path: Pat
     return Outcome([path], {"tokens": tokens})
 
 
-def encode_tokens(source: WordSource, counts: CountsFolder, group: list[str], path: Path) -> Outcome:
+def encode_tokens(source: WordSource, counts: CountsFolder, group: list[str], path: Path) -> None:
     reader, word_ids = source.reader_and_ids(counts)
     encoded = [ids.encode_tokens(reader.tokens(shard), word_ids) for shard in group]
     write_ids(path, np.concatenate(encoded))
-    return Outcome([path])
 
 
 def _require_lemmas(shards: list[Shard]) -> None:
