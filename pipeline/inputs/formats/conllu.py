@@ -1,4 +1,4 @@
-"""CoNLL-U in and out."""
+"""CoNLL-U in and out. CoNLL-U Plus, whose first line names its columns, is read too."""
 
 import re
 import unicodedata
@@ -20,24 +20,37 @@ _MULTIWORD_ID = re.compile(r"[0-9]{1,9}-[0-9]{1,9}")
 _HEAD_NUMBER = re.compile(r"[0-9]{1,9}")
 # `# newdoc`, or `# newdoc id = a1`. Some treebanks have `# newdoc_id = a1`.
 _NEW_DOCUMENT = re.compile(r"^#[ \t]*newdoc(?:[ \t_]+id[ \t]*=(?P<id>.*)|[ \t]*)$", re.MULTILINE)
+_NAMED_COLUMNS = re.compile(r"\s*#[ \t]*global\.columns[ \t]*=(?P<names>.*)")
+_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 
 
 def recognize(file: CorpusFile) -> bool:
-    return file.has_suffix(".conllu") or bool(_FIRST_WORD.search(file.head))
+    return file.has_suffix(".conllu") or bool(_named_columns(file) or _FIRST_WORD.search(file.head))
 
 
 def cut(file: CorpusFile, format_name: str) -> Iterator[Block]:
-    """A block's header is the `# newdoc` of the document that it begins in."""
-    header = ""
+    """A block's header has the `# newdoc` of the document that it begins in, and then any named columns."""
+    new_document, names = "", _named_columns(file)
+    if names and (missing := [name for name in ("FORM", "HEAD") if name not in names]):
+        raise InputError(
+            f"{file.path}: has no column {missing[0]}, so it is not parsed. Give its plain text."
+        )
     for block in cut_text(file, format_name, ["\n\n"]):
-        yield replace(block, header=header)
+        yield replace(block, header=f"{new_document}\n{' '.join(names)}")
         text = block.text_to_search("newdoc")
         for opening in _NEW_DOCUMENT.finditer(text) if "newdoc" in text else ():
-            header = opening[0]
+            new_document = opening[0]
+
+
+def _named_columns(file: CorpusFile) -> list[str]:
+    named = None if file.reading.has_first_readers else _NAMED_COLUMNS.match(file.head)
+    return named["names"].upper().split() if named else []
 
 
 def read(block: Block, tally: Tally) -> Iterator[Sentence]:
-    sentence, document_id = Sentence(), _document_id(block.header)
+    new_document, _, named = block.header.partition("\n")
+    sentence, document_id = Sentence(), _document_id(new_document)
+    names = tuple(named.split()) or _COLUMNS
 
     def fail(number: int, problem: str) -> InputError:
         return InputError(f"{block.path}, line {number}: {problem}. It is not valid CoNLL-U.")
@@ -56,9 +69,9 @@ def read(block: Block, tally: Tally) -> Iterator[Sentence]:
             key, _, value = line[1:].partition("=")
             if key.strip() == "text":
                 sentence.text = value.strip()
-        elif len(row := line.strip().split("\t")) != 10:
-            raise fail(number, f"{len(row)} tab-separated columns instead of 10")
-        elif "." in row[ID]:
+        elif len(row := line.strip().split("\t")) != len(names):
+            raise fail(number, f"{len(row)} tab-separated columns instead of {len(names)}")
+        elif "." in (row := _standard_row(row, names, len(sentence.words) + 1))[ID]:
             tally["dropped.spans.empty node"] += 1
         elif _MULTIWORD_ID.fullmatch(row[ID]):
             sentence.multiword[row[ID].partition("-")[0]] = row
@@ -68,6 +81,13 @@ def read(block: Block, tally: Tally) -> Iterator[Sentence]:
             raise fail(number, f"the head is {row[HEAD]!r}, so the text is not parsed")
         else:
             sentence.words.append(row)
+
+
+def _standard_row(row: list[str], names: tuple[str, ...], number: int) -> list[str]:
+    if names == _COLUMNS:
+        return row
+    cells = {"ID": str(number)} | dict(zip(names, row, strict=True))
+    return [cells.get(name, "_") for name in _COLUMNS]
 
 
 def _document_id(comment: str) -> str:

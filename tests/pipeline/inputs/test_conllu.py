@@ -8,7 +8,11 @@ from hypothesis import strategies as st
 
 from wordkiln.errors import InputError
 from wordkiln.formats.shard_files import read_trees, write_trees
+from wordkiln.pipeline.inputs.detection import file_blocks
 from wordkiln.pipeline.inputs.formats.conllu import format_conllu
+from wordkiln.pipeline.inputs.parsed import read_parsed
+from wordkiln.pipeline.tally import Tally
+from wordkiln.settings import Reading
 
 SAMPLE = """# text = Gosto do mar.
 1\tGosto\tgostar\tVERB\t_\tNumber=Sing\t0\troot\t_\t_
@@ -97,3 +101,19 @@ def test_any_rows_give_trees_or_name_their_line(rows):
         assert "sample.conllu, line" in str(error)
     else:
         assert (trees.heads <= trees.tokens.lengths.repeat(trees.tokens.lengths)).all()
+
+
+@pytest.mark.parametrize(
+    "names", ["ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE", "FORM NE DEPREL HEAD UPOS"]
+)
+def test_conllu_plus_names_its_columns_for_every_shard(tmp_path, names):
+    words = [
+        {"ID": "1", "FORM": "Kilns", "UPOS": "NOUN", "HEAD": "2", "DEPREL": "nsubj"},
+        {"ID": "2", "FORM": "burn", "UPOS": "VERB", "HEAD": "0", "DEPREL": "root"},
+    ]
+    rows = "".join("\t".join(word.get(name, "_") for name in names.split()) + "\n" for word in words)
+    (tmp_path / "a").write_text(f"# global.columns = {names}\n# newdoc id = d\n" + f"{rows}\n" * 100)
+    texts, origins, trees = read_parsed(file_blocks(tmp_path / "a", Reading(shard_size=1000)), Tally())
+    assert (texts, {origin.id for origin in origins}) == (["Kilns burn"] * 100, {"d"})
+    assert (trees.heads.tolist(), trees.labels.to_list()) == ([2, 0] * 100, ["nsubj", "root"] * 100)
+    assert trees.annotations["upos"].to_list() == ["NOUN", "VERB"] * 100
