@@ -18,7 +18,7 @@ from ..cutting import cut_text
 from ..fields import label_of_attributes
 from ..treebank import NO_SPACE, Sentence, one_tree
 from . import visl
-from .vertical_columns import Columns, find_columns, is_number
+from .vertical_columns import Columns, column_names, find_columns, first_columns, is_number, with_roots
 
 _TAG = re.compile(r"</?([\w:.-]+)(?:\s[^\t]*)?/?>|<[?!][^\t]*>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*=\s*(?:"([^"]*+)"|'([^']*+)'|([^\s>]++))""")
@@ -42,12 +42,18 @@ class _Header(NamedTuple):
     opening: str = ""
 
     @classmethod
-    def of(cls, text: str) -> "_Header":
+    def of(cls, text: str, has_first_readers: bool = False) -> "_Header":
         has_sentence_tags = bool(_SENTENCE_END.search(text + "\n"))
         spans = [span.rows for span in _spans(text, 1, "", has_sentence_tags)]
         document = _DOCUMENT_TAG.search(text)
         # A sample's last sentence may be cut short.
-        return cls(find_columns(spans[:-1] or spans), has_sentence_tags, document[1] if document else "")
+        sample = spans[:-1] or spans
+        columns = first_columns(sample) if has_first_readers else find_columns(sample, column_names(text))
+        return cls(columns, has_sentence_tags, document[1] if document else "")
+
+    @classmethod
+    def of_file(cls, file: CorpusFile) -> "_Header":
+        return cls.of("\n".join(file.head_lines), file.reading.has_first_readers)
 
     @classmethod
     def load(cls, block: Block) -> "_Header":
@@ -99,11 +105,11 @@ def recognize_words(file: CorpusFile) -> bool:
 
 
 def recognize(file: CorpusFile) -> bool:
-    return recognize_words(file) and _Header.of("\n".join(file.head_lines)).columns.head is not None
+    return recognize_words(file) and _Header.of_file(file).columns.head is not None
 
 
 def cut(file: CorpusFile, format_name: str) -> Iterator[Block]:
-    header = _Header.of("\n".join(file.head_lines))
+    header = _Header.of_file(file)
     ends = [_SENTENCE_END] if header.has_sentence_tags else ["\n\n", "</p>\n", "</text>\n", "</doc>\n"]
     anywhere = ["\n"] if header.columns.head is None else []
     documents = 0
@@ -202,8 +208,8 @@ def _words(span: _Span, columns: Columns, block: Block) -> list[list[str]]:
     own = [str(place) for place in range(1, len(span.rows) + 1)]
     places = dict(zip(numbers or own, own, strict=True)) | {"0": "0"}
     words = []
-    for at, (row, form) in enumerate(zip(span.rows, span.forms(columns), strict=True)):
-        head = cell(row, columns.head)
+    heads = with_roots([cell(row, columns.head) for row in span.rows])
+    for at, (row, form, head) in enumerate(zip(span.rows, span.forms(columns), heads, strict=True)):
         if head not in places or len(places) <= len(own):
             problem = f"has no single word {head}" if is_number(head) else f"has {head!r} for a head"
             raise InputError(

@@ -75,3 +75,22 @@ def test_a_head_that_points_nowhere_is_refused(tmp_path):
     assert detect_format(path, Reading()).name == "vertical"
     with pytest.raises(InputError, match="line 3: this sentence has no single word 9"):
         parsed(path)
+
+
+@pytest.mark.parametrize("root", ["0", "", "_"])
+@pytest.mark.parametrize(
+    ("names", "columns"),
+    [
+        ("word ref lemma lemmacomp pos msd/ dephead deprel", "form n lemma lemma tag msd head label"),
+        ("word msd deprel pos lemma dephead", "form msd label tag lemma head"),
+        ("", "form n lemma lemma tag msd head label"),
+    ],
+)
+def test_columns_go_by_their_names_and_a_root_may_have_no_head(tmp_path, names, columns, root):
+    words = [word | {"msd": "Sg", "head": word["head"].replace("0", root)} for word in WORDS]
+    rows = "".join("\t".join(word[name] for name in columns.split()) + "\n" for word in words)
+    declaration = f"<!-- #vrt positional-attributes: {names} -->\n" if names else ""
+    (tmp_path / "a.vrt").write_text(f"{declaration}<text>\n<sentence>\n{rows}</sentence>\n</text>\n")
+    trees = parsed(tmp_path / "a.vrt")[2]
+    assert (trees.heads.tolist(), trees.labels.to_list()[0]) == ([2, 0, 2, 2], "SBJ")
+    assert [trees.annotations[name].to_list()[0] for name in ("lemma", "xpos")] == ["kiln", "NNS"]
