@@ -13,6 +13,7 @@ from ..cutting import cut_text
 from ..fields import FieldWatch, as_text
 from .json_lines import objects
 from .records import documents_of, record_of
+from .wikipedia.references import without_references
 
 _ACTION = r'[ \t]*\{\s*"index"\s*:\s*\{[^{}\n]*\}\s*\}'
 _OPENING_ACTION = re.compile(rf"\s*{_ACTION}")
@@ -42,6 +43,10 @@ def read(block: Block, reading: Reading, tally: Tally) -> Iterator[Document]:
             page.setdefault("text", None)
         page_id = page["_id"] or page.get("page_id") or f"line-{line}"
         record = record_of(page, page_id, line, reading, f"{block.path}, line {line}")
+        if record.text and reading.text_field == "text" and not reading.has_first_readers:
+            article = without_references(record.text, as_text(page.get("source_text")) or "")
+            tally["dropped.spans.reference list"] += article != record.text.rstrip()
+            record = record._replace(text=article)
         for document in documents_of([record], block.path, tally):
             yield document._replace(has_holes=True)
 
