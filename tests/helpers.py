@@ -56,7 +56,9 @@ def paragraphs_of(path, kind=Reading, **settings):
     documents = (doc for block in blocks for doc in read_documents(block, reading, tally))
     is_careful = reading.clean == "careful"
     cleaned = [
-        text for doc in documents for text in clean_paragraphs(doc.text, tally, is_careful, doc.has_markup)
+        text
+        for doc in documents
+        for text in clean_paragraphs(doc.text, tally, is_careful, doc.has_markup, reading.has_first_readers)
     ]
     return cleaned, {
         key: count for key, count in tally.items() if count and not key.startswith("characters.")

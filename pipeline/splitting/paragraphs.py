@@ -69,7 +69,7 @@ def _cleaned(document: Document, reading: Reading, tally: Tally) -> list[str]:
             text = _OTHER_STOP_AND_CLOSERS.sub("\\g<0>\n", text)
     if is_careful and document.has_holes:
         text = remove_stray_brackets(text)
-    paragraphs = clean_paragraphs(text, tally, is_careful, document.has_markup)
+    paragraphs = clean_paragraphs(text, tally, is_careful, document.has_markup, reading.has_first_readers)
     return close_holes(paragraphs) if document.has_holes else paragraphs
 
 

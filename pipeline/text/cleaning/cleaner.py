@@ -13,19 +13,34 @@ from .characters import standardize
 from .nesting import remove_nested
 
 _HIDDEN_ELEMENTS = re.compile(r"<!--|<(script|style|ref|math)(?:\s[^<>]*)?(?<!/)>", re.IGNORECASE)
-_TAG = re.compile(
-    r"""
+_TAG_PATTERN = r"""
     # <a href="x">, <br/> or </p>. Attributes must have values, so that "a <b and c> d" is not a tag.
     </? ([a-zA-Z][a-zA-Z0-9]*+)
         (?> (?: \s++ [\w:-]++ \s*+ = \s*+ (?: "[^"<>]*+" | '[^'<>]*+' | [^\s<>]++ ) )* )
         \s*+ /?>
-    | < (?: [a-zA-Z][a-zA-Z0-9]*+ \s [^<>=\n]*+ = [^<>\n]*+ ["'] [^<>"'\n]*+    # a malformed tag
-          | !(?i:doctype) [^<>]*+                                               # <!DOCTYPE html>
-          | \?xml [^<>]*+                                                       # <?xml version="1.0"?>
+    | < (?: !(?i:doctype) [^<>]*+       # <!DOCTYPE html>
+          | \?xml [^<>]*+               # <?xml version="1.0"?>
         ) >
+"""
+# Release 0.2.0 left these in. `_is_loose_tag` decides.
+_LOOSE_TAG_PATTERN = r"""
+    | </? (?P<loose> [a-zA-Z][a-zA-Z0-9]*+ (?: :[a-zA-Z][\w-]*+ )? )    # <o:p>
+      (?P<attributes> [ ] [^<>\n]*+ | /? ) >                            # <a href="x" download>
+"""
+_FIRST_TAG = re.compile(_TAG_PATTERN, re.VERBOSE)
+_TAG = re.compile(_TAG_PATTERN + _LOOSE_TAG_PATTERN, re.VERBOSE)
+_QUOTED_VALUE = re.compile(r"""\w=["']""")
+_KNOWN_ATTRIBUTE = re.compile(
+    r"""
+    \b (?: align | alt | border | class | colspan | color | face | href | id | name | rowspan | size | src
+         | style | type | width ) =
+    | ^ (?: [ ] (?: allowfullscreen | checked | controls | disabled | download | hidden | noshade | nowrap
+                  | required | selected ) )+ [ /]* $
     """,
-    re.VERBOSE,
+    re.IGNORECASE | re.VERBOSE,
 )
+# Those of HTML that Word and Outlook have saved.
+_OFFICE_PREFIXES = {"m", "o", "st1", "st2", "v", "w", "x"}
 _INLINE_TAGS = {
     "a",
     "abbr",
@@ -73,10 +88,12 @@ _DOUBLED_HYPHEN = re.compile(r"---*")
 _HOLLOW_PARENTHESIS = re.compile(r" \((?:[ ,;:]*+\)|([ ]*+[,;:][ ,;:]*+))")
 
 
-def clean_paragraphs(text: str, tally: Tally, is_careful: bool, has_markup: bool = True) -> list[str]:
+def clean_paragraphs(
+    text: str, tally: Tally, is_careful: bool, has_markup: bool = True, has_first_readers: bool = False
+) -> list[str]:
     """Each non-empty line of `text`, cleaned and single-spaced."""
     if has_markup:
-        text = _without_html(text, tally, is_careful)
+        text = _without_html(text, tally, is_careful, _FIRST_TAG if has_first_readers else _TAG)
         if is_careful:
             text = _MARKDOWN_BOLD.sub(r"\1", _LOOSE_EMPTY_TAG.sub(" ", text))
     text = _TERMINAL_COLOUR.sub("", text)
@@ -99,7 +116,7 @@ def clean_paragraphs(text: str, tally: Tally, is_careful: bool, has_markup: bool
     return paragraphs
 
 
-def _without_html(text: str, tally: Tally, is_careful: bool) -> str:
+def _without_html(text: str, tally: Tally, is_careful: bool, tags: re.Pattern[str]) -> str:
     text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
     if "<" not in text:
         return text
@@ -107,13 +124,26 @@ def _without_html(text: str, tally: Tally, is_careful: bool) -> str:
     tag_names = _KNOWN_TAGS | set(map(str.lower, _CLOSING_TAG.findall(text)))
 
     def replace(tag: re.Match[str]) -> str:
+        if tag.lastgroup == "attributes" and not _is_loose_tag(tag, tag_names):
+            return tag[0]
         if is_careful and _is_a_word(tag, tag_names):
             return tag[0]
         tally["dropped.spans.HTML"] += 1
         return _tag_replacement(tag)
 
     tally["dropped.spans.HTML"] += elements
-    return _TAG.sub(replace, text)
+    return tags.sub(replace, text)
+
+
+def _is_loose_tag(tag: re.Match[str], tag_names: set[str]) -> bool:
+    """Unlike `x <y and z = 1> 0` and `<mailto:ana>`."""
+    prefix, colon, _ = tag["loose"].lower().partition(":")
+    if _QUOTED_VALUE.search(tag["attributes"]):
+        return True
+    if colon:
+        # `tag_names` has the prefixes of closing tags.
+        return prefix in _OFFICE_PREFIXES or prefix in tag_names - _KNOWN_TAGS
+    return bool(_KNOWN_ATTRIBUTE.search(tag["attributes"]))
 
 
 def _is_a_word(tag: re.Match[str], tag_names: set[str]) -> bool:
@@ -154,7 +184,8 @@ def _closer_of(element: str) -> re.Pattern[str]:
 
 
 def _tag_replacement(tag: re.Match[str]) -> str:
-    name = (tag[1] or "").lower()
-    if name in _INLINE_TAGS:
+    name = (tag[1] or tag.groupdict().get("loose") or "").lower()
+    # Word marks the names of places so, as in `<st1:place>Bath</st1:place>,`.
+    if name in _INLINE_TAGS or name.startswith(("st1:", "st2:")):
         return ""
     return "\n" if name in _PARAGRAPH_TAGS else " "

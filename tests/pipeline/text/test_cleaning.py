@@ -119,3 +119,17 @@ def test_any_text_comes_out_single_spaced_without_brackets(text):
 )
 def test_normalization(token, word):
     assert normalize(token) == word
+
+
+@pytest.mark.parametrize(
+    ("raw", "cleaned"),
+    [
+        ('A <a href="u" download>kiln</a>, <font color="red"size=2>hot</font>.', "A kiln, hot."),
+        ("In <st1:place>Bath</st1:place>, it is hot.<o:p></o:p>", "In Bath, it is hot."),
+        ("One<hr noshade>two<td nowrap width=5 x>three", "One two three"),
+        ("See <mailto:ana>, <std::map> or if x <b and y = 1> 0", None),
+    ],
+)
+def test_malformed_tags_go_unless_a_stored_run_had_them(raw, cleaned):
+    assert " ".join(clean(raw, is_careful=True)) == (cleaned or raw)
+    assert "<" in clean_paragraphs(raw, Tally(), is_careful=True, has_first_readers=True)[0]
