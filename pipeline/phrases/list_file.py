@@ -1,6 +1,7 @@
 """Reads the user's list of phrases, and cuts each into tokens as the corpus may have it."""
 
 import csv
+import math
 import re
 import unicodedata
 from pathlib import Path
@@ -8,15 +9,19 @@ from pathlib import Path
 import pyarrow as pa
 
 from wordkiln.errors import InputError
-from wordkiln.formats.tables import guess_delimiter, is_number, mostly_have_columns
+from wordkiln.formats.tables import Row, as_number, guess_delimiter, is_number, mostly_have_columns
 from wordkiln.formats.text import read_small_text
 from wordkiln.normalization import WordSettings
+from wordkiln.progress import log
 
 # Marks as cleaning writes them, and no invisible characters.
 _PLAIN = str.maketrans("_‘’“”‐‑–", " ''\"\"---", "\u00ad\u200b\u2060\ufeff")
 _COMMENT_OR_EXCEL_HINT = re.compile(r"\s*#.*|sep=.")
 _WORD_OR_MARK = re.compile(r"\w+|\S")
 _MOST_CHARACTERS = 300
+_PHRASE_TITLE = re.compile(r"(phrase|term|expression|mwe|collocation|n-?gram|frase|termo)s?", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand |sub-?)?(total|totals|sum|soma|summe)( geral)?\b\W*", re.IGNORECASE)
+_MOST_TITLE_ROWS = 8
 
 
 def read_entries(path: Path) -> list[str]:
@@ -28,12 +33,9 @@ def read_entries(path: Path) -> list[str]:
         if line.strip() and not _COMMENT_OR_EXCEL_HINT.fullmatch(line)
     }
     delimiter, entries = _delimiter(path, list(filled.values())), set()
-    for number, line in filled.items():
-        try:
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        except csv.Error:
-            cells = [line]
-        entry = next((cell for cell in map(str.strip, cells) if cell and not is_number(cell)), "")
+    rows = [Row(number, _cells(line, delimiter)) for number, line in filled.items()]
+    for number, cells in _table_body([row for row in rows if any(row.cells)], path):
+        entry = _first_text(cells)
         if len(entry) > _MOST_CHARACTERS:
             raise InputError(f"{path}, line {number}: is too long for a phrase. Give one phrase a line.")
         entries.add(" ".join(_without_count(entry).translate(_PLAIN).split()))
@@ -63,12 +65,65 @@ def phrase_table(entries: list[str], settings: WordSettings) -> pa.Table:
     )
 
 
+def _cells(line: str, delimiter: str) -> list[str]:
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    except csv.Error:
+        return [line.strip()]
+
+
+def _first_text(cells: list[str]) -> str:
+    return next((cell for cell in cells if cell and not is_number(cell)), "")
+
+
+def _table_body(rows: list[Row], path: Path) -> list[Row]:
+    """Without the titles and the header above a table, its totals, and the notes below it."""
+    top = rows[: _MOST_TITLE_ROWS + 1]
+    header = next((row for row in top if any(map(_PHRASE_TITLE.fullmatch, row.cells))), None)
+    # In a list of one column, `term` may be an entry like any other.
+    if not mostly_have_columns([row.cells for row in rows]) and ".csv" not in path.name.lower():
+        return rows
+    body = rows[rows.index(header) + 1 :] if header else rows
+    counted = [row for row in body if any(map(is_number, row.cells[1:]))]
+    wide = [row for row in body if sum(map(bool, row.cells)) > 1]
+    if full := counted if len(counted) >= len(body) / 2 else wide:
+        if not header and body.index(full[0]) <= _MOST_TITLE_ROWS:
+            body = body[body.index(full[0]) :]
+        # A note stands apart, or below the total. Any other short row is a phrase that has no count.
+        below = body[body.index(full[-1]) + 1 :]
+        if below and (below[0].line > full[-1].line + 1 or _is_total(full[-1], full)):
+            body = body[: -len(below)]
+    body = [row for row in body if not _is_total(row, counted)]
+    if left_out := sorted({row.line for row in rows} - {row.line for row in body}):
+        log.info(
+            "%s: left out as titles, totals or notes: line %s.", path, ", ".join(map(str, left_out[:10]))
+        )
+    column = (
+        next(at for at, cell in enumerate(header.cells) if _PHRASE_TITLE.fullmatch(cell)) if header else 0
+    )
+    return [Row(line, cells[column:]) for line, cells in body]
+
+
+def _is_total(row: Row, counted: list[Row]) -> bool:
+    """`Total` is one. `total eclipse` is a phrase, unless it comes last with the sum of the rows above."""
+    label = _first_text(row.cells)
+    if not (total := _TOTAL.match(label)):
+        return False
+    if total.end() == len(label):
+        return True
+    numbers = [[as_number(cell) for cell in each.cells[1:] if is_number(cell)][-1] for each in counted]
+    return len(counted) > 2 and row == counted[-1] and math.isclose(numbers[-1], sum(numbers[:-1]))
+
+
 def _delimiter(path: Path, lines: list[str]) -> str:
     """Commas part cells only in a table, since "Washington, D.C." has one of its own."""
 
     def is_table(rows: list[list[str]]) -> bool:
         has_numbers = any(is_number(cell) for cells in rows for cell in cells)
-        return mostly_have_columns(rows) and (has_numbers or ".csv" in path.name.lower())
+        is_csv = ".csv" in path.name.lower()
+        # Titles and notes may outnumber the rows of a short table.
+        has_counts = any(is_number(cell) for cells in rows for cell in cells[1:])
+        return (is_csv and has_counts) or (mostly_have_columns(rows) and (has_numbers or is_csv))
 
     if any("\t" in line for line in lines):
         return "\t"

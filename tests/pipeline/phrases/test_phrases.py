@@ -142,3 +142,18 @@ def test_a_first_word_takes_its_usual_case():
         "Zed may",
         "...",
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My list of terms\nMade in May\n\nSearch term,Hits\nNew York,3\ntotal eclipse,4\nGrand total,7\n",
+        "My list,\nNew York,3\ntotal eclipse,4\nTotal of all phrases,7\nSource: my notes,\n",
+        "My list\nkind,phrase\nplace name,New York\nsky event,total eclipse\n\nSource: my notes\n",
+        "My list\nphrase\nNew York\ntotal eclipse\n",
+        "New York,3\ntotal eclipse\n",
+    ],
+)
+def test_a_tables_titles_totals_and_notes_are_no_phrases(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    assert read_entries(tmp_path / "a.csv") == ["New York", "total eclipse"]
