@@ -1,19 +1,34 @@
 """Reads analogy questions: Google's format of four words a line, and BATS files and folders."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
+from typing import NamedTuple
 
 from wordkiln.errors import InputError
 from wordkiln.formats.tables import Row, is_number, read_rows
 from wordkiln.progress import log
 
 from ..relations.pair_files import name_of, read_pair_sets
+from .benchmarks import names_a_score
 
 _LINES_TO_TELL = 40
 # `a b c d`, `a a* b b*` or `word1 word2 word3 word4`, which all sort into the order of an analogy.
 _TITLE = re.compile(r"[a-d][*']?|(word|w|term|palavra)[ _-]?[1-4a-d]")
+_ANSWER_TITLES = ("target", "answer", "expected")
+_SECTION_TITLES = ("type", "section", "category", "relation", "subject")
+_MOST_TITLE_ROWS = 5
+
+
+class _Header(NamedTuple):
+    # Among the rows.
+    place: int
+    width: int
+    # The columns of the four words, in an analogy's order.
+    words: list[int]
+    section: int | None
 
 
 @dataclass(frozen=True)
@@ -57,9 +72,13 @@ def read_analogies(given: str | Path) -> AnalogySet:
 
 
 def _words_per_row(path: Path) -> int:
-    """What most of the first rows have, where a row that has a score after its first word counts as 0."""
-    rows = [row.cells for row in read_rows(path, most_lines=_LINES_TO_TELL) if not _is_section(row.cells)]
-    widths = [0 if _has_score(cells) else len(cells) for cells in rows]
+    """What most of the first rows have, where a row that has a score counts as 0."""
+    rows = read_rows(path, most_lines=_LINES_TO_TELL)
+    if _find_header(rows):
+        return 4
+    if any(map(names_a_score, (cells for _, cells in rows[: _MOST_TITLE_ROWS + 1]))):
+        return 0
+    widths = [0 if _has_score(cells) else len(cells) for _, cells in rows if not _is_section(cells)]
     return max(sorted(set(widths)), key=widths.count, default=0)
 
 
@@ -68,7 +87,9 @@ def _is_section(cells: list[str]) -> bool:
 
 
 def _has_score(cells: list[str]) -> bool:
-    return any(map(is_number, " ".join(cells).split()[1:]))
+    first, *others = " ".join(cells).split()
+    # A whole number may well be an analogy's first word.
+    return any(map(is_number, others)) or (is_number(first) and not first.isdecimal())
 
 
 def _google_sections(path: Path) -> dict[str, list[Analogy]]:
@@ -85,11 +106,30 @@ def _google_sections(path: Path) -> dict[str, list[Analogy]]:
     return sections
 
 
-def _below_header(rows: list[Row], path: Path) -> list[Row]:
-    """The rows without a header, and with their words in the order that it gives."""
-    titles = [cell.lower() for cell in rows[0].cells]
-    if len(titles) != 4 or not all(map(_TITLE.fullmatch, titles)):
-        return rows
-    log.info("%s, line %d: is read as a header.", path, rows[0].line)
-    order = sorted(range(4), key=titles.__getitem__)
-    return [Row(line, [cells[at] for at in order] if len(cells) == 4 else cells) for line, cells in rows[1:]]
+def _find_header(rows: list[Row]) -> _Header | None:
+    """A row among the first that names four columns of words."""
+    for at, (_, cells) in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
+        titles = [cell.lower() for cell in cells]
+        words = sorted(title for title in titles if _TITLE.fullmatch(title))
+        if len(words) == 3:
+            words += [title for title in titles if title in _ANSWER_TITLES]
+        if len(set(words)) == len(words) == 4:
+            section = next((titles.index(title) for title in _SECTION_TITLES if title in titles), None)
+            return _Header(at, len(titles), [titles.index(word) for word in words], section)
+    return None
+
+
+def _below_header(rows: list[Row], path: Path) -> Iterator[Row]:
+    """The rows as Google's format has them, with their words in the order that a header gives."""
+    header = _find_header(rows)
+    if header is None:
+        yield from rows
+        return
+    log.info("%s, line %d: is read as a header.", path, rows[header.place].line)
+    for line, cells in rows[header.place + 1 :]:
+        if not max(header.words) < len(cells) <= header.width:
+            yield Row(line, cells if _is_section(cells) else [""])
+            continue
+        if header.section is not None and header.section < len(cells):
+            yield Row(line, [":", cells[header.section]])
+        yield Row(line, [cells[at] for at in header.words])

@@ -192,3 +192,8 @@ def _is_pair(cells: list[str]) -> bool:
 
 def _is_header(cells: list[str]) -> bool:
     return any(_SCORE_TITLE.search(cell) or _WORD_TITLE.search(cell) for cell in cells)
+
+
+def names_a_score(cells: list[str]) -> bool:
+    """Whether this is a header with titles for two words and a score."""
+    return sum(bool(_WORD_TITLE.search(cell)) for cell in cells) == 2 and any(map(_SCORE_TITLE.search, cells))

@@ -110,3 +110,29 @@ def test_analogies_are_told_from_similarity_benchmarks(data):
     others = [gensim_data("simlex999.txt"), gensim_data("wordsim353.tsv"), *folder.glob("*.?sv"), "simlex999"]
     assert [path for path in analogies + others if is_analogy_set(path)] == analogies
     assert sum(map(len, read_analogies(GOOGLE).sections.values())) == 19_544
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",type,word1,word2,word3,target\n0,kin,boy,girl,king,queen\n1,count,1,first,2,second\n",
+        "My set\nanswer;c;b;a;category\nqueen;king;girl;boy;kin\nsecond;2;first;1;count\n",
+    ],
+)
+def test_a_table_may_name_each_questions_section(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    assert is_analogy_set(tmp_path / "a.csv")
+    sections = read_analogies(tmp_path / "a.csv").sections
+    assert {name: [each.pairs for each in questions] for name, questions in sections.items()} == {
+        "kin": [("boy girl", "king queen")],
+        "count": [("1 first", "2 second")],
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["score,word1,word2,relation\n8,begin,start,same\n1,buy,sell,opposite\n", "8.5 begin start same\n"],
+)
+def test_a_score_in_the_first_column_is_no_word(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    assert not is_analogy_set(tmp_path / "a.csv")
