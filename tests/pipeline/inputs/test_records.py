@@ -6,11 +6,11 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import paragraphs_of, split
+from helpers import labels_of, paragraphs_of, split
 
 from wordkiln.errors import InputError
 from wordkiln.pipeline.inputs.detection import file_blocks
-from wordkiln.settings import Reading
+from wordkiln.settings import EarlierReading, Reading
 
 TEXTS = ['"Água mole", diz ele, bate; e fura.', None, "Two lines\nin one cell."]
 CLEAN = ['"Água mole", diz ele, bate; e fura.', "Two lines", "in one cell."]
@@ -72,3 +72,20 @@ def test_a_whole_corpus_in_one_record_is_cut_into_shards(tmp_path):
 def test_a_delimiter_within_a_quoted_name_does_not_count(tmp_path):
     (tmp_path / "a.csv").write_text('"town, county, state";text\nBath;It is hot, and dry.\n')
     assert paragraphs_of(tmp_path / "a.csv")[0] == ["It is hot, and dry."]
+
+
+@pytest.mark.parametrize("first", ['"Go" he said.', "Plain."])
+def test_two_stray_quotes_do_not_tie_rows_together(tmp_path, first):
+    texts = [first, '"I went home.', "It was cold.", 'It is a 12"', "End."]
+    (tmp_path / "a.tsv").write_text("n\ttext\n" + "".join(f"{n}\t{text}\n" for n, text in enumerate(texts)))
+    assert paragraphs_of(tmp_path / "a.tsv")[0] == texts
+    assert len(labels_of(tmp_path / "a.tsv")) == 5
+    assert paragraphs_of(tmp_path / "a.tsv", EarlierReading)[1]["documents"] == 3
+    (tmp_path / "a.csv").write_text("n,text\n" + "".join(f"{n},{text}\n" for n, text in enumerate(texts[1:])))
+    with pytest.raises(InputError, match="line 2: a quoted field does not end"):
+        paragraphs_of(tmp_path / "a.csv")
+
+
+def test_a_tsv_may_still_quote_its_line_breaks(tmp_path):
+    (tmp_path / "a.tsv").write_text('n\ttext\tyear\n1\t"One.\nA ""b""."\t1990\n2\t"Two."\t1991\n')
+    assert paragraphs_of(tmp_path / "a.tsv")[0] == ["One.", 'A "b".', "Two."]
