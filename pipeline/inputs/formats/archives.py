@@ -15,6 +15,7 @@ from wordkiln.errors import InputError
 from ..corpus_file import CorpusFile
 from ..searching import is_stray
 from .members import Allowance, Member
+from .office import recognize_docx, recognize_xlsx
 
 MAX_DEPTH = 2
 _TAR_MARK = slice(257, 262)
@@ -25,7 +26,8 @@ _ZIP_IS_ENCRYPTED = 0x1
 
 
 def recognize_zip(file: CorpusFile) -> bool:
-    return file.head_bytes.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+    is_zip = file.head_bytes.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+    return is_zip and not (recognize_docx(file) or recognize_xlsx(file))
 
 
 def recognize_tar(file: CorpusFile) -> bool:
@@ -37,7 +39,7 @@ def zip_members(file: CorpusFile) -> Iterator[CorpusFile]:
     allowance = _allowance(file)
     with _unless_damaged(file), file.open_seekable() as source, zipfile.ZipFile(source) as archive:
         if _MARKS_OF_DOCUMENTS.intersection(archive.namelist()):
-            raise InputError(f"{file.path}: is an office document or an e-book. Save it as text or HTML.")
+            raise InputError(f"{file.path}: is an office document or an e-book. Save it as DOCX or text.")
         entries = [entry for entry in archive.infolist() if _is_zipped_corpus(entry)]
         # zipfile gives no more of a member than its stated size.
         allowance.spend(sum(entry.file_size for entry in entries))

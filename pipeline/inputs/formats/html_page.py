@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
+from typing import TextIO
 
 from lxml import etree
 
@@ -47,18 +49,22 @@ def read(block: Block, reading: Reading, tally: Tally) -> Iterator[Document]:
 
 
 def _records(file: CorpusFile) -> Iterator[Record]:
+    with file.open() as stream:
+        yield from page_records(stream, file.path)
+
+
+def page_records(stream: TextIO, path: Path) -> Iterator[Record]:
     """The page's one record, in parts as the parser finishes its paragraphs."""
     page = _Page()
     parser = etree.HTMLParser(target=page, huge_tree=True, encoding="utf-8")
     has_begun = False
-    with file.open() as stream:
-        while source := stream.read(_READ_CHARACTERS):
-            parser.feed(source.encode())
-            if page.depth > MAX_DEPTH:
-                raise InputError(f"{file.path}: its tags nest over {MAX_DEPTH:,} deep. Give --format text.")
-            if page.paragraphs:
-                yield page.take(is_continuation=has_begun)
-                has_begun = True
+    while source := stream.read(_READ_CHARACTERS):
+        parser.feed(source.encode())
+        if page.depth > MAX_DEPTH:
+            raise InputError(f"{path}: its tags nest over {MAX_DEPTH:,} deep. Give --format text.")
+        if page.paragraphs:
+            yield page.take(is_continuation=has_begun)
+            has_begun = True
     # lxml will not close a parser that has had nothing.
     parser.feed(b" ")
     parser.close()

@@ -5,7 +5,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, TextIO
@@ -20,7 +20,7 @@ from ..corpus_file import ENCODING_REMEDY, HEAD_SIZE, CorpusFile
 # Prose packs to about a third of its size, and the most repetitive formats to a thirtieth.
 MAX_EXPANSION = 100
 ALWAYS_ALLOWED_BYTES = 100_000_000
-# Parquet and zip are read from their ends, so such a member is held in memory.
+# Parquet, PDF and zip are read from their ends, so such a member is held in memory.
 MAX_HELD_BYTES = 1_000_000_000
 # Enough for a head of four-byte characters, and for what its readers buffer.
 _REPLAYED_BYTES = 8 * HEAD_SIZE
@@ -84,18 +84,8 @@ class Member(CorpusFile):
         except (zipfile.BadZipFile, tarfile.TarError, zlib.error) as error:
             raise InputError(f"{self.path}: the archive is truncated or damaged. Copy it again.") from error
 
-    @contextmanager
-    def open_seekable(self) -> Iterator[IO[bytes]]:
-        held = io.BytesIO()
-        with self.open_bytes() as stream:
-            while data := stream.read(_REPLAYED_BYTES):
-                if held.tell() + len(data) > MAX_HELD_BYTES:
-                    raise InputError(
-                        f"{self.path}: is over {MAX_HELD_BYTES // 10**6:,} MB, the limit for Parquet or zip "
-                        "inside an archive. Unpack it first."
-                    )
-                held.write(data)
-        yield held
+    def open_seekable(self) -> AbstractContextManager[IO[bytes]]:
+        return held_in_memory(self)
 
     @cached_property
     def _start(self) -> bytes:
@@ -108,3 +98,18 @@ class Member(CorpusFile):
             return self._packed
         packed = stream_of(self._packed.read)
         return self.allowance.metered(xopen(packed, "rb", format=compression, threads=0))
+
+
+@contextmanager
+def held_in_memory(file: CorpusFile) -> Iterator[IO[bytes]]:
+    held = io.BytesIO()
+    with file.open_bytes() as stream:
+        while data := stream.read(_REPLAYED_BYTES):
+            if held.tell() + len(data) > MAX_HELD_BYTES:
+                raise InputError(
+                    f"{file.path}: is over {MAX_HELD_BYTES // 10**6:,} MB, the limit for Parquet, PDF or zip "
+                    "inside an archive. Unpack it first."
+                )
+            held.write(data)
+    held.seek(0)
+    yield held

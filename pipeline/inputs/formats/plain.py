@@ -61,9 +61,13 @@ def cut_wrapped(file: CorpusFile, format_name: str) -> Iterator[Block]:
 
 def read_wrapped(block: Block, reading: Reading, tally: Tally) -> Iterator[Document]:
     tally["documents"] += block.is_first
+    yield Document(block.path.name, unwrapped(block.text, reading))
+
+
+def unwrapped(text: str, reading: Reading) -> str:
+    """A paragraph a line, from text that has blank lines between its paragraphs."""
     if reading.clean == "careful":
-        text = join_broken_words(block.text, reading.lang)
+        text = join_broken_words(text, reading.lang)
     else:
-        text = _BREAK_AT_HYPHEN.sub(lambda hyphen: hyphen[0][0], block.text)
-    paragraphs = _BLANK_LINES.split(text)
-    yield Document(block.path.name, "\n".join(paragraph.replace("\n", " ") for paragraph in paragraphs))
+        text = _BREAK_AT_HYPHEN.sub(lambda hyphen: hyphen[0][0], text)
+    return "\n".join(paragraph.replace("\n", " ") for paragraph in _BLANK_LINES.split(text))
