@@ -73,6 +73,7 @@ def plan_run(
         layout=choose_layout(folder, earlier, settings),
     )
     manifest.rules = _choose_rules(manifest, earlier, ledger)
+    manifest.corrects_lemmas = _corrects_lemmas(folder, earlier, settings)
     manifest.lacks_parser = _lacks_parser(manifest)
     located = _locate_parser(manifest, earlier)
     manifest.parser = None if manifest.lacks_parser else located or manifest.parser
@@ -110,6 +111,15 @@ def _choose_rules(manifest: Manifest, earlier: Manifest | None, ledger: Ledger) 
     under_first_rules = manifest.model_copy(update={"rules": FIRST_RULES})
     was_split_so = bool(ledger.records("split")) and "split" not in foreign_stages(under_first_rules, ledger)
     return FIRST_RULES if was_split_so else LATEST_RULES
+
+
+def _corrects_lemmas(folder: RunFolder, earlier: Manifest | None, settings: RunSettings) -> bool:
+    """A run that has counted the parser's own lemmas goes on with those, so that its models stay current."""
+    if earlier and (earlier.corrects_lemmas or earlier.settings.reading != settings.reading):
+        return True
+    words_are_lemmas = (earlier.settings if earlier else settings).lemmas
+    has_counted = folder.lemmas.exists() or (words_are_lemmas and folder.counts("vocabulary").words.exists())
+    return folder.corrections.exists() or not has_counted
 
 
 def plan_resume(earlier: Manifest, time_limit: float | None) -> Plan:

@@ -42,7 +42,7 @@ def lemma_corrections(counts: pa.Table, parser: ParserIdentity | None) -> pa.Tab
 
 
 def count_lemmas(trees: Trees) -> pa.Table:
-    """A shard's part of the counts that `lemma_corrections` takes."""
+    """A shard's part of the counts that `lemma_corrections` needs."""
     if not _has_lemmas(trees):
         return _COUNTS.empty_table()
     columns = _key_columns(trees)
@@ -52,7 +52,7 @@ def count_lemmas(trees: Trees) -> pa.Table:
     strings = [
         pa.array(column.table, pa.string()).take(own) for column, own in zip(columns, ids, strict=True)
     ]
-    return pa.table([*strings, counts], schema=_COUNTS)
+    return pa.table([*strings, counts], schema=_COUNTS).filter(pc.field("upos").isin(_INFLECTED))
 
 
 def corrected(trees: Trees, corrections: pa.Table) -> Trees:
@@ -71,7 +71,7 @@ def corrected(trees: Trees, corrections: pa.Table) -> Trees:
 
 
 def _corrections(counts: pa.Table, parser: ParserIdentity | None) -> Iterator[_Correction]:
-    if parser is None or parser.command or not parser.lemmas:
+    if parser is None or not parser.has_own_lemmas:
         return
     pipeline = Path(parser.folder)
     if not pipeline.is_dir():

@@ -14,6 +14,7 @@ from wordkiln.arrays import Flags, Ints, starts_of
 from wordkiln.compute.machine import usable_cores
 from wordkiln.compute.threads import in_order
 from wordkiln.errors import RunFolderError, SettingsError
+from wordkiln.formats.array_files import read_table
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE, Vocabulary
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.manifest import Manifest
@@ -27,8 +28,9 @@ from .conditions import Condition
 from .documents import Citation, Documents
 from .encoded import EncodedText
 from .fields import PERIODS, Field
+from .lemmas import lemma_corrections
 from .sentences import Sentence, tokens_by_sentence
-from .shard import Shard
+from .shard import Shard, count_lemmas_of
 from .words import WordReader
 
 
@@ -160,15 +162,28 @@ class Corpus:
         """The document of the sentence with this number, and that document's fields."""
         return self.documents.cite(int(self.documents.of_sentences(self._checked([sentence]))[0]))
 
-    def shards(self, parsed: bool = False, verify: bool = True) -> list[Shard]:
+    def shards(self, parsed: bool = False, verify: bool = True, corrected: bool = True) -> list[Shard]:
         """Those of the text. If they must be `parsed`, a run with no trees is refused.
 
         To `verify` them is to read every file once, so that a damaged one is named before any work.
+        Parsed shards apply the `lemma_corrections`, unless they are not to be `corrected`.
         """
         text = self.require(self.manifest.text_stage, verify)
         if parsed:
             self.require_trees(verify)
-        return [Shard(self.folder, job.name) for job in text.jobs]
+        corrections = self.lemma_corrections if parsed and corrected else None
+        return [Shard(self.folder, job.name, corrections) for job in text.jobs]
+
+    @cached_property
+    def lemma_corrections(self) -> pa.Table | None:
+        """The `better` lemma for a `form`, `upos` and `lemma`. It is None unless spaCy gave the lemmas."""
+        parser = self.manifest.parser
+        if self.manifest.parsed_input or not (parser and parser.has_own_lemmas):
+            return None
+        if self._catalog.current("corrections"):
+            self.require("corrections")
+            return read_table(self.folder.corrections)
+        return lemma_corrections(count_lemmas_of(self.shards(parsed=True, corrected=False)), parser)
 
     @cached_property
     def sentence_starts(self) -> Ints:
@@ -181,7 +196,10 @@ class Corpus:
         for name in {"phrases", "casing"} & self._catalog.products.keys():
             self.require(name)
         settings = WordSettings.of(self._catalog.products["vocabulary"].settings)
-        return WordReader(self.folder, settings if lemmas is None else replace(settings, lemmas=lemmas))
+        if lemmas is not None:
+            settings = replace(settings, lemmas=lemmas)
+        is_corrected = settings.lemmas and self.manifest.corrects_lemmas
+        return WordReader(self.folder, settings, self.lemma_corrections if is_corrected else None)
 
     def vocabulary(self) -> Vocabulary:
         """The words of the window models, the most frequent first."""

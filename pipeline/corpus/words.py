@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from wordkiln.arrays import Ints
 from wordkiln.formats.array_files import read_table
@@ -34,8 +35,11 @@ class _Phrased(NamedTuple):
 
 
 class WordReader:
-    def __init__(self, run: RunFolder, settings: WordSettings) -> None:
-        self.run, self.settings = run, settings
+    def __init__(self, run: RunFolder, settings: WordSettings, corrections: pa.Table | None = None) -> None:
+        self.run, self.settings, self._corrections = run, settings, corrections
+
+    def shard(self, name: str) -> Shard:
+        return Shard(self.run, name, self._corrections)
 
     def tokens(self, shard: str) -> Tokens:
         """What window models train on."""
@@ -55,9 +59,9 @@ class WordReader:
         """The words of `trees`, without the work of joining their arcs."""
         if self.settings.lemmas:
             return self.tokens(shard)
-        forms = Shard(self.run, shard).parsed_tokens()
+        forms = self.shard(shard).parsed_tokens()
         if not self.settings.has_first_rules:
-            forms = join_tokens(forms, split_words(forms, Shard(self.run, shard).tokens()))
+            forms = join_tokens(forms, split_words(forms, self.shard(shard).tokens()))
         if self.settings.phrases:
             forms = join_tokens(forms, self._phrases.find(forms))
         return self._recased(forms, forms)
@@ -95,7 +99,7 @@ class WordReader:
             trees = self._trees_of_whole_words(shard, annotations=())
             forms, lemmas = trees.tokens, trees.words(lemmas=True)
         else:
-            forms, lemmas = Shard(self.run, shard).tokens(), None
+            forms, lemmas = self.shard(shard).tokens(), None
         if not self.settings.phrases:
             return _Phrased(forms, forms if lemmas is None else lemmas, np.zeros(0, np.int64))
         spans = self._phrases.find(forms, lemmas)
@@ -105,10 +109,10 @@ class WordReader:
     def _trees_of_whole_words(self, shard: str, annotations: Sequence[str] | None) -> Trees:
         if annotations is not None and self.settings.lemmas:
             annotations = [*annotations, "lemma", "upos"]
-        trees = Shard(self.run, shard).trees(annotations)
+        trees = self.shard(shard).trees(annotations)
         if self.settings.has_first_rules:
             return trees
-        spans = split_words(trees.tokens, Shard(self.run, shard).tokens())
+        spans = split_words(trees.tokens, self.shard(shard).tokens())
         return join_trees(trees, spans, _whole_lemmas(trees, spans) if self.settings.lemmas else None)
 
     def _recased(self, words: Tokens, forms: Tokens) -> Tokens:

@@ -34,7 +34,7 @@ class MapReduce:
     def __init__(self, work: StageWork, run: StageRun, product: Product) -> None:
         self._run, self._key = run, work.catalog.key(product)
         self.counts = work.folder.counts(product.name)
-        self.source = WordSource(work.folder, WordSettings.of(product.settings), self._key)
+        self.source = WordSource(work.folder, WordSettings.of(product.settings), self._key, product.reads)
         shards = [shard.name for shard in work.catalog.jobs(product.reads[0])]
         self.groups = [
             shards[first : first + SHARDS_PER_ID_FILE] for first in range(0, len(shards), SHARDS_PER_ID_FILE)

@@ -90,6 +90,8 @@ def _of_words(plain: Product, manifest: "Manifest", from_parses: bool) -> Produc
     if not manifest.has_first_rules:
         # The split's tokens say which of a parser's are pieces of one word.
         reads.append(manifest.text_stage)
+    if from_parses and settings.lemmas:
+        reads += _corrections_of(manifest)
     if settings.phrases is not None:
         reads.append("phrases")
     if settings.keep_case and plain.stage != "casing":
@@ -112,6 +114,16 @@ def parse(plain: Product, manifest: "Manifest") -> list[Product]:
     libraries = () if manifest.settings.parser_command else ("spacy",)
     reads = (manifest.text_stage,)
     return [replace(plain, settings=settings, reads=reads, outside=outside, libraries=libraries)]
+
+
+def corrections(plain: Product, manifest: "Manifest") -> list[Product]:
+    return [plain] if _corrections_of(manifest) else []
+
+
+def _corrections_of(manifest: "Manifest") -> list[str]:
+    """What a product that counts lemmas reads beside the parses."""
+    has_pipeline = not (manifest.parsed_input or manifest.settings.parser_command)
+    return ["corrections"] if manifest.corrects_lemmas and has_pipeline else []
 
 
 def contexts(plain: Product, manifest: "Manifest") -> list[Product]:
@@ -152,7 +164,9 @@ def contexts_name(settings: RunSettings, recipe: str | None) -> str:
 
 def lemmas(plain: Product, manifest: "Manifest") -> list[Product]:
     shared = {**plain.settings, "phrases": _phrase_source(manifest)}
-    return [replace(plain, settings=shared, reads=(manifest.parsing_stage, TOKENS))]
+    return [
+        replace(plain, settings=shared, reads=(manifest.parsing_stage, TOKENS, *_corrections_of(manifest)))
+    ]
 
 
 def cooccurrences(plain: Product, manifest: "Manifest") -> list[Product]:

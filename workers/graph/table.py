@@ -106,6 +106,15 @@ _ROWS = [
     ),
     Stage("parse", version=1, work=_work("parse:Parse"), vary=products.parse),
     Stage(
+        "corrections",
+        version=1,
+        work=_work("corrections:Corrections"),
+        reads=("parse",),
+        vary=products.corrections,
+        is_listed=False,
+        belongs_to="parse",
+    ),
+    Stage(
         "phrases",
         version=1,
         work=_work("phrases:Phrases"),

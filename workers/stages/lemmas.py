@@ -8,7 +8,6 @@ import numpy as np
 
 from wordkiln.arrays import Ints
 from wordkiln.formats.shards import Strings
-from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.pipeline.corpus.words import WordReader
 from wordkiln.pipeline.counting import counters, lemma_counts
 from wordkiln.pipeline.counting.ids import WordIds
@@ -39,7 +38,7 @@ class Forms(StageWork):
 
 
 def _lemmas_of_words(reader: WordReader, word_ids: WordIds, shard: str) -> tuple[Ints, Strings]:
-    trees = Shard(reader.run, shard).trees(["lemma"])
+    trees = reader.shard(shard).trees(["lemma"])
     forms = trees.tokens.forms
     lemmas = trees.annotations.get("lemma", Strings(["_"], np.zeros_like(forms.ids)))
     has_lemma = ~lemmas.is_one_of("_")

@@ -114,7 +114,7 @@ def _examples(
     wanted: set[_Pair],
 ) -> dict[_Pair, str]:
     """Reads first the shard that seems to hold most of what is missing."""
-    reader, shards = corpus.word_reader(), corpus.shards(parsed=True, verify=False)
+    reader, shards = corpus.word_reader(), corpus.shards(parsed=True, verify=False, corrected=False)
     likely_in: defaultdict[int, set[_Pair]] = defaultdict(set)
     has_wanted_context = np.isin(occurrences[:, 1], [context for _, context in wanted])
     for word, context, shard in occurrences[has_wanted_context].tolist():

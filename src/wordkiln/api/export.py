@@ -82,7 +82,7 @@ def _phrases(corpus: Corpus) -> Iterator[str]:
         )
     reader = corpus.word_reader()
     counts: Counter[str] = Counter()
-    for shard in corpus.shards(parsed=corpus.settings.lemmas):
+    for shard in corpus.shards(parsed=corpus.settings.lemmas, corrected=False):
         counts.update(reader.phrase_counts(shard.name))
     yield _lines(
         [f"{word}\t{counts[word]}" for word in sorted(counts, key=lambda word: (-counts[word], word))]
@@ -93,7 +93,9 @@ def _conllu(corpus: Corpus) -> Iterator[str]:
     documents, headings = corpus.documents, field_columns(list(corpus.documents.fields))
     # The last one that was opened. A document may go on in the next shard.
     opened: int | None = None
-    for shard, first in zip(corpus.shards(parsed=True), corpus.sentence_starts.tolist(), strict=False):
+    for shard, first in zip(
+        corpus.shards(parsed=True, corrected=False), corpus.sentence_starts.tolist(), strict=False
+    ):
         trees, comments = shard.trees(), {}
         numbers = np.flatnonzero(trees.tokens.lengths)
         for number, document in zip(

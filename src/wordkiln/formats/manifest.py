@@ -46,6 +46,11 @@ class ParserIdentity(BaseModel):
         return f"{key} with tags" if self.tags else key
 
     @property
+    def has_own_lemmas(self) -> bool:
+        """Whether it is a spaCy pipeline whose trees have lemmas."""
+        return self.lemmas and not self.command
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """The annotations that its trees have."""
         if self.command:
@@ -78,6 +83,8 @@ class Manifest(BaseModel):
     # contexts of release 0.1.0. With any cleaning, they stand for the readers of release 0.2.0.
     # A run keeps its rules as it keeps its layout.
     rules: int = FIRST_RULES
+    # Whether its models get the lemmas as the corpus corrects them. Those of release 0.2.0 got the parser's.
+    corrects_lemmas: bool = False
 
     @property
     def has_records(self) -> bool:

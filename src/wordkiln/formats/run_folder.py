@@ -27,7 +27,7 @@ MODEL_RECORD = "record.json"
 _OWN_ENTRY = re.compile(
     r"run\.(json|log)|ledger\.sqlite.*|driver\.(lock|txt)|(punkt|results|progress)\.json|(report|profile)\.html"
     r"|sentences|tokens|parses|dropped|vocabulary|contexts|cooccurrences|benchmarks|measurements|tables"
-    r"|phrases|casing|lemmas|forms|records|given-texts|before-dedupe|unfinished-\w+"
+    r"|phrases|casing|lemmas|corrections|forms|records|given-texts|before-dedupe|unfinished-\w+"
 )
 
 
@@ -192,6 +192,11 @@ class RunFolder:
     def lemmas(self) -> Path:
         """Counts the lemmas of each word of the vocabulary."""
         return self.root / "lemmas" / "lemmas.parquet"
+
+    @property
+    def corrections(self) -> Path:
+        """Lists the parser's lemmas that the corpus speaks against, with better ones."""
+        return self.root / "corrections" / "corrections.parquet"
 
     @property
     def forms(self) -> Path:

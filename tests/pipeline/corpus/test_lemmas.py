@@ -1,8 +1,10 @@
 import json
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
+import wordkiln
 from wordkiln.formats.manifest import ParserIdentity
 from wordkiln.pipeline.corpus.lemma_rules import read_rules
 from wordkiln.pipeline.corpus.lemmas import lemma_corrections
@@ -72,3 +74,53 @@ def test_the_candidates_are_spacys(english_parser):
         for token in spacy.tokens.Doc(nlp.vocab, forms, pos=[upos] * len(forms)):
             if token.text.islower():
                 assert set(rules.candidates(token.text) or [token.text]) == set(lemmatizer.lemmatize(token))
+
+
+TAXES = "The king raised the taxes again. A new tax was levied on salt. The farmers paid their taxes late.\n"
+
+
+@pytest.fixture
+def taxed(english_parser, scheduler, tmp_path):
+    (tmp_path / "a.txt").write_text(TAXES * 30)
+
+    def run(**options):
+        options |= {"parser": english_parser, "dim": 8, "epochs": 1, "scheduler": scheduler}
+        return wordkiln.run(tmp_path / "a.txt", tmp_path / "run", **options).folder
+
+    return run
+
+
+@pytest.mark.slow
+def test_readers_get_corrected_lemmas_and_exports_the_parsers(taxed, tmp_path):
+    run = taxed(model="deps", until="parse")
+    assert not (run / "corrections").exists()
+    assert next(wordkiln.open(run).sentences()).lemmas[4] == "tax"
+    taxed(model="blend", until="contexts")
+    assert "tax" in (lemmas := pq.read_table(run / "lemmas/lemmas.parquet")["lemma"].to_pylist())
+    assert "taxis" not in lemmas
+    assert next(wordkiln.open(run).sentences()).lemmas[4] == "tax"
+    assert "\ttaxes\ttaxis\t" in wordkiln.export(run, "conllu", tmp_path / "a.conllu").read_text()
+
+
+@pytest.mark.slow
+def test_models_of_lemmas_have_the_corrected_ones(taxed):
+    run = taxed(model=["skipgram", "deps"], lemmas=True, until="train")
+    for name in ("skipgram-8", "deps-8"):
+        vectors = wordkiln.load_vectors(run / "models" / name)
+        assert "taxis" not in vectors.words
+        assert (vectors["taxes"] == vectors["tax"]).all()
+
+
+@pytest.mark.slow
+def test_a_stored_run_keeps_the_lemmas_that_it_counted(taxed, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("wordkiln.workers.planning._corrects_lemmas", lambda *_: False)
+        run = taxed(model="skipgram", lemmas=True, until="train")
+    vectors = run / "models/skipgram-8/vectors.npy"
+    saved = vectors.stat().st_mtime_ns
+    taxed(until="train")
+    assert vectors.stat().st_mtime_ns == saved
+    corpus = wordkiln.open(run)
+    assert "taxis" in corpus.vocabulary().names
+    assert "taxis" in corpus.word_reader().tokens(corpus.shards()[0].name).forms.table
+    assert next(corpus.sentences()).lemmas[4] == "tax"

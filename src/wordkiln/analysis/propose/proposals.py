@@ -187,6 +187,7 @@ def frequency_table(corpus: Corpus, running: RunnerFactory, wordnet: Wordnet) ->
 
 def _count(lang: str, known: Path, shard: Shard) -> pa.Table:
     # With each hyphenated word as one token.
-    trees = WordReader(shard.run, WordSettings(lang=lang, lemmas=True, clean="careful")).trees(shard.name)
+    settings = WordSettings(lang=lang, lemmas=True, clean="careful")
+    trees = WordReader(shard.run, settings, shard.corrections).trees(shard.name)
     words = set(read_table(known)["word"].to_pylist())
     return frequencies.count_shard(trees, language_of(lang), words)
