@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from wordkiln.formats.manifest import ParserIdentity
 from wordkiln.formats.shards import Strings, Trees
 from wordkiln.progress import log
-from wordkiln.resources.pipelines import pipeline_language
+from wordkiln.resources.pipelines import read_meta
 
 from .lemma_rules import read_rules
 
@@ -78,7 +78,7 @@ def _corrections(counts: pa.Table, parser: ParserIdentity | None) -> Iterator[_C
         log.warning("%s: the run's parser is gone, so its lemmas are not corrected. Put it back.", pipeline)
         return
     counts = counts.select(_COUNTS.names).cast(_COUNTS).filter(pc.field("upos").isin(_INFLECTED))
-    lang, tables = pipeline_language(pipeline), pipeline / "lemmatizer" / "lookups" / "lookups.bin"
+    lang, tables = read_meta(pipeline)["lang"], pipeline / "lemmatizer" / "lookups" / "lookups.bin"
     # Other languages have no corrections, since none has been measured.
     if lang == "en" and tables.is_file():
         yield from _commonest_candidates(counts, tables)
