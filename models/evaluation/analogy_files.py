@@ -123,11 +123,14 @@ def _below_header(rows: list[Row], path: Path) -> Iterator[Row]:
     """The rows as Google's format has them, with their words in the order that a header gives."""
     header = _find_header(rows)
     if header is None:
+        if sum(len(cell) > 2 and bool(_TITLE.fullmatch(cell.lower())) for cell in rows[0].cells) > 1:
+            raise InputError(f"{path}, line {rows[0].line}: this header does not name four columns of words.")
         yield from rows
         return
     log.info("%s, line %d: is read as a header.", path, rows[header.place].line)
     for line, cells in rows[header.place + 1 :]:
-        if not max(header.words) < len(cells) <= header.width:
+        # A last column of row numbers has no title.
+        if len(cells) <= max(header.words) or not all(map(is_number, cells[header.width :])):
             yield Row(line, cells if _is_section(cells) else [""])
             continue
         if header.section is not None and header.section < len(cells):

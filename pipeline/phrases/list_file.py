@@ -42,7 +42,7 @@ def read_entries(path: Path) -> list[str]:
     # A word of a script without spaces may well be several tokens.
     if all(entry.isascii() and len(_WORD_OR_MARK.findall(entry)) < 2 for entry in entries):
         raise InputError(f"{path}: has no phrase of two words or more. Give one a line, such as `New York`.")
-    return sorted(entries - {""})
+    return sorted(entry for entry in entries if any(map(str.isalnum, entry)))
 
 
 def phrase_table(entries: list[str], settings: WordSettings) -> pa.Table:
@@ -118,13 +118,18 @@ def _is_total(row: Row, counted: list[Row]) -> bool:
 def _delimiter(path: Path, lines: list[str]) -> str:
     """Commas part cells only in a table, since "Washington, D.C." has one of its own."""
 
+    is_csv = ".csv" in path.name.lower()
+
+    def counted(rows: list[list[str]]) -> int:
+        return sum(any(map(is_number, cells[1:])) for cells in rows)
+
     def is_table(rows: list[list[str]]) -> bool:
         has_numbers = any(is_number(cell) for cells in rows for cell in cells)
-        is_csv = ".csv" in path.name.lower()
-        # Titles and notes may outnumber the rows of a short table.
-        has_counts = any(is_number(cell) for cells in rows for cell in cells[1:])
-        return (is_csv and has_counts) or (mostly_have_columns(rows) and (has_numbers or is_csv))
+        return mostly_have_columns(rows) and (has_numbers or is_csv)
 
+    # Titles and notes may outnumber the rows of a short table, so its counts decide.
+    if is_csv and (delimiter := guess_delimiter(lines, counted)):
+        return delimiter
     if any("\t" in line for line in lines):
         return "\t"
     return guess_delimiter(lines, is_table) or "\t"

@@ -15,6 +15,8 @@ _MARKS = "\t;,"
 _SPACES = " "
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _EXCEL_HINT = re.compile(r"sep=.")
+# A spreadsheet's error in the first column is none.
+_COMMENT = re.compile(r'[" ]*#(?!N/A|NAME\?|(?:VALUE|DIV/0|REF|NUM)!)')
 _NUMBER = re.compile(
     r"""
     [-+]? (\d+ [.,]? \d* | [.,] \d+)  # 7, 7.5, 7,5 or .5
@@ -90,7 +92,7 @@ def _filled_lines(path: Path, most: int | None) -> dict[int, str]:
     lines = {}
     for number, line in enumerate(text.split("\n")[:most], 1):
         is_blank = not line.strip().strip('\t;," ')
-        if is_blank or _EXCEL_HINT.fullmatch(line) or line.lstrip('" ').startswith("#"):
+        if is_blank or _EXCEL_HINT.fullmatch(line) or _COMMENT.match(line):
             continue
         if '"' in line and _UNCLOSED_CELL.fullmatch(line):
             raise InputError(

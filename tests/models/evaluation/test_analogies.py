@@ -116,6 +116,7 @@ def test_analogies_are_told_from_similarity_benchmarks(data):
     "text",
     [
         ",type,word1,word2,word3,target\n0,kin,boy,girl,king,queen\n1,count,1,first,2,second\n",
+        "type,a,b,c,d,\nkin,boy,girl,king,queen,0\ncount,1,first,2,second,1\n",
         "My set\nanswer;c;b;a;category\nqueen;king;girl;boy;kin\nsecond;2;first;1;count\n",
     ],
 )

@@ -77,3 +77,9 @@ def test_an_unclear_benchmark_is_refused(tmp_path, text, message):
 )
 def test_published_benchmarks_have_their_published_size(data, name, pairs):
     assert len(read_benchmark(data / "benchmarks" / name).scores) == pairs
+
+
+def test_a_spreadsheets_error_is_no_comment(tmp_path):
+    (tmp_path / "a.csv").write_text("score,word1,word2\n7,cat,dog\n#VALUE!,sun,moon\n")
+    with pytest.raises(InputError, match="line 3"):
+        read_benchmark(tmp_path / "a.csv")

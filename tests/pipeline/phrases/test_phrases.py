@@ -152,6 +152,7 @@ def test_a_first_word_takes_its_usual_case():
         "My list\nkind,phrase\nplace name,New York\nsky event,total eclipse\n\nSource: my notes\n",
         "My list\nphrase\nNew York\ntotal eclipse\n",
         "New York,3\ntotal eclipse\n",
+        "phrase,count\n-,times\nNew\tYork,3\ntotal eclipse,4\n",
     ],
 )
 def test_a_tables_titles_totals_and_notes_are_no_phrases(tmp_path, text):
