@@ -110,6 +110,7 @@ _ROWS = [
         version=1,
         work=_work("corrections:Corrections"),
         reads=("parse",),
+        shared_settings=("lang",),
         vary=products.corrections,
         is_listed=False,
         belongs_to="parse",
