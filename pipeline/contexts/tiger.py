@@ -43,16 +43,16 @@ def has_tiger_labels(trees: Trees) -> bool:
 
 
 def levy_goldberg(trees: Trees, lang: str) -> Triples:
-    return _collapsed(trees).both_ways()
+    return collapse_tiger(trees).both_ways()
 
 
 def vulic(trees: Trees, lang: str) -> Triples:
-    heads, labels = _collapsed(trees)
+    heads, labels = collapse_tiger(trees)
     is_left_out = labels.is_one_of("nk") & _is_a(trees, _DETERMINER_OR_NUMBER, "DET", "NUM")
     return Arcs(np.where(is_left_out, NO_HEAD, heads), labels).only(_VULIC_RELATIONS.fullmatch).both_ways()
 
 
-def _collapsed(trees: Trees) -> Arcs:
+def collapse_tiger(trees: Trees) -> Arcs:
     """governor -mo-> preposition -nk-> object becomes governor -prep:<preposition>-> object."""
     arcs = content_arcs(trees)
     heads, labels, forms = arcs.heads.copy(), arcs.labels, trees.tokens.forms

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import compress, pairwise
 from typing import NamedTuple, Self
 
@@ -118,14 +119,20 @@ class Trees:
         sentence_starts = np.repeat(self.tokens.starts[:-1], self.tokens.lengths)
         return np.where(self.heads > 0, sentence_starts + self.heads - 1, of_roots)
 
+    @cached_property
+    def lemmas(self) -> Strings:
+        """A token that has none stands for itself."""
+        forms, known = self.tokens.forms, self.annotations.get("lemma")
+        if known is None:
+            return forms
+        if "_" not in known.table:
+            return known.trimmed()
+        ids = np.where(known.is_one_of("_"), forms.ids + len(known.table), known.ids)
+        return Strings(known.table + forms.table, ids).trimmed()
+
     def words(self, lemmas: bool) -> Tokens:
-        """The tokens, or their lemmas. A token that has none stands for itself."""
-        if not lemmas or not len(self.tokens):
-            return self.tokens
-        forms, known = self.tokens.forms, self.annotations["lemma"]
-        is_blank = np.array([lemma == "_" for lemma in known.table])[known.ids]
-        ids = np.where(is_blank, forms.ids + len(known.table), known.ids)
-        return Tokens(Strings(known.table + forms.table, ids).trimmed(), self.tokens.starts)
+        """The tokens, or their lemmas."""
+        return Tokens(self.lemmas, self.tokens.starts) if lemmas else self.tokens
 
     def only(self, is_kept: Flags) -> Self:
         """The trees of the sentences whose flag is set, numbered anew."""

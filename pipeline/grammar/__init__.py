@@ -1,0 +1,1 @@
+"""What a tree says in plain grammar, the same for English, UD and TIGER labels: headwords and relations."""
