@@ -150,5 +150,5 @@ def _clear(folder: RunFolder, lease: Path) -> None:
 
 
 def _perform(task: Task, path: Path) -> Outcome:
-    task(path)
-    return Outcome([path])
+    others = task(path) or []
+    return Outcome([path, *others])

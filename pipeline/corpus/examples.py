@@ -17,17 +17,17 @@ _LONGEST_QUOTATION = 300
 def sentence_flaws(tokens: Tokens, is_clutter: Flags | None = None) -> Ints:
     """From 0 to `MOST_FLAWS`. A good example is a whole sentence of middling length, with little clutter.
 
-    By default, clutter is every token that is not a word.
+    By default, clutter is every token that is not all letters.
     """
     if is_clutter is None:
-        is_clutter = ~tokens.forms.flags(lambda form: form[:1].isalpha())
+        is_clutter = ~tokens.forms.flags(str.isalpha)
     lengths = tokens.lengths
     flaws = np.abs(lengths - _IDEAL_LENGTH) // _LENGTH_STEP
     clutter = np.bincount(tokens.sentence_of_token, is_clutter, len(lengths))
     flaws += (_FLAW_OF_CLUTTER * clutter / np.maximum(lengths, 1)).astype(np.int64)
     filled = np.flatnonzero(lengths)
-    has_capital = tokens.forms.take(tokens.starts[filled]).flags(lambda form: form != form.lower())
-    has_stop = tokens.forms.take(tokens.starts[filled + 1] - 1).is_one_of(*".!?")
+    has_capital = tokens.forms.take(tokens.starts[filled]).trimmed().flags(lambda form: form != form.lower())
+    has_stop = tokens.forms.take(tokens.starts[filled + 1] - 1).trimmed().is_one_of(*".!?")
     flaws[filled[~(has_capital & has_stop)]] += _FLAW_OF_A_FRAGMENT
     return np.asarray(np.minimum(flaws, MOST_FLAWS))
 
@@ -44,17 +44,17 @@ def word_pattern(*words: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)({spellings})(?!\w)", re.IGNORECASE)
 
 
-def quotation(sentence: str, words: Iterable[str]) -> str:
+def quotation(sentence: str, words: Iterable[str], length: int = _LONGEST_QUOTATION) -> str:
     """The sentence on one line. A long one is cut, between words, to the part that has one of `words`."""
     if not sentence.isprintable():
         sentence = "".join(char if char.isprintable() else " " for char in sentence)
     text = " ".join(sentence.split())
-    if len(text) <= _LONGEST_QUOTATION:
+    if len(text) <= length:
         return text
     found = word_pattern(*words).search(text)
     middle = found.start() if found else 0
-    start = min(max(middle - _LONGEST_QUOTATION // 2, 0), len(text) - _LONGEST_QUOTATION)
-    end = start + _LONGEST_QUOTATION
+    start = min(max(middle - length // 2, 0), len(text) - length)
+    end = start + length
     quoted = text[start:end]
     if start:
         quoted = "… " + quoted.split(" ", 1)[-1]

@@ -1,6 +1,7 @@
 """Opens a run for a command that only reads it."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wordkiln.formats.manifest import Manifest, read_manifest
 from wordkiln.formats.records import JobRecord, Quarantined
@@ -8,8 +9,9 @@ from wordkiln.formats.run_folder import RunFolder
 
 from ..graph.job_keys import parse_keys
 from .catalog import Catalog
-from .ledger import Ledger
-from .migration import derive_records
+
+if TYPE_CHECKING:
+    from .ledger import Ledger
 
 
 def open_catalog(run: str | Path) -> Catalog:
@@ -17,11 +19,15 @@ def open_catalog(run: str | Path) -> Catalog:
     manifest = read_manifest(folder)
     if manifest.has_records:
         return Catalog(folder, manifest)
+    # Only a folder of the first format needs SQLAlchemy, which takes longer to import than a query takes.
+    from .ledger import Ledger
+    from .migration import derive_records
+
     with Ledger.open(folder.ledger) as ledger:
         return Catalog(folder, manifest, derive_records(folder, manifest, ledger))
 
 
-def parsed_so_far(manifest: Manifest, ledger: Ledger) -> tuple[list[JobRecord], list[Quarantined]]:
+def parsed_so_far(manifest: Manifest, ledger: "Ledger") -> tuple[list[JobRecord], list[Quarantined]]:
     """The shards whose trees are of the run's sentences and parser, and the quarantine of those."""
     shards = ledger.records(manifest.text_stage)
     if manifest.parsed_input:

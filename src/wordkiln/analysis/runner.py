@@ -11,8 +11,8 @@ import pyarrow as pa
 from wordkiln.formats.array_files import read_table, write_table
 from wordkiln.pipeline.corpus.shard import Shard
 
-# It writes the file that it is given. It must pickle, since it may go to a worker.
-Task = Callable[[Path], None]
+# It writes the file that it is given, and returns any others that it wrote. It must pickle, for Dask.
+Task = Callable[[Path], list[Path] | None]
 
 
 class Runner(ABC):

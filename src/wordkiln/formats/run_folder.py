@@ -27,7 +27,7 @@ MODEL_RECORD = "record.json"
 _OWN_ENTRY = re.compile(
     r"run\.(json|log)|ledger\.sqlite.*|driver\.(lock|txt)|(punkt|results|progress)\.json|(report|profile)\.html"
     r"|sentences|tokens|parses|dropped|vocabulary|contexts|cooccurrences|benchmarks|measurements|tables"
-    r"|phrases|casing|lemmas|corrections|forms|records|given-texts|before-dedupe|unfinished-\w+"
+    r"|index|phrases|casing|lemmas|corrections|forms|records|given-texts|before-dedupe|unfinished-\w+"
 )
 
 
@@ -136,6 +136,11 @@ class RunFolder:
     @property
     def models(self) -> Path:
         return self.root / "models"
+
+    @property
+    def index(self) -> Path:
+        """Holds the index that queries use, in a folder named after all that decides it."""
+        return self.root / "index"
 
     @property
     def superseded(self) -> Path:
