@@ -17,6 +17,10 @@ class SettingsError(WordkilnError):
     """A setting is unknown, out of range, or at odds with another."""
 
 
+class QueryError(WordkilnError):
+    """A query cannot be read, or asks for what the run does not have."""
+
+
 class RunFolderError(WordkilnError):
     """The run folder cannot be used as asked."""
 

@@ -1,0 +1,1 @@
+"""Queries: their syntax, and how they are matched against an index."""
