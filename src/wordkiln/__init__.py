@@ -21,8 +21,11 @@ if TYPE_CHECKING:
     from wordkiln.api.report import report
     from wordkiln.api.resume import resume
     from wordkiln.api.run import run
+    from wordkiln.api.search import search
+    from wordkiln.api.sketch import sketch
     from wordkiln.api.status import Status, status
     from wordkiln.api.train import train
+    from wordkiln.formats.results import Results
     from wordkiln.models.evaluation.results import Evaluation
     from wordkiln.models.files.storage import load_vectors, save_vectors
     from wordkiln.models.relations.fit import RelationFit
@@ -49,6 +52,9 @@ else:
         "api.demo": ["demo"],
         "api.resume": ["resume"],
         "api.run": ["run"],
+        "api.search": ["search"],
+        "api.sketch": ["sketch"],
+        "formats.results": ["Results"],
         "api.train": ["train"],
         "models.comparing.results": ["Comparison"],
         "models.evaluation.results": ["Evaluation"],
@@ -76,6 +82,7 @@ __all__ = [
     "Evaluation",
     "Neighbors",
     "RelationFit",
+    "Results",
     "Status",
     "Vectors",
     "WordkilnError",
@@ -98,6 +105,8 @@ __all__ = [
     "resume",
     "run",
     "save_vectors",
+    "search",
+    "sketch",
     "status",
     "train",
 ]

@@ -20,6 +20,8 @@ from wordkiln.cli.relations import relations
 from wordkiln.cli.report import report
 from wordkiln.cli.resume import resume
 from wordkiln.cli.run import run
+from wordkiln.cli.search import search
+from wordkiln.cli.sketch import sketch
 from wordkiln.cli.status import status
 from wordkiln.cli.train import train
 from wordkiln.errors import SettingsError
@@ -29,6 +31,8 @@ COMMANDS = (
     run,
     resume,
     status,
+    search,
+    sketch,
     export,
     train,
     refine,

@@ -19,21 +19,8 @@ _SHOWN_WORDS, _SHOWN_CONTEXTS = 20, 3
 def compare(
     context: typer.Context,
     run: options.Run,
-    group: Annotated[
-        list[str] | None,
-        Option(
-            help="A named part of the corpus: a folder or file pattern, as in old=news/19*, or with --by, "
-            "values or a range, as in 1990s=1990..1999. Repeatable.",
-            metavar="NAME=GLOB",
-        ),
-    ] = None,
-    by: Annotated[
-        str | None,
-        Option(
-            help="Group by a field of the run, such as party, or date:month, date:year or date:decade.",
-            metavar="FIELD",
-        ),
-    ] = None,
+    group: options.Group = None,
+    by: options.By = None,
     where: options.Where = None,
     out: Annotated[
         Path | None,

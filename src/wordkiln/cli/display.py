@@ -3,13 +3,12 @@
 import json
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-from rich.cells import cell_len
 
 from wordkiln.errors import printable
 from wordkiln.models.marks import footnote
@@ -17,9 +16,11 @@ from wordkiln.terminal import unless_lost
 
 if TYPE_CHECKING:
     from wordkiln.api.status import Status
+    from wordkiln.formats.results import Results
     from wordkiln.models.vectors import Vectors
 
 
+_PIPED_WIDTH = 120
 _TO_GO_FURTHER = "To go further, give its `wordkiln run` again without --until."
 
 
@@ -120,15 +121,24 @@ def show_saved(vectors: "Vectors", path: Path) -> None:
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> None:
     """Text to the left and numbers to the right, never wrapped or cut, so that it can be piped."""
-    lines = [list(map(printable, row)) for row in [header, *rows]]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
-        cells = [
-            c + gap if at < text_columns else gap + c
-            for at, (c, gap) in enumerate(zip(line, gaps, strict=True))
-        ]
-        print("  ".join(cells).rstrip())
+    from wordkiln.formats.results import aligned
+
+    print(aligned([header, *rows], [at >= text_columns for at in range(len(header))]))
+
+
+def show_results(results: "Results", as_json: bool, out: Path | None) -> None:
+    """Beside JSON or a file, the notes go to standard error."""
+    notes = list(map(printable, results.notes))
+    if as_json:
+        print(results.to_json(), end="")
+    elif out:
+        notes.insert(0, printable(f"{results.summary}. Saved {len(results):,} rows to {out}."))
+    else:
+        table = results.text(shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns)
+        print(*filter(None, [printable(results.summary), table, "\n".join(notes)]), sep="\n\n")
+        return
+    for note in notes:
+        print(note, file=sys.stderr)
 
 
 def show_footnotes(marks: Mapping[str, str | None]) -> None:

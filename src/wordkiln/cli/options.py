@@ -36,6 +36,19 @@ Where = Annotated[
         "CONDITION",
     ),
 ]
+Group = Annotated[
+    list[str] | None,
+    value(
+        "A named part of the corpus: a folder or file pattern, as in old=news/19*, or with --by, values or a "
+        "range, as in 1990s=1990..1999. Repeatable.",
+        "NAME=GLOB",
+    ),
+]
+By = Annotated[
+    str | None,
+    value("Group by a field of the run, such as party, or date:month, date:year or date:decade.", "FIELD"),
+]
+TableOut = Annotated[Path | None, value("Write the table as .csv, .tsv, .json, .md or .tex.", "FILE")]
 
 Recipe = Annotated[
     str | None,

@@ -1,0 +1,1 @@
+"""`search`: the hits of a query, as a concordance or as counts."""

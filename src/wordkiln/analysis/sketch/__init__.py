@@ -1,0 +1,1 @@
+"""`sketch`: the collocates of a word, by grammatical relation."""
