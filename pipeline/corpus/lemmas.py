@@ -12,9 +12,6 @@ import pyarrow.compute as pc
 from wordkiln.formats.manifest import ParserIdentity
 from wordkiln.formats.shards import Strings, Trees
 from wordkiln.progress import log
-from wordkiln.resources.pipelines import read_meta
-
-from .lemma_rules import read_rules
 
 _KEYS = ("form", "upos", "lemma")
 _COUNTS = pa.schema([*((name, pa.string()) for name in _KEYS), ("count", pa.int64())])
@@ -73,6 +70,9 @@ def corrected(trees: Trees, corrections: pa.Table) -> Trees:
 def _corrections(counts: pa.Table, parser: ParserIdentity | None) -> Iterator[_Correction]:
     if parser is None or not parser.has_own_lemmas:
         return
+    # Every query imports this module, and few need these.
+    from wordkiln.resources.pipelines import read_meta
+
     pipeline = Path(parser.folder)
     if not pipeline.is_dir():
         log.warning("%s: the run's parser is gone, so its lemmas are not corrected. Put it back.", pipeline)
@@ -88,6 +88,8 @@ def _corrections(counts: pa.Table, parser: ParserIdentity | None) -> Iterator[_C
 
 def _commonest_candidates(counts: pa.Table, tables: Path) -> Iterator[_Correction]:
     """Of the lemmas that the rules allow, the one that occurs most, uninflected and with the same tag."""
+    from .lemma_rules import read_rules
+
     rules = read_rules(tables)
     uninflected = counts.filter(pc.field("form") == pc.field("lemma"))
     sums = uninflected.group_by(["lemma", "upos"], use_threads=False).aggregate([("count", "sum")])

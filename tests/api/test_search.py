@@ -179,9 +179,14 @@ def test_files_keep_text_as_text(speeches, tmp_path):
     with (tmp_path / "hits.csv").open(encoding="utf-8-sig") as file:
         [row] = csv.DictReader(file)
     assert row["left"].endswith("=SUM(A1)") and not row["left"].startswith("=")
-    assert found.to_pandas()["year"].tolist() == [1994]
     with pytest.raises(wordkiln.WordkilnError, match="--force"):
         wordkiln.search(speeches, "is what", out=tmp_path / "hits.csv")
+
+
+@pytest.mark.pandas
+def test_rows_go_to_a_data_frame(speeches):
+    pytest.importorskip("pandas")
+    assert wordkiln.search(speeches, "taxes").to_pandas()["year"].tolist() == [1950, 1954, 1954, 1990, 2001]
 
 
 def test_the_command_prints_a_number_or_a_concordance(speeches):
