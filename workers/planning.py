@@ -24,6 +24,7 @@ from wordkiln.settings.help_text import option_name, value_text
 
 from .graph.order import planned_stages
 from .graph.products import left_out
+from .state.kept_fields import metadata_checksum, shard_fields, without_metadata
 from .state.layout import choose_layout, stored_layout
 from .state.ledger import Ledger
 from .state.recovery import foreign_stages
@@ -57,23 +58,33 @@ def plan_run(
 ) -> Plan:
     settings = request.resolve(earlier.settings if earlier else _settings_of_a_lost_manifest(folder))
     paths = _input_files(inputs, folder, earlier)
-    kept, text_changes = _kept_sources(earlier, settings, paths) if earlier else ([], [])
+    paths = without_metadata(paths, settings, earlier)
+    split_settings = settings.model_copy(
+        update={"keep_field": shard_fields(folder, ledger, earlier, settings)}
+    )
+    kept, text_changes = _kept_sources(earlier, split_settings, paths) if earlier else ([], [])
+    if text_changes:
+        split_settings = settings
     known = {file.path for source in kept for file in source}
     added = list(in_order(describe, [path for path in paths if str(path) not in known], _HASHING_THREADS))
     sources = kept + group_files(added, settings.shard_size)
-    reads_alike = earlier is not None and earlier.settings.reading == settings.reading
+    reads_alike = earlier is not None and earlier.split_settings.reading == split_settings.reading
     manifest = Manifest(
         settings=settings,
         sources=sources,
         sampled_sources=earlier.sampled_sources if earlier and kept else len(sources),
-        parsed_input=_is_parsed(paths, earlier.reading if earlier and reads_alike else settings.reading),
+        parsed_input=_is_parsed(
+            paths, earlier.reading if earlier and reads_alike else split_settings.reading
+        ),
         parser=earlier.parser if earlier and earlier.settings.lang == settings.lang else None,
         command_folder=request.command_folder or (earlier.command_folder if earlier else None),
         stage_versions=earlier.stage_versions if earlier else {},
-        layout=choose_layout(folder, earlier, settings),
+        layout=choose_layout(folder, earlier, split_settings),
+        shard_fields=split_settings.keep_field,
+        metadata_checksum=metadata_checksum(settings, earlier),
     )
     manifest.rules = _choose_rules(manifest, earlier, ledger)
-    manifest.corrects_lemmas = _corrects_lemmas(folder, earlier, settings)
+    manifest.corrects_lemmas = _corrects_lemmas(folder, earlier, split_settings)
     manifest.lacks_parser = _lacks_parser(manifest)
     located = _locate_parser(manifest, earlier)
     manifest.parser = None if manifest.lacks_parser else located or manifest.parser
@@ -105,7 +116,8 @@ def _settings_of_a_lost_manifest(folder: RunFolder) -> RunSettings | None:
 def _choose_rules(manifest: Manifest, earlier: Manifest | None, ledger: Ledger) -> int:
     """A run keeps its rules for as long as it keeps its sentences, even if it has lost its manifest."""
     if earlier:
-        return earlier.rules if earlier.settings.reading == manifest.settings.reading else LATEST_RULES
+        reads_alike = earlier.split_settings.reading == manifest.split_settings.reading
+        return earlier.rules if reads_alike else LATEST_RULES
     if manifest.layout == FIRST_LAYOUT:
         return FIRST_RULES
     under_first_rules = manifest.model_copy(update={"rules": FIRST_RULES})
@@ -115,7 +127,7 @@ def _choose_rules(manifest: Manifest, earlier: Manifest | None, ledger: Ledger) 
 
 def _corrects_lemmas(folder: RunFolder, earlier: Manifest | None, settings: RunSettings) -> bool:
     """A run that has counted the parser's own lemmas goes on with those, so that its models stay current."""
-    if earlier and (earlier.corrects_lemmas or earlier.settings.reading != settings.reading):
+    if earlier and (earlier.corrects_lemmas or earlier.split_settings.reading != settings.reading):
         return True
     words_are_lemmas = (earlier.settings if earlier else settings).lemmas
     has_counted = folder.lemmas.exists() or (words_are_lemmas and folder.counts("vocabulary").words.exists())
@@ -176,9 +188,9 @@ def _kept_sources(
 ) -> tuple[list[list[InputFile]], list[str]]:
     """The earlier sources where they are now or, if their shards no longer hold, none and the reasons."""
     changes = [
-        f"{name} was {getattr(earlier.settings, name)} and is now {getattr(settings, name)}"
+        f"{name} was {getattr(earlier.split_settings, name)} and is now {getattr(settings, name)}"
         for name in RunSettings.affecting("split")
-        if getattr(earlier.settings, name) != getattr(settings, name)
+        if getattr(earlier.split_settings, name) != getattr(settings, name)
     ]
     given, known = set(map(str, paths)), {file.path for file in earlier.files}
     # An input that has only moved is recognised by its checksum.

@@ -6,18 +6,15 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import PurePath
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from wordkiln.arrays import Flags, Ints, starts_of
+from wordkiln.arrays import Flags, Ints
 from wordkiln.formats.fingerprints import fingerprint
-from wordkiln.formats.layout import ORIGIN_COLUMNS, PASSAGE_SIZE, field_columns
 from wordkiln.formats.shards import Strings
-from wordkiln.settings import RunSettings
 
-from .field_types import typed_column
 from .fields import Field
 
 
@@ -53,26 +50,6 @@ class Documents:
     passage_documents: Ints
     # For each document, whether `Corpus.where` has chosen it. None stands for all.
     selection: Flags | None = None
-
-    @classmethod
-    def of(cls, passages: pa.Table, settings: RunSettings) -> Self:
-        """From the passages of all shards, in their order."""
-        columns = dict(zip(settings.keep_field, field_columns(settings.keep_field), strict=True))
-        labels = {name: as_strings(passages[name]) for name in (*ORIGIN_COLUMNS, *columns.values())}
-        firsts, documents = distinct_rows([label.ids for label in labels.values()])
-        written = {name: passages[column].combine_chunks().take(firsts) for name, column in columns.items()}
-        typed = {name: typed_column(texts) for name, texts in written.items()}
-        return cls(
-            sources=labels["source"].take(firsts),
-            titles=labels["document"].take(firsts),
-            ids=labels["document_id"].take(firsts),
-            has_given_ids=settings.id_field is not None,
-            fields={name: column.values for name, column in typed.items()},
-            written=written,
-            doubts={name: column.doubt for name, column in typed.items() if column.doubt},
-            passage_starts=starts_of(passages[PASSAGE_SIZE].to_numpy()),
-            passage_documents=documents,
-        )
 
     def __len__(self) -> int:
         return len(self.sources.ids)
@@ -119,12 +96,17 @@ class Documents:
         return self.passage_documents[np.searchsorted(self.passage_starts, sentences, side="right") - 1]
 
     def name(self, document: int) -> str:
-        """Its `--id-field`, or else its title, or else its file's name and its number in that file."""
+        """Its `--id-field`, or its title, or its file's name, with its number if the file has others."""
         source, title, own_id = (each[document] for each in (self.sources, self.titles, self.ids))
         if self.has_given_ids:
             return own_id
         is_untitled = PurePath(source).name == PurePath(title).name
-        return f"{title}:{own_id}" if is_untitled and own_id else title
+        is_whole_file = own_id == "1" and self._documents_in_file[self.sources.ids[document]] == 1
+        return f"{title}:{own_id}" if is_untitled and own_id and not is_whole_file else title
+
+    @cached_property
+    def _documents_in_file(self) -> Ints:
+        return np.bincount(self.sources.ids)
 
     def cite(self, document: int) -> Citation:
         """Its fields are fit for JSON, with a date as in 1901-01-28."""
@@ -147,9 +129,14 @@ def distinct_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
             keys, size = _numbered(keys).astype(np.int64), len(keys)
         keys, size = keys * values + column, size * values
     sets = _numbered(keys)
-    return np.flatnonzero(np.diff(np.maximum.accumulate(sets), prepend=-1)), sets
+    return first_places(sets), sets
 
 
 def _numbered(keys: Ints) -> Ints:
     """Arrow numbers the distinct values in the order in which it meets them."""
     return np.asarray(pa.array(keys).dictionary_encode().indices.to_numpy())
+
+
+def first_places(numbers: Ints) -> Ints:
+    """Where each number first stands, given that they come up in their order."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))

@@ -12,6 +12,7 @@ from wordkiln.formats.dates import WrittenDate, read_date
 
 # What R, pandas, databases and spreadsheets write where there is no value.
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null"]
+_SPREADSHEET_ERRORS = ["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"]
 # A longer number is an id, and a float would lose its last digits.
 _WHOLE = r"0|[1-9]\d{0,14}"
 _PLAIN_NUMBER = rf"^[-+]?(({_WHOLE})(\.\d*)?|\.\d+)([eE][-+]?\d\d?)?$"
@@ -30,7 +31,7 @@ class TypedColumn(NamedTuple):
 def typed_column(texts: pa.Array, date_order: str | None = None) -> TypedColumn:
     """`date_order`, "dmy" or "mdy", decides only where the values leave it open."""
     trimmed = pc.utf8_trim_whitespace(texts.cast(pa.string()))
-    is_missing = pc.is_in(trimmed, pa.array(_MISSING))
+    is_missing = pc.is_in(trimmed, pa.array(_MISSING + _SPREADSHEET_ERRORS))
     encoded = pc.if_else(is_missing, pa.scalar(None, pa.string()), trimmed).dictionary_encode()
     distinct = encoded.dictionary
     typed = (_as_numbers(distinct) or _as_dates(distinct, date_order)) if len(distinct) else None
@@ -40,9 +41,15 @@ def typed_column(texts: pa.Array, date_order: str | None = None) -> TypedColumn:
 
 def _as_numbers(texts: pa.Array) -> TypedColumn | None:
     """A value such as `007` is no number, since it would lose its zeros."""
-    if _all_match(texts, _PLAIN_NUMBER):
-        return TypedColumn(_numbers(texts))
-    spaced = pc.replace_substring_regex(texts, "[\u00a0\u202f]", " ")
+    spaced = pc.replace_substring(pc.replace_substring_regex(texts, "[\u00a0\u202f]", " "), "\u2212", "-")
+    if _all_match(spaced, _PLAIN_NUMBER):
+        # Beside whole numbers, decimals that always have three places are likely to be thousands.
+        has_point = pc.match_substring(spaced, ".")
+        if 0 < has_point.true_count < len(spaced) and _all_match(
+            spaced, r"^[-+]?(0|[1-9]\d{0,2}(\.\d{3})?)$"
+        ):
+            return _in_doubt(texts, ".")
+        return TypedColumn(_numbers(spaced))
     readings = []
     for thousands, point in _NUMBER_STYLES:
         grouped = rf"[1-9]\d{{0,2}}({re.escape(thousands)}\d{{3}}){{1,4}}"
@@ -54,9 +61,13 @@ def _as_numbers(texts: pa.Array) -> TypedColumn | None:
         return None
     if all(reading == readings[0] for reading in readings):
         return TypedColumn(readings[0])
-    example = next(text for text in texts.to_pylist() if "," in text)
-    doubt = f"the comma in {example!r} may mark thousands or decimals. Write its numbers without commas."
-    return TypedColumn(texts, doubt)
+    return _in_doubt(texts, ",")
+
+
+def _in_doubt(texts: pa.Array, mark: str) -> TypedColumn:
+    example = next(text for text in texts.to_pylist() if mark in text)
+    remedy = "Write thousands with no mark, and decimals with a point and a fourth place."
+    return TypedColumn(texts, f"the {mark!r} in {example!r} may mark thousands or decimals. {remedy}")
 
 
 def _numbers(texts: pa.Array) -> pa.Array:

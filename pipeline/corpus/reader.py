@@ -17,6 +17,7 @@ from wordkiln.errors import RunFolderError, SettingsError
 from wordkiln.formats.array_files import read_table
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE, Vocabulary
 from wordkiln.formats.fingerprints import fingerprint
+from wordkiln.formats.layout import WITH_OWN_FIELDS, field_columns
 from wordkiln.formats.manifest import Manifest
 from wordkiln.formats.records import ProductRecord
 from wordkiln.formats.run_folder import RunFolder
@@ -27,6 +28,7 @@ from ..inputs.fields import folded
 from .conditions import Condition
 from .documents import Citation, Documents
 from .encoded import EncodedText
+from .field_table import FieldTable, own_fields
 from .fields import PERIODS, Field
 from .lemmas import lemma_corrections
 from .sentences import Sentence, tokens_by_sentence
@@ -89,7 +91,12 @@ class Corpus:
     @cached_property
     def documents(self) -> Documents:
         """The documents. Their `table` has a row for each, with its fields."""
-        return Documents.of(self.passages, self.settings)
+        if "fields" in self._catalog.products:
+            self.require("fields")
+            fields = FieldTable.read(self.folder.fields)
+        else:
+            fields = self.fields_of(self.passages, self.shard_columns)
+        return fields.documents(self.passages, has_given_ids=self.settings.id_field is not None)
 
     @property
     def selection(self) -> Flags | None:
@@ -133,15 +140,19 @@ class Corpus:
             return np.ones(len(sentences), np.bool_)
         return self.selection[self.documents.of_sentences(sentences)]
 
+    def selected_shards(
+        self, parsed: bool = False, corrected: bool = True
+    ) -> Iterator[tuple[Shard, int, Flags]]:
+        """Each of `shards` that has selected sentences, with its first one's number and their flags."""
+        for number, shard in enumerate(self.shards(parsed, corrected=corrected)):
+            if (is_selected := self.selected_sentences(number)).any():
+                yield shard, int(self.sentence_starts[number]), is_selected
+
     def sentences(self) -> Iterator[Sentence]:
         """Each selected sentence in order, with its words, its tree if it has one, and its document."""
         has_trees = self.has_trees
-        for number, shard in enumerate(self.shards(parsed=has_trees)):
-            is_selected = self.selected_sentences(number)
-            if not is_selected.any():
-                continue
-            sentences = self.sentence_starts[number] + np.flatnonzero(is_selected)
-            documents = self.documents.of_sentences(sentences).tolist()
+        for shard, first, is_selected in self.selected_shards(parsed=has_trees):
+            documents = self.documents.of_sentences(first + np.flatnonzero(is_selected)).tolist()
             citations = {document: self.documents.cite(document) for document in set(documents)}
             tokens = tokens_by_sentence(shard.tokens(), shard.trees() if has_trees else None)
             selected = compress(zip(shard.texts(), tokens, strict=True), is_selected)
@@ -232,6 +243,11 @@ class Corpus:
             )
         return self.require(stage, verify)
 
+    @property
+    def selection_digest(self) -> str:
+        """A fingerprint of the selection, or "" if there is none."""
+        return self.documents.digest if self.conditions else ""
+
     def digest(self, parsed: bool = False) -> str:
         """A fingerprint of the text, or of the text and its trees."""
         text = self.require(self.manifest.text_stage, verify=False).digest
@@ -241,6 +257,25 @@ class Corpus:
     def passages(self) -> pa.Table:
         """A row for each run of sentences from one document, as the shards have them."""
         return pa.concat_tables(in_order(Shard.passages, self.shards(), usable_cores()))
+
+    @property
+    def shard_columns(self) -> dict[str, str]:
+        """By the name of each kept field that the shards have, its column in `passages`."""
+        names = self.manifest.reading.keep_field
+        columns = zip(names, field_columns(names), strict=True)
+        return {name: column for name, column in columns if name in self.settings.keep_field}
+
+    def fields_of(self, passages: pa.Table, kept: Mapping[str, str]) -> FieldTable:
+        """The `kept` fields, from those columns of the passages, and any that the formats gave unasked."""
+        fields = FieldTable.of(passages, kept, self.settings.date_order)
+        jobs = self.require("split", verify=False).jobs
+        files = [self.folder.own_fields(job.name) for job in jobs if job.counts.get(WITH_OWN_FIELDS)]
+        if files:
+            self.require("split")
+            for name, texts in own_fields(files, fields.origins(passages)).items():
+                if folded(name) not in map(folded, kept):
+                    fields = fields.with_field(name, texts, self.settings.date_order)
+        return fields
 
     def _whole_field(self, name: str) -> Field:
         """Of all documents, selected or not."""

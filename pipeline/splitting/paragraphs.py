@@ -52,7 +52,7 @@ def read_paragraphs(blocks: Iterable[Block], reading: Reading, tally: Tally) -> 
     for block in blocks:
         for document in read_documents(block, reading, tally):
             title = " ".join(standardize(document.title).split())
-            origin = Origin(str(block.path), title, document.id, document.fields)
+            origin = Origin(str(block.path), title, document.id, document.fields, document.own_fields)
             for text in _cleaned(document, reading, tally):
                 paragraph = Paragraph(text, origin, block, document.line, document.is_split)
                 if len(text) > MAX_WORD_CHARACTERS and _may_have_overlong_word(text):

@@ -40,7 +40,7 @@ def parse_keys(manifest: Manifest, shards: list[JobRecord]) -> dict[str, str]:
 def _reading(manifest: Manifest) -> dict[str, object]:
     # A run that has lost its manifest finds its rules again by this.
     rules = {} if manifest.rules == FIRST_RULES else {"rules": manifest.rules}
-    return Reading.essential(manifest.settings.reading.model_dump()) | rules
+    return Reading.essential(manifest.split_settings.reading.model_dump()) | rules
 
 
 def shard_name(source: int, block: int) -> str:

@@ -49,6 +49,17 @@ def dedupe(plain: Product, manifest: "Manifest") -> list[Product]:
     return [plain] if manifest.settings.dedupe else []
 
 
+def fields(plain: Product, manifest: "Manifest") -> list[Product]:
+    """A run of an earlier release has none until it is run again. Its fields are typed as they are read."""
+    settings = manifest.settings
+    if manifest.shard_fields is None or not (settings.keep_field or settings.metadata):
+        return []
+    # A table counts by its content, not by where it is kept.
+    recorded = {**plain.settings, "metadata": None, "keep_field": settings.keep_field}
+    outside = {"metadata": manifest.metadata_checksum}
+    return [replace(plain, settings=recorded, reads=(manifest.text_stage,), outside=outside)]
+
+
 def phrases(plain: Product, manifest: "Manifest") -> list[Product]:
     settings = manifest.settings
     if settings.phrases is None:

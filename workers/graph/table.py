@@ -45,6 +45,8 @@ class Stage:
         settings = manifest.settings.model_dump(include=names)
         if "min_count" in settings:
             settings["min_count"] = manifest.settings.least_count
+        if "keep_field" in settings:
+            settings["keep_field"] = manifest.split_settings.keep_field
         if "clean" in settings:
             settings |= manifest.recorded_rules
         plain = Product(self.name, self.name, settings, self.reads)
@@ -82,6 +84,15 @@ _ROWS = [
         work=_work("dedupe:Dedupe"),
         reads=("split",),
         vary=products.dedupe,
+        belongs_to="split",
+    ),
+    Stage(
+        "fields",
+        version=1,
+        work=_work("fields:Fields"),
+        vary=products.fields,
+        is_wanted=True,
+        is_listed=False,
         belongs_to="split",
     ),
     Stage(

@@ -14,7 +14,7 @@ from wordkiln.settings import RunSettings
 def choose_layout(folder: RunFolder, earlier: Manifest | None, settings: RunSettings) -> int:
     if earlier:
         # Under other settings all of the text is split again anyway.
-        return earlier.layout if earlier.settings.reading == settings.reading else LATEST_LAYOUT
+        return earlier.layout if earlier.split_settings.reading == settings.reading else LATEST_LAYOUT
     if settings.id_field or settings.keep_field or settings.dedupe:
         return LATEST_LAYOUT
     return stored_layout(folder)

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterable
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from wordkiln.errors import encodable
 from wordkiln.formats import shard_files
 from wordkiln.formats.atomic import remove, write_text
-from wordkiln.formats.layout import ShardLayout
+from wordkiln.formats.layout import WITH_OWN_FIELDS, ShardLayout
 from wordkiln.formats.manifest import InputFile
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.formats.shards import Origin, Tokens, Trees
@@ -66,6 +68,7 @@ def split_text(
         sentences = splitter(text.blocks(reading), tally)
     texts, origins, tokens = sentences.texts, sentences.origins, sentences.tokens
     files = write_shard(_destination(folder, reading), shard, texts, origins, tokens, layout)
+    files += _write_own_fields(folder.own_fields(shard), origins, tally)
     return _outcome(folder, shard, files, tally, len(texts), len(tokens))
 
 
@@ -96,6 +99,23 @@ def write_shard(
     shard_files.write_tokens(tokens, words.tokens, sentences)
     shard_files.write_trees(parses, words, sentences)
     return [sentences, tokens, parses]
+
+
+def _write_own_fields(path: Path, origins: list[Origin], tally: Tally) -> list[Path]:
+    """A row for each document that has any: its origin as the shard has it, and then the fields."""
+    rows = [
+        [
+            *map(encodable, (each.source, each.document, each.id)),
+            {name: encodable(value) for name, value in each.own_fields},
+        ]
+        for each, _ in groupby(origins)
+        if each.own_fields
+    ]
+    if not rows:
+        return []
+    tally[WITH_OWN_FIELDS] += len(rows)
+    write_text(path, json.dumps(rows))
+    return [path]
 
 
 def _destination(folder: RunFolder, reading: Reading) -> RunFolder:

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterable, Iterator
 from itertools import chain, count, islice
+from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from wordkiln.errors import InputError
@@ -45,7 +46,8 @@ def _records(stream: TextIO, file: CorpusFile) -> Iterator[Record]:
     header = _find_header(lines, file)
     if header is None:
         return
-    rows = _rows(chain([(header.number, header.line)], lines), header, file)
+    lines_from_header = chain([(header.number, header.line)], lines)
+    rows = _rows(lines_from_header, header, file.head_lines, file.path, not file.reading.has_first_readers)
     _, names = next(rows)
     text_column = find_field(names, file.reading.text_field, f"{file.path}, line {header.number}")
 
@@ -100,10 +102,20 @@ def _find_header(lines: Iterator[tuple[int, str]], file: CorpusFile) -> _Header 
     return None
 
 
-def _rows(lines: Iterable[tuple[int, str]], header: _Header, file: CorpusFile) -> Iterator[Row]:
-    is_tsv, is_watchful = header.delimiter == "\t", not file.reading.has_first_readers
+def rows_of_table(lines: list[str], delimiter: str, path: Path) -> Iterator[Row]:
+    """Of a whole table in memory, titles included. Its `lines` have no line ends."""
+    numbered = [(number, f"{line}\n") for number, line in enumerate(lines, 1)]
+    widest = max(numbered[: MAX_TITLE_ROWS + 1], key=lambda each: each[1].count(delimiter))
+    return _rows(numbered, _Header(*widest, delimiter), lines, path, is_watchful=True)
+
+
+def _rows(
+    lines: Iterable[tuple[int, str]], header: _Header, head: list[str], path: Path, is_watchful: bool
+) -> Iterator[Row]:
+    """`head` has the file's first lines. If it `is_watchful`, it looks out for stray quotes."""
+    is_tsv = header.delimiter == "\t"
     # Many TSV files quote nothing, so a text there may just open with a quotation mark.
-    if is_tsv and is_watchful and _quotes_nothing(file.head_lines[header.number - 1 :], header):
+    if is_tsv and is_watchful and _quotes_nothing(head[header.number - 1 :], header):
         yield from _unquoted(lines)
         return
     for taken, cells in _quoted_rows(lines, header.delimiter):
@@ -113,7 +125,7 @@ def _rows(lines: Iterable[tuple[int, str]], header: _Header, file: CorpusFile) -
             yield from _unquoted(taken)
         else:
             raise InputError(
-                f"{file.path}, line {taken[0][0]}: a quoted field does not end properly. "
+                f"{path}, line {taken[0][0]}: a quoted field does not end properly. "
                 "Inside one, a double quote is written twice."
             )
 

@@ -45,6 +45,9 @@ class RunKeywords(TypedDict, total=False):
     seed: int | Sequence[int] | None
     keep_contexts: bool | None
     until: str | None
+    metadata: str | Path | None
+    metadata_key: str | None
+    date_order: str | None
     parser: str | Path | None
     parser_command: str | Sequence[str] | None
     recipe: str | Sequence[str] | None

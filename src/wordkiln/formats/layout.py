@@ -18,6 +18,8 @@ _MOST_SOURCES = 900_000
 ORIGIN_COLUMNS = ("source", "document", "document_id")
 # In a table of passages, the column of their sentences. No kept field's begins with two underscores.
 PASSAGE_SIZE = "__sentences"
+# Among a split job's counts, that of the documents to which their format gave fields of its own.
+WITH_OWN_FIELDS = "documents with fields"
 _OWN_COLUMNS = {
     "sentence", "text", "token", "form", "space_after", "head", "deprel", "lemma", "upos", "xpos", "feats",
     "multiword", *ORIGIN_COLUMNS,

@@ -85,6 +85,10 @@ class Manifest(BaseModel):
     rules: int = FIRST_RULES
     # Whether its models get the lemmas as the corpus corrects them. Those of release 0.2.0 got the parser's.
     corrects_lemmas: bool = False
+    # The kept fields that its shards have: those that it began with. Until release 0.2.0 that was all.
+    shard_fields: list[str] | None = None
+    # Of the table that `--metadata` names, as it was when the run last took it.
+    metadata_checksum: str = ""
 
     @property
     def has_records(self) -> bool:
@@ -100,15 +104,22 @@ class Manifest(BaseModel):
         return {"rules": self.rules} if self.settings.clean == "berlitz" and not self.has_first_rules else {}
 
     @property
+    def split_settings(self) -> RunSettings:
+        """The settings that its shards are made with, which a later `--keep-field` does not change."""
+        if self.shard_fields is None:
+            return self.settings
+        return self.settings.model_copy(update={"keep_field": self.shard_fields})
+
+    @property
     def reading(self) -> Reading:
-        reading = self.settings.reading
+        reading = self.split_settings.reading
         if self.rules != FIRST_RULES:
             return reading
         kind = FirstReading if self.has_first_rules else EarlierReading
         return kind(**reading.model_dump())
 
     def shard_layout(self, shard: str) -> ShardLayout | None:
-        return None if self.layout == FIRST_LAYOUT else ShardLayout.of(shard, self.settings.keep_field)
+        return None if self.layout == FIRST_LAYOUT else ShardLayout.of(shard, self.split_settings.keep_field)
 
     @property
     def text_stage(self) -> str:

@@ -27,7 +27,7 @@ MODEL_RECORD = "record.json"
 _OWN_ENTRY = re.compile(
     r"run\.(json|log)|ledger\.sqlite.*|driver\.(lock|txt)|(punkt|results|progress)\.json|(report|profile)\.html"
     r"|sentences|tokens|parses|dropped|vocabulary|contexts|cooccurrences|benchmarks|measurements|tables"
-    r"|index|phrases|casing|lemmas|corrections|forms|records|given-texts|before-dedupe|unfinished-\w+"
+    r"|fields|index|phrases|casing|lemmas|corrections|forms|records|given-texts|before-dedupe|unfinished-\w+"
 )
 
 
@@ -172,6 +172,27 @@ class RunFolder:
     def dropped(self, shard: str) -> Path:
         """Lists the records that were past a limit, if the shard had any."""
         return self.root / "dropped" / f"{shard}.jsonl"
+
+    @property
+    def fields(self) -> Path:
+        """The documents' fields, with their types."""
+        return self.root / "fields" / "documents.parquet"
+
+    def own_fields(self, shard: str) -> Path:
+        """Those that formats gave the shard's documents unasked, if any did."""
+        return self.fields.parent / "own" / f"{shard}.json"
+
+    def later_fields(self, source: str) -> Path:
+        """Those that the run came to keep after it had split this source."""
+        return self.fields.parent / "later" / f"{source}.parquet"
+
+    def kept_metadata(self, name: str) -> Path:
+        return self.fields.parent / "metadata" / name
+
+    @property
+    def without_metadata(self) -> Path:
+        """Lists the documents that have no row in the table."""
+        return self.fields.parent / "without-metadata.txt"
 
     @property
     def all_parses(self) -> Path:

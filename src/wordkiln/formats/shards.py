@@ -21,6 +21,8 @@ class Origin(NamedTuple):
     id: str = ""
     # The value of each `--keep-field`, in their order.
     fields: tuple[str | None, ...] = ()
+    # The names and values of the fields that its format gives unasked. The shards do not have these.
+    own_fields: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -144,6 +146,13 @@ class Trees:
             labels=self.labels.take(rows).trimmed(),
             annotations={name: column.take(rows).trimmed() for name, column in self.annotations.items()},
         )
+
+    def keeping(self, is_kept: Flags) -> Self:
+        """The trees of the sentences whose flag is set, which keep their numbers."""
+        if is_kept.all():
+            return self
+        kept, lengths = self.only(is_kept), self.tokens.lengths
+        return replace(kept, tokens=Tokens(kept.tokens.forms, starts_of(lengths * is_kept[: len(lengths)])))
 
     def placed(self, numbers: Sequence[int]) -> Self:
         """The same trees, as the sentences with these ascending numbers."""

@@ -86,9 +86,14 @@ def as_number(cell: str) -> float:
     return float(cell.replace(",", "."))
 
 
+def without_invisible(text: str) -> str:
+    """And with composed accents."""
+    return _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
+
+
 def _filled_lines(path: Path, most: int | None) -> dict[int, str]:
     """By their numbers, with composed accents and no invisible characters."""
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", read_small_text(path)))
+    text = without_invisible(read_small_text(path))
     lines = {}
     for number, line in enumerate(text.split("\n")[:most], 1):
         is_blank = not line.strip().strip('\t;," ')

@@ -35,6 +35,7 @@ OneOrMore = BeforeValidator(as_list)
 NotEmpty = Field(min_length=1)
 
 _reading = partial(Setting, affects="split", panel="Text")
+_fields = partial(Setting, affects="fields", panel="Text", earlier=None)
 _parsing = partial(Setting, affects="parse", panel="Parsing and contexts")
 _words = partial(Setting, affects="vocabulary", panel="Words")
 _training = partial(Setting, affects="train", panel="Training")
@@ -221,6 +222,25 @@ class RunSettings(TrainingOptions, Reading):
     until: Annotated[str | None, Setting("Stop after this stage", None, metavar="STAGE", choices=_STAGES)] = (
         None
     )
+    metadata: Annotated[
+        str | None,
+        _fields(
+            "A table of the documents' fields, by file name or id: CSV, TSV, XLSX, JSON Lines or Parquet",
+            metavar="FILE",
+            is_path=True,
+        ),
+    ] = None
+    metadata_key: Annotated[
+        str | None, _fields("That table's column of file names or ids, if several may be", metavar="COLUMN")
+    ] = None
+    date_order: Annotated[
+        str | None,
+        _fields(
+            "How to read a date such as 01/02/2020, where a field's other values leave it open",
+            metavar="ORDER",
+            choices=("dmy", "mdy"),
+        ),
+    ] = None
     parser: Annotated[
         str | None,
         _parsing(
@@ -346,6 +366,8 @@ class RunSettings(TrainingOptions, Reading):
     def _is_consistent(self) -> Self:
         if self.parser and self.parser_command:
             raise SettingsError("--parser and --parser-command each name a parser. Give only one.")
+        if self.metadata_key and not self.metadata:
+            raise SettingsError("--metadata-key names a column of a table. Give that with --metadata.")
         models = sum(len(self.trainings(model, dim=1)) for model in self.model) * max(len(self.dim), 1)
         if models > MOST_MODELS:
             raise too_many_models(models)
