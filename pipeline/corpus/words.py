@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from wordkiln.arrays import Ints
+from wordkiln.arrays import Flags, Ints
 from wordkiln.formats.array_files import read_table
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.formats.shards import Strings, Tokens, Trees
@@ -79,9 +79,10 @@ class WordReader:
             return replace(trees, annotations=trees.annotations | {"lemma": words.forms})
         return replace(trees, tokens=words)
 
-    def phrase_counts(self, shard: str) -> Counter[str]:
-        """Of the phrases in `tokens`, as the vocabulary spells them."""
+    def phrase_counts(self, shard: str, is_counted: Flags) -> Counter[str]:
+        """Of the phrases in the `tokens` of the flagged sentences, as the vocabulary spells them."""
         forms, words, places = self._phrased(shard)
+        places = places[is_counted[forms.sentence_of_token[places]]]
         phrases = self._recased(words, forms).forms.take(places).trimmed()
         names = list(map(self.settings.rule.normalize, phrases.table))
         return Counter(Strings(names, phrases.ids).to_list())

@@ -1,5 +1,6 @@
 import csv
 import gzip
+from collections import Counter
 
 import pytest
 from helpers import command
@@ -16,6 +17,27 @@ def test_a_frequent_term_that_wordnet_lacks_is_proposed(finished_run):
     assert 5 <= row.count <= text.lower().count("state legislature")
     assert all("state legislature" in example.lower() and example in text for example in row.examples)
     assert "legislature" in row.hypernyms[0].synset.lemmas
+
+
+@pytest.mark.slow
+def test_only_the_selected_documents_are_counted_and_quoted(finished_run):
+    def uses(corpus):
+        return Counter(
+            each.document for each in corpus.sentences() if "state legislature" in each.text.lower()
+        )
+
+    where = f"document!={uses(wordkiln.open(finished_run)).most_common()[-1][0]}"
+    [whole, part] = (
+        next(
+            each
+            for each in wordkiln.propose(finished_run, where=given, min_count=3)
+            if each.word == "state legislature"
+        )
+        for given in (None, where)
+    )
+    text = " ".join(sentence.text for sentence in wordkiln.open(finished_run, where=where).sentences())
+    assert part.count < whole.count
+    assert all(example in text for example in part.examples)
 
 
 @pytest.mark.slow

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkiln.arrays import Ints
+from wordkiln.arrays import Flags, Ints
 from wordkiln.formats.array_files import read_table
 from wordkiln.formats.counts import SHARDS_PER_ID_FILE
 from wordkiln.formats.run_folder import CountsFolder
 from wordkiln.formats.shards import Trees
 from wordkiln.pipeline.contexts.recipes import PairSettings
 from wordkiln.pipeline.corpus.examples import best_rows, sentence_flaws
+from wordkiln.pipeline.corpus.pairs import selected_pairs
 from wordkiln.pipeline.corpus.reader import Corpus
 from wordkiln.pipeline.counting.ids import ContextIds, WordIds, find_pairs
 
@@ -54,8 +55,11 @@ def explain_pairs(corpus: Corpus, product: str, pairs: Sequence[tuple[str, str]]
     word_ids, context_ids = WordIds(counts.words), ContextIds(counts.contexts)
     contexts = read_table(counts.contexts)
     ids = {word: word_ids.of_word(word) for pair in pairs for word in pair}
-    occurrences = _occurrences(counts, list(ids.values()), len(word_ids))
-    totals = contexts["count"].to_numpy()
+    is_wanted = np.isin(np.arange(len(word_ids)), list(ids.values()))
+    if corpus.conditions:
+        occurrences, totals = _selected_occurrences(corpus, product, is_wanted, len(contexts))
+    else:
+        occurrences, totals = _occurrences(counts, is_wanted), contexts["count"].to_numpy()
     profiles = {word: _profile(occurrences, ids[word], totals) for word in ids}
     chosen = {(word, other): _most_shared(profiles[word], profiles[other]) for word, other in pairs}
 
@@ -77,9 +81,8 @@ def explain_pairs(corpus: Corpus, product: str, pairs: Sequence[tuple[str, str]]
     return [Explanation(*pair, [shared(*pair, context) for context in chosen[pair]]) for pair in pairs]
 
 
-def _occurrences(counts: CountsFolder, words: list[int], vocabulary_size: int) -> Ints:
-    """Rows of (word, context, a guess at the number of the shard) for every pair of these words."""
-    is_wanted = np.isin(np.arange(vocabulary_size), words)
+def _occurrences(counts: CountsFolder, is_wanted: Flags) -> Ints:
+    """Rows of (word, context, a guess at the number of the shard) for every pair of the wanted words."""
     found = []
     for number, path in enumerate(counts.id_files()):
         pairs = np.load(path, mmap_mode="r")
@@ -88,6 +91,16 @@ def _occurrences(counts: CountsFolder, words: list[int], vocabulary_size: int) -
         guesses = SHARDS_PER_ID_FILE * number + SHARDS_PER_ID_FILE * rows // max(len(pairs), 1)
         found.append(np.column_stack([pairs[rows], guesses]))
     return np.concatenate(found)
+
+
+def _selected_occurrences(corpus: Corpus, product: str, is_wanted: Flags, contexts: int) -> tuple[Ints, Ints]:
+    """The same rows for the selected documents alone, and each context's count in those."""
+    found, totals = [], np.zeros(contexts, np.int64)
+    for shard, pairs in enumerate(selected_pairs(corpus, product)):
+        np.add.at(totals, pairs[:, 1], 1)
+        own = pairs[is_wanted[pairs[:, 0]]]
+        found.append(np.column_stack([own, np.full(len(own), shard)]))
+    return np.concatenate(found), totals
 
 
 def _profile(occurrences: Ints, word: int, totals: Ints) -> dict[int, _Association]:
@@ -132,7 +145,7 @@ def _examples(
     while (missing := wanted - found.keys()) and unread:
         shard = max(unread, key=priority)
         unread.remove(shard)
-        trees = reader.trees(shards[shard].name)
+        trees = reader.trees(shards[shard].name).keeping(corpus.selected_sentences(shard))
         pairs, tokens = locate(trees)
         rows = np.flatnonzero(np.isin(pairs[:, 1], [context for _, context in missing]))
         pairs, sentences = pairs[rows].astype(np.int64), trees.tokens.sentence_of_token[tokens[rows]]

@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordkiln.api.open import open as open_corpus
+from wordkiln.arrays import Ints
 from wordkiln.errors import SettingsError
 from wordkiln.formats.counts import Vocabulary, read_pair_vocabularies
 from wordkiln.formats.layout import field_columns
 from wordkiln.formats.outputs import FolderKind, open_output, output_folder
+from wordkiln.pipeline.corpus.pairs import selected_pairs
 from wordkiln.pipeline.corpus.reader import Corpus
 from wordkiln.pipeline.inputs.formats.conllu import document_comments, format_conllu
 from wordkiln.workers.graph.products import contexts_name
@@ -22,11 +25,18 @@ from wordkiln.workers.state.ledger import Ledger
 from wordkiln.workers.state.reading import parsed_so_far
 
 _CONTEXTS = "contexts"
+_LEFT_OUT = ("quarantine", "dropped")
 _WORD2VECF_FILES = FolderKind(_CONTEXTS, ("dep.contexts", "wv", "cv"))
 
 
 def export(
-    run: str | Path | Corpus, what: str, out: str | Path, *, recipe: str | None = None, force: bool = False
+    run: str | Path | Corpus,
+    what: str,
+    out: str | Path,
+    *,
+    where: str | Sequence[str] | None = None,
+    recipe: str | None = None,
+    force: bool = False,
 ) -> Path:
     """Write a run's text, parses or contexts, or what it had to leave out.
 
@@ -34,6 +44,7 @@ def export(
         run: The run folder.
         what: "sentences", "tokens", "phrases", "conllu", "contexts", "quarantine" or "dropped".
         out: A file, compressed if its name says so, or "-" for standard output. For contexts, a folder.
+        where: Conditions that the documents must meet, such as "year>=1945".
         recipe: Which of the run's recipes the contexts are from. By default, its first.
         force: Replace files that are there. A run's own files and its inputs are never replaced.
 
@@ -47,7 +58,11 @@ def export(
         raise SettingsError(f"Cannot export {what!r}. Choose from {', '.join(_TEXTS)}, {_CONTEXTS}.")
     if recipe and what != _CONTEXTS:
         raise SettingsError(f"--recipe chooses among contexts, and has no effect on {what}. Leave it out.")
-    corpus, path = open_corpus(run), Path(out).expanduser()
+    corpus, path = open_corpus(run, where=where), Path(out).expanduser()
+    if corpus.conditions and what in _LEFT_OUT:
+        raise SettingsError(
+            f"--where selects documents, and {what} lists what the whole run left out. Omit it."
+        )
     if what == _CONTEXTS:
         with output_folder(path, _WORD2VECF_FILES, force=force, inputs=corpus.input_files) as draft:
             for name, texts in zip(_WORD2VECF_FILES.files, _contexts(corpus, recipe), strict=True):
@@ -61,15 +76,15 @@ def export(
 
 
 def _sentences(corpus: Corpus) -> Iterator[str]:
-    return (_lines(shard.texts()) for shard in corpus.shards())
+    return (_lines(compress(shard.texts(), is_kept)) for shard, _, is_kept in corpus.selected_shards())
 
 
 def _tokens(corpus: Corpus) -> Iterator[str]:
     """Word forms, even where the run's models train on lemmas."""
     reader = corpus.word_reader(lemmas=False)
     normalize = reader.settings.rule.normalize
-    for shard in corpus.shards():
-        tokens = reader.tokens(shard.name)
+    for shard, _, is_kept in corpus.selected_shards():
+        tokens = reader.tokens(shard.name).only(is_kept)
         words = pa.array(map(normalize, tokens.forms.table), pa.string()).take(tokens.forms.ids)
         yield _lines(pc.binary_join(pa.ListArray.from_arrays(tokens.starts, words), " ").to_pylist())
 
@@ -82,8 +97,8 @@ def _phrases(corpus: Corpus) -> Iterator[str]:
         )
     reader = corpus.word_reader()
     counts: Counter[str] = Counter()
-    for shard in corpus.shards(parsed=corpus.settings.lemmas, corrected=False):
-        counts.update(reader.phrase_counts(shard.name))
+    for shard, _, is_kept in corpus.selected_shards(parsed=corpus.settings.lemmas, corrected=False):
+        counts.update(reader.phrase_counts(shard.name, is_kept))
     yield _lines(
         [f"{word}\t{counts[word]}" for word in sorted(counts, key=lambda word: (-counts[word], word))]
     )
@@ -93,10 +108,8 @@ def _conllu(corpus: Corpus) -> Iterator[str]:
     documents, headings = corpus.documents, field_columns(list(corpus.documents.fields))
     # The last one that was opened. A document may go on in the next shard.
     opened: int | None = None
-    for shard, first in zip(
-        corpus.shards(parsed=True, corrected=False), corpus.sentence_starts.tolist(), strict=False
-    ):
-        trees, comments = shard.trees(), {}
+    for shard, first, is_kept in corpus.selected_shards(parsed=True, corrected=False):
+        trees, comments = shard.trees().keeping(is_kept), {}
         numbers = np.flatnonzero(trees.tokens.lengths)
         for number, document in zip(
             numbers.tolist(), documents.of_sentences(first + numbers).tolist(), strict=True
@@ -130,22 +143,32 @@ def _contexts(corpus: Corpus, recipe: str | None) -> list[Iterable[str]]:
     words, contexts = read_pair_vocabularies(counts)
     word_names, context_names = pa.array(words.names, pa.string()), pa.array(contexts.names, pa.string())
 
-    def pair_lines(path: Path) -> str:
-        pairs = np.load(path)
+    def pair_lines(pairs: Ints) -> str:
         lines = pc.binary_join_element_wise(
             word_names.take(pairs[:, 0]), context_names.take(pairs[:, 1]), " "
         )
         return _lines(lines.to_pylist())
 
-    return [map(pair_lines, counts.id_files()), _count_lines(words), _count_lines(contexts)]
+    if not corpus.conditions:
+        return [map(pair_lines, map(np.load, counts.id_files())), _count_lines(words), _count_lines(contexts)]
+    # The selection's own counts, which are complete once the pairs have been written.
+    words, contexts = (Vocabulary(each.names, np.zeros_like(each.counts)) for each in (words, contexts))
+
+    def counted(pairs: Ints) -> Ints:
+        np.add.at(words.counts, pairs[:, 0], 1)
+        np.add.at(contexts.counts, pairs[:, 1], 1)
+        return pairs
+
+    lines = (pair_lines(counted(pairs)) for pairs in selected_pairs(corpus, record.name))
+    return [lines, _count_lines(words), _count_lines(contexts)]
 
 
 def _count_lines(vocabulary: Vocabulary) -> Iterator[str]:
     order = np.argsort(-vocabulary.counts, kind="stable")
-    return (f"{vocabulary.names[at]} {vocabulary.counts[at]}\n" for at in order if vocabulary.counts[at])
+    yield from (f"{vocabulary.names[at]} {vocabulary.counts[at]}\n" for at in order if vocabulary.counts[at])
 
 
-def _lines(lines: list[str]) -> str:
+def _lines(lines: Iterable[str]) -> str:
     return "\n".join([*lines, ""])
 
 

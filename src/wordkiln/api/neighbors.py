@@ -122,6 +122,7 @@ def neighbors(
     inflections: bool = False,
     explain: bool = False,
     run: str | Path | None = None,
+    where: str | Sequence[str] | None = None,
 ) -> Neighbors:
     """Find each word's nearest words in each model, by cosine.
 
@@ -135,6 +136,7 @@ def neighbors(
         explain: For a dependency model, also find the contexts that each word shares with its first
             neighbours and with the other words.
         run: For `explain`, the run that a model came from, if the model is not inside it.
+        where: For `explain`, conditions that the documents must meet, such as "year>=1945".
 
     Returns:
         The neighbours by word and then by the model's name.
@@ -146,6 +148,8 @@ def neighbors(
     """
     if top < 1:
         raise SettingsError(f"top = {top}: give 1 or more.")
+    if where and not explain:
+        raise SettingsError("--where selects the documents that --explain reads. Give --explain too.")
     found = Neighbors(nearest={each: {} for each in listed(word)}, suggestions={}, explanations={})
     for name, source in named(vectors).items():
         model = opened(source, limit)
@@ -163,7 +167,7 @@ def neighbors(
                 found.suggestions[each] = _close_spellings(unseen[0], model.words)
         if explain and _learned_from_pairs(model):
             nearest = {each: by_model[name] or [] for each, by_model in found.items()}
-            found.explanations[name] = _explain(name, model, nearest, Path(run or _run_of(source)))
+            found.explanations[name] = _explain(name, model, nearest, Path(run or _run_of(source)), where)
     if explain and not found.explanations:
         raise SettingsError("--explain shows dependency contexts, so it needs a `deps` model's folder.")
     return found
@@ -213,7 +217,11 @@ def _run_of(source: str | Path | Vectors) -> Path:
 
 
 def _explain(
-    name: str, model: Vectors, nearest: dict[str, list[tuple[str, float]]], run: Path
+    name: str,
+    model: Vectors,
+    nearest: dict[str, list[tuple[str, float]]],
+    run: Path,
+    where: str | Sequence[str] | None,
 ) -> "list[Explanation]":
     from wordkiln.analysis.explain import explain_pairs
     from wordkiln.api.open import open as open_corpus
@@ -222,7 +230,7 @@ def _explain(
 
     if not RunFolder(run).is_run:
         raise SettingsError(f"{name}: is not inside a run, and --explain needs its parses. Give --run RUN.")
-    corpus, trained_on = open_corpus(run), model.provenance["corpus"]
+    corpus, trained_on = open_corpus(run, where=where), model.provenance["corpus"]
     if trained_on.get("lemmas", corpus.settings.lemmas) != corpus.settings.lemmas:
         raise SettingsError(
             f"{name}: and the contexts of {run} differ in --lemmas, so they cannot explain it."

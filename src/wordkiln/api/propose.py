@@ -1,5 +1,6 @@
 """`propose`: a run's words that WordNet lacks, as a sheet to review, and those accepted, as a lexicon."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import overload
@@ -9,6 +10,7 @@ from wordkiln.analysis.propose.decisions import read_decisions
 from wordkiln.analysis.propose.extension import Extension, build_extension
 from wordkiln.analysis.propose.proposals import Proposal, find_proposals
 from wordkiln.analysis.propose.sheet import sheet_text
+from wordkiln.api.open import open as open_corpus
 from wordkiln.api.sources import Source, files_of, listed, opened
 from wordkiln.api.status import recommended_model
 from wordkiln.errors import InputError, RunFolderError, SettingsError
@@ -31,6 +33,7 @@ def propose(
     run: str | Path,
     out: str | Path | None = None,
     *,
+    where: str | Sequence[str] | None = None,
     model: Source | None = None,
     min_count: int | None = None,
     force: bool = False,
@@ -52,6 +55,7 @@ def propose(
     run: str | Path,
     out: str | Path | None = None,
     *,
+    where: str | Sequence[str] | None = None,
     model: Source | None = None,
     min_count: int | None = None,
     accepted: str | Path | None = None,
@@ -64,6 +68,7 @@ def propose(
         run: The run folder. Its parses must have lemmas and parts of speech.
         out: The review sheet to write, with tabs or, if its name ends in `.csv`, commas. With `accepted`, the
             WN-LMF file. `-` is standard output.
+        where: Conditions that the documents must meet, such as "year>=1945".
         model: The name of one of the run's models, or any vectors. The default is the run's best.
         min_count: The fewest occurrences. The default is 5, or one in two million words if that is more.
         accepted: A review sheet whose `accept` column is filled in.
@@ -80,13 +85,15 @@ def propose(
     """
     if accepted is None and base is not None:
         raise SettingsError("--base names the lexicon that accepted words extend. Give --accepted too.")
-    if accepted is not None and (model is not None or min_count is not None):
-        raise SettingsError("--model and --min-count have no effect with --accepted. Leave them out.")
+    if accepted is not None and (where or model is not None or min_count is not None):
+        raise SettingsError(
+            "--where, --model and --min-count have no effect with --accepted. Leave them out."
+        )
     if min_count is not None and min_count < 1:
         raise SettingsError("--min-count must be at least 1.")
     catalog = open_catalog(run)
     if accepted is None:
-        return _write_sheet(catalog, out, model, min_count, force)
+        return _write_sheet(catalog, open_corpus(Corpus(catalog), where=where), out, model, min_count, force)
     return _write_extension(catalog, out, Path(accepted).expanduser(), base, force)
 
 
@@ -108,9 +115,13 @@ def chosen_model(catalog: Catalog, given: Source | None) -> Source:
 
 
 def _write_sheet(
-    catalog: Catalog, out: str | Path | None, model: Source | None, min_count: int | None, force: bool
+    catalog: Catalog,
+    corpus: Corpus,
+    out: str | Path | None,
+    model: Source | None,
+    min_count: int | None,
+    force: bool,
 ) -> list[Proposal]:
-    corpus = Corpus(catalog)
     corpus.require_trees()
     source = chosen_model(catalog, model)
     inputs: list[str | Path] = [*corpus.input_files, *files_of([source])]

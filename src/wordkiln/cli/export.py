@@ -19,8 +19,9 @@ def export(
         Path,
         Option(help="The file to write, or - for standard output. For contexts, a folder.", metavar="PATH"),
     ],
+    where: options.Where = None,
     recipe: options.Recipe = None,
     force: options.Force = False,
 ) -> None:
     """Write a run's sentences, parses, phrases or contexts as text, or list what it left out."""
-    wordkiln.export(run, what, out, recipe=recipe, force=force)
+    wordkiln.export(run, what, out, where=where, recipe=recipe, force=force)

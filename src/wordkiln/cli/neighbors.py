@@ -39,6 +39,7 @@ def neighbors(
             metavar="RUN",
         ),
     ] = None,
+    where: options.Where = None,
     as_json: options.AsJson = False,
     notes: Annotated[
         bool, Option("--notes", help="Print JSON that also has lemmas, n-grams, counts and inflections.")

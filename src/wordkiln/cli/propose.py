@@ -26,6 +26,7 @@ def propose(
     out: Annotated[
         Path, Option(help="The review sheet (.tsv or .csv) or, with --accepted, the lexicon.", metavar="FILE")
     ],
+    where: options.Where = None,
     model: Annotated[
         str | None,
         Option(

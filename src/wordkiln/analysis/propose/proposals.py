@@ -14,7 +14,8 @@ from wordkiln.analysis.propose.examples import examples_of
 from wordkiln.analysis.propose.known import KnownWords
 from wordkiln.analysis.propose.languages import language_of
 from wordkiln.analysis.propose.selection import Missing, Selector
-from wordkiln.analysis.runner import RunnerFactory
+from wordkiln.analysis.runner import RunnerFactory, Task
+from wordkiln.arrays import Flags
 from wordkiln.compute.sources import source_hash
 from wordkiln.errors import RunFolderError
 from wordkiln.formats.array_files import read_table, write_table
@@ -97,13 +98,15 @@ def find_proposals(
     # Before the long work.
     require_unrefined(vectors)
     return cached(
-        fit_key(
-            vectors, [__name__], corpus.digest(parsed=True), corpus.settings.lang, min_count, list(hidden)
-        ),
+        fit_key(vectors, [__name__], _text_key(corpus), corpus.settings.lang, min_count, list(hidden)),
         lambda: _find(corpus, running, vectors, min_count, hidden),
         save=_save,
         load=lambda folder: _PROPOSALS.validate_json((folder / _SAVED).read_bytes()),
     )
+
+
+def _text_key(corpus: Corpus) -> str:
+    return corpus.digest(parsed=True) + corpus.selection_digest
 
 
 def _save(proposals: list[Proposal], folder: Path) -> None:
@@ -162,14 +165,19 @@ def default_min_count(corpus_words: int) -> int:
 def frequency_table(corpus: Corpus, running: RunnerFactory, wordnet: Wordnet) -> pa.Table:
     """Counted once, and then read from the cache."""
     lang = corpus.settings.lang
-    key = fingerprint(corpus.digest(parsed=True), lang, wordnet.words, source_hash(frequencies.__name__))
+    key = fingerprint(_text_key(corpus), lang, wordnet.words, source_hash(frequencies.__name__))
 
     def count() -> pa.Table:
         with running(key) as runner:
             known = runner.root / "known.parquet"
             write_table(known, pa.table({"word": wordnet.words}))
-            tables = runner.map("words", partial(_count, lang, known), corpus.shards(parsed=True))
-            table = frequencies.merge_counts(zip(corpus.sentence_starts.tolist(), tables, strict=False))
+            shards, firsts, flags = zip(*corpus.selected_shards(parsed=True), strict=True)
+            tasks: dict[str, Task] = {
+                f"words-{shard.name}.parquet": partial(_count, lang, known, shard, is_selected)
+                for shard, is_selected in zip(shards, flags, strict=True)
+            }
+            tables = map(read_table, runner.make("words", tasks))
+            table = frequencies.merge_counts(zip(firsts, tables, strict=True))
         if table is None:
             raise RunFolderError(
                 f"{corpus.folder.root}: its parses have no lemmas or no tags, and `propose` needs both.\n"
@@ -185,9 +193,9 @@ def frequency_table(corpus: Corpus, running: RunnerFactory, wordnet: Wordnet) ->
     )
 
 
-def _count(lang: str, known: Path, shard: Shard) -> pa.Table:
+def _count(lang: str, known: Path, shard: Shard, is_selected: Flags, path: Path) -> None:
     # With each hyphenated word as one token.
     settings = WordSettings(lang=lang, lemmas=True, clean="careful")
     trees = WordReader(shard.run, settings, shard.corrections).trees(shard.name)
     words = set(read_table(known)["word"].to_pylist())
-    return frequencies.count_shard(trees, language_of(lang), words)
+    write_table(path, frequencies.count_shard(trees.keeping(is_selected), language_of(lang), words))
