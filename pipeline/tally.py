@@ -7,6 +7,8 @@ from typing import NamedTuple
 _OPENING_CHARACTERS = 200
 KEPT_CHARACTERS, LOST_CHARACTERS = "characters.kept", "characters.lost"
 DUPLICATES, DUPLICATE_TOKENS = "dropped.sentences.duplicate", "tokens.duplicate"
+# Those that give no text at all, such as scans. Each has an `Overlong` with no opening.
+UNREADABLE_FILES = "files.unreadable"
 
 
 class Loss(StrEnum):

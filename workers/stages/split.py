@@ -1,5 +1,6 @@
 """The split stage: from the inputs to shards of sentences and tokens."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Generator, Iterator
@@ -23,6 +24,8 @@ from wordkiln.pipeline.inputs.sources import (
     untouched_while_read,
 )
 from wordkiln.pipeline.inputs.stored_texts import where_stored
+from wordkiln.pipeline.tally import UNREADABLE_FILES, Overlong
+from wordkiln.progress import log
 from wordkiln.resources.requirements import require_tokenizer
 
 from ..engine.bundles import bundle_size, bundled
@@ -37,6 +40,7 @@ from ..tasks import split_shard
 from ..tasks.split_shard import ShardInput
 
 _CHECKED_INPUTS = 20
+_NAMED_FILES = 5
 # Even bz2 is read several times as fast as it is split, so a few files at a time keep all cores busy.
 _CORES_PER_OPEN_FILE, _MIN_OPEN_FILES = 4, 2
 # The ledger's note of how many shards each large file gave when it was read to its end, by its key.
@@ -76,11 +80,24 @@ class Split(StageWork):
             jobs.raise_earliest_error()
             raise
         counts = sum((Counter(job.counts) for job in run.records.values()), Counter[str]())
+        unreadable = self._unreadable_files(run)
+        if unreadable and not counts["sentences"]:
+            raise InputError(f"{unreadable[0].source}: is {unreadable[0].reason}.")
+        for record in unreadable[:_NAMED_FILES]:
+            log.warning("%s: left out, since it is %s.", record.source, record.reason)
+        if others := unreadable[_NAMED_FILES:]:
+            log.warning("%d more files gave no text. `wordkiln export RUN dropped` names them.", len(others))
         if not counts["sentences"]:
             dropped = [
                 f"{count} {key.replace('.', ' ')}" for key, count in counts.items() if "dropped" in key
             ]
             raise InputError(f"The inputs hold no sentences ({', '.join(dropped) or 'they are empty'}).")
+
+    def _unreadable_files(self, run: StageRun) -> list[Overlong]:
+        shards = sorted(name for name, job in run.records.items() if job.counts.get(UNREADABLE_FILES))
+        lines = (line for shard in shards for line in self.folder.dropped(shard).read_text().splitlines())
+        records = (Overlong(**json.loads(line)) for line in lines)
+        return [record for record in records if not record.opening]
 
 
 class _SplitJobs:

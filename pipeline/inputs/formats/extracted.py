@@ -10,7 +10,7 @@ from typing import IO
 from wordkiln.errors import encodable
 from wordkiln.settings import Reading
 
-from ...tally import Overlong, Tally
+from ...tally import UNREADABLE_FILES, Overlong, Tally
 from ..blocks import Block, Document, Record
 from ..corpus_file import CorpusFile
 from ..cutting import cut_records
@@ -38,7 +38,7 @@ def read(block: Block, reading: Reading, tally: Tally) -> Iterator[Document]:
     header = json.loads(block.header)
     tally.update(header.get("counts", {}))
     if problem := header.get("problem"):
-        tally["documents"] += 1
+        tally.update(["documents", UNREADABLE_FILES])
         source, name = encodable(str(block.path)), encodable(block.path.name)
         tally.drop_overlong("documents", Overlong(source, None, name, problem, opening=""))
     return (document._replace(has_markup=False) for document in records.read(block, reading, tally))

@@ -4,6 +4,9 @@ import zipfile
 import pytest
 from helpers import paragraphs_of, split
 
+import wordkiln
+from wordkiln.errors import InputError
+
 
 def pdf_of(*pages, trailer=""):
     """Each page is a list of (x, y, size, text), set in Courier."""
@@ -98,3 +101,15 @@ def test_a_pdf_without_text_is_named_and_the_others_are_read(tmp_path, content, 
 def test_a_compressed_pdf(tmp_path):
     (tmp_path / "a.pdf.gz").write_bytes(gzip.compress(GOOD))
     assert paragraphs_of(tmp_path / "a.pdf.gz")[0] == ["The kiln was lit at dawn."]
+
+
+@pytest.mark.slow
+def test_a_run_names_a_scan(tmp_path, scheduler, capsys):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/scan.pdf").write_bytes(pdf_of([]))
+    options = {"until": "split", "min_count": 1, "scheduler": scheduler}
+    with pytest.raises(InputError, match=r"scan\.pdf: is a scanned PDF"):
+        wordkiln.run(tmp_path / "in", tmp_path / "alone", **options)
+    (tmp_path / "in/text.pdf").write_bytes(GOOD)
+    wordkiln.run(tmp_path / "in", tmp_path / "both", **options)
+    assert "scan.pdf: left out, since it is a scanned PDF" in capsys.readouterr().err
