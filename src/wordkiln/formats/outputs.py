@@ -16,6 +16,7 @@ from typing import IO
 
 from wordkiln.errors import DiskFullError, InputError, is_disk_full
 from wordkiln.formats.atomic import DRAFT_PATTERN, published, remove
+from wordkiln.formats.output_marks import mark_output
 from wordkiln.formats.run_folder import MODEL_FILES, RunFolder
 from wordkiln.formats.text import compression_of, open_for_writing
 
@@ -83,6 +84,7 @@ def open_output(path: str | Path, *, force: bool, inputs: Sequence[str | Path] =
         check_output(path, force=force, inputs=inputs)
         if path.exists():
             shutil.copymode(path, draft)
+    mark_output(_real(path))
 
 
 def check_output_folder(
