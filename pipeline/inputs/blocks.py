@@ -25,6 +25,7 @@ class Record(NamedTuple):
     is_continuation: bool = False
     id: str = "1"
     fields: tuple[str | None, ...] = ()
+    own_fields: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from wordkiln.errors import InputError
+from wordkiln.errors import InputError, MissingFieldError
 from wordkiln.settings import Reading
 
 # JSON leaves out a field where it has no value, so only this many rows without it show that a file lacks it.
@@ -101,7 +101,7 @@ def find_field(names: Sequence[str], field: str, where: str, option: str = TEXT_
 
 def missing_field(names: Sequence[str], field: str, where: str, option: str = TEXT_OPTION) -> InputError:
     fields = ", ".join(name[:40] for name in names[:30]) or "none"
-    return InputError(f"{where}: no field {field!r} (its fields: {fields}). Choose with {option}.")
+    return MissingFieldError(where, f"no field {field!r} (its fields: {fields})", option)
 
 
 def folded(name: str) -> str:

@@ -3,6 +3,7 @@
 import errno
 import re
 import sys
+from pathlib import Path
 
 
 class WordkilnError(Exception):
@@ -11,6 +12,28 @@ class WordkilnError(Exception):
 
 class InputError(WordkilnError):
     """A corpus, benchmark or vector file cannot be read."""
+
+
+class NotCorpusError(InputError):
+    """A file holds something other than a corpus. In a folder or an archive, it is left out."""
+
+    def __init__(self, path: Path, reason: str, remedy: str) -> None:
+        super().__init__(path, reason, remedy)
+        self.path, self.reason, self.remedy = path, reason, remedy
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}. {self.remedy}"
+
+
+class MissingFieldError(InputError):
+    """A table lacks the field that an option names."""
+
+    def __init__(self, where: str, problem: str, option: str) -> None:
+        super().__init__(where, problem, option)
+        self.where, self.problem, self.option = where, problem, option
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.problem}. Choose with {self.option}."
 
 
 class SettingsError(WordkilnError):

@@ -21,6 +21,11 @@ def read(block: Block, reading: Reading, tally: Tally) -> Iterator[Document]:
     return documents_of(block.records, block.path, tally)
 
 
+def read_without_markup(block: Block, reading: Reading, tally: Tally) -> Iterator[Document]:
+    """For records whose tags a parser has removed."""
+    return (document._replace(has_markup=False) for document in read(block, reading, tally))
+
+
 def record_of(
     row: Mapping[str, object], number: int | str, line: int | None, reading: Reading, where: str
 ) -> Record:
@@ -47,6 +52,7 @@ def documents_of(records: Iterable[Record], path: Path, tally: Tally) -> Iterato
             document = extracted_article(record.title, text, tally)
         else:
             document = Document(record.title or path.name, text)
-        yield from unless_empty(
-            document._replace(line=record.line, id=record.id, fields=record.fields), tally
+        document = document._replace(
+            line=record.line, id=record.id, fields=record.fields, own_fields=record.own_fields
         )
+        yield from unless_empty(document, tally)

@@ -1,0 +1,1 @@
+"""XML: TEI, JATS, and any other by the tag of its records."""
