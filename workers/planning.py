@@ -13,25 +13,25 @@ from wordkiln.formats.manifest import InputFile, Manifest, ParserIdentity
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.models.training.kinds import MODEL_KINDS, PAIRS
 from wordkiln.normalization import FIRST_RULES, LATEST_RULES
-from wordkiln.pipeline.inputs.detection import detect_format
 from wordkiln.pipeline.inputs.files import find_files
+from wordkiln.pipeline.inputs.found import formats_found
 from wordkiln.pipeline.inputs.sources import describe, group_files, if_unchanged
+from wordkiln.pipeline.survey.new_files import Survey
 from wordkiln.resources.parsers import identify_parser, no_parser
 from wordkiln.resources.pipelines import has_default_parser
-from wordkiln.settings import Reading, RunSettings
-from wordkiln.settings.base import listed
+from wordkiln.settings import RunSettings
+from wordkiln.settings.base import listed, some_of
 from wordkiln.settings.help_text import option_name, value_text
+from wordkiln.settings.values import as_list
 
 from .graph.order import planned_stages
 from .graph.products import left_out
-from .state.kept_fields import metadata_checksum, shard_fields, without_metadata
+from .state.kept_fields import metadata_checksum, shard_fields
 from .state.layout import choose_layout, stored_layout
 from .state.ledger import Ledger
 from .state.recovery import foreign_stages
 
 _HASHING_THREADS = 8
-# A look at this many files finds a wrong encoding before the work starts. Splitting finds the rest.
-_PROBED_FILES = 8
 _NAMED_CHANGES = 3
 
 
@@ -58,24 +58,22 @@ def plan_run(
 ) -> Plan:
     settings = request.resolve(earlier.settings if earlier else _settings_of_a_lost_manifest(folder))
     paths = _input_files(inputs, folder, earlier)
-    paths = without_metadata(paths, settings, earlier)
     split_settings = settings.model_copy(
         update={"keep_field": shard_fields(folder, ledger, earlier, settings)}
     )
     kept, text_changes = _kept_sources(earlier, split_settings, paths) if earlier else ([], [])
     if text_changes:
         split_settings = settings
-    known = {file.path for source in kept for file in source}
-    added = list(in_order(describe, [path for path in paths if str(path) not in known], _HASHING_THREADS))
+    extended = earlier.model_copy(update={"sources": kept}) if earlier and kept else None
+    survey = _survey(inputs, paths, settings, extended)
+    added = list(in_order(lambda entry: describe(*entry), survey.formats.items(), _HASHING_THREADS))
     sources = kept + group_files(added, settings.shard_size)
-    reads_alike = earlier is not None and earlier.split_settings.reading == split_settings.reading
     manifest = Manifest(
         settings=settings,
         sources=sources,
-        sampled_sources=earlier.sampled_sources if earlier and kept else len(sources),
-        parsed_input=_is_parsed(
-            paths, earlier.reading if earlier and reads_alike else split_settings.reading
-        ),
+        sampled_sources=extended.sampled_sources if extended else len(sources),
+        parsed_input=survey.is_parsed,
+        first_sentences=survey.first_sentences | (extended.first_sentences if extended else {}),
         parser=earlier.parser if earlier and earlier.settings.lang == settings.lang else None,
         command_folder=request.command_folder or (earlier.command_folder if earlier else None),
         stage_versions=earlier.stage_versions if earlier else {},
@@ -85,6 +83,10 @@ def plan_run(
     )
     manifest.rules = _choose_rules(manifest, earlier, ledger)
     manifest.corrects_lemmas = _corrects_lemmas(folder, earlier, split_settings)
+    if earlier is None and manifest.rules == FIRST_RULES:
+        # Its shards were cut as a release recognised its files.
+        for file in manifest.files:
+            file.format = None
     manifest.lacks_parser = _lacks_parser(manifest)
     located = _locate_parser(manifest, earlier)
     manifest.parser = None if manifest.lacks_parser else located or manifest.parser
@@ -101,8 +103,12 @@ def plan_run(
     changes = _setting_changes(earlier.settings, settings, request) if earlier else []
     if omitted := left_out(manifest):
         changes.append(f"Left out: {listed(omitted)}, since {no_parser(settings.lang)}.")
+    changes += survey.left_out_lines()
     if kept and added:
-        changes.append(f"Adding {len(added)} new input files to the run.")
+        names = some_of([file.path for file in added])
+        changes.append(f"Adding {len(added)} new input files to the run: {names}.")
+    if added:
+        changes += map(str, formats_found(manifest))
     return Plan(manifest, earlier, changes, discarded, located)
 
 
@@ -167,20 +173,53 @@ def refusal(root: Path, changes: list[str]) -> RunFolderError:
 
 def _input_files(inputs: Sequence[str], folder: RunFolder, earlier: Manifest | None) -> list[Path]:
     try:
-        return find_files(inputs, outside=folder.root)
+        paths = find_files(inputs, outside=folder.root)
     except InputError as error:
         if earlier is None:
             raise
         raise InputError(
             f"{error}\nOnce they are split, `wordkiln resume` goes on without the inputs."
         ) from None
+    # A release up to 0.2.0 listed a link's target, and read it by that name.
+    known = {file.path for file in earlier.files} if earlier else set()
+    return [path.resolve() if path.is_symlink() and str(path.resolve()) in known else path for path in paths]
 
 
-def _is_parsed(paths: list[Path], reading: Reading) -> bool:
-    filled = [path for path in paths if path.stat().st_size] or paths
-    step = len(filled) // _PROBED_FILES + 1
-    formats = [detect_format(path, reading) for path in filled[::step]]
-    return formats[0].is_parsed
+def _survey(
+    inputs: Sequence[str], paths: list[Path], settings: RunSettings, extended: Manifest | None
+) -> Survey:
+    """Of the files that the run does not have yet."""
+    named = {Path(given).expanduser().resolve() for given in inputs}
+    known = {file.path for file in extended.files} if extended else set()
+    new = [path for path in paths if str(path) not in known]
+    if len(paths) > 1:
+        of_options = _files_of_options(settings)
+        new = [path for path in new if path.resolve() not in of_options]
+    survey = Survey(settings.reading, named, paths)
+    survey.examine(new)
+    if extended:
+        _require_later_fields(extended, settings)
+        survey.require_one_kind(extended.parsed_input, [each.format for each in formats_found(extended)])
+    else:
+        survey.require_corpus(inputs)
+        survey.require_one_kind(None, [])
+    return survey
+
+
+def _require_later_fields(extended: Manifest, settings: RunSettings) -> None:
+    """That some input has each field which the run is newly asked to keep."""
+    later = [name for name in settings.keep_field if name not in extended.settings.keep_field]
+    if later:
+        paths = [Path(file.path) for file in extended.files]
+        survey = Survey(settings.reading.model_copy(update={"keep_field": later}), named=(), all_paths=paths)
+        survey.examine(paths)
+        survey.require_fields()
+
+
+def _files_of_options(settings: RunSettings) -> set[Path]:
+    """A table of metadata, a list of phrases or a benchmark may lie in the corpus's folder."""
+    values = (getattr(settings, name) for name, row in RunSettings.table().items() if row.is_path)
+    return {Path(each).resolve() for value in values if value for each in as_list(value)}
 
 
 def _kept_sources(
@@ -205,7 +244,7 @@ def _kept_sources(
                 return now
             changes.append(f"{file.path} has changed")
         elif moved[file.checksum]:
-            return moved[file.checksum].pop(0)
+            return moved[file.checksum].pop(0).model_copy(update={"format": file.format})
         else:
             changes.append(f"{file.path} is no longer an input")
         return file

@@ -10,6 +10,7 @@ import pyarrow as pa
 from wordkiln.arrays import starts_of
 from wordkiln.errors import InputError
 from wordkiln.formats.layout import PASSAGE_SIZE
+from wordkiln.formats.manifest import InputFile
 from wordkiln.formats.shards import Origin
 from wordkiln.settings import Reading
 
@@ -24,11 +25,11 @@ _Values = tuple[str | None, ...]
 
 
 def labelled_texts(
-    files: Sequence[Path], reading: Reading, is_parsed: bool
+    files: Sequence[InputFile], reading: Reading, is_parsed: bool
 ) -> Generator[tuple[str, Origin], None, None]:
     """The files' paragraphs, or their parsed sentences, each with the fields that `reading` keeps."""
-    for path in files:
-        for block in file_blocks(path, reading):
+    for file in files:
+        for block in file_blocks(Path(file.path), reading, file.format):
             if is_parsed:
                 texts, origins, _ = read_parsed([block], Tally(), reading)
                 yield from zip(texts, origins, strict=True)
@@ -41,7 +42,11 @@ def fields_of_sentences(
 ) -> pa.Table:
     """A row for each run of the shards' sentences that have the same values, with its size."""
     runs = [(values, sum(1 for _ in same)) for values, same in groupby(_aligned(shards, texts))]
-    fields = {name: pa.array([row[at] for row, _ in runs], pa.string()) for at, name in enumerate(columns)}
+    # A format that has no fields gives no values.
+    fields = {
+        name: pa.array([row[at] if row else None for row, _ in runs], pa.string())
+        for at, name in enumerate(columns)
+    }
     return pa.table(fields | {PASSAGE_SIZE: pa.array([size for _, size in runs], pa.int64())})
 
 

@@ -1,13 +1,14 @@
 """An input file as a format sees it: a name and a head to recognise it by, and a way to read it all."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Self, TextIO
 
-from wordkiln.errors import InputError
+from wordkiln.errors import InputError, NotCorpusError
 from wordkiln.formats.text import (
     compression_of,
     decoded,
@@ -22,10 +23,15 @@ ENCODING_REMEDY = "Give its encoding, for example --encoding cp1252 or --encodin
 _SMALL_BZIP2_BYTES, _MAX_HELD_BYTES = 500_000, 4_000_000
 # XML says so itself.
 _XML_IN_UTF_16 = (b"\xff\xfe<\0", b"\xfe\xff\0<")
+_PACKING_SUFFIX = re.compile(r"\.(?:gz|bz2|xz|zst|(?:part-?)?\d+|utf-?8)")
+_CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+_TELLING_BYTES = 4096
 
 
 class CorpusFile:
     """Nothing is decoded until it is asked for, so a binary format can go by `head_bytes` alone."""
+
+    is_member = False
 
     def __init__(self, path: Path, reading: Reading) -> None:
         self.path = path
@@ -41,8 +47,11 @@ class CorpusFile:
         return file
 
     def has_suffix(self, *suffixes: str) -> bool:
-        """In any case and at any place, so that `a.CSV.gz` has `.csv`."""
-        return any(suffix.lower() in suffixes for suffix in self.path.suffixes)
+        """In any case, and before that of a compression or a part: `a.CSV.gz` and `a.csv.001` have `.csv`."""
+        own = [suffix.lower() for suffix in self.path.suffixes]
+        if not self.reading.has_first_readers:
+            own = [suffix for suffix in own if not _PACKING_SUFFIX.fullmatch(suffix)][-1:]
+        return any(suffix in suffixes for suffix in own)
 
     @cached_property
     def head_bytes(self) -> bytes:
@@ -59,6 +68,12 @@ class CorpusFile:
     @cached_property
     def head(self) -> str:
         """The first characters. It is an error if they are not a corpus's text."""
+        if not self.encoding.startswith(("utf-16", "utf-32")) and _is_binary(self.head_bytes):
+            raise NotCorpusError(
+                self.path,
+                "is not text, nor in a format that wordkiln reads",
+                "Convert it to text or, if it is UTF-16, give --encoding utf-16.",
+            )
         with self.open() as file:
             head = file.read(HEAD_SIZE)
         if "\0" in head:
@@ -111,6 +126,17 @@ class CorpusFile:
         with open_bytes(self.path) as file:
             content = file.read(_MAX_HELD_BYTES + 1)
         return content if len(content) <= _MAX_HELD_BYTES else None
+
+
+def _is_binary(head: bytes) -> bool:
+    """Text in another encoding is not, and neither is text with a stray NUL. Those must not be left out."""
+    head = head[:_TELLING_BYTES]
+    if b"\0" not in head or head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return False
+    # In UTF-16, the spaces have a NUL on one side, and the letters of most alphabets have a small byte there.
+    if any(max(head[side::2], default=0) < 0x30 for side in (0, 1)) and head.strip(b"\0"):
+        return False
+    return head.count(0) + len(_CONTROL_BYTE.findall(head)) > len(head) / 50
 
 
 def _is_utf_8_beyond_ascii(head: bytes) -> bool:

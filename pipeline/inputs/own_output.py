@@ -4,6 +4,7 @@ One name proves nothing, since a user may have a run.json too. It takes a mark i
 is damaged or not yet written, two names that only wordkiln puts together.
 """
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,24 @@ from typing import NamedTuple
 _MARK_BYTES = 4096
 _REPORT_MARK = b'<meta name="generator" content="wordkiln">'
 _PAGE_SUFFIXES = (".html", ".htm")
+# The first columns of each table that a command writes. A spreadsheet keeps them when it saves the table.
+_TABLE_HEADERS = (
+    "word pos count kind respelling_of",
+    "word shift p_value",
+    "word log_ratio low high",
+    "query period value",
+    "left match right",
+    "relation collocate",
+)
+_OWN_OPENING = re.compile(
+    "|".join(
+        [
+            r'\{\s*"wordkiln_\w+":',
+            *(rf"\W?{header}\b".replace(" ", r'"?[,;\t]"?') for header in _TABLE_HEADERS),
+        ]
+    )
+)
+_CONTEXTS, _CONTEXT_COUNTS = "dep.contexts", ("wv", "cv")
 
 
 class OwnOutput(NamedTuple):
@@ -49,10 +68,16 @@ _FOLDER_KINDS = [
         mark=b'"wordkiln_relations":',
         telltale_pairs=[{"words.json", "fits.npz"}],
     ),
+    _FolderKind(
+        name="spaCy pipeline",
+        marked_file="meta.json",
+        mark=b'"spacy_version":',
+        telltale_pairs=[],
+    ),
 ]
 # The files by which such folders are known.
 TELLTALE_NAMES = frozenset(
-    name for kind in _FOLDER_KINDS for pair in kind.telltale_pairs for name in (kind.marked_file, *pair)
+    name for kind in _FOLDER_KINDS for names in [{kind.marked_file}, *kind.telltale_pairs] for name in names
 )
 
 
@@ -66,8 +91,16 @@ def own_folder(folder: Path, names: Collection[str]) -> OwnOutput | None:
     return None
 
 
-def own_report(file: Path) -> OwnOutput | None:
-    """The report that a file is part of. This goes by file, as a report may share a folder with a corpus."""
+def own_content(head: bytes) -> bool:
+    """Whether a file that opens so is one of wordkiln's tables or JSON files."""
+    return bool(_OWN_OPENING.match(head[:_MARK_BYTES].decode("utf-8-sig", errors="replace")))
+
+
+def own_part(file: Path) -> OwnOutput | None:
+    """The output that a file is part of, for the kinds that may share a folder with a corpus."""
+    contexts = file.with_name(_CONTEXTS)
+    if file.name in (_CONTEXTS, *_CONTEXT_COUNTS) and contexts.is_file():
+        return OwnOutput("export of contexts", contexts)
     if file.suffix.lower() in _PAGE_SUFFIXES:
         pages = [file]
     elif file.name == "results.json":

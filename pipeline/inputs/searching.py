@@ -12,7 +12,7 @@ from pathlib import Path
 from wordkiln.errors import InputError
 from wordkiln.progress import log
 
-from .own_output import TELLTALE_NAMES, OwnOutput, own_folder, own_report
+from .own_output import TELLTALE_NAMES, OwnOutput, own_folder, own_part
 
 # What systems, editors and downloads leave beside a corpus.
 _STRAY = re.compile(
@@ -52,7 +52,8 @@ class FileSearch:
         paths = {given: Path(given).expanduser() for given in inputs}
         # A shell has already expanded its globs, so each of their matches is an input.
         swept_by_shell = _swept(paths.values())
-        found: dict[Path, None] = {}
+        # By each file's real path, the one that it is read by.
+        found: dict[Path, Path] = {}
         for given, path in paths.items():
             matches = [path] if path.exists() else self._glob(path)
             swept = swept_by_shell if matches == [path] else _swept(matches)
@@ -61,10 +62,12 @@ class FileSearch:
             if not files and self._left_out.total() == left_out_before:
                 problem = "holds no regular files" if path.exists() else "no such file, folder or match"
                 raise InputError(f"{given}: {problem}. {_REMEDY}")
-            found.update(dict.fromkeys(files))
+            for file in files:
+                if file.resolve() not in found or not file.is_symlink():
+                    found[file.resolve()] = file
         if inputs and not found:
             raise InputError(f"{inputs[0]}: has nothing but wordkiln's own output. {_REMEDY}")
-        return list(found)
+        return list(found.values())
 
     def _glob(self, pattern: Path) -> list[Path]:
         if pattern.name == _ANY_DEPTH:
@@ -80,13 +83,13 @@ class FileSearch:
                 return []
         if path.is_file() and path.parent.resolve() == self._outside / STORED_TEXTS:
             return [path.resolve()]
-        files = (file.resolve() for file in self._walk(path, set()))
-        return [file for file in files if not file.is_relative_to(self._outside)]
+        files = map(_with_own_name, self._walk(path, set()))
+        return [file for file in files if not file.resolve().is_relative_to(self._outside)]
 
     def _walk(self, path: Path, visited: set[Path]) -> Iterator[Path]:
         if path.is_file():
-            if report := own_report(path):
-                self._leave_out(report)
+            if output := own_part(path):
+                self._leave_out(output)
             else:
                 yield path
         elif path.is_dir() and path.resolve() not in visited:
@@ -154,6 +157,11 @@ def _swept(paths: Collection[Path]) -> list[OwnOutput]:
     folders = {path.parent.resolve() for path in telltales if path.exists()}
     outputs = (own_folder(folder, _names_in(folder)) for folder in sorted(folders))
     return [output for output in outputs if output]
+
+
+def _with_own_name(file: Path) -> Path:
+    """A link keeps a name that has a suffix, since caches link such names to files named by a hash."""
+    return file.parent.resolve() / file.name if file.suffix and file.is_symlink() else file.resolve()
 
 
 def _names_in(folder: Path) -> list[str]:

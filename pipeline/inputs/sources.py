@@ -6,14 +6,14 @@ from pathlib import Path
 
 from wordkiln.errors import InputError
 from wordkiln.formats.fingerprints import checksum
-from wordkiln.formats.manifest import InputFile
+from wordkiln.formats.manifest import FileFormat, InputFile
 from wordkiln.formats.text import compression_of
 
 _TYPICAL_COMPRESSION = 3.5
 _PACKED_SUFFIXES = (".parquet", ".zip", ".tgz", ".tbz2", ".txz")
 
 
-def describe(path: Path) -> InputFile:
+def describe(path: Path, format: FileFormat | None = None) -> InputFile:
     status = path.stat()
     file = InputFile(
         path=str(path),
@@ -21,6 +21,7 @@ def describe(path: Path) -> InputFile:
         modified_ns=status.st_mtime_ns,
         changed_ns=status.st_ctime_ns,
         checksum=checksum(path),
+        format=format,
     )
     require_untouched([file])
     return file
@@ -33,7 +34,7 @@ def if_unchanged(file: InputFile) -> InputFile | None:
         return file
     if not path.is_file() or path.stat().st_size != file.size:
         return None
-    now = describe(path)
+    now = describe(path, file.format)
     return now if now.checksum == file.checksum else None
 
 

@@ -45,8 +45,17 @@ class _Format(_Row):
     locate: "Callable[[CorpusFile, str], Iterable[ShardContent] | None] | None" = None
     # Whether its documents have fields for `--id-field` and `--keep-field` to name.
     has_fields: bool = False
+    # The fields that it has, if every file has the same and null stands for any other.
+    field_names: tuple[str, ...] = ()
+    # Whether `--text-field` says where their text is.
+    has_text_field: bool = False
+    # Whether it takes a file by its lines alone, which must then be prose.
+    is_plain: bool = False
     # The format that `--format` means by this one's name, in a file that only that format recognises.
     variant: str | None = None
+
+    def may_have_field(self, name: str) -> bool:
+        return self.has_fields and (not self.field_names or name in self.field_names)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +107,34 @@ _ROWS: list[InputFormat | Archive] = [
         read=_function("records:read"),
         locate=_function("parquet_places:locate"),
         has_fields=True,
+        has_text_field=True,
+    ),
+    RawFormat(
+        name="xml",
+        description="XML",
+        recognize=_function("xml.tagged_records:recognize"),
+        cut=_function("xml.tagged_records:cut"),
+        read=_function("records:read"),
+        has_fields=True,
+        has_text_field=True,
+    ),
+    RawFormat(
+        name="tei",
+        description="TEI",
+        recognize=_function("xml.tei:recognize"),
+        cut=_function("xml.tei:cut"),
+        read=_function("records:read_without_markup"),
+        has_fields=True,
+        field_names=("title", "author", "date"),
+    ),
+    RawFormat(
+        name="jats",
+        description="JATS",
+        recognize=_function("xml.jats:recognize"),
+        cut=_function("xml.jats:cut"),
+        read=_function("records:read_without_markup"),
+        has_fields=True,
+        field_names=("title", "author", "date"),
     ),
     RawFormat(
         name="docx",
@@ -113,6 +150,7 @@ _ROWS: list[InputFormat | Archive] = [
         cut=_function("workbook:cut"),
         read=_function("workbook:read"),
         has_fields=True,
+        has_text_field=True,
     ),
     RawFormat(
         name="pdf",
@@ -189,6 +227,7 @@ _ROWS: list[InputFormat | Archive] = [
         cuts_undecoded=True,
         has_fields=True,
         has_whole_documents=True,
+        has_text_field=True,
     ),
     RawFormat(
         name="json",
@@ -197,6 +236,7 @@ _ROWS: list[InputFormat | Archive] = [
         cut=_function("json_array:cut"),
         read=_function("records:read"),
         has_fields=True,
+        has_text_field=True,
     ),
     RawFormat(
         name="jsonl",
@@ -207,6 +247,7 @@ _ROWS: list[InputFormat | Archive] = [
         cuts_undecoded=True,
         has_fields=True,
         has_whole_documents=True,
+        has_text_field=True,
     ),
     ParsedFormat(
         name="conllu",
@@ -228,7 +269,7 @@ _ROWS: list[InputFormat | Archive] = [
         description="HTML",
         recognize=_function("html_page:recognize"),
         cut=_function("html_page:cut"),
-        read=_function("html_page:read"),
+        read=_function("records:read_without_markup"),
     ),
     RawFormat(
         name="numbered",
@@ -238,6 +279,7 @@ _ROWS: list[InputFormat | Archive] = [
         read=_function("numbered:read"),
         cuts_undecoded=True,
         has_whole_documents=True,
+        is_plain=True,
     ),
     RawFormat(
         name="csv",
@@ -246,6 +288,7 @@ _ROWS: list[InputFormat | Archive] = [
         cut=_function("delimited:cut"),
         read=_function("records:read"),
         has_fields=True,
+        has_text_field=True,
     ),
     RawFormat(
         name="wrapped",
@@ -254,6 +297,7 @@ _ROWS: list[InputFormat | Archive] = [
         cut=_function("plain:cut_wrapped"),
         read=_function("plain:read_wrapped"),
         cuts_undecoded=True,
+        is_plain=True,
     ),
     RawFormat(
         name="text",
@@ -262,6 +306,7 @@ _ROWS: list[InputFormat | Archive] = [
         cut=_function("plain:cut"),
         read=_function("plain:read"),
         cuts_undecoded=True,
+        is_plain=True,
     ),
 ]
 FORMATS = {row.name: row for row in _ROWS}

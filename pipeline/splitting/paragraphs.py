@@ -2,10 +2,11 @@
 
 import random
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from wordkiln.formats.manifest import FileFormat
 from wordkiln.formats.shards import Origin
 from wordkiln.settings import Reading
 
@@ -73,7 +74,9 @@ def _cleaned(document: Document, reading: Reading, tally: Tally) -> list[str]:
     return close_holes(paragraphs) if document.has_holes else paragraphs
 
 
-def sample_paragraphs(files: Sequence[Path], reading: Reading) -> list[str]:
+def sample_paragraphs(
+    files: Sequence[Path], reading: Reading, formats: Mapping[Path, FileFormat | None] | None = None
+) -> list[str]:
     """A fixed sample of the corpus: the openings of files picked from all over it."""
     share = SAMPLE_CHARACTERS // min(len(files), _SAMPLE_FILES)
     small_blocks = reading.model_copy(update={"shard_size": share})
@@ -81,7 +84,8 @@ def sample_paragraphs(files: Sequence[Path], reading: Reading) -> list[str]:
     total = 0
     for path in random.Random(0).sample(list(files), len(files)):
         limit = min(total + share, SAMPLE_CHARACTERS)
-        for paragraph in read_paragraphs(file_blocks(path, small_blocks), reading, Tally()):
+        blocks = file_blocks(path, small_blocks, formats[path] if formats else None)
+        for paragraph in read_paragraphs(blocks, reading, Tally()):
             sample.append(paragraph.text[:share])
             total += len(paragraph.text)
             if total >= limit:

@@ -52,8 +52,8 @@ class Fields(StageWork):
     def check(self, products: list[Product]) -> None:
         if self._metadata and (key := self.manifest.settings.metadata_key):
             require_distinct_keys(self._metadata, key_column(self._metadata, key))
-        first = Path(self.manifest.files[0].path)
-        if self._later_names and first.exists():
+        first = self.manifest.files[0]
+        if self._later_names and Path(first.path).exists():
             # So that a misspelt name is refused before the run has taken it.
             with closing(labelled_texts([first], self._later_reading, self.manifest.parsed_input)) as texts:
                 next(texts, None)
@@ -164,8 +164,8 @@ def read_later_fields(
             watchdog.allow(LOADING_SECONDS)
             yield shard
 
-    paths, columns = [Path(file.path) for file in files], list(map(_later_column, reading.keep_field))
-    with untouched_while_read(files), closing(labelled_texts(paths, reading, is_parsed)) as texts:
+    columns = list(map(_later_column, reading.keep_field))
+    with untouched_while_read(files), closing(labelled_texts(files, reading, is_parsed)) as texts:
         table = fields_of_sentences(watched(), texts, columns)
     write_table(path, table)
     return Outcome([path])

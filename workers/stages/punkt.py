@@ -54,7 +54,8 @@ def prepare_punkt(
         parameters = punkt.read_punkt_tab(pretrained)
     else:
         with untouched_while_read(files):
-            sample = paragraphs.sample_paragraphs([Path(file.path) for file in files], reading)
+            formats = {Path(file.path): file.format for file in files}
+            sample = paragraphs.sample_paragraphs(list(formats), reading, formats)
         parameters = punkt.learn_parameters(sample, reading.lang)
     punkt.save_parameters(parameters, folder.punkt)
     return Outcome([folder.punkt])

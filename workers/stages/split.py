@@ -177,7 +177,7 @@ class _SplitJobs:
         """With the numbers of the source and the block. None follows the last block. It runs on a thread."""
         count = 0
         with untouched_while_read(source):
-            for content in blocks_for_workers(Path(source[0].path), self._reading):
+            for content in blocks_for_workers(Path(source[0].path), self._reading, source[0].format):
                 require_untouched(source)
                 yield number, count, content
                 count += 1

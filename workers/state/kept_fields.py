@@ -34,13 +34,3 @@ def metadata_checksum(settings: RunSettings, earlier: Manifest | None) -> str:
     if earlier and earlier.settings.metadata == settings.metadata:
         return earlier.metadata_checksum
     raise InputError(f"{path}: no such file. Give --metadata a table, such as a CSV file.")
-
-
-def without_metadata(paths: list[Path], settings: RunSettings, earlier: Manifest | None) -> list[Path]:
-    """The table often lies among the texts. It is also an input only if it is the only one, or was one."""
-    if settings.metadata is None:
-        return paths
-    table = Path(settings.metadata)
-    if earlier and any(file.path == settings.metadata for file in earlier.files):
-        return paths
-    return [path for path in paths if path.name != table.name or path.resolve() != table] or paths

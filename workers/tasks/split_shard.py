@@ -41,7 +41,7 @@ class ShardInput(NamedTuple):
             return self.block.read()
         if self.block is not None:
             return [self.block.read(self.excerpt or Path(self.files[0].path), reading)]
-        return (block for file in self.files for block in file_blocks(Path(file.path), reading))
+        return (block for file in self.files for block in file_blocks(Path(file.path), reading, file.format))
 
 
 def read_for_errors(text: ShardInput, reading: Reading, is_parsed: bool) -> None:

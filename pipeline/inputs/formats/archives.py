@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import IO
 
-from wordkiln.errors import InputError
+from wordkiln.errors import InputError, NotCorpusError
 
 from ..corpus_file import CorpusFile
 from ..searching import is_stray
@@ -39,7 +39,7 @@ def zip_members(file: CorpusFile) -> Iterator[CorpusFile]:
     allowance = _allowance(file)
     with _unless_damaged(file), file.open_seekable() as source, zipfile.ZipFile(source) as archive:
         if _MARKS_OF_DOCUMENTS.intersection(archive.namelist()):
-            raise InputError(f"{file.path}: is an office document or an e-book. Save it as DOCX or text.")
+            raise NotCorpusError(file.path, "is an office document or an e-book", "Save it as DOCX or text.")
         entries = [entry for entry in archive.infolist() if _is_zipped_corpus(entry)]
         # zipfile gives no more of a member than its stated size.
         allowance.spend(sum(entry.file_size for entry in entries))

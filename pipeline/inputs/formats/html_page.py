@@ -8,13 +8,10 @@ from typing import TextIO
 from lxml import etree
 
 from wordkiln.errors import InputError
-from wordkiln.settings import Reading
 
-from ...tally import Tally
-from ..blocks import Block, Document, Record
+from ..blocks import Block, Record
 from ..corpus_file import CorpusFile
 from ..cutting import cut_records
-from . import records
 
 _OPENING = re.compile(
     r"\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--(?>.*?-->)\s*+)*<(?:!doctype\s+html|html[\s>])",
@@ -42,10 +39,6 @@ def recognize(file: CorpusFile) -> bool:
 
 def cut(file: CorpusFile, format_name: str) -> Iterator[Block]:
     return cut_records(file, format_name, _records(file))
-
-
-def read(block: Block, reading: Reading, tally: Tally) -> Iterator[Document]:
-    return (document._replace(has_markup=False) for document in records.read(block, reading, tally))
 
 
 def _records(file: CorpusFile) -> Iterator[Record]:

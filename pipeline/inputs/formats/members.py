@@ -58,6 +58,8 @@ class Allowance:
 class Member(CorpusFile):
     """Its head can be read any number of times, and the rest once."""
 
+    is_member = True
+
     def __init__(
         self, archive: CorpusFile, name: PurePosixPath, stream: IO[bytes], allowance: Allowance
     ) -> None:

@@ -24,6 +24,8 @@ class RunKeywords(TypedDict, total=False):
     lang: str | None
     encoding: str | None
     text_field: str | None
+    record: str | None
+    include: str | Sequence[str] | None
     format: str | None
     id_field: str | None
     keep_field: str | Sequence[str] | None

@@ -8,6 +8,7 @@ from typing import Literal
 from wordkiln.formats.notebook import html_table
 from wordkiln.formats.records import Quarantined
 from wordkiln.models.training.kinds import MODEL_KINDS
+from wordkiln.pipeline.inputs.found import FormatFound, formats_found
 from wordkiln.progress import RunProgress
 from wordkiln.workers.cluster.connection import resume_command
 from wordkiln.workers.graph.order import stages_until
@@ -42,6 +43,9 @@ class Status:
     until: str | None
     # The wordkiln that last drove the run.
     version: str
+    # What the inputs were read as, and those of them that a later command added to the run.
+    formats: list[FormatFound]
+    added_files: list[Path]
     documents: int
     # The sentences found, and those kept. Once parsing is complete, `sentences = parsed + quarantined`.
     read: int
@@ -64,6 +68,7 @@ class Status:
     def _repr_html_(self) -> str:
         facts: list[tuple[str, object]] = [
             ("text", f"{self.documents:,} documents, {self.sentences:,} sentences, {self.tokens:,} tokens"),
+            *(("input", str(found)) for found in self.formats),
             ("progress", str(RunProgress(self.progress, self.seconds_elapsed, self.seconds_left))),
             ("stopped after", self.until),
             ("quarantined", self.quarantined),
@@ -130,6 +135,10 @@ def status(run: str | Path) -> Status:
         resume=resume_command(folder.root, facts.get("resume_flags", [])) if can_resume else None,
         until=None if finished == whole_run else manifest.settings.until,
         version=manifest.wordkiln_version,
+        formats=formats_found(manifest),
+        added_files=[
+            Path(file.path) for source in manifest.sources[manifest.sampled_sources :] for file in source
+        ],
         documents=counts["documents"],
         read=counts["read"],
         sentences=counts["sentences"],

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from wordkiln.errors import printable
 from wordkiln.models.marks import footnote
+from wordkiln.settings.base import some_of
 from wordkiln.terminal import unless_lost
 
 if TYPE_CHECKING:
@@ -43,6 +44,10 @@ def show_status(status: "Status") -> None:
         print(status.error)
     if status.dashboard:
         print(f"Live page: {status.dashboard}")
+    for found in status.formats:
+        print(found)
+    if status.added_files:
+        print(f"Added later: {printable(some_of(list(map(_short, status.added_files))))}")
     print(f"{status.documents:,} documents, {status.sentences:,} sentences, {status.tokens:,} tokens")
     if "parse" in status.stages:
         dropped = sum(status.dropped.get("sentences", {}).values())

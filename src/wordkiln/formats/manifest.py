@@ -1,6 +1,8 @@
 """run.json: all that a run needs in order to resume."""
 
 import json
+from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -12,8 +14,24 @@ from wordkiln.formats.run_folder import RunFolder
 from wordkiln.normalization import FIRST_RULES
 from wordkiln.settings import EarlierReading, FirstReading, Reading, RunSettings
 
-# Format 1 has no `records/`; workers/state/migration.py derives them. Format 3 adds `rules`.
+# Format 1 has no `records/`; workers/state/migration.py derives them.
+# Format 3 adds `rules` and the inputs' formats.
 FORMAT_VERSION = 3
+
+
+class FileFormat(BaseModel):
+    """What a file was found to be when it joined the run. It is always read as that."""
+
+    name: str
+    # In an archive, the formats of all that is inside, in order, each with how many files in a row have it.
+    # Those that are not read have None.
+    members: list[tuple[str | None, int]] = []
+
+    def names(self) -> Iterator[str | None]:
+        """The file's own, and then one for each member."""
+        yield self.name
+        for name, count in self.members:
+            yield from repeat(name, count)
 
 
 class InputFile(BaseModel):
@@ -23,6 +41,8 @@ class InputFile(BaseModel):
     # When its inode last changed, which no program can set back as it can the time above.
     changed_ns: int = 0
     checksum: str
+    # None for a file that a release up to 0.2.0 listed. It is recognised as that release did.
+    format: FileFormat | None = None
 
 
 class ParserIdentity(BaseModel):
@@ -89,6 +109,8 @@ class Manifest(BaseModel):
     shard_fields: list[str] | None = None
     # Of the table that `--metadata` names, as it was when the run last took it.
     metadata_checksum: str = ""
+    # By format, the first sentence that was read in it.
+    first_sentences: dict[str, str] = {}
 
     @property
     def has_records(self) -> bool:

@@ -118,3 +118,9 @@ def listed(names: Sequence[str], conjunction: str = "and") -> str:
     if len(names) == 1:
         return names[0]
     return f"{', '.join(names[:-1])} {conjunction} {names[-1]}"
+
+
+def some_of(names: Sequence[str], most: int = 10) -> str:
+    """As in `a, b and 30 more`."""
+    more = [f"{len(names) - most:,} more"] if len(names) > most else []
+    return listed([*names[:most], *more])

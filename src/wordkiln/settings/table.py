@@ -60,8 +60,17 @@ class Reading(Settings):
         _reading("The input files' encoding, such as cp1252", metavar="NAME"),
     ] = "utf-8"
     text_field: Annotated[
-        str, _reading("The field or column that holds the text, in JSON, CSV or Parquet", metavar="NAME")
+        str, _reading("The field or column that holds the text, in a table, JSON or XML", metavar="NAME")
     ] = "text"
+    record: Annotated[
+        str | None,
+        _reading("In XML, the tag of the elements that are documents", metavar="TAG", earlier=None),
+    ] = None
+    include: Annotated[
+        list[str],
+        OneOrMore,
+        _reading("In folders and archives, read only the files that match", metavar="GLOB", earlier=[]),
+    ] = []
     format: Annotated[
         str | None,
         _reading(

@@ -66,8 +66,6 @@ def test_json_may_leave_a_kept_field_out_of_some_rows(tmp_path):
 def test_a_plain_file_is_one_document_without_fields(tmp_path):
     (tmp_path / "a").write_text("It is hot.\n" * 300)
     assert labels_of(tmp_path / "a", shard_size=1000) == [("1",)]
-    with pytest.raises(InputError, match="is plain text, which has no field 'year'"):
-        labels_of(tmp_path / "a", keep_field="year")
 
 
 def test_a_wiki_page_keeps_its_own_id_across_shards(tmp_path):

@@ -1,0 +1,1 @@
+"""A look at the inputs before a run starts."""
