@@ -108,10 +108,8 @@ class Index:
         """All the corpus's labels of `deprel` or `relation`, in order."""
         return sorted({name for segment in self.segments for name in segment.label_names(kind)})
 
-    @cached_property
-    def _passage_starts(self) -> Ints:
-        """In tokens."""
-        sentences = self.documents.passage_starts
+    def tokens_before(self, sentences: Ints) -> Ints:
+        """The number of the first token of each of these sentences, which are in ascending order."""
         starts = np.full(len(sentences), self._token_count, np.int64)
         for segment in self.segments:
             first, end = np.searchsorted(
@@ -120,6 +118,11 @@ class Index:
             own = segment.sentence_starts[sentences[first:end] - segment.first_sentence]
             starts[first:end] = segment.first_token + own.astype(np.int64)
         return starts
+
+    @cached_property
+    def _passage_starts(self) -> Ints:
+        """In tokens."""
+        return self.tokens_before(self.documents.passage_starts)
 
     @cached_property
     def _document_ends(self) -> Ints:

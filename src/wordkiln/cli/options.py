@@ -48,6 +48,18 @@ By = Annotated[
     str | None,
     value("Group by a field of the run, such as party, or date:month, date:year or date:decade.", "FIELD"),
 ]
+Against = Annotated[Path | None, value("Compare the whole run with this one, as a reference corpus.", "RUN")]
+Unit = Annotated[
+    str | None,
+    value(
+        "The field whose values are independent of each other, such as author, or document or source "
+        "(default: found from the fields and the text).",
+        "FIELD",
+    ),
+]
+Control = Annotated[
+    list[str] | None, value("Compare like with like in this field, such as year. Repeatable.", "FIELD")
+]
 TableOut = Annotated[Path | None, value("Write the table as .csv, .tsv, .json, .md or .tex.", "FILE")]
 
 Recipe = Annotated[
