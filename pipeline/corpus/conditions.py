@@ -42,7 +42,8 @@ class Condition(NamedTuple):
     def takes(self, field: Field) -> Flags:
         """A flag for each of the field's values."""
         if self.operator in ("=", "==", "!="):
-            return matching(field, self.pattern) != (self.operator == "!=")
+            is_matched = matching(field, self.pattern)
+            return ~is_matched if self.operator == "!=" else is_matched
         low, high = (self.pattern, "") if self.operator[0] == ">" else ("", self.pattern)
         is_within = _between(field, low, high)
         if self.operator in ("<", ">"):
@@ -56,7 +57,10 @@ def matching(field: Field, pattern: str) -> Flags:
         return _flags([label == pattern for label in field.labels])
     # A date such as `April 10, 2007` has a comma of its own.
     parts = [pattern] if field.is_date and read_date(pattern) else pattern.split(",")
-    return np.any([_matching_one(field, part.strip()) for part in parts if part.strip()] or [False], axis=0)
+    is_matched = np.zeros(len(field.values), np.bool_)
+    for part in filter(None, map(str.strip, parts)):
+        is_matched |= _matching_one(field, part)
+    return is_matched
 
 
 def _matching_one(field: Field, pattern: str) -> Flags:

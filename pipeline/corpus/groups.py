@@ -96,9 +96,8 @@ class Grouping:
                 f"--by {self.field}: the run has fewer than two values of it. Give another field."
             )
         if len(field.values) > MOST_GROUPS:
-            periods = (
-                f" Dates and years can go --by {field.name.partition(':')[0]}:decade." * field.is_ordered
-            )
+            whole = field.name.partition(":")[0]
+            periods = f" Dates and years can go --by {whole}:decade." if field.is_ordered else ""
             raise SettingsError(
                 f"--by {self.field}: has {len(field.values):,} values, and at most {MOST_GROUPS} groups can "
                 f"be compared. Join them in ranges, as in --group 1990s=1990..1999.{periods}"

@@ -54,7 +54,7 @@ def with_later_fields(passages: pa.Table, later: pa.Table) -> pa.Table:
     """The passages with the later fields' columns, cut wherever one of those changes."""
     own_starts, later_starts = (starts_of(table[PASSAGE_SIZE].to_numpy()) for table in (passages, later))
     starts = np.union1d(own_starts, later_starts)
-    columns = {}
+    columns: dict[str, pa.ChunkedArray] = {}
     for table, firsts in ((passages, own_starts), (later, later_starts)):
         rows = table.take(np.searchsorted(firsts, starts[:-1], side="right") - 1)
         columns |= dict(zip(rows.column_names, rows.columns, strict=True))

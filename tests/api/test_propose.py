@@ -1,6 +1,5 @@
 import csv
 import gzip
-from collections import Counter
 
 import pytest
 from helpers import command
@@ -20,24 +19,14 @@ def test_a_frequent_term_that_wordnet_lacks_is_proposed(finished_run):
 
 
 @pytest.mark.slow
-def test_only_the_selected_documents_are_counted_and_quoted(finished_run):
-    def uses(corpus):
-        return Counter(
-            each.document for each in corpus.sentences() if "state legislature" in each.text.lower()
-        )
-
-    where = f"document!={uses(wordkiln.open(finished_run)).most_common()[-1][0]}"
-    [whole, part] = (
-        next(
-            each
-            for each in wordkiln.propose(finished_run, where=given, min_count=3)
-            if each.word == "state legislature"
-        )
-        for given in (None, where)
-    )
-    text = " ".join(sentence.text for sentence in wordkiln.open(finished_run, where=where).sentences())
-    assert part.count < whole.count
-    assert all(example in text for example in part.examples)
+def test_only_the_selected_documents_are_counted_and_quoted(finished_run, scheduler, tmp_path):
+    rows = [{"text": f"He left the state legislature in {year}.", "year": year} for year in range(1900, 1920)]
+    run = wordkiln.run(rows, tmp_path / "run", keep_field="year", until="parse", scheduler=scheduler).folder
+    for where, count, first in ((None, 20, 1900), ("year>=1912", 8, 1912)):
+        found = wordkiln.propose(run, where=where, model=finished_run / "models" / "blend-24")
+        [term] = [each for each in found if each.word == "state legislature"]
+        assert term.count == count
+        assert term.examples == [f"He left the state legislature in {year}." for year in (first, 1919)]
 
 
 @pytest.mark.slow

@@ -96,6 +96,7 @@ class Fields(StageWork):
         columns = corpus.shard_columns | {name: _later_column(name) for name in self._later_names}
         fields = corpus.fields_of(passages, {name: columns[name] for name in settings.keep_field})
         files = [self.folder.fields]
+        remove(self.folder.without_metadata)
         if table := self._metadata:
             documents = fields.documents(passages, has_given_ids=settings.id_field is not None)
             join = join_metadata(table, documents, settings.metadata_key)

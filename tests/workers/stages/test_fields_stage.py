@@ -85,6 +85,18 @@ def test_a_later_field_parts_rows_that_share_an_id(dedupe, years, run_letters, t
     assert opening[0]["sent_id"] == "3"
 
 
+def test_a_field_of_parsed_text_can_be_added_too(scheduler, tmp_path):
+    words = "Cats\tNOUN\tcat\t1\t2\tnsubj\nsleep\tVERB\tsleep\t2\t0\troot\n"
+    (tmp_path / "a.vrt").write_text(
+        "".join(f'<text year="{year}">\n<s>\n{words}</s>\n</text>\n' for year in (1990, 1980))
+    )
+    for options in ({}, {"keep_field": "year"}):
+        options |= {"until": "split", "min_count": 1, "min_tokens": 1, "scheduler": scheduler}
+        run = wordkiln.run(tmp_path / "a.vrt", tmp_path / "run", **options).folder
+    assert wordkiln.open(run).has_trees
+    assert column(run, "year") == [1990, 1980]
+
+
 def test_an_open_date_order_is_refused_where_it_matters_and_settled_without_parsing(run_letters):
     before = stamps(run := run_letters(keep_field="day"))
     with pytest.raises(WordkilnError, match="--date-order dmy or mdy"):
