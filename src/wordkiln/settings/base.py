@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
@@ -65,7 +66,8 @@ class Settings(BaseModel):
                 raise SettingsError(f"There is no setting {name!r}. Did you mean {closest!r}?")
 
     @classmethod
-    def table(cls) -> dict[str, Setting]:
+    @cache
+    def table(cls) -> Mapping[str, Setting]:
         return {
             name: row
             for name, field in cls.model_fields.items()
