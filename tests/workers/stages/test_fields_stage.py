@@ -97,6 +97,20 @@ def test_a_field_of_parsed_text_can_be_added_too(scheduler, tmp_path):
     assert column(run, "year") == [1990, 1980]
 
 
+def test_a_table_wins_over_the_fields_that_a_format_gives(scheduler, tmp_path):
+    (texts := tmp_path / "texts").mkdir()
+    for name, (writer, *_, text) in zip("ab", ROWS[1:], strict=True):
+        (texts / f"{name}.xml").write_text(
+            f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc><titleStmt><author>{writer}</author>'
+            f"</titleStmt></fileDesc></teiHeader><text><body><p>{text}</p></body></text></TEI>"
+        )
+    run = wordkiln.run(texts, tmp_path / "run", until="split", scheduler=scheduler).folder
+    assert column(run, "author") == ["ana", "ana", "rui"]
+    (tmp_path / "t.csv").write_text("file,Author\nb,eva\n")
+    wordkiln.run(texts, run, metadata=tmp_path / "t.csv", until="split", scheduler=scheduler)
+    assert column(run, "author") == ["ana", "ana", "eva"]
+
+
 def test_an_open_date_order_is_refused_where_it_matters_and_settled_without_parsing(run_letters):
     before = stamps(run := run_letters(keep_field="day"))
     with pytest.raises(WordkilnError, match="--date-order dmy or mdy"):
