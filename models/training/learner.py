@@ -75,9 +75,12 @@ class VocabularyRows:
         by_count = np.argsort(-vocabulary.counts, kind="stable")
         ids = by_count[: np.count_nonzero(vocabulary.counts >= training.min_count)]
         if len(ids) < 2:
+            remedy = "Add text, or lower --min-count."
+            if len(ids) and vocabulary.names[ids[0]] == "0" and not vocabulary.rule.keep_numbers:
+                remedy += " A run takes every number for the word 0, unless it has --keep-numbers."
             raise TrainingError(
                 f"The corpus is too small to train {training.model}: under two words or contexts occur "
-                f"{training.min_count} times. Add text, or lower --min-count."
+                f"{training.min_count} times. {remedy}"
             )
         self.counts = vocabulary.counts[ids]
         self.names = [vocabulary.names[number] for number in ids.tolist()]

@@ -1,6 +1,7 @@
 """Runs the epochs, with their checkpoints, reports and checks."""
 
 import time
+from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from wordkiln.compute.threads import in_order
 from wordkiln.errors import TrainingError
 from wordkiln.progress import Listener, log
 from wordkiln.settings import ModelSettings, Training
+from wordkiln.settings.base import listed
 
 from ..vectors import Vectors
 from .checkpoint import Checkpoints, Position
@@ -18,6 +20,7 @@ from .learner import Learner, slabs
 from .schedule import Schedule
 from .thread_pool import ThreadPool
 
+_NAMED_WORDS = 3
 _SECONDS_BETWEEN_REPORTS = 0.25
 # No weight or AdaGrad sum of a sound model comes near this.
 _DIVERGED = 1e12
@@ -37,6 +40,7 @@ def train_model(
     learner: Learner = training.kind.learner.load()(corpus, training, threads)
     if earlier:
         _start_from(earlier, learner)
+        _name_words_left_out(earlier, corpus, training)
     schedule, saves = Schedule(learner), Checkpoints(checkpoints)
     position = saves.restore(learner.state)
     if position.seconds:
@@ -97,6 +101,22 @@ def _start_from(earlier: Earlier, learner: Learner) -> None:
     log.info(
         "%s: %s words start from %s, and %s are new.", learner.training.name, f"{known:,}", source, f"{new:,}"
     )
+
+
+def _name_words_left_out(earlier: Earlier, corpus: Corpus, training: Training) -> None:
+    """A small text is often given for the sake of its new words, which are the likeliest to be too rare."""
+    least, known = training.min_count, set(earlier.vectors.words)
+    words = zip(corpus.words.names, corpus.words.counts.tolist(), strict=True)
+    lost = Counter({word: count for word, count in words if count < least and word not in known})
+    problem = f"{training.name}: new words that occur under {least} times are left out"
+    if lost:
+        examples = listed([repr(word) for word, _ in lost.most_common(_NAMED_WORDS)])
+        log.warning(
+            "%s (%s, such as %s). Lower --min-count to keep them.", problem, f"{len(lost):,}", examples
+        )
+    elif corpus.run and least > 1:
+        # A run's vocabulary lacks them, so they cannot be named.
+        log.info("%s, as the run's --min-count asks.", problem)
 
 
 def _require_sound(learner: Learner, position: Position) -> None:

@@ -86,3 +86,10 @@ def test_the_command_takes_the_dimensions_of_its_start(second, tmp_path):
     done = command("train", second, "--init", tmp_path / "a.vec", "--sample", 0, "--out", "-", cwd=tmp_path)
     assert done.stdout.startswith("4 3\n")
     assert "1 words start from a.vec, and 2 are new" in done.stderr
+
+
+def test_new_words_that_are_too_rare_are_named(first, second, messages):
+    earlier = wordkiln.train(first, dim=6, **QUICK)
+    second.write_text(second.read_text() + "raku glaze\nraku slip\n")
+    wordkiln.train(second, init=earlier, **QUICK)
+    assert any("under 5 times are left out (2, such as 'raku' and 'slip')" in each for each in messages)
