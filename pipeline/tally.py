@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 _OPENING_CHARACTERS = 200
 KEPT_CHARACTERS, LOST_CHARACTERS = "characters.kept", "characters.lost"
+# The text that the language identifier saw. What it found in another language is counted by that one's code.
+CHECKED_CHARACTERS, FOREIGN_CHARACTERS = "characters.checked", "characters.foreign"
 DUPLICATES, DUPLICATE_TOKENS = "dropped.sentences.duplicate", "tokens.duplicate"
 # Those that give no text at all, such as scans. Each has an `Overlong` with no opening.
 UNREADABLE_FILES = "files.unreadable"
@@ -15,6 +17,7 @@ class Loss(StrEnum):
     """Why text, as opposed to markup, was dropped."""
 
     SHORT = "short"
+    SHORT_FOREIGN = "short and foreign"
     BRACKETS = "brackets"
     UNBROKEN = "unbroken"
     OVERLONG = "overlong"

@@ -7,6 +7,7 @@ from ..tally import KEPT_CHARACTERS, LOST_CHARACTERS, Loss
 _NOTABLE_SHARE = 1 / 5
 _EXPLANATIONS = {
     Loss.SHORT: "in sentences of under {min_tokens} tokens; give a lower --min-tokens to keep them",
+    Loss.SHORT_FOREIGN: "in another language, whose words were not found; check --lang",
     Loss.BRACKETS: "in brackets; give --clean careful to keep the author's words there",
     Loss.UNBROKEN: "in long runs without a space; check --lang and --format, "
     "and see them with `wordkiln export RUN dropped`",

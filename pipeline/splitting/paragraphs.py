@@ -36,6 +36,8 @@ class Paragraph(NamedTuple):
     block: Block
     line: int | None
     is_sentence: bool = False
+    # The name of its language, if that is known not to be the run's.
+    language: str | None = None
 
     def overlong(self, text: str, reason: str) -> Overlong:
         """Cleaning loses the line of most text, so this looks for it again."""

@@ -21,6 +21,7 @@ from ..text.sentences.sentence_ends import SentenceEnds, Span
 from ..text.tokens.pieces import PieceCutter
 from ..text.tokens.rules import token_rules
 from ..text.tokens.word_tokenizer import WordTokenizer
+from .languages import LanguageCheck
 from .paragraphs import Paragraph, read_paragraphs
 
 MAX_TOKENS = 5000
@@ -43,14 +44,16 @@ class Splitter:
         punkt: SentenceEnds,
         reading: Reading,
         tokenize: Callable[[Sequence[str]], Tokens] | None = None,
+        language_of: LanguageCheck | None = None,
     ) -> None:
         self._punkt = punkt
         self._reading = reading
+        self._language_of = language_of
         self._abbreviations = Abbreviations.of(reading.lang)
         self._tokenize = tokenize or sentence_tokenizer(reading)
 
     def __call__(self, blocks: Iterable[Block], tally: Tally) -> Sentences:
-        texts, paragraphs = self._sentences(read_paragraphs(blocks, self._reading, tally))
+        texts, paragraphs = self._sentences(self._paragraphs(blocks, tally))
         # A word and its space are two characters at least.
         if max(map(len, texts), default=0) >= 2 * MAX_WORDS:
             parts = [_within_limit(text, tally) for text in texts]
@@ -59,7 +62,8 @@ class Splitter:
         tally["read"] += len(texts)
         tokens = self._tokenize(texts)
         is_short, is_overlong = tokens.lengths < self._reading.min_tokens, tokens.lengths > MAX_TOKENS
-        tally[f"dropped.sentences.under {self._reading.min_tokens} tokens"] += int(is_short.sum())
+        for number in np.flatnonzero(is_short).tolist():
+            self._drop_short(texts[number], paragraphs[number].language, tally)
         for number in np.flatnonzero(is_overlong).tolist():
             tally.drop_overlong(
                 "sentences", paragraphs[number].overlong(texts[number], f"over {MAX_TOKENS:,} tokens")
@@ -67,7 +71,6 @@ class Splitter:
         is_kept = ~(is_short | is_overlong)
         characters = np.fromiter(map(len, texts), np.int64, len(texts))
         tally[KEPT_CHARACTERS] += int(characters[is_kept].sum())
-        tally.lose(Loss.SHORT, int(characters[is_short].sum()))
         tally.lose(Loss.OVERLONG, int(characters[is_overlong].sum()))
         forms = tokens.forms.take(np.repeat(is_kept, tokens.lengths))
         kept = is_kept.tolist()
@@ -76,6 +79,24 @@ class Splitter:
             origins=[paragraph.origin for paragraph in compress(paragraphs, kept)],
             tokens=Tokens(forms.trimmed(), starts_of(tokens.lengths[is_kept])),
         )
+
+    def _paragraphs(self, blocks: Iterable[Block], tally: Tally) -> Iterator[Paragraph]:
+        for paragraph in read_paragraphs(blocks, self._reading, tally):
+            language = self._language_of(paragraph.text, tally) if self._language_of else None
+            if language is None:
+                yield paragraph
+            elif self._reading.only_lang:
+                tally[f"dropped.paragraphs.in {language}"] += 1
+            else:
+                yield paragraph._replace(language=language)
+
+    def _drop_short(self, sentence: str, language: str | None, tally: Tally) -> None:
+        """Chinese has no spaces, so in an English run each of its sentences is one token."""
+        reason = f"under {self._reading.min_tokens} tokens"
+        tally[
+            f"dropped.sentences.in {language}, {reason}" if language else f"dropped.sentences.{reason}"
+        ] += 1
+        tally.lose(Loss.SHORT_FOREIGN if language else Loss.SHORT, len(sentence))
 
     def _sentences(self, paragraphs: Iterable[Paragraph]) -> tuple[list[str], list[Paragraph]]:
         """The sentences, and the paragraph of each."""

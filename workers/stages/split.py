@@ -24,6 +24,7 @@ from wordkiln.pipeline.inputs.sources import (
     untouched_while_read,
 )
 from wordkiln.pipeline.inputs.stored_texts import where_stored
+from wordkiln.pipeline.splitting.languages import LanguageCheck
 from wordkiln.pipeline.tally import UNREADABLE_FILES, Overlong
 from wordkiln.progress import log
 from wordkiln.resources.requirements import require_tokenizer
@@ -49,6 +50,8 @@ _SHARDS_OF_LARGE_FILES = "shards of large files"
 
 class Split(StageWork):
     def check(self, products: list[Product]) -> None:
+        if self.manifest.settings.only_lang:
+            LanguageCheck(self.manifest.settings.lang).require_known()
         if not self.manifest.parsed_input:
             require_tokenizer(self.manifest.settings.lang, self.manifest.has_first_rules)
         firsts = [source[0] for source in self.manifest.sources]

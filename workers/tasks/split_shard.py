@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import compress, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from wordkiln.errors import encodable
 from wordkiln.formats import shard_files
@@ -19,6 +21,7 @@ from wordkiln.pipeline.inputs.documents import read_documents
 from wordkiln.pipeline.inputs.parsed import read_parsed
 from wordkiln.pipeline.inputs.places import Place
 from wordkiln.pipeline.inputs.sources import untouched_while_read
+from wordkiln.pipeline.splitting.languages import LanguageCheck
 from wordkiln.pipeline.tally import Tally
 from wordkiln.settings import Reading
 
@@ -61,7 +64,7 @@ def split_text(
         from wordkiln.pipeline.splitting.splitter import Splitter
         from wordkiln.pipeline.text.sentences.sentence_ends import SentenceEnds
 
-        return Splitter(SentenceEnds.load(folder.punkt), reading)
+        return Splitter(SentenceEnds.load(folder.punkt), reading, language_of=LanguageCheck(reading.lang))
 
     splitter, tally = loaded(key, load), Tally()
     with untouched_while_read(text.files):
@@ -78,6 +81,13 @@ def split_parsed(
     tally = Tally()
     with untouched_while_read(text.files):
         texts, origins, trees = read_parsed(text.blocks(reading), tally, reading)
+    language_of = LanguageCheck(reading.lang)
+    languages = [language_of(sentence, tally) for sentence in texts]
+    if reading.only_lang and any(languages):
+        tally.update(f"dropped.sentences.in {language}" for language in languages if language)
+        is_kept = [language is None for language in languages]
+        texts, origins = list(compress(texts, is_kept)), list(compress(origins, is_kept))
+        trees = trees.only(np.array(is_kept))
     files = write_shard(_destination(folder, reading), shard, texts, origins, trees, layout)
     return _outcome(folder, shard, files, tally, len(texts), len(trees.tokens))
 

@@ -31,6 +31,7 @@ class RunKeywords(TypedDict, total=False):
     keep_field: str | Sequence[str] | None
     clean: str | None
     min_tokens: int | None
+    only_lang: bool | None
     dedupe: bool | None
     punkt: str | None
     shard_size: int | None

@@ -9,6 +9,7 @@ from wordkiln.formats.notebook import html_table
 from wordkiln.formats.records import Quarantined
 from wordkiln.models.training.kinds import MODEL_KINDS
 from wordkiln.pipeline.inputs.found import FormatFound, formats_found
+from wordkiln.pipeline.splitting.languages import other_languages
 from wordkiln.progress import RunProgress
 from wordkiln.workers.cluster.connection import resume_command
 from wordkiln.workers.graph.order import stages_until
@@ -57,6 +58,8 @@ class Status:
     quarantine: list[Quarantined]
     # By kind (documents, lines, spans, sentences), how many were dropped for each reason.
     dropped: dict[str, dict[str, int]]
+    # By code, the share of the text in each other language, if those have over 2% together.
+    other_languages: dict[str, float]
     stages: dict[str, StageProgress]
     models: list[Path]
     # The one to use unless the question calls for another: a `blend`, if the run has one.
@@ -147,6 +150,7 @@ def status(run: str | Path) -> Status:
         quarantined=len(quarantine),
         quarantine=quarantine[:_SHOWN_QUARANTINED],
         dropped=_dropped(counts),
+        other_languages=other_languages(counts),
         stages=stages,
         models=[folder.models / each.name for each in models],
         recommended=recommended_model(catalog),

@@ -33,6 +33,7 @@ def show_json(value: Any) -> None:
 
 
 def show_status(status: "Status") -> None:
+    from wordkiln.pipeline.splitting.languages import describe_languages
     from wordkiln.progress import RunProgress
 
     stop = f" up to {status.until}, where --until stopped it" if _is_stopped_early(status) else ""
@@ -49,6 +50,8 @@ def show_status(status: "Status") -> None:
     if status.added_files:
         print(f"Added later: {printable(some_of(list(map(_short, status.added_files))))}")
     print(f"{status.documents:,} documents, {status.sentences:,} sentences, {status.tokens:,} tokens")
+    if status.other_languages:
+        print(describe_languages(status.other_languages))
     if "parse" in status.stages:
         dropped = sum(status.dropped.get("sentences", {}).values())
         waiting = status.sentences - status.parsed - status.quarantined

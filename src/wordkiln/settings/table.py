@@ -100,6 +100,9 @@ class Reading(Settings):
     min_tokens: Annotated[
         int, Field(ge=1, le=1000), _reading("Drop sentences with fewer tokens than this", earlier=4)
     ] = 4
+    only_lang: Annotated[
+        bool, _reading("Leave out paragraphs that are in another language than --lang", earlier=False)
+    ] = False
     dedupe: Annotated[bool, _reading("Keep only the first of identical sentences", earlier=False)] = False
     punkt: Annotated[
         str,
