@@ -102,4 +102,4 @@ def test_only_lang_is_refused_for_a_language_that_the_identifier_lacks(run):
 
 def test_a_corpus_of_numbers_is_told_of_keep_numbers(run):
     with pytest.raises(TrainingError, match="--keep-numbers"):
-        run("11 12 13 14 15\n\n" * 20, model="skipgram", until="train")
+        run("11 12 13 14 15\n\n" * 20, format="text", model="skipgram", until="train")
