@@ -20,9 +20,15 @@ class Spooled:
         with self.path.open("rb") as file:
             for shell in self.shells:
                 rows, size = json.loads(file.readline())
-                records = [Record(*row)._replace(fields=tuple(row[-1])) for row in rows]
+                records = [_with_tuples(Record(*row)) for row in rows]
                 blocks.append(replace(shell, records=records, text=file.read(size).decode()))
         return blocks
+
+
+def _with_tuples(record: Record) -> Record:
+    """JSON has made lists of them."""
+    own_fields = tuple((name, value) for name, value in record.own_fields)
+    return record._replace(fields=tuple(record.fields), own_fields=own_fields)
 
 
 def spool_bytes(data: bytes | memoryview, path: Path) -> None:

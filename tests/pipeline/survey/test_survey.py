@@ -15,6 +15,8 @@ from wordkiln.errors import InputError, SettingsError
 from wordkiln.models.vectors import Vectors
 
 LIT, COLD = "The kiln was lit at dawn.", "It was cold by the evening."
+HEADER = """<teiHeader><fileDesc><titleStmt><title>K</title><author>Ann</author></titleStmt></fileDesc>
+</teiHeader>"""
 PAPERS = f"<all><paper><abstract>{LIT}</abstract></paper></all>"
 
 
@@ -135,9 +137,15 @@ def test_a_kept_field_may_be_in_only_some_formats(run, is_kept_later):
     assert wordkiln.open("run").documents.fields["year"].to_pylist() == [None, 1999]
 
 
+def test_a_large_files_records_keep_their_fields_on_the_way_to_a_worker(run):
+    write({"a.xml": f"<TEI>{HEADER}<text>{f'<p>{LIT}</p>' * 100}</text></TEI>"})
+    assert run(keep_field="author", shard_size=1000).stages["split"].total > 1
+    fields = wordkiln.open("run").documents.fields
+    assert (fields["author"].to_pylist(), fields["title"].to_pylist()) == (["Ann"], ["K"])
+
+
 def test_tei_has_its_fields_unasked_and_no_others(run):
-    header = "<teiHeader><fileDesc><titleStmt><author>Ann</author></titleStmt></fileDesc></teiHeader>"
-    write({"a.txt": COLD, "b.xml": f"<TEI>{header}<text><p>{LIT}</p></text></TEI>"})
+    write({"a.txt": COLD, "b.xml": f"<TEI>{HEADER}<text><p>{LIT}</p></text></TEI>"})
     run()
     assert wordkiln.open("run").documents.fields["author"].to_pylist() == [None, "Ann"]
     with pytest.raises(InputError, match="--keep-field year has no effect"):
