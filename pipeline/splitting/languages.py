@@ -22,7 +22,7 @@ _CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}
 # A run in one of these takes the others for its own language, since the detector confuses them.
 _CLOSE_LANGUAGES = [{"bs", "hr", "sr"}, {"id", "ms"}, {"nb", "nn", "no"}, {"fil", "tl"}]
 _DETECTED = {code: name for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
-_NAMES = {code: name.replace("_", " ").title() for code, name in _DETECTED.items()}
+_NAMES: dict[str, str] = {code: name.replace("_", " ").title() for code, name in _DETECTED.items()}
 _NAMES |= {"he": "Hebrew", "jv": "Javanese", "nn": "Nynorsk"}
 
 
