@@ -25,13 +25,10 @@ from .first_sentence import read_opening
 _THREADS = 8
 _ARCHIVE_NAME = re.compile(r"\.(zip|tar|tar\.\w+|tgz|tbz2|txz)$", re.IGNORECASE)
 _ABOUT_THE_CORPUS = re.compile(
-    r"""
-      (?: readme | licen[cs]e | copying | contributing | changelog | citation )
-      (?: \. (?: txt | md | rst | html? | pdf | cff ) )?
-    | _ (?: common_ )? metadata | _ (?: started | committed ) _ \d+      # beside a Parquet table's parts
-    """,
-    re.IGNORECASE | re.VERBOSE,
+    r"(?:readme|licen[cs]e|copying|contributing|changelog|citation)(?:\.(?:txt|md|rst|html?|pdf|cff))?",
+    re.IGNORECASE,
 )
+_ABOUT_A_TABLES_PARTS = re.compile(r"_(?:common_)?metadata|_(?:started|committed)_\d+")
 
 
 class Survey:
@@ -124,7 +121,7 @@ class Survey:
 
     def _visit(self, file: CorpusFile, is_named: bool = False, is_picked: bool = False) -> list[str | None]:
         """The format of the file and then of all that is inside it, with None for what is not read."""
-        is_picked = (not is_named and self._is_picked(file.path)) or is_picked
+        is_picked |= not is_named and self._is_picked(file.path)
         is_wanted = is_named or is_picked or not self._reading.include
         if not (is_wanted or _ARCHIVE_NAME.search(file.path.name)):
             return [None]
@@ -168,11 +165,12 @@ class Survey:
                 file.path, "is wordkiln's own output", "To read it all the same, name it and give --format."
             )
         name = file.path.name
-        is_meant = is_named or any(
-            pattern[:1] != "*" and _matches(Path(name), pattern) for pattern in self._reading.include
-        )
-        if _ABOUT_THE_CORPUS.fullmatch(name) and (not is_meant or name.startswith("_")):
-            raise NotCorpusError(file.path, "describes the corpus", "To read it, name it with --include.")
+        if _ABOUT_A_TABLES_PARTS.fullmatch(name):
+            raise NotCorpusError(file.path, "describes a Parquet table's parts", "Their folder is enough.")
+        if _ABOUT_THE_CORPUS.fullmatch(name) and not is_named:
+            spelt_out = [pattern for pattern in self._reading.include if not pattern.startswith("*")]
+            if not any(_matches(Path(name), pattern) for pattern in spelt_out):
+                raise NotCorpusError(file.path, "describes the corpus", "To read it, name it with --include.")
 
     def _read_opening(self, file: CorpusFile, row: InputFormat, is_named: bool) -> None:
         """Of each table, which may lack the text field, and of other files until a format has a sentence."""

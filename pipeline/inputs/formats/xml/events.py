@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -9,7 +10,7 @@ from wordkiln.errors import InputError
 
 from ...corpus_file import CorpusFile
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _READ_BYTES = 1 << 16
 _ROOT = re.compile(

@@ -53,7 +53,7 @@ def _records(file: CorpusFile) -> Iterator[Record]:
 
 def _fields(work: Element) -> dict[str, str]:
     def in_header(path: str) -> list[Element]:
-        return work.findall(f"{{*}}teiHeader/{path}")
+        return list(work.iterfind(f"{{*}}teiHeader/{path}"))
 
     titles = in_header("{*}fileDesc/{*}titleStmt/{*}title")
     main_titles = [title for title in titles if title.get("type") == "main"]
