@@ -24,7 +24,10 @@ FALSE_DISCOVERY_RATE, CONFIDENCE = 0.05, 0.95
 _HALF_A_USE = 0.5
 # A unit's count is damped once it is past this many uses, and this share of those that are expected of it.
 _UNDAMPED_USES, _UNDAMPED_SHARE = 0.5, 0.5
+_SMALL_SHARE, _MOST_EXCESS = 0.02, 0.999
 _UNITS_PER_SIZE_COLUMN, _MOST_SIZE_COLUMNS = 20, 4
+# Units whose log sizes vary less than this are taken to be of one size.
+_EQUAL_SIZES = 0.02
 # Allowing for the units' sizes must leave this share of the information.
 _LEAST_LEFT_BY_SIZE = 0.5
 
@@ -113,11 +116,11 @@ def _log_ratios(sample: _Sample) -> tuple[Doubles, Doubles]:
     fit = LeastSquares(with_constant(controls, is_focus) * exposures[:, None], 1 / exposures, is_focus)
     if fit.freedom < 0.5:
         return log_ratios, np.full(len(log_ratios), np.nan)
-    # As shares of their group's rate, the counts sum to the error of the log ratio.
+    # For each count, its place in `rates`.
     cells = np.repeat(~is_focus * counts.shape[1], np.diff(counts.indptr)) + counts.indices
-    relative = sparse.csr_array(
-        (counts.data / rates.take(cells), counts.indices, counts.indptr), counts.shape
-    )
+    shares = counts.data / rates.take(cells) * np.repeat(weights.sum(axis=0), np.diff(counts.indptr))
+    influences = _influences(_with_values(counts, shares), weights.sum(axis=0) * exposures)
+    relative = _with_values(counts, influences / np.repeat(weights.sum(axis=0), np.diff(counts.indptr)))
     spread = fit.spread(relative, weights[0] - weights[1], exposures**1.5)
     # A group's only unit shows no spread, and is taken to vary as the others do.
     parts = np.where((sides.sum(axis=1) == 1)[:, None], spread.pooled, spread.parts)
@@ -126,6 +129,21 @@ def _log_ratios(sample: _Sample) -> tuple[Doubles, Doubles]:
     parts = np.maximum(parts, steps / rates * (users < 5))
     freedom = np.minimum(joint_freedom(parts, spread.freedoms[:, None]), np.maximum(users.sum(axis=0), 1))
     return log_ratios, stdtrit(freedom, (1 + CONFIDENCE) / 2) * np.sqrt(parts.sum(axis=0)) / math.log(2)
+
+
+def _influences(shares: sparse.csr_array, fair_shares: Doubles) -> Doubles:
+    """From each unit's share of an item's uses in its group, how far it moves the log of the group's rate.
+
+    Small shares move it by themselves. For the others, this is the jackknife's step.
+    """
+    large = np.flatnonzero(shares.data > _SMALL_SHARE)
+    fair = fair_shares[np.searchsorted(shares.indptr, large, side="right") - 1]
+    shares.data[large] = fair - np.log1p(-np.minimum(shares.data[large] - fair, _MOST_EXCESS))
+    return np.asarray(shares.data)
+
+
+def _with_values(counts: sparse.csr_array, values: Doubles) -> sparse.csr_array:
+    return sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
 
 
 def _damped(counts: Doubles, expected: Doubles) -> Doubles:
@@ -142,7 +160,8 @@ def _approximate_test(sample: _Sample) -> tuple[Doubles, Doubles, str]:
     """The differences, their p-values, and the test's name."""
     counts, exposures, is_focus, controls = sample
     columns = int(np.clip(len(exposures) // _UNITS_PER_SIZE_COLUMN, 1, _MOST_SIZE_COLUMNS))
-    sizes = spline(np.log(exposures), np.log(exposures), columns)
+    logs = np.log(exposures)
+    sizes = spline(logs, logs, columns if logs.std() > _EQUAL_SIZES else 0)
     before, after = (
         residuals(is_focus.astype(np.float64), basis)
         for basis in (with_constant(controls), with_constant(controls, sizes))
@@ -150,11 +169,11 @@ def _approximate_test(sample: _Sample) -> tuple[Doubles, Doubles, str]:
     if after @ after >= _LEAST_LEFT_BY_SIZE * (before @ before):
         rates = counts.sum(axis=0) / exposures.sum()
         expected = np.repeat(exposures, np.diff(counts.indptr)) * rates.take(counts.indices)
-        scores = sparse.csr_array(
-            (_damped(counts.data, expected), counts.indices, counts.indptr), counts.shape
-        )
+        scores = _with_values(counts, _damped(counts.data, expected))
         fit = LeastSquares(with_constant(controls, sizes, is_focus), np.ones(len(exposures)), is_focus)
-        statement = "The p-values are from a t-test of the units' counts, in which bursts are damped."
+        statement = (
+            "The p-values are from a t-test of the units' counts, allowing for size and damping bursts."
+        )
     else:
         # Damping takes more from long units than from short ones, which here would pass for a difference.
         scores = counts

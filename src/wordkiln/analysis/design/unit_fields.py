@@ -43,7 +43,9 @@ def coarsest_units(corpus: Corpus, documents: Ints, groups: Ints, by: Field | No
     """Those of the field with the fewest values that each lie within one group, if there is one."""
     found = (units_by(field, documents, groups) for field in _fields(corpus))
     fit = [each for each in found if _is_nested(each, documents) and _divides(each, documents, groups, by)]
-    return min(fit, key=lambda each: (each.count, each.field.is_ordered), default=None)
+    # Of fields that are equally coarse, a name says more than a number, and the groups' own field most.
+    fit.sort(key=lambda each: (each.divided, by is None or each.field.name != by.name, each.field.is_ordered))
+    return min(fit, key=lambda each: each.count, default=None)
 
 
 def _fields(corpus: Corpus) -> Iterator[Field]:
