@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from wordkiln.api.evaluate import evaluate
     from wordkiln.api.export import export
     from wordkiln.api.fetch import fetch
+    from wordkiln.api.keywords import keywords
     from wordkiln.api.neighbors import Neighbors, neighbors
     from wordkiln.api.open import open
     from wordkiln.api.propose import propose
@@ -53,6 +54,7 @@ else:
         "api.resume": ["resume"],
         "api.run": ["run"],
         "api.search": ["search"],
+        "api.keywords": ["keywords"],
         "api.sketch": ["sketch"],
         "formats.results": ["Results"],
         "api.train": ["train"],
@@ -94,6 +96,7 @@ __all__ = [
     "export",
     "fetch",
     "fit_relations",
+    "keywords",
     "load_relations",
     "load_vectors",
     "neighbors",

@@ -13,6 +13,7 @@ from wordkiln.cli.demo import demo
 from wordkiln.cli.evaluate import evaluate
 from wordkiln.cli.export import export
 from wordkiln.cli.fetch import fetch
+from wordkiln.cli.keywords import keywords
 from wordkiln.cli.neighbors import neighbors
 from wordkiln.cli.propose import propose
 from wordkiln.cli.refine import refine
@@ -41,6 +42,7 @@ COMMANDS = (
     relations,
     propose,
     neighbors,
+    keywords,
     compare,
     report,
     fetch,
