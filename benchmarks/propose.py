@@ -21,7 +21,7 @@ from wordkiln.analysis.propose.frequencies import count_words, usages_in
 from wordkiln.analysis.propose.known import KnownWords
 from wordkiln.analysis.propose.occurrences import TERM
 from wordkiln.analysis.propose.proposals import default_min_count, find_proposals, frequency_table
-from wordkiln.api.propose import chosen_model
+from wordkiln.api.run_model import chosen_model
 from wordkiln.api.sources import opened
 from wordkiln.models.wordnet.lexicon import load_wordnet
 from wordkiln.pipeline.corpus.reader import Corpus

@@ -11,9 +11,9 @@ from wordkiln.analysis.propose.extension import Extension, build_extension
 from wordkiln.analysis.propose.proposals import Proposal, find_proposals
 from wordkiln.analysis.propose.sheet import sheet_text
 from wordkiln.api.open import open as open_corpus
+from wordkiln.api.run_model import chosen_model
 from wordkiln.api.sources import Source, files_of, listed, opened
-from wordkiln.api.status import recommended_model
-from wordkiln.errors import InputError, RunFolderError, SettingsError
+from wordkiln.errors import InputError, SettingsError
 from wordkiln.formats.outputs import check_output, open_output
 from wordkiln.formats.text import compression_of
 from wordkiln.models.wordnet.lexicon import load_wordnet
@@ -23,8 +23,6 @@ from wordkiln.workers.analysis import running
 from wordkiln.workers.state.catalog import Catalog
 from wordkiln.workers.state.reading import open_catalog
 
-# After a blend. A word's nearest neighbours by syntax are its siblings, which share its hypernym.
-_PREFERRED_MODELS = ("hybrid", "deps", "wang2vec-skipgram", "wang2vec-cbow")
 _WORKBOOKS = (".xlsx", ".xls", ".ods")
 
 
@@ -95,23 +93,6 @@ def propose(
     if accepted is None:
         return _write_sheet(catalog, open_corpus(Corpus(catalog), where=where), out, model, min_count, force)
     return _write_extension(catalog, out, Path(accepted).expanduser(), base, force)
-
-
-def chosen_model(catalog: Catalog, given: Source | None) -> Source:
-    models = {each.name: each.settings for each in catalog.products_of("train") if catalog.current(each.name)}
-    if given is not None and not (isinstance(given, str | Path) and str(given) in models):
-        return given
-    if given is None and (blend := recommended_model(catalog)):
-        return blend
-    if not models:
-        raise RunFolderError(
-            f"{catalog.folder.root}: has no finished model. Finish the run, or give --model any vectors."
-        )
-
-    def merit(name: str) -> tuple[list[bool], int]:
-        return [models[name]["model"] == kind for kind in _PREFERRED_MODELS], models[name]["dim"]
-
-    return catalog.folder.models / (str(given) if given else max(models, key=merit))
 
 
 def _write_sheet(
