@@ -1,12 +1,8 @@
 """Draws the principal-component figures as SVG, in which words stay text."""
 
-import io
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
-import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -14,6 +10,7 @@ from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
 
 from wordkiln.errors import printable
+from wordkiln.formats.figure_style import svg_of, svg_style
 from wordkiln.formats.outputs import FolderKind
 
 from ..vectors import Vectors
@@ -24,7 +21,6 @@ from .projections import Projection, projections
 from .questions import prepare_tests
 
 FIGURES_FOLDER = FolderKind("figures", ("analogies.svg", "relation-pairs.svg", "relation-vectors.svg"))
-_STYLE = {"svg.fonttype": "none", "text.parse_math": False, "text.usetex": False, "font.size": 9}
 # Where a label may go, in points from its word, best first.
 _PLACES = [(side * 4, height) for height in (3, -10, 13, -20, 23, -30) for side in (1, -1)]
 
@@ -64,21 +60,6 @@ def _svg(name: str, projection: Projection) -> str:
         figure.draw_without_rendering()
         _spread(labels)
         return svg_of(figure)
-
-
-@contextmanager
-def svg_style(name: str) -> Iterator[None]:
-    # A fixed salt gives the same ids, and so the same file, every time.
-    with matplotlib.rc_context({**_STYLE, "svg.hashsalt": name}), warnings.catch_warnings():  # type: ignore[dict-item]
-        # The viewer's fonts draw the words, so it does not matter that matplotlib's lack some.
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        yield
-
-
-def svg_of(figure: Figure) -> str:
-    text = io.StringIO()
-    figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
-    return "<svg" + text.getvalue().partition("<svg")[2]
 
 
 def _draw_panel(axes: Axes, projection: Projection, first: int, colours: dict[str, str]) -> list[Annotation]:

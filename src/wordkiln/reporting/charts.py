@@ -12,13 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from wordkiln.errors import printable
+from wordkiln.formats.figure_style import COLOURS, svg_of, svg_style
 from wordkiln.models.evaluation.verdicts import SPEARMAN
-from wordkiln.models.relations.figures import svg_of, svg_style
 from wordkiln.reporting.findings import JsonObject, title_of
 from wordkiln.reporting.page_tables import unit_of
-
-# The first six are Okabe and Ito's, which colour-blind readers can tell apart. All show on black and white.
-_COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #8a63d2 #a07d3a #999999 #8aa800 #e0405a"
 
 
 class Chart(NamedTuple):
@@ -42,7 +39,7 @@ class Charts:
             name: drawn_as.get(name, name).removesuffix(f"-{about.get('dim')}")
             for name, about in self._models.items()
         }
-        self.colours = dict(zip(dict.fromkeys(self.family.values()), cycle(_COLOURS.split())))
+        self.colours = dict(zip(dict.fromkeys(self.family.values()), cycle(COLOURS.split())))
         self.dims = sorted({about["dim"] for about in self._models.values() if about})
         # Whether some family has several sizes, and so a line to draw.
         self.is_sweep = len(self.colours) < len({drawn_as.get(name, name) for name in self._models})
