@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkiln.analysis.search.tally import Tally, summed
+from wordkiln.analysis.search.windows import window_tokens
 from wordkiln.analysis.sketch.nodes import HEAD, Node
 from wordkiln.arrays import Ints
 from wordkiln.pipeline.corpus.examples import best_rows, quotation
@@ -13,7 +14,7 @@ from wordkiln.pipeline.corpus.index.reader import Index
 from wordkiln.pipeline.corpus.index.segment import Segment
 from wordkiln.pipeline.corpus.index.spelling import spelt
 from wordkiln.pipeline.corpus.query.cql import quoted
-from wordkiln.pipeline.corpus.query.matching import END, START, Matches
+from wordkiln.pipeline.corpus.query.matching import END, START
 from wordkiln.pipeline.corpus.query.query import Query
 from wordkiln.pipeline.grammar.names import INVERSE
 
@@ -120,7 +121,7 @@ class Collocates:
                     [numbers[name] for name in segment.label_names("relation")], np.int64
                 )[labels]
             else:
-                rows, relations, others = _window(segment, matches)
+                rows, relations, others = window_tokens(segment, matches, WINDOW)
             keys = relations << COLLOCATE_BITS | segment.values("headword", others)
             if len(self.node.tokens) > 1:
                 # A term's own words are not its collocates.
@@ -140,15 +141,3 @@ class Collocates:
             ):
                 texts[row] = quotation(text, [word]), word
         return texts
-
-
-def _window(segment: Segment, matches: Matches) -> tuple[Ints, Ints, Ints]:
-    """For each token near a match in its sentence: the match's row, 0 before it or 1 after, and itself."""
-    found = []
-    for side, (edges, step) in enumerate([(matches[START], -1), (matches[END], 1)]):
-        rows: Ints = np.arange(len(matches))
-        for distance in range(WINDOW):
-            rows = rows[~segment.is_boundary(edges[rows] + step * distance)]
-            found.append((rows, np.full(len(rows), side), edges[rows] + step * distance - (step < 0)))
-    rows, sides, others = map(np.concatenate, zip(*found, strict=True))
-    return rows, sides, others
