@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from wordkiln.api.sketch import sketch
     from wordkiln.api.status import Status, status
     from wordkiln.api.train import train
+    from wordkiln.api.trend import trend
     from wordkiln.formats.results import Results
     from wordkiln.models.evaluation.results import Evaluation
     from wordkiln.models.files.storage import load_vectors, save_vectors
@@ -58,6 +59,7 @@ else:
         "api.sketch": ["sketch"],
         "formats.results": ["Results"],
         "api.train": ["train"],
+        "api.trend": ["trend"],
         "models.comparing.results": ["Comparison"],
         "models.evaluation.results": ["Evaluation"],
         "models.relations.fit": ["RelationFit"],
@@ -112,4 +114,5 @@ __all__ = [
     "sketch",
     "status",
     "train",
+    "trend",
 ]

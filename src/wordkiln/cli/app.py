@@ -25,6 +25,7 @@ from wordkiln.cli.search import search
 from wordkiln.cli.sketch import sketch
 from wordkiln.cli.status import status
 from wordkiln.cli.train import train
+from wordkiln.cli.trend import trend
 from wordkiln.errors import SettingsError
 
 COMMANDS = (
@@ -34,6 +35,7 @@ COMMANDS = (
     status,
     search,
     sketch,
+    trend,
     export,
     train,
     refine,
