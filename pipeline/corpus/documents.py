@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -100,7 +99,7 @@ class Documents:
         source, title, own_id = (each[document] for each in (self.sources, self.titles, self.ids))
         if self.has_given_ids:
             return own_id
-        is_untitled = PurePath(source).name == PurePath(title).name
+        is_untitled = source.rpartition("/")[2] == title.rpartition("/")[2]
         is_whole_file = own_id == "1" and self._documents_in_file[self.sources.ids[document]] == 1
         return f"{title}:{own_id}" if is_untitled and own_id and not is_whole_file else title
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 import pyarrow as pa
 
 from wordkiln.arrays import Ints
+from wordkiln.compute.machine import usable_cores
+from wordkiln.compute.threads import in_order
 from wordkiln.formats import shard_files
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.formats.shards import Tokens, Trees
@@ -55,8 +57,10 @@ class Shard:
 def count_lemmas_of(shards: Sequence[Shard]) -> pa.Table:
     """The counts that `lemma_corrections` needs. Memory grows only with the distinct words."""
     parts: list[pa.Table] = []
-    for shard in shards:
-        parts.append(count_lemmas(shard.trees(["lemma", "upos"])))
+    for counts in in_order(
+        lambda shard: count_lemmas(shard.trees(["lemma", "upos"])), shards, usable_cores()
+    ):
+        parts.append(counts)
         if len(parts) == _UNSUMMED_SHARDS:
             parts = [summed(parts)]
     return summed(parts)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordkiln.arrays import Flags, Ints, sorted_with_order, starts_of
-from wordkiln.formats.mapped import compact, write_arrays
+from wordkiln.formats.mapped import compact, map_arrays, write_arrays
 from wordkiln.formats.shards import Strings, Tokens, Trees
 from wordkiln.formats.utf8 import bytes_of
 
@@ -64,6 +64,13 @@ def build_segment(shards: Sequence[tuple[Shard, int]], lang: str, is_parsed: boo
     write_arrays(path, arrays | {f"{name}_names": column.dictionary for name, column in labels.items()})
     write_arrays(strings_path(path), {name: column.take(firsts) for name, column in values.items()})
     return [strings_path(path)]
+
+
+def describe_segment(path: Path) -> dict[str, str | int]:
+    """Its entry in the index's contents."""
+    arrays = map_arrays(path)
+    sizes = {"bytes": path.stat().st_size, "tokens": len(arrays["types"]), "sentences": len(arrays["flaws"])}
+    return {"file": path.name, **sizes}
 
 
 def _parsed(shard: Shard, sentences: int, lang: str) -> _Part:

@@ -2,9 +2,11 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +20,7 @@ from .lexicon import Lexicon
 from .segment import Segment
 
 # Raise it whenever the same corpus would give another index.
-VERSION = 1
+VERSION = 2
 CONTENTS, PASSAGES = "index.json", "passages.parquet"
 _SECONDS_BEFORE_PROGRESS = 1
 
@@ -34,18 +36,23 @@ class IndexFiles:
         }
         self.segments: list[Segment] = []
         tokens = sentences = 0
-        for number, name in enumerate(contents["segments"]):
-            segment = Segment(number, tokens, sentences, map_arrays(folder / name), self.lexicons)
-            self.segments.append(segment)
-            tokens, sentences = tokens + len(segment), sentences + len(segment.flaws)
+        for number, entry in enumerate(contents["segments"]):
+            path = folder / entry["file"]
+            if path.stat().st_size != entry["bytes"]:
+                raise ValueError(f"{path}: is damaged.")
+            own = range(tokens, tokens + entry["tokens"]), range(sentences, sentences + entry["sentences"])
+            self.segments.append(Segment(number, path, *own, self.lexicons))
+            tokens, sentences = own[0].stop, own[1].stop
         self.token_count = tokens
 
 
 class Index:
     """The index of a corpus, or of a selection of its documents. Tokens are numbered through the corpus."""
 
-    def __init__(self, files: IndexFiles, documents: Documents) -> None:
-        self.lexicons, self.segments, self._token_count = files.lexicons, files.segments, files.token_count
+    def __init__(self, files: IndexFiles, documents: Documents, stays_mapped: bool) -> None:
+        """Later queries are quicker if it `stays_mapped`, but it then counts towards the process's memory."""
+        self._stays_mapped = stays_mapped
+        self.lexicons, self.segments, self.token_count = files.lexicons, files.segments, files.token_count
         self.documents, self.selection = documents, documents.selection
         self.has_trees = "lemma" in self.lexicons
 
@@ -56,6 +63,7 @@ class Index:
             for segment in self.segments:
                 if self.selection is None or self.selection[self._documents_in(segment)].any():
                     yield segment
+                    self._release(segment)
                 if progress is None and time.monotonic() - started > _SECONDS_BEFORE_PROGRESS:
                     progress = stack.enter_context(meter(label, len(self.segments), segment.number))
                 if progress:
@@ -82,6 +90,7 @@ class Index:
         homes = np.searchsorted([segment.first_token for segment in self.segments], tokens, side="right") - 1
         for home in np.unique(homes).tolist():
             yield self.segments[home], np.flatnonzero(homes == home)
+            self._release(self.segments[home])
 
     @cached_property
     def document_sizes(self) -> Ints:
@@ -108,15 +117,35 @@ class Index:
         """All the corpus's labels of `deprel` or `relation`, in order."""
         return sorted({name for segment in self.segments for name in segment.label_names(kind)})
 
+    def tagged_headwords(self, word: str) -> Counter[tuple[str, str]]:
+        """In the whole corpus, the headwords and UPOS tags of the tokens that have this form or headword."""
+        found = {name: self.lexicons[name].find(word) for name in ("word", "headword")}
+        counts: Counter[tuple[str, str]] = Counter()
+        for segment in self.segments:
+            matches = (
+                segment.of_types(name) == value for name, ids in found.items() for value in ids.tolist()
+            )
+            types = np.flatnonzero(reduce(np.logical_or, matches, np.False_))
+            headwords = map(self.lexicons["headword"].__getitem__, segment.of_types("headword")[types])
+            tags = (
+                map(self.lexicons["upos"].__getitem__, segment.of_types("upos")[types])
+                if self.has_trees
+                else repeat("_")
+            )
+            for headword, tag, count in zip(headwords, tags, segment.counts_of(types).tolist(), strict=False):
+                counts[headword, tag] += count
+        return counts
+
     def tokens_before(self, sentences: Ints) -> Ints:
         """The number of the first token of each of these sentences, which are in ascending order."""
-        starts = np.full(len(sentences), self._token_count, np.int64)
+        starts = np.full(len(sentences), self.token_count, np.int64)
         for segment in self.segments:
             first, end = np.searchsorted(
-                sentences, segment.first_sentence + np.array([0, len(segment.flaws)])
+                sentences, segment.first_sentence + np.array([0, segment.sentence_count])
             )
             own = segment.sentence_starts[sentences[first:end] - segment.first_sentence]
             starts[first:end] = segment.first_token + own.astype(np.int64)
+            self._release(segment)
         return starts
 
     @cached_property
@@ -130,10 +159,14 @@ class Index:
         np.maximum.at(ends, self.documents.passage_documents, self._passage_starts[1:])
         return ends
 
+    def _release(self, segment: Segment) -> None:
+        if not self._stays_mapped:
+            segment.release()
+
     def _passages_in(self, segment: Segment) -> slice:
         sentences = self.documents.passage_starts
         first = int(np.searchsorted(sentences, segment.first_sentence, side="right")) - 1
-        return slice(first, int(np.searchsorted(sentences, segment.first_sentence + len(segment.flaws))))
+        return slice(first, int(np.searchsorted(sentences, segment.first_sentence + segment.sentence_count)))
 
     def _documents_in(self, segment: Segment) -> Ints:
         return self.documents.passage_documents[self._passages_in(segment)]

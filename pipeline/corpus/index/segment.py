@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from wordkiln.arrays import Flags, Ints, ranges, sorted_with_order
+from wordkiln.formats.mapped import map_arrays
 
 from .lexicon import Lexicon
 
@@ -22,25 +24,38 @@ class Segment:
     """A *type* is one combination of a word, its lemma, its headword and its tags."""
 
     def __init__(
-        self,
-        number: int,
-        first_token: int,
-        first_sentence: int,
-        arrays: Mapping[str, pa.Array],
-        lexicons: Mapping[str, Lexicon],
+        self, number: int, path: Path, tokens: range, sentences: range, lexicons: Mapping[str, Lexicon]
     ) -> None:
-        self.number, self.first_token, self.first_sentence = number, first_token, first_sentence
-        self._arrays, self._lexicons = arrays, lexicons
-        # For each token.
-        self.types, self.marks = self._array("types"), self._array("marks")
-        # The tokens of type i are `postings[posting_starts[i]:posting_starts[i + 1]]`.
-        self._postings, self._posting_starts = self._array("postings"), self._array("posting_starts")
-        self.sentence_starts = self._array("sentence_starts")
-        # For each sentence, how poor an example it is.
-        self.flaws = self._array("flaws")
+        """`tokens` and `sentences` are its own among those of the corpus."""
+        self.number, self.first_token, self.first_sentence = number, tokens.start, sentences.start
+        self.sentence_count = len(sentences)
+        self._path, self._size, self._lexicons = path, len(tokens), lexicons
+        self._arrays: dict[str, pa.Array] = {}
+        self._numbers: dict[str, Ints] = {}
 
     def __len__(self) -> int:
-        return len(self.types)
+        return self._size
+
+    @property
+    def types(self) -> Ints:
+        return self._array("types")
+
+    @property
+    def marks(self) -> Ints:
+        return self._array("marks")
+
+    @property
+    def sentence_starts(self) -> Ints:
+        return self._array("sentence_starts")
+
+    @property
+    def flaws(self) -> Ints:
+        """For each sentence, how poor an example it is."""
+        return self._array("flaws")
+
+    def release(self) -> None:
+        """Unmap its file until it is next needed, so that the pages read stop counting as this process's."""
+        self._arrays, self._numbers = {}, {}
 
     def of_types(self, attribute: str) -> Ints:
         """Each type's id in the attribute's lexicon."""
@@ -54,22 +69,23 @@ class Segment:
 
     def strings(self, attribute: str) -> pa.Array:
         """What those `values` stand for."""
-        return self._arrays["deprel_names"] if attribute == "deprel" else self._lexicons[attribute].strings
+        return self._mapped("deprel_names") if attribute == "deprel" else self._lexicons[attribute].strings
 
     def label_names(self, kind: str) -> list[str]:
         """Those of `deprel` or `relation`, which each segment numbers in its own way."""
         return self._label_names[kind]
 
-    def count_of(self, types: Ints) -> int:
-        return int((self._posting_starts[types + 1] - self._posting_starts[types]).sum())
+    def counts_of(self, types: Ints) -> Ints:
+        starts = self._array("posting_starts")
+        return np.asarray(starts[types + 1] - starts[types])
 
     def tokens_of(self, types: Ints) -> Ints:
         """In ascending order."""
-        firsts = self._posting_starts[types]
-        sizes = self._posting_starts[types + 1] - firsts
+        # The tokens of type i are `postings[starts[i]:starts[i + 1]]`.
+        starts, sizes = self._array("posting_starts"), self.counts_of(types)
         if sizes.sum() < _MOST_POSTINGS * len(self):
-            return np.sort(self._postings.take(ranges(firsts, sizes)))
-        is_wanted = np.zeros(len(self._posting_starts), np.bool_)
+            return np.sort(self._array("postings").take(ranges(starts[types], sizes)))
+        is_wanted = np.zeros(len(starts), np.bool_)
         is_wanted[types] = True
         return np.flatnonzero(is_wanted.take(self.types)).astype(np.int32)
 
@@ -119,7 +135,13 @@ class Segment:
 
     @cached_property
     def _label_names(self) -> dict[str, list[str]]:
-        return {kind: self._arrays[f"{kind}_names"].to_pylist() for kind in ("deprel", "relation")}
+        return {kind: self._mapped(f"{kind}_names").to_pylist() for kind in ("deprel", "relation")}
 
     def _array(self, name: str) -> Ints:
-        return np.asarray(self._arrays[name].to_numpy())
+        if (found := self._numbers.get(name)) is None:
+            found = self._numbers[name] = self._mapped(name).to_numpy()
+        return found
+
+    def _mapped(self, name: str) -> pa.Array:
+        arrays = self._arrays = self._arrays or map_arrays(self._path)
+        return arrays[name]

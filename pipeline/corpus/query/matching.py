@@ -6,7 +6,6 @@ distinct way in which a pattern matches is a match, so matches may overlap.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import count
 from typing import Protocol, Self
 
@@ -17,7 +16,22 @@ from wordkiln.errors import QueryError
 
 from ...grammar.names import inverse
 from ..index.segment import Segment
-from .nodes import All, AnyOf, Arrow, Choice, Condition, Not, Pattern, Repeat, Series, Test, Token, walk
+from .nodes import (
+    All,
+    AnyOf,
+    Arrow,
+    Choice,
+    Condition,
+    Node,
+    Not,
+    Pattern,
+    Repeat,
+    Series,
+    Test,
+    Token,
+    may_be_empty,
+    walk,
+)
 
 # A match runs from its start up to its end. No label can have these names.
 START, END = "<", ">"
@@ -71,11 +85,12 @@ class Lookup(Protocol):
 
     def labels_of(self, node: Arrow | Test) -> frozenset[str]: ...
 
+    def share(self, node: Node) -> float: ...
+
 
 class Matcher:
     def __init__(self, segment: Segment, lookup: Lookup) -> None:
         self._segment, self._lookup = segment, lookup
-        self._types, self._cost = cache(self._possible_types), cache(self._estimate)
         self._is_ambiguous = False
 
     def find(self, pattern: Pattern) -> Matches:
@@ -98,12 +113,12 @@ class Matcher:
                 return self._bound(pattern, Matches({START: tokens, END: tokens + 1}), tokens)
             case Choice(options):
                 return self._united(list(map(self._seed, options)))
-            case Series(items) if not _may_be_empty(pattern):
-                anchors = [at for at, item in enumerate(items) if not _may_be_empty(item)]
-                at = min(anchors, key=lambda at: self._cost(items[at]))
+            case Series(items) if not may_be_empty(pattern):
+                anchors = [at for at, item in enumerate(items) if not may_be_empty(item)]
+                at = min(anchors, key=lambda at: self._lookup.share(items[at]))
                 matches = self._extend(Series(items[at + 1 :]), self._seed(items[at]), END)
                 return self._extend(Series(items[:at]), matches, START)
-            case Repeat(item, least, most) if least and not _may_be_empty(item):
+            case Repeat(item, least, most) if least and not may_be_empty(item):
                 return self._extend(Repeat(item, least - 1, most and most - 1), self._seed(item), END)
         everywhere = np.arange(len(self._segment), dtype=np.int32)
         return self._extend(pattern, Matches({START: everywhere, END: everywhere}), END)
@@ -130,13 +145,13 @@ class Matcher:
 
     def _repeated(self, pattern: Repeat, matches: Matches, side: str) -> Matches:
         # Repeats of nothing add nothing, so they count as had.
-        least = 0 if _may_be_empty(pattern.item) else pattern.least
+        least = 0 if may_be_empty(pattern.item) else pattern.least
         found = [matches.take(np.arange(0)) if least else matches]
         for times in count(1):
             if not len(matches) or (pattern.most is not None and times > pattern.most):
                 break
             before = (
-                Matches(matches.columns | {"before": matches[side]}) if _may_be_empty(pattern.item) else None
+                Matches(matches.columns | {"before": matches[side]}) if may_be_empty(pattern.item) else None
             )
             matches = self._extend(pattern.item, before or matches, side)
             if before:
@@ -197,49 +212,25 @@ class Matcher:
 
     def _candidates(self, token: Token) -> Ints:
         """All the tokens that fit, and perhaps others: by its own condition, or by that of a rarer target."""
-        types = self._types(token.condition)
-        own = len(self._segment) if types is None else self._segment.count_of(types)
-        arrows = [arrow for arrow in token.arrows if not arrow.is_negated and self._cost(arrow.target) < own]
+        share = self._lookup.share
+        arrows = [arrow for arrow in token.arrows if share(arrow) < share(token.condition)]
         if arrows:
-            rarest = min(arrows, key=lambda arrow: self._cost(arrow.target))
+            rarest = min(arrows, key=share)
             sources = np.sort(self._follow(rarest, self._candidates(rarest.target), against=True)[1])
             return np.asarray(sources[np.diff(sources, prepend=-1) != 0], np.int32)
-        return np.arange(own, dtype=np.int32) if types is None else self._segment.tokens_of(types)
+        if share(token.condition) >= 1:
+            return np.arange(len(self._segment), dtype=np.int32)
+        return self._segment.tokens_of(np.flatnonzero(self._possible_types(token.condition)))
 
-    def _estimate(self, pattern: Pattern) -> int:
-        """About how many tokens must be looked at to find the pattern."""
-        match pattern:
-            case Token(condition, arrows=arrows):
-                types = self._types(condition)
-                own = len(self._segment) if types is None else self._segment.count_of(types)
-                return min([own, *(self._cost(arrow.target) for arrow in arrows if not arrow.is_negated)])
-            case Choice(options):
-                return sum(map(self._cost, options))
-            case Series(items) if not _may_be_empty(pattern):
-                return min(self._cost(item) for item in items if not _may_be_empty(item))
-            case Repeat(item, least) if least:
-                return self._cost(item)
-        return len(self._segment)
-
-    def _possible_types(self, condition: Condition) -> Ints | None:
-        """Those whose tokens may meet the condition. None stands for all."""
-        flags = self._type_flags(condition)
-        return None if flags is None else np.flatnonzero(flags)
-
-    def _type_flags(self, condition: Condition, is_negated: bool = False) -> Flags | None:
+    def _possible_types(self, condition: Condition) -> Flags:
+        """For a condition whose share is under 1, whether each type's tokens may meet it."""
         match condition:
-            case Test(attribute="deprel"):
-                return None
-            case Test():
-                flags = self._lookup.passes(condition, self._segment.of_types(condition.attribute))
-                return ~flags if is_negated else flags
-            case Not(inner):
-                return self._type_flags(inner, not is_negated)
-        parts = [self._type_flags(each, is_negated) for each in condition.conditions]
-        known = [part for part in parts if part is not None]
-        if isinstance(condition, All) != is_negated:
-            return np.logical_and.reduce(known) if known else None
-        return np.logical_or.reduce(known) if known and len(known) == len(parts) else None
+            case All(conditions):
+                return self._possible_types(min(conditions, key=self._lookup.share))
+            case AnyOf(conditions):
+                return np.asarray(np.logical_or.reduce(list(map(self._possible_types, conditions))))
+        assert isinstance(condition, Test)
+        return self._lookup.passes(condition, self._segment.of_types(condition.attribute))
 
     def _holds(self, condition: Condition, tokens: Ints) -> Flags:
         match condition:
@@ -260,17 +251,6 @@ class Matcher:
     def _label_flags(self, kind: str, labels: frozenset[str]) -> Flags:
         names = self._segment.label_names(kind)
         return np.fromiter(map(labels.__contains__, names), np.bool_, len(names))
-
-
-def _may_be_empty(pattern: Pattern) -> bool:
-    match pattern:
-        case Series(items):
-            return all(map(_may_be_empty, items))
-        case Choice(options):
-            return any(map(_may_be_empty, options))
-        case Repeat(item, least):
-            return least == 0 or _may_be_empty(item)
-    return False
 
 
 def _require_few(matches: int) -> None:

@@ -94,3 +94,14 @@ def parts_of(node: Node) -> tuple[Node, ...]:
         case Repeat(item=part) | Not(part) | Arrow(target=part):
             return (part,)
     return ()
+
+
+def may_be_empty(pattern: Pattern) -> bool:
+    match pattern:
+        case Series(items):
+            return all(map(may_be_empty, items))
+        case Choice(options):
+            return any(map(may_be_empty, options))
+        case Repeat(item, least):
+            return least == 0 or may_be_empty(item)
+    return False

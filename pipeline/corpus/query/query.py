@@ -18,7 +18,7 @@ from ..index.reader import Index
 from ..index.segment import Segment
 from .cql import UNLABELLED, parse_cql, query_error
 from .matching import END, START, Matcher, Matches
-from .nodes import Arrow, Node, Test, Token, parts_of, walk
+from .nodes import AnyOf, Arrow, Choice, Node, Not, Repeat, Test, Token, parts_of, walk
 from .phrases import phrase_as_cql
 
 MOST_CHARACTERS, MOST_DEPTH = 2000, 40
@@ -53,6 +53,7 @@ class Query:
             if isinstance(node, Arrow | Test) and not _is_of_types(node)
         }
         self._value_flags = cache(self._flags_of)
+        self._shares: dict[Node, float] = {}
         tokens = [node for node in nodes if isinstance(node, Token)]
         self.labels = [t.label for t in tokens if t.label and not t.label.startswith(UNLABELLED)]
 
@@ -76,6 +77,23 @@ class Query:
 
     def labels_of(self, node: Arrow | Test) -> frozenset[str]:
         return self._labels[node]
+
+    def share(self, node: Node) -> float:
+        """The share of the corpus's tokens that the index must go through to find it. 1 stands for all."""
+        if node not in self._shares:
+            self._shares[node] = min(self._estimated_share(node), 1)
+        return self._shares[node]
+
+    def _estimated_share(self, node: Node) -> float:
+        match node:
+            case Test() if _is_of_types(node):
+                frequencies = self.index.lexicons[node.attribute].frequencies[self._values[node]]
+                return int(frequencies.sum()) / max(self.index.token_count, 1)
+            case AnyOf() | Choice():
+                return sum(map(self.share, parts_of(node)))
+            case Not() | Arrow(is_negated=True) | Repeat(least=0):
+                return 1
+        return min(map(self.share, parts_of(node)), default=1)
 
     def _flags_of(self, test: Test) -> Flags:
         flags = np.zeros(len(self.index.lexicons[test.attribute]), np.bool_)

@@ -50,7 +50,7 @@ def index_home(corpus: Corpus) -> Path:
 
 
 def build_index(corpus: Corpus, runner: Runner, home: Path) -> None:
-    from wordkiln.pipeline.corpus.index.building import build_segment
+    from wordkiln.pipeline.corpus.index.building import build_segment, describe_segment
     from wordkiln.pipeline.corpus.index.merging import merge_strings
 
     is_parsed = corpus.has_trees
@@ -70,7 +70,9 @@ def build_index(corpus: Corpus, runner: Runner, home: Path) -> None:
     with published(home / index_key(corpus), durable=False) as draft:
         draft.mkdir()
         write_table(draft / PASSAGES, corpus.passages)
-        write_json(draft / CONTENTS, {"attributes": attributes, "segments": list(tasks)})
+        write_json(
+            draft / CONTENTS, {"attributes": attributes, "segments": list(map(describe_segment, segments))}
+        )
         for path in (*segments, *lexicons):
             path.rename(draft / path.name)
 

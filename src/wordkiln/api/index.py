@@ -18,7 +18,7 @@ def open_indexed(run: str | Path | Corpus, where: str | Sequence[str] = ()) -> t
     whole = open_corpus(run)
     files = find_index(whole) or _built(whole)
     corpus = open_corpus(whole, where=where)
-    return corpus, Index(files, corpus.documents)
+    return corpus, Index(files, corpus.documents, stays_mapped=isinstance(run, Corpus))
 
 
 def _built(corpus: Corpus) -> IndexFiles:

@@ -131,8 +131,9 @@ def _attribute_column(query: Query, attribute: str, spans: Callable[[Matches], t
         starts, ends = spans(hits)
         found = segment.values(attribute, starts.clip(0)).astype(np.int64)
         is_spelt = (starts != UNBOUND) & ((ends - starts > 1) | (lexicon is None))
-        spellings = Strings.from_arrow(spelt(segment, starts[is_spelt], ends[is_spelt], attribute))
-        found[is_spelt] = np.array(list(map(number, spellings.table)), np.int64)[spellings.ids]
+        if is_spelt.any():
+            spellings = Strings.from_arrow(spelt(segment, starts[is_spelt], ends[is_spelt], attribute))
+            found[is_spelt] = np.array(list(map(number, spellings.table)), np.int64)[spellings.ids]
         return np.where(starts == UNBOUND, 0, found + 1)
 
     return _Column(numbers, lambda at: lexicon[at] if lexicon and at < known else texts[at - known])

@@ -9,6 +9,8 @@ from wordkiln.pipeline.corpus.documents import distinct_rows
 from wordkiln.pipeline.corpus.index.reader import Index
 from wordkiln.pipeline.corpus.index.segment import Segment
 
+_ROWS_PER_SUM = 100_000
+
 
 class Totals(NamedTuple):
     """A key is a row of numbers, none of them negative."""
@@ -24,19 +26,20 @@ class Tally:
     def __init__(self, index: Index, width: int = 1) -> None:
         self._index = index
         # Rows of a key's numbers, a document and a count. In the finished ones, the documents are counted.
-        self._open: Ints = np.zeros((0, width + 2), np.int64)
-        self._finished: list[Ints] = [self._open]
+        self._open: list[Ints] = [np.zeros((0, width + 2), np.int64)]
+        self._finished: list[Ints] = []
 
     def add(self, segment: Segment, keys: list[Ints], documents: Ints) -> None:
         """The hits of a segment, which comes after all that were added before."""
-        new = summed(np.column_stack([*keys, documents, np.ones(len(documents), np.int64)]), values=1)
-        rows = summed(np.concatenate([self._open, new]), values=1) if len(self._open) else new
-        goes_on = self._index.goes_on_after(segment, rows[:, -2])
-        self._open = rows[goes_on]
-        self._finish(rows[~goes_on])
+        self._open.append(np.column_stack([*keys, documents, np.ones(len(documents), np.int64)]))
+        if sum(map(len, self._open)) > _ROWS_PER_SUM:
+            rows = summed(np.concatenate(self._open), values=1)
+            goes_on = self._index.goes_on_after(segment, rows[:, -2])
+            self._open = [rows[goes_on]]
+            self._finish(rows[~goes_on])
 
     def totals(self) -> Totals:
-        self._finish(self._open)
+        self._finish(summed(np.concatenate(self._open), values=1))
         rows = summed(np.concatenate(self._finished), values=2)
         return Totals(rows[:, :-2], rows[:, -1], rows[:, -2])
 

@@ -24,6 +24,7 @@ BEFORE, AFTER = "before", "after"
 COLLOCATE_BITS = 32
 # In an example, two words that are this many tokens further apart count as one flaw more.
 _TOKENS_PER_FLAW = 2
+_MOST_KEPT_PAIRS = 8_000_000
 
 
 class Pairs(NamedTuple):
@@ -57,6 +58,7 @@ class Collocates:
         self.node, self._index, self._query = node, index, Query(node.cql(HEAD), index)
         self.relations = index.label_names("relation") if index.has_trees else [BEFORE, AFTER]
         self.uses = 0
+        self._kept: list[tuple[Segment, Pairs, int]] | None = None
         self.own_keys: set[int] = set()
 
     def counts(self, part_of_document: Ints) -> Ints:
@@ -112,7 +114,19 @@ class Collocates:
         return self.relations[relation], self._index.lexicons["headword"][collocate]
 
     def pairs(self) -> Iterator[tuple[Segment, Pairs, int]]:
-        """For each segment, with the number of the word's own uses there."""
+        """For each segment, with the number of the word's own uses there. They are kept, unless many."""
+        if self._kept is not None:
+            yield from self._kept
+            return
+        found, total = [], 0
+        for segment, pairs, uses in self._find_pairs():
+            yield segment, pairs, uses
+            total += len(pairs.keys)
+            if total <= _MOST_KEPT_PAIRS:
+                found.append((segment, pairs, uses))
+        self._kept = found if total <= _MOST_KEPT_PAIRS else None
+
+    def _find_pairs(self) -> Iterator[tuple[Segment, Pairs, int]]:
         numbers = {name: number for number, name in enumerate(self.relations)}
         for segment, matches, documents in self._query.hits():
             if self._index.has_trees:

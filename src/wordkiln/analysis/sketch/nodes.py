@@ -1,5 +1,6 @@
 """Finds what a user's word or term is in the corpus, as a query."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -42,20 +43,23 @@ def find_node(corpus: Corpus, index: Index, word: str, part_of_speech: str | Non
     if not word:
         raise QueryError("The word is empty. Give a word or a term.")
     tag = f" & upos={quoted(part_of_speech.upper())}" if part_of_speech else ""
-    if " " in word and not len(index.lexicons["headword"].find(word)):
+    if part_of_speech:
+        # This refuses a tag that the run lacks.
+        Query(f"[upos={quoted(part_of_speech.upper())}]", index)
+    tagged = index.tagged_headwords(word).most_common()
+    tagged = [each for each in tagged if not part_of_speech or each[0][1] == part_of_speech.upper()]
+    if not tagged:
         return _term(corpus, index, word, tag)
-    uses = commonest(
-        corpus, Query(f"[(headword={quoted(word)} | word={quoted(word)}%c){tag}]", index), "headword"
-    )
-    if not uses:
-        return _term(corpus, index, word, tag)
-    is_own = uses.get(word, 0) >= _LEAST_SHARE_AS_TYPED * max(uses.values())
-    headword, notes = word if is_own else next(iter(uses)), []
+    uses: Counter[str] = Counter()
+    for (headword, _), count in tagged:
+        uses[headword] += count
+    is_own = uses[word] >= _LEAST_SHARE_AS_TYPED * max(uses.values())
+    headword, notes = word if is_own else max(uses, key=uses.__getitem__), []
     if headword != word:
         notes.append(f"{word!r} is mostly a form of {headword!r}, so this is that word's sketch.")
-    condition = f"headword={quoted(headword)}"
-    tags = commonest(corpus, Query(f"[{condition}{tag}]", index), "upos") if index.has_trees else {}
-    chosen = next(iter(tags), "_")
+        tagged = index.tagged_headwords(headword).most_common()
+    tags = {upos: count for (own, upos), count in tagged if own == headword}
+    condition, chosen = f"headword={quoted(headword)}", (part_of_speech or next(iter(tags))).upper()
     if chosen == "_":
         return Node(headword, [f"[{condition}]"], notes=notes)
     least = _LEAST_SHARE_MENTIONED * sum(tags.values())
