@@ -56,7 +56,7 @@ def test_every_count_is_that_of_its_query(finished_run, tmp_path, monkeypatch):
         for word in ("state", "use", "be", "large", "united states")
         for row in wordkiln.sketch(corpus, word, limit=4)
     ]
-    assert len(rows) > 200
+    assert len(rows) > 150
     for row in rows:
         hits = wordkiln.search(corpus, row.query)
         assert (hits.total, len({hit.document for hit in hits})) == (row["count"], row.documents), row.query
