@@ -94,7 +94,8 @@ def _events(stream: TextIO, path: Path) -> Iterator[tuple[int, str, object]]:
             held = held[end:] + more
         parser.close()
     except ijson.JSONError as error:
-        raise _invalid(path, line, str(error).partition("\n")[0].rstrip(".")) from error
+        problem = str(error).partition("\n")[0].rstrip(".")
+        raise _invalid(path, line, "the file is cut short" if "EOF" in problem else problem) from error
     yield from ((line, event, value) for event, value in found)
 
 
