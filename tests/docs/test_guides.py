@@ -45,6 +45,10 @@ def table_rows(guide):
 def is_close(shown, printed):
     """The same words and nearly the same numbers, since processors round differently. `...` is any text."""
     shown, printed = (" ".join(VERDICT.sub("", line).lower().split()) for line in (shown, printed))
+    if shown.endswith(" ...") and shown.count("...") == 1 and len(shown) < len(printed):
+        # A row whose last cell is left out.
+        kept = len(shown.split()) - 1
+        return is_close(shown.removesuffix("..."), " ".join(printed.split()[:kept]))
     if "..." in shown:
         return bool(re.fullmatch(".*".join(map(re.escape, shown.split("..."))), printed))
     shown, printed = NUMBER.split(shown), NUMBER.split(printed)
@@ -94,7 +98,13 @@ def english(tmp_path_factory):
 
 
 def test_every_guide_is_followed_here():
-    assert {path.stem for path in GUIDES.iterdir()} == {"english", "portuguese", "periods", "wordnet"}
+    assert {path.stem for path in GUIDES.iterdir()} == {
+        "asking",
+        "english",
+        "portuguese",
+        "periods",
+        "wordnet",
+    }
 
 
 def test_english(english, monkeypatch):
@@ -103,6 +113,13 @@ def test_english(english, monkeypatch):
     monkeypatch.chdir(english)
     [program] = blocks("english.md", "python")
     exec(program, {})
+
+
+def test_asking(data, tmp_path):
+    for name in ("sotu", "eltec", "acl"):
+        (tmp_path / name).symlink_to(data / name)
+    for step in steps("asking.md"):
+        follow(tmp_path, *step)
 
 
 def test_portuguese(data, tmp_path):
