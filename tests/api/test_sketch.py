@@ -1,6 +1,8 @@
+import csv
 import math
 import shutil
 
+import numpy as np
 import pytest
 from helpers import command
 
@@ -80,6 +82,49 @@ def test_two_parts_of_the_corpus_are_contrasted(speeches):
     assert counts(wordkiln.sketch(speeches, "tax", where="year>2000"))["object of", "cut"] == 1
 
 
+@pytest.fixture(scope="module")
+def debates(tmp_path_factory, scheduler):
+    """The reds call taxes fair, and everyone calls fees small. One blue speaker alone calls taxes wicked."""
+    folder, random, rows = tmp_path_factory.mktemp("debates"), np.random.default_rng(0), []
+    for speaker in np.repeat(np.arange(30), 3):
+        party = ("red", "blue", "green")[speaker % 3]
+        said = {"fair tax": 4 if party == "red" else 0.5, "wicked tax": 30 * (speaker == 1), "new tax": 20}
+        said |= {"small fee": 4, "new fee": 20}
+        text = " ".join(
+            f"It is a {each}." for each, mean in said.items() for _ in range(random.poisson(mean))
+        )
+        rows.append([f"s{speaker}", party, 1950 + speaker, text])
+    with (folder / "debates.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([["speaker", "party", "year", "text"], *rows])
+    options = {"keep_field": ["speaker", "party", "year"], "until": "split", "scheduler": scheduler}
+    return wordkiln.run(folder / "debates.csv", folder / "run", **options).folder
+
+
+@pytest.mark.parametrize("options", [{}, {"group": ["blue", "red"]}, {"control": "year"}])
+def test_a_partys_habit_is_significant_and_one_speakers_is_not(debates, options):
+    found = wordkiln.sketch(debates, "tax", by="party", **options)
+    rows = {row.collocate: row for row in found}
+    fair, wicked = rows["fair"], rows["wicked"]
+    assert (fair.favours, fair.significant, wicked.favours, wicked.significant) == (
+        "red",
+        True,
+        "blue",
+        False,
+    )
+    assert 0 < fair.low < math.log2((4 / 24) / (0.5 / 22.5)) < fair.high and wicked.p_value > 0.05
+    assert "independent unit is each value of speaker" in found.notes[0]
+
+
+def test_two_words_are_tested(debates):
+    found = wordkiln.sketch(debates, "tax", versus="fee", unit="speaker", limit=20)
+    verdicts = {row.collocate: (row.favours, row.significant) for row in found}
+    assert (
+        verdicts.items() >= {"fair": ("tax", True), "small": ("fee", True), "wicked": ("tax", False)}.items()
+    )
+    assert not wordkiln.sketch(debates, "tax", versus="fee", min_count=10_000)
+    assert not wordkiln.sketch(debates, "wicked", by="party")
+
+
 @pytest.mark.parametrize(
     ("word", "options", "message"),
     [
@@ -87,6 +132,7 @@ def test_two_parts_of_the_corpus_are_contrasted(speeches):
         ("tax", {"pos": "VERB"}, "with that part of speech"),
         ("tax", {"pos": "thing"}, "It has: ADJ"),
         ("tax", {"versus": "taxes"}, "the same word"),
+        ("tax", {"unit": "speaker"}, "for a contrast"),
         ("tax", {"versus": "fee", "by": "party"}, "Not both"),
     ],
 )

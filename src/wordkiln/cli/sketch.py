@@ -19,13 +19,17 @@ def sketch(
     versus: Annotated[str | None, Option(help="Contrast it with another word.", metavar="WORD")] = None,
     by: options.By = None,
     group: options.Group = None,
+    unit: options.Unit = None,
+    control: options.Control = None,
     where: options.Where = None,
     limit: Annotated[
         int | None, Option(help="The most collocates a relation (default 10).", metavar="N")
     ] = None,
     min_count: Annotated[
         int | None,
-        Option(help="The fewest uses of a collocate (default: 2, or 1 for a rare word).", metavar="N"),
+        Option(
+            help="A collocate's fewest uses (default: 2, 5 in a contrast, 1 for a rare word).", metavar="N"
+        ),
     ] = None,
     as_json: options.AsJson = False,
     out: options.TableOut = None,

@@ -1,8 +1,8 @@
-"""A word's sketch, and the contrast of two words or of a word in several parts of a corpus."""
+"""A word's sketch, and the counts and the table that a contrast shares with it."""
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,12 +18,12 @@ from wordkiln.pipeline.corpus.examples import quotation
 from wordkiln.pipeline.corpus.index.reader import Index
 from wordkiln.pipeline.grammar.names import plain_name
 
-_COLUMNS = ["relation", "collocate", "count", "score", "documents", "example", "document", "query"]
+COLUMNS = ["relation", "collocate", "count", "score", "documents", "example", "document", "query"]
 # A screen leaves out the relations past these, which are mostly rare prepositions.
 _SHOWN_RELATIONS = 12
 _BESIDE_EXAMPLE, _LEAST_EXAMPLE = 34, 40
 # For a word with this many uses, a collocate that occurs once is more often a parser's error than news.
-_MANY_USES = 200
+MANY_USES = 200
 
 
 class Side(NamedTuple):
@@ -38,7 +38,8 @@ class Side(NamedTuple):
 class Sketch(Results):
     """Rows of `relation`, `collocate`, `count`, `score`, `documents`, `example`, `document` and `query`.
 
-    A contrast's also have the side that a collocate `favours`, and each side's count and score.
+    A contrast's also have the side that a collocate `favours`, that side's `log_ratio` from `low` to `high`,
+    `p_value`, `q_value`, whether it is `significant`, and each side's count and score.
     """
 
     # For each row, how its example spells the collocate.
@@ -51,7 +52,8 @@ class Sketch(Results):
             if name not in ("document", "query") and not name.startswith("query_")
         ]
         if "favours" in names:
-            names = [name for name in names if name not in ("count", "score", "documents", "example")]
+            hidden = ("count", "score", "documents", "example", "q_value")
+            names = [name for name in names if name not in hidden and not name.startswith("score_")]
         return Table(names, [[row[name] for name in names] for row in self[:most]])
 
     def text(self, width: int, most: int | None = None) -> str:
@@ -82,7 +84,7 @@ class Sketch(Results):
         return text
 
 
-class _Counts(NamedTuple):
+class Counts(NamedTuple):
     # Ascending, so that a relation's collocates lie together.
     keys: Ints
     # With a row for each side.
@@ -93,60 +95,29 @@ class _Counts(NamedTuple):
 def sketch(index: Index, node: Node, limit: int, min_count: int | None) -> Sketch:
     """The `limit` collocates of the highest logDice in each relation."""
     side = Side(node.name, Collocates(index, node))
-    keys, [counts], [scores] = found = _count(index, [side])
+    keys, [counts], [scores] = found = count_sides(index, [side])
     least = min_count or _least_count(side)
-    chosen = _best(found, side.collocates, [np.where(counts < least, -np.inf, scores)], limit)
+    chosen = rows_to_show(found, side.collocates, [np.where(counts < least, -np.inf, scores)], limit)
     evidence = side.collocates.evidence(keys[chosen])
     rows = [
         [
-            *_names(index, side, key),
+            *names_of(index, side, key),
             int(counts[at]),
-            _rounded(scores[at]),
+            rounded(scores[at]),
             *evidence[key][:3],
             side.collocates.query(key),
         ]
         for at, key in zip(chosen, keys[chosen].tolist(), strict=True)
     ]
-    notes = [*node.notes, *_cut_note(len(rows), found, limit, least)]
+    notes = [*node.notes, *cut_note(len(rows), found, limit, least)]
     if not index.has_trees:
         notes.append(f"These are the words within {WINDOW} tokens. For grammar, run with --until parse.")
-    found_sketch = Sketch(_heading(side), _COLUMNS, rows, notes)
+    found_sketch = Sketch(heading(side), COLUMNS, rows, notes)
     found_sketch.forms = [evidence[key].form for key in keys[chosen].tolist()]
     return found_sketch
 
 
-def contrast(index: Index, sides: Sequence[Side], limit: int, min_count: int | None) -> Sketch:
-    """In each relation, the collocates that most favour each side. `count` is the first word's."""
-    first = sides[0]._replace(is_member=None)
-    found = _count(index, [*sides, first])
-    keys, counts, scores = found
-    least = min_count or _least_count(first)
-    leanings = np.where(counts[:-1] < least, -np.inf, _leanings(keys, counts[:-1]))
-    chosen = _best(found, first.collocates, list(leanings), max(limit // len(sides), 1))
-    words = list(dict.fromkeys(side.collocates for side in sides))
-    evidence = {word: word.evidence(keys[chosen]) for word in words}
-    rows = []
-    for at, key in zip(chosen, keys[chosen].tolist(), strict=True):
-        favoured = sides[int(leanings[:, at].argmax())]
-        own, example = evidence[first.collocates].get(key), evidence[favoured.collocates][key]
-        row: list[Any] = [*_names(index, first, key), int(counts[-1, at]), _rounded(scores[-1, at])]
-        row += [own.documents if own else 0, example.example, example.document, first.collocates.query(key)]
-        row += [favoured.name, *counts[:-1, at].tolist(), *map(_rounded, scores[:-1, at])]
-        rows.append(row + [word.query(key) for word in words[1:]])
-    columns = [
-        *_COLUMNS,
-        "favours",
-        *(f"{what}_{side.name}" for what in ("count", "score") for side in sides),
-    ]
-    columns += [f"query_{word.node.name}" for word in words[1:]]
-    summary = " against ".join(_heading(Side("", word)) for word in words)
-    if len(words) == 1:
-        summary += f", in {' and '.join(side.name for side in sides)}"
-    notes = [note for word in words for note in word.node.notes]
-    return Sketch(summary, columns, rows, [*notes, *_cut_note(len(rows), found, limit, least)])
-
-
-def _count(index: Index, sides: Sequence[Side]) -> _Counts:
+def count_sides(index: Index, sides: Sequence[Side]) -> Counts:
     """Scores are logDice (Rychlý 2008), of the word's uses in the relation and the collocate's in all."""
     # Documents that are on the same sides are counted together, so that a word's uses are read once.
     everyone = np.ones(len(index.documents), np.bool_)
@@ -166,21 +137,10 @@ def _count(index: Index, sides: Sequence[Side]) -> _Counts:
         )
         with np.errstate(divide="ignore"):
             scores[at] = 14 + np.log2(2 * counts[at] / np.maximum(margins, 1))
-    return _Counts(keys, counts, scores)
+    return Counts(keys, counts, scores)
 
 
-def _leanings(keys: Ints, counts: Ints) -> Doubles:
-    """By side and key, how far its count exceeds the side's share of that relation, as a Pearson residual."""
-    relations = keys >> COLLOCATE_BITS
-    totals = np.array([np.bincount(relations, own)[relations] for own in counts])
-    shares = totals / np.maximum(totals.sum(axis=0), 1)
-    expected = counts.sum(axis=0) * shares
-    residuals = (counts - expected) / np.sqrt(np.maximum(expected * (1 - shares), 1e-9))
-    is_favoured = (residuals.argmax(axis=0) == np.arange(len(counts))[:, None]) & (residuals > 0)
-    return np.where(is_favoured, residuals, -np.inf)
-
-
-def _best(found: _Counts, collocates: Collocates, merits: list[Doubles], limit: int) -> list[int]:
+def rows_to_show(found: Counts, collocates: Collocates, merits: list[Doubles], limit: int) -> list[int]:
     """The rows to show: for each relation, the commonest first, the best few by each of the `merits`."""
     relations, firsts, sizes = np.unique(found.keys >> COLLOCATE_BITS, return_index=True, return_counts=True)
     totals = np.bincount(np.repeat(np.arange(len(sizes)), sizes), found.counts.sum(axis=0)).tolist()
@@ -191,32 +151,32 @@ def _best(found: _Counts, collocates: Collocates, merits: list[Doubles], limit: 
         for merit in merits:
             best = rows[np.argsort(-merit[rows], kind="stable")]
             fitting = (
-                row for row in best[merit[best] > -np.inf] if _is_shown(collocates, int(found.keys[row]))
+                row for row in best[merit[best] > -np.inf] if is_shown(collocates, int(found.keys[row]))
             )
             chosen += list(islice(fitting, limit))
     return chosen
 
 
-def _is_shown(collocates: Collocates, key: int) -> bool:
+def is_shown(collocates: Collocates, key: int) -> bool:
     return key not in collocates.own_keys and not is_punctuation(collocates.named(key)[1])
 
 
-def _names(index: Index, side: Side, key: int) -> tuple[str, str]:
+def names_of(index: Index, side: Side, key: int) -> tuple[str, str]:
     relation, collocate = side.collocates.named(key)
     return plain_name(relation) if index.has_trees else relation, collocate
 
 
-def _heading(side: Side) -> str:
+def heading(side: Side) -> str:
     node = side.collocates.node
     tag = f"{node.part_of_speech}, " if node.part_of_speech else ""
     return f"{node.name} ({tag}{counted(side.collocates.uses, 'use')})"
 
 
 def _least_count(side: Side) -> int:
-    return 2 if side.collocates.uses >= _MANY_USES else 1
+    return 2 if side.collocates.uses >= MANY_USES else 1
 
 
-def _cut_note(shown: int, found: _Counts, limit: int, least: int) -> list[str]:
+def cut_note(shown: int, found: Counts, limit: int, least: int) -> list[str]:
     if least == 1 and np.bincount(found.keys >> COLLOCATE_BITS).max(initial=0) <= limit:
         return []
     return [
@@ -224,5 +184,5 @@ def _cut_note(shown: int, found: _Counts, limit: int, least: int) -> list[str]:
     ]
 
 
-def _rounded(score: float) -> float | None:
+def rounded(score: float) -> float | None:
     return round(float(score), 2) if np.isfinite(score) else None
