@@ -86,7 +86,7 @@ def speed(arguments):
     describe_machine()
     corpus = wordkiln.open(arguments.run)
     wordkiln.search(corpus, "lantern", count=True)
-    groups = [f"--group={group}" for group in arguments.group or ["even=*[02468]", "odd=*[13579]"]]
+    groups = [f"--group={group}" for group in arguments.group or ["even=*[02468].*", "odd=*[13579].*"]]
     kinds = [["--items", kind] for kind in ("lemmas", "terms") if corpus.has_trees]
     for options in ([], ["--unit", "document"], ["--json"], *kinds):
         cost = timed(COMMAND, "keywords", arguments.run, *groups, *options)
