@@ -78,3 +78,20 @@ def test_a_control_takes_away_a_curved_trend_and_leaves_the_difference():
     found = compared(counts, sizes, groups, spline(years, years, 6))
     assert np.flatnonzero(found.is_significant).tolist() == [200, 201, 202]
     assert found.log_ratios[200:] == pytest.approx(1, abs=0.25)
+
+
+def test_three_units_that_agree_by_chance_prove_nothing():
+    groups = np.repeat([0, 1], [3, 300])
+    counts = (np.arange(303) < 20).astype(int)[:, None]
+    # The exact chance that three of 303 units are all among 20 users.
+    assert compared(counts, np.full(303, 1000), groups).p_values[0] >= stats.hypergeom.pmf(3, 303, 20, 3)
+
+
+def test_words_that_lose_half_their_uses_are_found_despite_bursts():
+    random, groups, sizes = np.random.default_rng(4), np.arange(2000) % 2, np.full(2000, 1000)
+    counts = random.poisson(0.3 * random.lognormal(0, 1.8, (2000, 500)))
+    counts[groups == 0, :50] = random.binomial(counts[groups == 0, :50], 0.5)
+    found = compared(counts, sizes, groups).is_significant
+    undamped = stats.false_discovery_control(stats.ttest_ind(counts[::2], counts[1::2]).pvalue) <= 0.05
+    assert found[:50].sum() >= 45 > undamped[:50].sum()
+    assert found[50:].sum() <= 6

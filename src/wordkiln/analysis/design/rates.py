@@ -24,7 +24,9 @@ FALSE_DISCOVERY_RATE, CONFIDENCE = 0.05, 0.95
 _HALF_A_USE = 0.5
 # A unit's count is damped once it is past this many uses, and this share of those that are expected of it.
 _UNDAMPED_USES, _UNDAMPED_SHARE = 0.5, 0.5
+# A unit's share of an item's uses: what is small, and the most by which it may pass its share of the text.
 _SMALL_SHARE, _MOST_EXCESS = 0.02, 0.999
+_FEW_USERS = 5
 _UNITS_PER_SIZE_COLUMN, _MOST_SIZE_COLUMNS = 20, 4
 # Units whose log sizes vary less than this are taken to be of one size.
 _EQUAL_SIZES = 0.02
@@ -67,7 +69,8 @@ def compare_rates(
     give an interval, its ends are NaN.
     """
     used = np.flatnonzero(exposures > 0)
-    counts = sparse.csr_array(counts if len(used) == len(exposures) else counts[used], dtype=np.float64)
+    counts = sparse.csr_array(counts if len(used) == len(exposures) else counts[used])
+    counts = _with_values(counts, counts.data.astype(np.float64))
     sample = _Sample(
         counts, exposures[used].astype(np.float64), design.groups[used] == group, design.controls[used]
     )
@@ -116,30 +119,32 @@ def _log_ratios(sample: _Sample) -> tuple[Doubles, Doubles]:
     fit = LeastSquares(with_constant(controls, is_focus) * exposures[:, None], 1 / exposures, is_focus)
     if fit.freedom < 0.5:
         return log_ratios, np.full(len(log_ratios), np.nan)
-    # For each count, its place in `rates`.
-    cells = np.repeat(~is_focus * counts.shape[1], np.diff(counts.indptr)) + counts.indices
-    shares = counts.data / rates.take(cells) * np.repeat(weights.sum(axis=0), np.diff(counts.indptr))
-    influences = _influences(_with_values(counts, shares), weights.sum(axis=0) * exposures)
-    relative = _with_values(counts, influences / np.repeat(weights.sum(axis=0), np.diff(counts.indptr)))
+    relative = _relative_counts(sample, rates, weights.sum(axis=0))
     spread = fit.spread(relative, weights[0] - weights[1], exposures**1.5)
     # A group's only unit shows no spread, and is taken to vary as the others do.
     parts = np.where((sides.sum(axis=1) == 1)[:, None], spread.pooled, spread.parts)
-    # Counts vary at least as much as Poisson's do. The units that use an item are all that show its spread.
-    users = np.bincount(cells, minlength=rates.size).reshape(rates.shape)
-    parts = np.maximum(parts, steps / rates * (users < 5))
+    # The units that use an item are all that show its spread. A few vary at least as Poisson's counts do.
+    users = sides @ _with_values(counts, np.sign(counts.data))
+    parts = np.maximum(parts, steps / rates * (users < _FEW_USERS))
     freedom = np.minimum(joint_freedom(parts, spread.freedoms[:, None]), np.maximum(users.sum(axis=0), 1))
     return log_ratios, stdtrit(freedom, (1 + CONFIDENCE) / 2) * np.sqrt(parts.sum(axis=0)) / math.log(2)
 
 
-def _influences(shares: sparse.csr_array, fair_shares: Doubles) -> Doubles:
-    """From each unit's share of an item's uses in its group, how far it moves the log of the group's rate.
+def _relative_counts(sample: _Sample, rates: Doubles, weights: Doubles) -> sparse.csr_array:
+    """Counts over their group's rate. Times its unit's weight, each is how far it moves the log of that rate.
 
-    Small shares move it by themselves. For the others, this is the jackknife's step.
+    That holds for a small share of an item's uses. A large one gets the jackknife's longer step.
     """
-    large = np.flatnonzero(shares.data > _SMALL_SHARE)
-    fair = fair_shares[np.searchsorted(shares.indptr, large, side="right") - 1]
-    shares.data[large] = fair - np.log1p(-np.minimum(shares.data[large] - fair, _MOST_EXCESS))
-    return np.asarray(shares.data)
+    counts = sample.counts
+    cells = np.repeat(np.where(sample.is_focus, 0, counts.shape[1]).astype(np.int32), np.diff(counts.indptr))
+    cells += counts.indices
+    relative = (1 / rates).ravel()[cells]
+    relative *= counts.data
+    large = np.flatnonzero(relative > np.repeat(_SMALL_SHARE / weights, np.diff(counts.indptr)))
+    units = np.searchsorted(counts.indptr, large, side="right") - 1
+    excess = np.minimum((relative[large] - sample.exposures[units]) * weights[units], _MOST_EXCESS)
+    relative[large] = sample.exposures[units] - np.log1p(-excess) / weights[units]
+    return _with_values(counts, relative)
 
 
 def _with_values(counts: sparse.csr_array, values: Doubles) -> sparse.csr_array:
@@ -148,7 +153,11 @@ def _with_values(counts: sparse.csr_array, values: Doubles) -> sparse.csr_array:
 
 def _damped(counts: Doubles, expected: Doubles) -> Doubles:
     """A word comes in bursts, so its twentieth use in a unit says much less than its first."""
-    return np.asarray(np.log1p(counts / (_UNDAMPED_USES + _UNDAMPED_SHARE * expected)))
+    return np.asarray(np.log1p(counts / _undamped(expected)))
+
+
+def _undamped(expected: Doubles) -> Doubles:
+    return _UNDAMPED_USES + _UNDAMPED_SHARE * expected
 
 
 def _centred_scores(sample: _Sample) -> Doubles:
@@ -170,22 +179,23 @@ def _approximate_test(sample: _Sample) -> tuple[Doubles, Doubles, str]:
         rates = counts.sum(axis=0) / exposures.sum()
         expected = np.repeat(exposures, np.diff(counts.indptr)) * rates.take(counts.indices)
         scores = _with_values(counts, _damped(counts.data, expected))
+        noise = _with_values(counts, counts.data / (counts.data + _undamped(expected)) ** 2)
         fit = LeastSquares(with_constant(controls, sizes, is_focus), np.ones(len(exposures)), is_focus)
         statement = (
             "The p-values are from a t-test of the units' counts, allowing for size and damping bursts."
         )
     else:
         # Damping takes more from long units than from short ones, which here would pass for a difference.
-        scores = counts
+        scores = noise = counts
         fit = LeastSquares(with_constant(controls, is_focus) * exposures[:, None], 1 / exposures, is_focus)
         statement = "The p-values are from a t-test of the units' rates."
     differences, spread = fit.contrast @ scores, fit.spread(scores, fit.contrast, exposures)
     # With groups of unequal size, Student's test errs for an item that is mostly in the smaller one, and
     # Welch's for an item that is mostly in the larger. So both must pass.
     student = _two_sided(differences, spread.pooled, max(fit.freedom, 1))
-    welch = _two_sided(
-        differences, spread.parts.sum(axis=0), joint_freedom(spread.parts, spread.freedoms[:, None])
-    )
+    # A few units may have equal counts by chance, so a group's variance is at least that of Poisson's counts.
+    parts = np.maximum(spread.parts, (np.array([is_focus, ~is_focus]) * fit.contrast**2) @ noise)
+    welch = _two_sided(differences, parts.sum(axis=0), joint_freedom(parts, spread.freedoms[:, None]))
     return differences, np.maximum(student, welch), statement
 
 
