@@ -94,3 +94,9 @@ def test_a_reference_run_has_units_of_its_own(authors):
     found = design(authors, "year<1962", against=open_indexed(authors, "year>=1960"), control="year")
     assert found.groups.tolist() == [0] * 12 + [1] * 14
     assert found.parts[1].spans.units.max() == 25
+
+
+def test_a_whole_run_s_unit_is_the_field_that_its_text_varies_with(tmp_path, scheduler):
+    rows = [row | {"hour": number % 12} for number, row in enumerate(author_rows())]
+    run = run_of_rows(tmp_path, scheduler, rows, ["hour", "party", "author"])
+    assert design(run, against=open_indexed(run)).unit == "author"

@@ -60,13 +60,18 @@ def join_neighbors(counts: sparse.csr_array, sizes: Ints, groups: Ints, files: I
         if blocks[-1] < levels[-1][-1]:
             levels.append(blocks)
         length *= 2
-    variances = [_variances(counts, sizes, groups, blocks) for blocks in levels]
-    level = next(
+    level = first_sufficient(counts, sizes, groups, levels)
+    return Blocks(levels[level], still_depend=0 < level == len(levels) - 1 and runs.is_limited)
+
+
+def first_sufficient(counts: sparse.csr_array, sizes: Ints, groups: Ints, choices: list[Ints]) -> int:
+    """Of several ways to join the pieces, the first under which words vary as much as under any later one."""
+    variances = [_variances(counts, sizes, groups, blocks) for blocks in choices]
+    return next(
         at
         for at, own in enumerate(variances)
-        if not any(_is_larger(longer, own) for longer in variances[at + 1 :])
+        if not any(_is_larger(later, own) for later in variances[at + 1 :])
     )
-    return Blocks(levels[level], still_depend=0 < level == len(levels) - 1 and runs.is_limited)
 
 
 class _Runs:
@@ -96,7 +101,7 @@ class _Runs:
 def _variances(counts: sparse.csr_array, sizes: Ints, groups: Ints, blocks: Ints) -> Doubles:
     """For each word, the variance of its total, as the blocks estimate it if they are independent."""
     sums = sparse.csr_array((np.ones(len(blocks)), (blocks, np.arange(len(blocks))))) @ counts
-    block_sizes, block_groups = np.bincount(blocks, sizes), groups[np.diff(blocks, prepend=-1) != 0]
+    block_sizes, block_groups = np.bincount(blocks, sizes), groups[np.unique(blocks, return_index=True)[1]]
     variances = np.zeros(counts.shape[1])
     for group in np.unique(block_groups):
         own = sums[block_groups == group]
@@ -108,9 +113,9 @@ def _variances(counts: sparse.csr_array, sizes: Ints, groups: Ints, blocks: Ints
     return variances
 
 
-def _is_larger(longer: Doubles, shorter: Doubles) -> bool:
-    varies = shorter > 1e-6
-    ratios = longer[varies] / shorter[varies]
+def _is_larger(variances: Doubles, others: Doubles) -> bool:
+    varies = others > 1e-6
+    ratios = variances[varies] / others[varies]
     if len(ratios) < 2:
         return False
     return bool(ratios.mean() - _STANDARD_ERRORS * ratios.std() / np.sqrt(len(ratios)) > _TOLERATED)

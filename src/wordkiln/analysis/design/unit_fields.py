@@ -39,13 +39,17 @@ def units_by(field: Field, documents: Ints, groups: Ints) -> FieldUnits:
     return FieldUnits(field, units, len(firsts), int((groups_of_value > 1).sum()), int(is_missing.sum()))
 
 
-def coarsest_units(corpus: Corpus, documents: Ints, groups: Ints, by: Field | None) -> FieldUnits | None:
-    """Those of the field with the fewest values that each lie within one group, if there is one."""
+def nested_fields(corpus: Corpus, documents: Ints, groups: Ints, by: Field | None) -> list[FieldUnits]:
+    """The units of each field whose values each lie within one group, the coarsest first."""
     found = (units_by(field, documents, groups) for field in _fields(corpus))
     fit = [each for each in found if _is_nested(each, documents) and _divides(each, documents, groups, by)]
     # Of fields that are equally coarse, a name says more than a number, and the groups' own field most.
     fit.sort(key=lambda each: (each.divided, by is None or each.field.name != by.name, each.field.is_ordered))
-    return min(fit, key=lambda each: each.count, default=None)
+    return sorted(fit, key=lambda each: each.count)
+
+
+def coarsest_units(corpus: Corpus, documents: Ints, groups: Ints, by: Field | None) -> FieldUnits | None:
+    return next(iter(nested_fields(corpus, documents, groups, by)), None)
 
 
 def _fields(corpus: Corpus) -> Iterator[Field]:
@@ -76,15 +80,11 @@ def _divides(found: FieldUnits, documents: Ints, groups: Ints, by: Field | None)
         return bool(values_in_group[0] >= ENOUGH_UNITS)
     if values_in_group.max() <= 1:
         return False
-    if by is None or not _is_same_partition(found.units, units_by(by, documents, groups).units):
+    # Units are numbered in the order of their first documents, so equal fields give equal numbers.
+    if by is None or not np.array_equal(found.units, units_by(by, documents, groups).units):
         return True
     # Authors who were listed for a group are its units. The few years of a period only define it.
     return bool(values_in_group.min() >= (ENOUGH_UNITS if _has_ranges(by, documents, groups) else 2))
-
-
-def _is_same_partition(first: Ints, second: Ints) -> bool:
-    """Units are numbered in the order of their first documents."""
-    return np.array_equal(first, second)
 
 
 def _has_ranges(by: Field, documents: Ints, groups: Ints) -> bool:

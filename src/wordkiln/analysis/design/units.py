@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkiln.analysis.design.neighbors import join_neighbors, watched_counts
+from wordkiln.analysis.design.neighbors import first_sufficient, join_neighbors, watched_counts
 from wordkiln.analysis.design.spans import NO_UNIT, Spans
-from wordkiln.analysis.design.unit_fields import ENOUGH_UNITS, FieldUnits, coarsest_units, units_by
+from wordkiln.analysis.design.unit_fields import ENOUGH_UNITS, FieldUnits, nested_fields, units_by
 from wordkiln.arrays import Flags, Ints
 from wordkiln.pipeline.corpus.fields import Field
 from wordkiln.pipeline.corpus.groups import NO_GROUP
@@ -43,13 +43,23 @@ def find_units(corpus: Corpus, index: Index, groups: Ints, by: Field | None, uni
         is_file = unit == "source" and unit not in corpus.documents.fields
         field = corpus.documents.files if is_file else corpus.field(unit)
         return _of_field(index, documents, units_by(field, documents, groups[documents]))
-    found = coarsest_units(corpus, documents, groups[documents], by)
-    if found is None:
+    nested = nested_fields(corpus, documents, groups[documents], by)
+    if not nested:
         return _of_text(index, groups)
+    found = nested[0] if np.ptp(groups[documents]) else _most_telling(index, documents, nested)
     of_field = _of_field(index, documents, found)
     if len(documents) < _MANY_DOCUMENTS or found.count < _NEARLY_UNIQUE * len(documents):
         return of_field
     return min(of_field, _of_text(index, groups), key=lambda units: units.count)
+
+
+def _most_telling(index: Index, documents: Ints, nested: list[FieldUnits]) -> FieldUnits:
+    """Within a corpus's only group, the hour is as nested as the author, so the text must decide."""
+    if len(nested) == 1:
+        return nested[0]
+    counts = watched_counts(index, _spans_with(index, documents, np.arange(len(documents))))
+    sizes, choices = index.document_sizes[documents], [each.units for each in nested]
+    return nested[first_sufficient(counts, sizes, np.zeros_like(documents), choices)]
 
 
 def _spans_with(index: Index, documents: Ints, units: Ints) -> Spans:
