@@ -71,6 +71,7 @@ def test_a_single_book_is_cut_no_finer_than_its_chapters_allow(tmp_path, schedul
     ).folder
     found = design(run, group=["a=a.txt", "b=b.txt"])
     assert found.unit == "stretch"
+    assert "a finding may hold only for" in found.notes[0]
     assert all(10 <= count <= 12 for count in np.bincount(found.groups))
 
 

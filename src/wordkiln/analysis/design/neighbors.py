@@ -53,7 +53,7 @@ def watched_counts(index: Index, pieces: Spans) -> sparse.csr_array:
 def join_neighbors(counts: sparse.csr_array, sizes: Ints, groups: Ints, files: Ints) -> Blocks:
     """Each has a row for each piece of text, in order. `files` has a stretch's document, and else -1."""
     runs = _Runs(sizes, groups, files)
-    levels = [np.arange(len(sizes))]
+    levels: list[Ints] = [np.arange(len(sizes))]
     length = 2 * max(float(np.median(sizes)), 1)
     while length < 4 * sizes.sum():
         blocks = runs.blocks(length)

@@ -1,7 +1,7 @@
 """Finds the field, such as the author, whose values are the independent units of a comparison."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,7 +18,8 @@ _MOST_IN_SEVERAL_GROUPS = 0.1
 _LEAST_TIES_OF_NUMBERS = 8
 
 
-class FieldUnits(NamedTuple):
+@dataclass(frozen=True)
+class FieldUnits:
     """A unit for each value in each group, and one for each document that has no value."""
 
     field: Field
@@ -89,4 +90,4 @@ def _divides(found: FieldUnits, documents: Ints, groups: Ints, by: Field | None)
 
 def _has_ranges(by: Field, documents: Ints, groups: Ints) -> bool:
     in_order = groups[np.argsort(by.of_document[documents])]
-    return by.is_ordered and np.count_nonzero(np.diff(in_order)) < len(np.unique(groups))
+    return by.is_ordered and int(np.count_nonzero(np.diff(in_order))) < len(np.unique(groups))

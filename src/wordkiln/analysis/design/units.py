@@ -1,6 +1,6 @@
 """Divides one corpus's text into the units that a test takes to be independent, and says what they are."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,7 +20,8 @@ _MOST_STRETCHES, _LEAST_STRETCH_TOKENS = 128, 500
 _NEARLY_UNIQUE, _MANY_DOCUMENTS = 0.8, 100
 
 
-class Units(NamedTuple):
+@dataclass(frozen=True)
+class Units:
     spans: Spans
     # A field's name, "document", "stretch" or "block".
     name: str
@@ -96,13 +97,16 @@ def _of_text(index: Index, groups: Ints) -> Units:
         np.where(is_cut[documents], documents, -1),
     )
     spans = spans._replace(units=np.append(blocks.of_piece, NO_UNIT)[pieces])
+    name, phrase = _named(blocks.of_piece, documents, int(spans.sizes[is_compared].sum()))
     notes = []
     if blocks.still_depend:
         notes.append(
             "Even these units resemble their neighbours, so a finding may hold only for these very texts. "
             "If a field such as the author says which belong together, keep it in the run."
         )
-    return Units(spans, *_named(blocks.of_piece, documents, int(spans.sizes[is_compared].sum())), notes)
+    elif name == "stretch":
+        notes.append("Stretches of one file stand in for texts, so a finding may hold only for that file.")
+    return Units(spans, name, phrase, notes)
 
 
 def _named(blocks: Ints, documents: Ints, tokens: int) -> tuple[str, str]:

@@ -58,10 +58,11 @@ def has_value(index: Index, segment: Segment, attribute: str, *values: str) -> F
 def inner_hyphens(index: Index, segment: Segment) -> Ints:
     """The hyphens at which a parser has cut a word."""
     hyphens = np.flatnonzero(has_value(index, segment, "word", "-")[1:-1]) + 1
-    return hyphens[(segment.marks[hyphens - 1] | segment.marks[hyphens]) & SPACE_AFTER == 0]
+    is_glued = (segment.marks[hyphens - 1] | segment.marks[hyphens]) & SPACE_AFTER == 0
+    return np.asarray(hyphens[is_glued])
 
 
 def in_hyphenated_word(index: Index, segment: Segment) -> Flags:
     is_inside = np.zeros(len(segment), np.bool_)
-    is_inside[inner_hyphens(index, segment)[:, None] + [-1, 0, 1]] = True
+    is_inside[inner_hyphens(index, segment)[:, None] + np.arange(-1, 2)] = True
     return is_inside
