@@ -87,6 +87,6 @@ class Axis:
             has_text = np.diff(bounds) > 0
             # As one complex number, a token's pair is fetched and summed in a single pass.
             of_types = self._table.view(np.complex64).ravel().take(segment.of_types("word"))
-            totals = np.add.reduceat(of_types.take(segment.types), bounds[:-1][has_text])
+            totals = np.add.reduceat(of_types[segment.types], bounds[:-1][has_text])
             np.add.at(sums, documents[has_text], totals.view(np.float32).reshape(-1, 2))
         return sums
