@@ -107,8 +107,10 @@ def _google_sections(path: Path) -> dict[str, list[Analogy]]:
 
 
 def _find_header(rows: list[Row]) -> _Header | None:
-    """A row among the first that names four columns of words."""
+    """A row among the first, above any section, that names four columns of words."""
     for at, (_, cells) in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
+        if _is_section(cells):
+            break
         titles = [cell.lower() for cell in cells]
         words = sorted(title for title in titles if _TITLE.fullmatch(title))
         if len(words) == 3:

@@ -65,8 +65,8 @@ class Index:
                     yield segment
                     self._release(segment)
                 if progress is None and time.monotonic() - started > _SECONDS_BEFORE_PROGRESS:
-                    progress = stack.enter_context(meter(label, len(self.segments), segment.number))
-                if progress:
+                    progress = stack.enter_context(meter(label, len(self.segments), segment.number + 1))
+                elif progress:
                     progress.update(segment.number + 1, len(self.segments), len(segment))
 
     def documents_of(self, segment: Segment, tokens: Ints) -> Ints:
