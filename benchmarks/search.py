@@ -11,6 +11,7 @@ import shutil
 import statistics
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 from measure import COMMAND, describe_machine, timed
@@ -20,6 +21,7 @@ import wordkiln
 # Nouns and verbs from rare to common, none of which the code was tuned on.
 NOUNS = ["lantern", "treaty", "river", "school", "year"]
 VERBS = ["kindle", "repeal", "borrow", "build", "make"]
+SENTENCES_PER_FILE = 20_000
 COMMANDS = [
     ["search", "river"],
     ["search", "of the"],
@@ -88,7 +90,54 @@ def duckdb_questions(run, scratch):
     }
 
 
-PEERS = {"duckdb": duckdb_questions}
+def treesearch_questions(run, scratch):
+    import treesearch
+
+    # It searches several files side by side.
+    if not (scratch / "trees").exists():
+        (scratch / "trees").mkdir()
+        sentences = wordkiln.export(run, "conllu", scratch / "all.conllu").read_text().split("\n\n")[:-1]
+        for first in range(0, len(sentences), SENTENCES_PER_FILE):
+            text = "\n\n".join(sentences[first : first + SENTENCES_PER_FILE])
+            (scratch / "trees" / f"{first}.conllu").write_text(text + "\n\n")
+
+    def ask(pattern):
+        def count(word):
+            query = treesearch.compile_query("MATCH { " + pattern.replace("WORD", word) + " }")
+            found = treesearch.search(f"{scratch}/trees/*.conllu", query)
+            return Counter(tree.word(match["X"]).lemma for tree, match in found)
+
+        return count
+
+    return {
+        "a verb's objects": ask('W [lemma="WORD"]; X []; W -[dobj]-> X;'),
+        "adjectives before a noun": ask('W [lemma="WORD"]; X [upos="ADJ"]; X < W;'),
+    }
+
+
+def conc_questions(run, scratch):
+    """It has no parses, so its collocates are those of a window."""
+    from conc.conc import Conc
+    from conc.corpus import Corpus
+
+    if not (scratch / "text.corpus").exists():
+        (scratch / "text").mkdir()
+        for shard in wordkiln.open(run).shards():
+            texts = shard.texts()
+            for first in range(0, len(texts), 500):
+                (scratch / "text" / f"{shard.name}-{first}.txt").write_text(
+                    " ".join(texts[first : first + 500])
+                )
+        parser = str(wordkiln.open(run).manifest.parser.folder)
+        Corpus(name="text").build_from_files(f"{scratch}/text", f"{scratch}/", model=parser)
+    conc = Conc(Corpus().load(f"{scratch}/text.corpus"))
+    return {
+        "20 lines of a word": lambda word: conc.concordance(word, page_size=20).to_frame(),
+        "a noun's collocates": lambda word: conc.collocates(word).to_frame(),
+    }
+
+
+PEERS = {"duckdb": duckdb_questions, "treesearch": treesearch_questions, "conc": conc_questions}
 
 
 def main():
@@ -96,6 +145,7 @@ def main():
     parser.add_argument("run", type=Path)
     parser.add_argument("--index", action="store_true")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=[])
+    parser.add_argument("--keep", type=Path, help="a folder to keep the peers' copies in, for this run only")
     arguments = parser.parse_args()
     describe_machine()
     run, corpus = arguments.run, wordkiln.open(arguments.run)
@@ -115,7 +165,7 @@ def main():
         print(f"Python, {question}: {1000 * seconds[question]:.0f} ms")
     for peer in arguments.peers:
         with tempfile.TemporaryDirectory() as scratch:
-            for question, ask in PEERS[peer](run, Path(scratch)).items():
+            for question, ask in PEERS[peer](run, arguments.keep or Path(scratch)).items():
                 taken = median_seconds(ask, own[question][1])
                 print(f"{peer}, {question}: {1000 * taken:.0f} ms, {taken / seconds[question]:.0f} times")
 
