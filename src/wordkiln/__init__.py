@@ -60,7 +60,7 @@ else:
         "formats.results": ["Results"],
         "api.train": ["train"],
         "api.trend": ["trend"],
-        "models.comparing.results": ["Comparison"],
+        "analysis.compare.results": ["Comparison"],
         "models.evaluation.results": ["Evaluation"],
         "models.relations.fit": ["RelationFit"],
         "models.files.storage": ["load_vectors", "save_vectors"],
