@@ -212,13 +212,16 @@ class Corpus:
         is_corrected = settings.lemmas and self.manifest.corrects_lemmas
         return WordReader(self.folder, settings, self.lemma_corrections if is_corrected else None)
 
-    def vocabulary(self) -> Vocabulary:
+    def vocabulary(self, verify: bool = True) -> Vocabulary:
         """The words of the window models, the most frequent first."""
-        return Vocabulary.read(self.folder.counts(self.require("vocabulary").name).words)
+        return Vocabulary.read(self.folder.counts(self.require("vocabulary", verify).name).words)
 
-    def encoded(self) -> list[EncodedText]:
+    def encoded(self, verify: bool = True) -> list[EncodedText]:
         """The text as ids in the `vocabulary`."""
-        counts, shards = self.folder.counts(self.require("vocabulary").name), self.shards()
+        counts, shards = (
+            self.folder.counts(self.require("vocabulary", verify).name),
+            self.shards(verify=verify),
+        )
         return [
             EncodedText(
                 counts.ids(number),

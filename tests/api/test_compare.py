@@ -58,6 +58,7 @@ def news(rows, tmp_path_factory, scheduler):
 
 @pytest.fixture(scope="module")
 def by_year(news, tmp_path_factory, scheduler):
+    wordkiln.search(news, "cloud")
     before = checksum(news)
     found = wordkiln.compare(news, by="year", out=tmp_path_factory.mktemp("by-year"), scheduler=scheduler)
     assert checksum(news) == before
@@ -67,6 +68,8 @@ def by_year(news, tmp_path_factory, scheduler):
 def test_a_change_of_use_is_found_and_a_change_of_frequency_is_not(by_year, rows):
     first, second, *_ = by_year
     assert (first.word, first.significant) == ("cloud", True)
+    assert first.p_is_bound
+    assert first.q_value < 0.01
     assert first.shift > 3 * second.shift
     assert not by_year["tide"].significant
     untouched = [by_year[word].p_value for topic in ("law", "art", "war") for word in TOPICS[topic]]
@@ -114,10 +117,10 @@ def test_an_interrupted_command_goes_on_and_two_workers_give_the_same_files(news
     arguments = ["compare", str(news), "--by", "year", "--out", str(tmp_path), "--workers", "2"]
     arguments += ["--dashboard", "127.0.0.1:0", "--json"]
     with subprocess.Popen([COMMAND, *arguments], stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if line.startswith("contexts: done"))
+        next(line for line in process.stderr if line.startswith("counts: done"))
         process.send_signal(signal.SIGKILL)
     done = command(*arguments)
-    assert "contexts: already done" in done.stderr
+    assert "counts: already done" in done.stderr
     assert "words: done" in done.stderr
     assert json.loads(done.stdout)[0].keys() >= {"word", "shift", "p_value", "significant"}
     assert checksum(tmp_path) == checksum(by_year.folder)
@@ -127,14 +130,14 @@ def test_an_interrupted_command_goes_on_and_two_workers_give_the_same_files(news
 def test_globs_and_ranges_give_the_same_and_nothing_is_replaced_unasked(news, scheduler, tmp_path):
     run = shutil.copytree(news, tmp_path / "run")
     globs = {"old": "19*.jsonl", "new": "20*"}
-    first = wordkiln.compare(run, group=globs, scheduler=scheduler)
+    first = wordkiln.compare(run, group=globs, unit="document", scheduler=scheduler)
     assert first.folder.parent == run / "comparisons"
-    assert wordkiln.compare(run, group=globs, scheduler=scheduler) == first
+    assert wordkiln.compare(run, group=globs, unit="document", scheduler=scheduler) == first
     assert wordkiln.status(run).state == "complete"
     ranges = {"by": "year", "group": ["old=..1999", "new=2000..2010"], "out": first.folder}
     with pytest.raises(wordkiln.WordkilnError, match="--force"):
         wordkiln.compare(run, scheduler=scheduler, **ranges)
-    assert wordkiln.compare(run, scheduler=scheduler, force=True, **ranges).words == first.words
+    assert wordkiln.compare(run, unit="document", force=True, **ranges).words == first.words
 
 
 @pytest.mark.slow
@@ -175,6 +178,9 @@ def test_a_word_that_differs_only_beside_a_changed_word_is_its_echo(scheduler, t
     found = wordkiln.compare(run, group=["a=a.jsonl", "b=b.jsonl"], scheduler=scheduler)
     assert found["cloud"].significant
     assert (found["storage"].significant, found["storage"].echo_of) == (False, "cloud")
+    page = (found.folder / "comparison.html").read_text()
+    assert "storage (beside cloud)" in page
+    assert "as in a new collocation: <bdi>storage" in page
 
 
 @pytest.mark.slow
@@ -190,7 +196,7 @@ def test_sentences_stay_with_their_words_under_lemmas_phrases_and_dedupe(rows, s
 
 
 @pytest.mark.slow
-def test_two_very_long_files_are_compared_in_stretches(scheduler, tmp_path, messages):
+def test_two_very_long_files_are_compared_in_stretches(scheduler, tmp_path):
     generator = random.Random(4)
     texts = {
         year: "\n\n".join(document(generator, year)["text"] for _ in range(500)) for year in (1990, 2010)
@@ -200,26 +206,14 @@ def test_two_very_long_files_are_compared_in_stretches(scheduler, tmp_path, mess
     files = sorted(tmp_path.glob("*.txt"))
     run = wordkiln.run(files, tmp_path / "run", until="split", shard_size=100_000, scheduler=scheduler)
     found = wordkiln.compare(run.folder, group=["old=1990.txt", "new=2010.txt"], scheduler=scheduler)
-    assert any("cut into 54 stretches" in line for line in messages)
-    assert [group.documents for group in found.groups] == [27, 27]
+    assert found.unit == "stretch"
+    assert all(group.documents == 1 and group.units >= 10 for group in found.groups)
     assert sum(group.tokens for group in found.groups) == run.tokens
     assert (found.words[0].word, found.words[0].significant) == ("cloud", True)
     assert not found["tide"].significant
     assert [usage.count for usage in found["cloud"].groups.values()] == [
         text.count("cloud") for text in texts.values()
     ]
-
-
-@pytest.mark.slow
-def test_a_file_of_a_books_length_is_one_document_and_a_refusal_leaves_nothing(rows, scheduler, tmp_path):
-    for name in "ab":
-        (tmp_path / f"{name}.txt").write_text("\n\n".join(row["text"] for row in rows))
-    files = sorted(tmp_path.glob("*.txt"))
-    run = wordkiln.run(files, tmp_path / "run", until="split", shard_size=25_000, scheduler=scheduler).folder
-    before = checksum(run)
-    with pytest.raises(wordkiln.WordkilnError, match="'a' has too few documents: 1,"):
-        wordkiln.compare(run, group=["a=a.txt", "b=b.txt"], scheduler=scheduler)
-    assert checksum(run) == before
 
 
 @pytest.mark.parametrize(

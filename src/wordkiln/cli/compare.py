@@ -21,6 +21,12 @@ def compare(
     run: options.Run,
     group: options.Group = None,
     by: options.By = None,
+    against: options.Against = None,
+    unit: options.Unit = None,
+    control: options.Control = None,
+    word: Annotated[
+        list[str] | None, Option(help="Test only this word, which is quick. Repeatable.", metavar="WORD")
+    ] = None,
     where: options.Where = None,
     out: Annotated[
         Path | None,
@@ -42,20 +48,32 @@ def compare(
     with stoppable(lambda: sys.argv[1:]):
         comparison = wordkiln.compare(**options.given(context))
     if as_json:
-        print(rows_as_json(comparison.words))
+        print(rows_as_json(comparison.words, comparison.untested if word else ()))
+        print(*map(printable, comparison.notes), sep="\n", file=sys.stderr)
     else:
-        _show(comparison)
+        _show(comparison, is_chosen=bool(word))
 
 
-def _show(comparison: Comparison) -> None:
-    sizes = ([each.name, f"{each.documents:,}", f"{each.tokens:,}"] for each in comparison.groups)
-    display.show_table(["group", "documents", "tokens"], sizes)
-    print(f"\n{printable(comparison.summary)}, with false discoveries kept under 5%.\n")
-    if shown := comparison.significant[:_SHOWN_WORDS]:
+def _show(comparison: Comparison, is_chosen: bool) -> None:
+    groups = comparison.groups
+    sizes = ([each.name, f"{each.units:,}", f"{each.documents:,}", f"{each.tokens:,}"] for each in groups)
+    display.show_table(["group", "units", "documents", "tokens"], sizes)
+    print()
+    if comparison.words:
+        print(f"{printable(comparison.summary)}.\n")
+    if shown := comparison.words if is_chosen else comparison.significant[:_SHOWN_WORDS]:
         rows = []
         for row in shown:
             sides = (f"{name}: {' '.join(row.groups[name].contexts[:_SHOWN_CONTEXTS])}" for name in row.ends)
-            rows.append([row.word, *sides, f"{row.shift:.2f}", f"{row.p_value:.2g}"])
-        display.show_table(["word", "key collocates", "", "shift", "p"], rows, text_columns=3)
+            rows.append([row.word, *sides, f"{row.shift:.2f}", row.interval, row.shown_p_value])
+        display.show_table(["word", "key collocates", "", "shift", "95% interval", "p"], rows, text_columns=3)
         print()
-    print(printable(f"The page, with the table and the JSON beside it: {comparison.folder / PAGE}"))
+    for each in comparison.untested if is_chosen else []:
+        print(printable(f"{each.word!r} was not tested: {each.reason}"))
+    print(*map(printable, comparison.notes), sep="\n")
+    if comparison.folder:
+        print(
+            "",
+            printable(f"The page, with the table and the JSON beside it: {comparison.folder / PAGE}"),
+            sep="\n",
+        )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -11,15 +12,28 @@ from wordkiln.analysis.compare.results import FORMAT_VERSION, JSON, PAGE, TABLE,
 from wordkiln.errors import encodable, printable
 from wordkiln.formats.outputs import FolderKind, output_folder
 from wordkiln.formats.result_tables import Cell, Table, as_csv
-from wordkiln.reporting.comparison_page import render_comparison
+from wordkiln.reporting.comparison_page import cited_fields, render_comparison
 
 COMPARISON_FOLDER = FolderKind("comparison", (JSON, TABLE, PAGE))
-_WORD_COLUMNS = ("word", "shift", "p_value", "q_value", "significant", "echo_of")
-_GROUP_COLUMNS = ("count", "witnesses", "shift", "neighbors", "contexts", "sentence", "document")
+_WORD_COLUMNS = ("word", "shift", "p_value", "q_value", "significant", "echo_of", "low", "high", "p_is_bound")
+_GROUP_COLUMNS = (
+    "count",
+    "witnesses",
+    "shift",
+    "low",
+    "high",
+    "neighbors",
+    "contexts",
+    "sentence",
+    "document",
+    "fields",
+)
 
 
-def write_comparison(comparison: Comparison, *, force: bool, inputs: Sequence[str | Path]) -> None:
-    with output_folder(comparison.folder, COMPARISON_FOLDER, force=force, inputs=inputs) as draft:
+def write_comparison(
+    comparison: Comparison, folder: Path, *, force: bool, inputs: Sequence[str | Path]
+) -> None:
+    with output_folder(folder, COMPARISON_FOLDER, force=force, inputs=inputs) as draft:
         (draft / JSON).write_text(_as_json(comparison), encoding="utf-8")
         # Without the byte order mark, Excel would garble accents.
         (draft / TABLE).write_text(as_csv(_as_table(comparison)), encoding="utf-8-sig")
@@ -45,23 +59,32 @@ def _as_json(comparison: Comparison) -> str:
         "groups": comparison.groups,
         "is_ordered": comparison.is_ordered,
         "min_count": comparison.min_count,
+        "unit": comparison.unit,
+        "controls": comparison.controls,
+        "notes": comparison.notes,
+        "untested": comparison.untested,
     }
     opening = json.dumps(about, default=vars).removesuffix("}")
     return f'{opening}, "words": {rows_as_json(comparison.words)}}}\n'
 
 
 def _as_table(comparison: Comparison) -> Table:
-    def cell(value: Cell | list[str]) -> Cell:
+    def cell(value: Cell | list[str] | dict[str, Any]) -> Cell:
+        if isinstance(value, dict):
+            return cited_fields(value)
         return " ".join(value) if isinstance(value, list) else value
 
     # The column's own name comes first, so that no group's name opens a cell as a formula.
     header = [
         *_WORD_COLUMNS,
         *(f"{column}_{each.name}" for each in comparison.groups for column in _GROUP_COLUMNS),
+        "unit",
+        *(f"units_{each.name}" for each in comparison.groups),
     ]
     rows = [
         [getattr(row, column) for column in _WORD_COLUMNS]
         + [cell(getattr(usage, column)) for usage in row.groups.values() for column in _GROUP_COLUMNS]
+        + [comparison.unit, *(each.units for each in comparison.groups)]
         for row in comparison.words
     ]
     return Table(list(map(printable, header)), rows)

@@ -1,14 +1,14 @@
 import numpy as np
 
-from wordkiln.analysis.compare.context_vectors import learn_context_vectors
-from wordkiln.analysis.compare.frequencies import NO_GROUP, Frequencies, GroupedText
+from wordkiln.analysis.compare.frequencies import Frequencies
+from wordkiln.analysis.compare.texts import GroupedText, WordIds
+from wordkiln.pipeline.corpus.groups import NO_GROUP
 
 
-def test_the_first_file_of_ids_may_have_no_document_of_any_group():
-    ids = np.random.default_rng(0).integers(0, 100, 2000).astype(np.int32)
-    vectors = learn_context_vectors([ids], np.bincount(ids))
-    starts, documents = np.array([0, 1000, 2000]), np.array([0, 1])
-    texts = [GroupedText(ids, starts, documents, np.array(groups)) for groups in ([NO_GROUP] * 2, [0, 1])]
-    frequencies = Frequencies.total(Frequencies.of(text, 2, 100, vectors) for text in texts)
-    assert frequencies.uses.sum(axis=1).tolist() == [1000, 1000]
-    assert np.isfinite(frequencies.styles).all()
+def test_a_unit_counts_once_and_text_in_no_group_not_at_all(tmp_path):
+    np.save(tmp_path / "ids.npy", np.array([0, 0, -1, 1, -1, 0, 2, -1, 0, 1, -1], np.int32))
+    starts, units, groups = np.array([0, 3, 5, 8, 11]), np.array([0, 1, 0, -1]), np.array([0, 1, 0, NO_GROUP])
+    text = GroupedText(WordIds(tmp_path / "ids.npy"), starts, np.arange(4), units, groups)
+    frequencies = Frequencies.of(text, 2, np.array([0, 1]))
+    assert frequencies.uses.tolist() == [[3, 0], [0, 1]]
+    assert frequencies.units.tolist() == [[1, 0], [0, 1]]

@@ -1,20 +1,19 @@
 """Takes a set of words through the test, and gathers what there is to say about each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from wordkiln.analysis.compare.collocates import NOTHING, SHOWN, CollocateFinder, typical_uses
-from wordkiln.analysis.compare.context_vectors import DIM
-from wordkiln.analysis.compare.document_vectors import DocumentVectors
-from wordkiln.analysis.compare.frequencies import Frequencies, GroupedText
+from wordkiln.analysis.compare.collocates import NOTHING, SHOWN, key_collocates, typical_uses
 from wordkiln.analysis.compare.p_values import FIRST_PERMUTATIONS, Tallies
-from wordkiln.analysis.compare.permutation import permute
-from wordkiln.analysis.compare.uses import DrawnUses, draw_uses, quotas_for
-from wordkiln.analysis.compare.windows import window_vectors
-from wordkiln.arrays import Flags, Floats, Ints
-from wordkiln.compute.simd import padded_matrix
+from wordkiln.analysis.compare.permutation import ENOUGH_AS_LARGE, permute
+from wordkiln.analysis.compare.shifts import Averages, Moments
+from wordkiln.analysis.compare.texts import GroupedText
+from wordkiln.analysis.compare.unit_vectors import Controls, UnitVectors
+from wordkiln.analysis.compare.uses import DrawnUses, draw_uses
+from wordkiln.analysis.compare.windows import DIM, window_vectors
+from wordkiln.arrays import Doubles, Flags, Floats, Ints
 
 
 class Background(NamedTuple):
@@ -27,39 +26,28 @@ class Background(NamedTuple):
     frequencies: Floats
     # By context word, whether it is more than punctuation.
     is_word: Flags
-    # By group and word, the passages to draw from: none where the group has too little of the word.
-    passages: Ints
-
-    @classmethod
-    def of(cls, frequencies: Frequencies, context_vectors: Floats, is_word: Flags, min_count: int) -> Self:
-        contexts = len(context_vectors)
-        return cls(
-            context_vectors=context_vectors,
-            styles=frequencies.styles,
-            frequencies=(frequencies.uses / frequencies.uses.sum(axis=1, keepdims=True))[:, :contexts].astype(
-                np.float32
-            ),
-            is_word=is_word[:contexts],
-            passages=frequencies.passages * (frequencies.is_attested(min_count) & is_word),
-        )
-
-    @property
-    def words(self) -> Ints:
-        """Those to examine. One that a single group has is not tested, but may be another's neighbour."""
-        return np.flatnonzero(self.passages.any(axis=0))
+    # By unit.
+    strata: Ints
+    controls: Floats
+    # By group, how many of its units must use a word.
+    least_units: Ints
+    # By group and word, the units to draw from: none where the group has too little of the word.
+    units: Ints
 
 
 class Findings(NamedTuple):
-    """Each has a row for each word. All but the first three have a column for each group."""
+    """Each has a row for each word. All but the first four have a column for each group."""
 
     words: Ints
-    # 0 for a word that is not tested.
+    # Those of `Tallies`. A word that is not tested has no permutations.
     permutations: Ints
     as_large: Ints
-    # The documents that were drawn, and the rest of what `DocumentVectors.averages` gives.
-    documents: Ints
+    is_exact: Flags
+    # Those that were drawn.
+    units: Ints
     means: Floats
-    variances: Floats
+    # The `Moments` of the shift from the word's first group. One more column is for its largest shift.
+    moments: Doubles
     contexts: Ints
     examples: Ints
 
@@ -76,37 +64,44 @@ class Findings(NamedTuple):
     def tested(self) -> Self:
         return self.take(np.flatnonzero(self.permutations))
 
+    @property
+    def tallies(self) -> Tallies:
+        return Tallies(self.permutations, self.as_large, self.is_exact)
 
-def examine(texts: Iterable[GroupedText], background: Background, words: Ints) -> Findings:
-    """The first round of the test, and the words' descriptions."""
+
+def examine(texts: Sequence[GroupedText], background: Background, words: Ints, more: int = 0) -> Findings:
+    """The first round of the test, with `more` permutations if need be, and the words' descriptions."""
     groups = len(background.styles)
     shape = (len(words), groups)
     found = Findings(
-        words=words,
-        permutations=np.zeros(len(words), np.int64),
-        as_large=np.zeros(len(words), np.int64),
-        documents=np.zeros(shape, np.int64),
+        words,
+        *Tallies.empty(len(words)),
+        units=np.zeros(shape, np.int64),
         means=np.zeros((*shape, DIM), np.float32),
-        variances=np.zeros(shape, np.float32),
+        moments=np.zeros((len(words), groups + 1, len(Moments._fields))),
         contexts=np.full((*shape, SHOWN), NOTHING, np.int32),
         examples=np.full(shape, NOTHING, np.int64),
     )
-    finder = CollocateFinder(background.frequencies, background.is_word)
-    for row, (uses, use_vectors, documents) in enumerate(_evidence(texts, background, words)):
-        found.documents[row] = np.bincount(documents.groups, minlength=groups)
-        found.means[row], found.variances[row] = documents.averages(groups)
-        found.permutations[row], found.as_large[row] = permute(
-            documents, FIRST_PERMUTATIONS, _seed(words[row], 0)
-        )
-        if found.permutations[row]:
-            is_attested = found.documents[row] > 0
-            found.contexts[row] = finder.key_collocates(uses)
+    for row, (uses, use_vectors, units) in enumerate(_evidence(texts, background, words)):
+        if not len(units.groups):
+            continue
+        averages = Averages.of(units, groups)
+        found.units[row], found.means[row] = np.bincount(units.groups, minlength=groups), averages.means
+        made, as_large, is_exact = permute(units, FIRST_PERMUTATIONS, _seed(words[row], 0))
+        if more and made and as_large < ENOUGH_AS_LARGE and not is_exact:
+            added, as_large, is_exact = permute(units, more, _seed(words[row], 1), as_large)
+            made = added if is_exact else made + added
+        found.permutations[row], found.as_large[row], found.is_exact[row] = made, as_large, is_exact
+        if made:
+            is_attested = found.units[row] > 0
+            found.moments[row] = _moments(averages, np.flatnonzero(is_attested))
+            found.contexts[row] = key_collocates(uses, background.frequencies, background.is_word)
             found.examples[row] = typical_uses(uses, use_vectors, found.means[row], is_attested)
     return found
 
 
 def examine_further(
-    texts: Iterable[GroupedText],
+    texts: Sequence[GroupedText],
     background: Background,
     words: Ints,
     *,
@@ -117,24 +112,38 @@ def examine_further(
 ) -> Tallies:
     """A later round, on the same uses, or on those that lack each word's own context in `without`."""
     tallies = [
-        permute(documents, permutations, _seed(words[row], round_number), int(as_large[row]))
-        for row, (_, _, documents) in enumerate(_evidence(texts, background, words, without))
+        permute(units, permutations, _seed(words[row], round_number), int(as_large[row]))
+        for row, (_, _, units) in enumerate(_evidence(texts, background, words, without))
     ]
-    return Tallies(*np.array(tallies).T)
+    made, counts, is_exact = map(np.array, zip(*tallies, strict=True))
+    return Tallies(made, counts, is_exact)
+
+
+def _moments(averages: Averages, attested: Ints) -> Doubles:
+    moments = np.zeros((len(averages.means) + 1, len(Moments._fields)))
+    for group in attested[1:]:
+        moments[group] = moments[-1] = averages.moments(attested[0], group)
+    if len(attested) > 2:
+        distances = averages.squared_distances()[np.ix_(attested, attested)]
+        np.fill_diagonal(distances, -np.inf)
+        first, second = divmod(int(distances.argmax()), len(attested))
+        moments[-1] = averages.moments(attested[first], attested[second])
+    return moments
 
 
 def _evidence(
-    texts: Iterable[GroupedText], background: Background, words: Ints, without: Ints | None = None
-) -> Iterator[tuple[DrawnUses, Floats, DocumentVectors]]:
-    # Rows that begin at a cache line are read faster.
-    context_vectors = padded_matrix(*background.context_vectors.shape)
-    context_vectors[:] = background.context_vectors
-    passages = np.ascontiguousarray(background.passages[:, words])
-    for row, uses in enumerate(draw_uses(texts, words, quotas_for(passages))):
+    texts: Sequence[GroupedText], background: Background, words: Ints, without: Ints | None = None
+) -> Iterator[tuple[DrawnUses, Floats, UnitVectors]]:
+    controls = Controls(background.strata, background.controls)
+    for row, uses in enumerate(draw_uses(texts, words, background.units[:, words])):
         if without is not None and without[row] != NOTHING:
             uses = uses.take(np.flatnonzero((uses.windows != without[row]).all(axis=1)))
-        use_vectors = window_vectors(uses.windows, context_vectors)
-        yield uses, use_vectors, DocumentVectors.of(uses, use_vectors, background.styles)
+        use_vectors = window_vectors(uses.windows, background.context_vectors)
+        yield (
+            uses,
+            use_vectors,
+            UnitVectors.of(uses, use_vectors, controls, background.least_units, background.styles),
+        )
 
 
 def _seed(word: int, round_number: int) -> int:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from wordkiln.analysis.compare.collocates import NOTHING, SHOWN
-from wordkiln.analysis.compare.context_vectors import DIM
 from wordkiln.analysis.compare.findings import Findings
+from wordkiln.analysis.compare.windows import DIM
 from wordkiln.arrays import Ints
 from wordkiln.models.nearest import find_nearest
 from wordkiln.models.whitening import fit_whitening
@@ -17,7 +17,7 @@ _WHITENING = 0.5
 def find_neighbors(findings: Findings, group: int, counts: Ints) -> Ints:
     """A row of words for each tested word. `counts` has the group's uses of every word."""
     neighbors = np.full((len(findings.words), SHOWN), NOTHING, np.int32)
-    attested = np.flatnonzero(findings.documents[:, group])
+    attested = np.flatnonzero(findings.units[:, group])
     words, means = findings.words[attested], findings.means[attested, group]
     if len(words) > 1:
         units = fit_whitening(means, np.ones(len(means), np.float32), _WHITENING, DIM, 1).apply(means, 1)

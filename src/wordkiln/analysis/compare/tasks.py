@@ -1,6 +1,6 @@
 """A comparison's tasks. Each task reads the run and the workspace, and writes one file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -8,15 +8,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from wordkiln.analysis.compare.context_vectors import learn_context_vectors
-from wordkiln.analysis.compare.documents import find_passages
 from wordkiln.analysis.compare.findings import Background, Findings, examine, examine_further
-from wordkiln.analysis.compare.frequencies import Frequencies, GroupedText
+from wordkiln.analysis.compare.frequencies import Frequencies
 from wordkiln.analysis.compare.neighbors import find_neighbors
+from wordkiln.analysis.compare.texts import GroupedText, WordIds
+from wordkiln.analysis.compare.uses import scrambled
 from wordkiln.arrays import Ints
-from wordkiln.formats.array_files import write_table
 from wordkiln.formats.atomic import published
-from wordkiln.pipeline.corpus.encoded import EncodedText
 
 _Arrays = TypeVar("_Arrays")
 
@@ -33,12 +31,8 @@ def load_arrays(path: Path, build: Callable[..., _Arrays]) -> _Arrays:
 
 @dataclass(frozen=True)
 class Tasks:
-    texts: list[EncodedText]
+    ids: list[WordIds]
     workspace: Path
-
-    @property
-    def context_vectors(self) -> Path:
-        return self.workspace / "context-vectors.npz"
 
     @property
     def background(self) -> Path:
@@ -51,17 +45,15 @@ class Tasks:
     def grouped_passages(self, file: int) -> Path:
         return self.workspace / f"groups-{file:06d}.npz"
 
-    def find_passages(self, file: int, unit_of_sentence: Ints, path: Path) -> None:
-        write_table(path, find_passages(self.texts[file], unit_of_sentence))
-
-    def learn_context_vectors(self, counts: Ints, path: Path) -> None:
-        save_arrays(path, learn_context_vectors([text.ids() for text in self.texts], counts))
+    def hash_passages(self, file: int, path: Path) -> None:
+        """Sums over pairs of words, so that a document's hash does not depend on where shards cut it."""
+        text = self._text(file)
+        ids = text.ids.own.astype(np.uint64)
+        sums = np.append(np.uint64(0), np.cumsum(scrambled((ids << np.uint64(32)) + np.roll(ids, 1))))
+        save_arrays(path, np.diff(sums[text.starts]))
 
     def count(self, file: int, groups: int, words: int, path: Path) -> None:
-        save_arrays(
-            path,
-            *Frequencies.of(self._text(file), groups, words, load_arrays(self.context_vectors, np.array)),
-        )
+        save_arrays(path, *Frequencies.of(self._text(file), groups, np.arange(words)))
 
     def examine(self, words: Ints, path: Path) -> None:
         save_arrays(path, *examine(self._texts(), load_arrays(self.background, Background), words))
@@ -85,7 +77,7 @@ class Tasks:
         save_arrays(path, find_neighbors(load_arrays(self.findings, Findings), group, counts))
 
     def _text(self, file: int) -> GroupedText:
-        return load_arrays(self.grouped_passages(file), partial(GroupedText, self.texts[file].ids()))
+        return load_arrays(self.grouped_passages(file), partial(GroupedText, self.ids[file]))
 
-    def _texts(self) -> Iterator[GroupedText]:
-        return map(self._text, range(len(self.texts)))
+    def _texts(self) -> list[GroupedText]:
+        return list(map(self._text, range(len(self.ids))))
