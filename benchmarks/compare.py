@@ -1,6 +1,6 @@
 """How often `compare` is wrong, how many planted changes it finds, and how it does beside other methods.
 
-    python benchmarks/compare.py null RUN [--share 0.2]      random groups, between which no word differs
+    python benchmarks/compare.py null RUN [--halves-of F]    random groups, between which no word differs
     python benchmarks/compare.py thinned RUN                 300 words lose 3 of 4 uses in one half
     python benchmarks/compare.py planted RUN                 50 planted changes in each trial
     python benchmarks/compare.py methods RUN                 the same changes, ranked by each method
@@ -17,6 +17,7 @@ import os
 import re
 import time
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,10 +26,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from compare_rivals import aligned_spaces, shared_contexts, write_halves
-from compare_trials import PLANTED, Corpus, compare
+from compare_trials import MIN_COUNT, PLANTED, Corpus, compare, run_test
 from measure import COMMAND, describe_machine, timed
 
+from wordkiln.analysis.compare.material import Material
+from wordkiln.analysis.compare.prepared import prepare
+from wordkiln.analysis.design.design import design_of
+from wordkiln.api.index import open_indexed
 from wordkiln.formats.counts import SENTENCE_END
+from wordkiln.pipeline.corpus.groups import NO_GROUP, Groups
 
 # A rival ranks only the words with this many uses in each half, and is credited with its best such floor.
 FLOORS = (20, 50, 80, 100)
@@ -36,20 +42,32 @@ THINNED = 300
 
 
 def null(options: argparse.Namespace) -> None:
-    corpus = Corpus.read(options.run)
-    vectors = corpus.context_vectors()
+    corpus, index = open_indexed(options.run, options.where or ())
+    values, prepared = corpus.field(options.halves_of).of_document, prepare([corpus])
+    if options.no_fields:
+        corpus.documents = replace(corpus.documents, fields={})
+    trials_with_any, covered = 0, []
     for seed in options.seeds:
-        verdict = compare(corpus, corpus.random_groups(options.share, np.random.default_rng(seed)), vectors)
+        order = np.random.default_rng(seed).permutation(values.max() + 1)
+        drawn = options.sample or len(order)
+        halves = np.append(np.where(order < drawn, order < options.share * drawn, NO_GROUP), NO_GROUP)
+        design = design_of(corpus, index, Groups(["a", "b"], halves[values], False), control=options.control)
+        verdict = run_test(Material(design, prepared, MIN_COUNT))
+        trials_with_any += bool(verdict.significant)
+        covered.append((verdict.lows == 0).mean())
         print(
-            f"seed {seed}: {len(verdict.significant)} significant of {len(verdict.words)}; "
-            f"p <= 0.01 for {(verdict.p_values <= 0.01).mean():.2%}",
+            f"seed {seed}: {len(verdict.significant)} significant of {len(verdict.words)}; p <= 0.01 for "
+            f"{(verdict.p_values <= 0.01).mean():.2%}; {len(design.groups)} units by {design.unit}",
             flush=True,
         )
+    print(
+        f"{trials_with_any} of {len(covered)} trials found a word. {np.mean(covered):.1%} of intervals had 0."
+    )
 
 
 def thinned(options: argparse.Namespace) -> None:
     corpus = Corpus.read(options.run)
-    vectors, counts = corpus.context_vectors(), corpus.vocabulary.counts
+    counts = corpus.vocabulary.counts
     for seed in options.seeds:
         generator = np.random.default_rng(seed)
         groups = corpus.random_groups(options.share, generator)
@@ -57,7 +75,7 @@ def thinned(options: argparse.Namespace) -> None:
         places = np.flatnonzero(np.isin(corpus.ids, words) & corpus.of_tokens(groups == 1))
         ids = corpus.ids.copy()
         ids[places[generator.random(len(places)) < 0.75]] = len(counts) - 1
-        verdict = compare(corpus._replace(ids=ids), groups, vectors)
+        verdict = compare(corpus._replace(ids=ids), groups)
         p_values = verdict.p_values[np.isin(verdict.words, words)]
         print(
             f"seed {seed}: {len(verdict.significant.intersection(words))} significant of {len(p_values)}; "
@@ -70,7 +88,7 @@ def planted(options: argparse.Namespace) -> None:
     corpus = Corpus.read(options.run)
     for seed in options.seeds:
         changed, groups, truth = _trial(corpus, seed, options)
-        found = compare(changed, groups, changed.context_vectors()).significant
+        found = compare(changed, groups).significant
         false = [corpus.vocabulary.names[word] for word in found - truth]
         print(f"seed {seed}: {len(found & truth)} found, {len(false)} false {false}", flush=True)
 
@@ -82,7 +100,7 @@ def methods(options: argparse.Namespace) -> None:
         for method in options.methods:
             started = time.process_time()
             if method == "averaged":
-                verdict = compare(changed, groups, changed.context_vectors())
+                verdict = compare(changed, groups)
                 scores = dict(zip(verdict.words.tolist(), -verdict.p_values, strict=True))
             elif method == "shared":
                 scores = shared_contexts(changed, groups)
@@ -183,8 +201,13 @@ def main() -> None:
     parser.add_argument("trial", choices=trials)
     parser.add_argument("run", type=Path, nargs="?")
     parser.add_argument("--folder", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(301, 311))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(301, 321))
     parser.add_argument("--share", type=float, default=0.5, help="of the documents, in the second group")
+    parser.add_argument("--halves-of", default="document", help="the field whose values `null` divides")
+    parser.add_argument("--sample", type=int, help="of those values, how many each trial draws")
+    parser.add_argument("--no-fields", action="store_true", help="hide the run's fields from the test")
+    parser.add_argument("--where", action="append")
+    parser.add_argument("--control", action="append")
     parser.add_argument("--least-uses", type=int, default=200, help="of a planted word, in the whole corpus")
     every_method = ["averaged", "shared", "cbow", "skipgram"]
     parser.add_argument("--methods", nargs="+", choices=every_method, default=every_method)

@@ -9,7 +9,7 @@ from gensim.models import Word2Vec
 from scipy.linalg import orthogonal_procrustes
 
 from wordkiln.arrays import to_unit_length
-from wordkiln.models.training.blend.ppmi import NONE, DrawnUses, ppmi_vectors
+from wordkiln.models.training.blend.ppmi import NONE, Uses, ppmi_vectors
 
 DIM, WORDS = 100, 40_000
 
@@ -42,7 +42,7 @@ def shared_contexts(corpus: Corpus, groups: np.ndarray) -> dict[int, float]:
     ids = np.where(corpus.ids < words, corpus.ids, NONE)
     rows = np.where(ids == NONE, NONE, 2 * ids + corpus.of_tokens(groups.astype(np.int32)))
     offsets = np.array([offset for offset in range(-5, 6) if offset])
-    uses = DrawnUses(rows, ids, offsets, ((6 - np.abs(offsets)) / 5).astype(np.float32))
+    uses = Uses(rows, ids, offsets, ((6 - np.abs(offsets)) / 5).astype(np.float32))
     vectors = ppmi_vectors(uses, np.ones(2 * words, np.float32), DIM, seed=0, threads=1)
     units = to_unit_length(vectors - vectors.mean(axis=0))
     return dict(enumerate(1 - (units[0::2] * units[1::2]).sum(axis=1)))

@@ -1,18 +1,25 @@
 """Trials of `compare` on a run's token ids, with new labels for its documents and with planted changes."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import wordkiln
-from wordkiln.analysis.compare.confounds import CONFOUND_ROUND, without_confounded
 from wordkiln.analysis.compare.context_vectors import learn_context_vectors
-from wordkiln.analysis.compare.findings import Background, examine, examine_further
-from wordkiln.analysis.compare.frequencies import Frequencies, GroupedText
-from wordkiln.analysis.compare.p_values import FIRST_PERMUTATIONS, Tallies, is_significant, settled
+from wordkiln.analysis.compare.material import Material
+from wordkiln.analysis.compare.prepared import prepare
+from wordkiln.analysis.compare.rows import shifts_of
+from wordkiln.analysis.compare.steps import Steps
+from wordkiln.analysis.compare.texts import WordIds
+from wordkiln.analysis.design.design import design_of
+from wordkiln.analysis.runner import Runner, Task
+from wordkiln.api.index import open_indexed
 from wordkiln.formats.counts import SENTENCE_END, Vocabulary
-from wordkiln.normalization import is_punctuation
+from wordkiln.pipeline.corpus.groups import Groups
 
 PLANTED, MIN_COUNT = 50, 20
 
@@ -33,6 +40,7 @@ class Corpus(NamedTuple):
     starts: np.ndarray
     documents: np.ndarray
     sentence_files: list[Path]
+    run: Path
 
     @classmethod
     def read(cls, run: Path) -> "Corpus":
@@ -42,7 +50,7 @@ class Corpus(NamedTuple):
         ends = np.flatnonzero(ids == SENTENCE_END)
         starts = np.append(0, ends + 1)[documents.passage_starts]
         paths = [corpus.folder.sentences(shard.name) for shard in corpus.shards()]
-        return cls(corpus.vocabulary(), ids, starts, documents.passage_documents, paths)
+        return cls(corpus.vocabulary(), ids, starts, documents.passage_documents, paths, run)
 
     def random_groups(self, share: float, generator: np.random.Generator) -> np.ndarray:
         """For each passage, 1 for this share of the documents and 0 for the others."""
@@ -82,59 +90,47 @@ class Corpus(NamedTuple):
     def _places_in(self, passages: np.ndarray) -> np.ndarray:
         return np.flatnonzero(self.of_tokens(passages) & (self.ids >= 0))
 
-    def context_vectors(self) -> np.ndarray:
-        return learn_context_vectors([self.ids], self.vocabulary.counts)
-
 
 class Verdict(NamedTuple):
     words: np.ndarray
     p_values: np.ndarray
     significant: set[int]
+    # The low end of each word's interval.
+    lows: np.ndarray
 
 
-def compare(corpus: Corpus, groups: np.ndarray, context_vectors: np.ndarray) -> Verdict:
-    """The test of `wordkiln compare`, in this process and without the words' descriptions."""
-    names = corpus.vocabulary.names
-    texts = [GroupedText(corpus.ids, corpus.starts, corpus.documents, groups)]
-    is_word = np.array([not is_punctuation(name) for name in names])
-    background = Background.of(
-        Frequencies.of(texts[0], 2, len(names), context_vectors), context_vectors, is_word, MIN_COUNT
-    )
-    shared = np.flatnonzero(background.passages.all(axis=0))
+class _RunnerHere(Runner):
+    def __init__(self, root: Path) -> None:
+        self.root = root
 
-    def permute(
-        words: np.ndarray, number: int, as_large: np.ndarray, more: int, without: np.ndarray | None = None
-    ) -> Tallies:
-        return examine_further(
-            texts,
-            background,
-            words,
-            round_number=number,
-            as_large=as_large,
-            permutations=more,
-            without=without,
-        )
+    def make(self, step: str, tasks: Mapping[str, Task]) -> list[Path]:
+        for name, task in tasks.items():
+            task(self.root / name)
+        return [self.root / name for name in tasks]
 
-    parts = [permute(part, 0, np.zeros_like(part), FIRST_PERMUTATIONS) for part in np.array_split(shared, 4)]
-    permutations, as_large = np.concatenate(parts, axis=1)
-    words, first = (
-        shared[permutations > 0],
-        Tallies(permutations[permutations > 0], as_large[permutations > 0]),
-    )
 
-    def further(number: int, places: np.ndarray, *rest) -> Tallies:
-        return permute(words[places], number, *rest)
+def run_test(material: Material) -> Verdict:
+    """The steps of `wordkiln compare` up to its verdicts, in this process."""
+    with TemporaryDirectory() as folder, threadpool_limits(1):
+        tested, verdicts = Steps(material, _RunnerHere(Path(folder))).test()
+    significant = set(tested.words[verdicts.is_significant].tolist())
+    lows = shifts_of(tested, material.prepared.scale)[:, -1, 1]
+    return Verdict(tested.words, verdicts.p_values, significant, lows)
 
-    tallies = settled(first, further)
-    p_values, significant = tallies.p_values, is_significant(tallies.p_values)
-    if significant.any():
-        # Only the findings of significant words are read, so the others all get the first one's.
-        findings = examine(texts, background, words[significant])
-        findings = findings.take(np.where(significant, significant.cumsum() - 1, 0))._replace(words=words)
-        p_values, _ = without_confounded(
-            findings,
-            tallies,
-            further,
-            lambda places, without, more: permute(words[places], CONFOUND_ROUND, 0 * places, more, without),
-        )
-    return Verdict(words, p_values, set(words[is_significant(p_values)].tolist()))
+
+def compare(corpus: Corpus, groups: np.ndarray) -> Verdict:
+    """With the corpus's changed ids in place of its run's. `groups` has each passage's."""
+    stored, index = open_indexed(corpus.run)
+    of_document = np.zeros(len(stored.documents), np.int64)
+    of_document[corpus.documents] = groups
+    design, prepared = design_of(stored, index, Groups(["a", "b"], of_document, False)), prepare([stored])
+    with TemporaryDirectory() as folder:
+        parts = np.split(corpus.ids, np.cumsum([file.offsets[-1] for file in prepared.files])[:-1])
+        ids = [WordIds(Path(folder) / f"{number}.npy") for number in range(len(parts))]
+        for own, part in zip(ids, parts, strict=True):
+            np.save(own.path, part)
+        with threadpool_limits(1):
+            vectors, scale = learn_context_vectors(ids, corpus.vocabulary.counts)
+        files = [file._replace(ids=own) for file, own in zip(prepared.files, ids, strict=True)]
+        prepared = prepared._replace(files=files, context_vectors=vectors, scale=scale)
+        return run_test(Material(design, prepared, MIN_COUNT))
