@@ -218,7 +218,11 @@ def test_two_very_long_files_are_compared_in_stretches(scheduler, tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"by": "genre"}, "--keep-field genre"), ({"by": "year", "min_count": 10**6}, "lower --min-count")],
+    [
+        ({"by": "genre"}, "--keep-field genre"),
+        ({"by": "year", "word": " "}, "Give a word"),
+        ({"by": "year", "min_count": 10**6}, "lower --min-count"),
+    ],
 )
 def test_refusals_name_the_remedy(news, scheduler, tmp_path, options, message):
     with pytest.raises(wordkiln.WordkilnError, match=message):

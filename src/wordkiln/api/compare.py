@@ -72,9 +72,11 @@ def compare(
     """
     if min_count < 1:
         raise SettingsError(f"min_count = {min_count}: give 1 or more.")
+    controls, chosen = _listed(control), _listed(word)
+    if not all(map(str.strip, chosen)):
+        raise SettingsError("--word: is empty. Give a word, or leave it out to test all words.")
     corpus, index = open_indexed(run, where or ())
     reference = open_indexed(against) if against else None
-    controls, chosen = _listed(control), _listed(word)
     design = find_design(corpus, index, by=by, group=group, against=reference, unit=unit, control=controls)
     folder = Path(out).expanduser().absolute() if out else None
     inputs = [file for part in design.parts for file in part.corpus.input_files]

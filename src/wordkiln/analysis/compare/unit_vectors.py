@@ -66,10 +66,10 @@ class UnitVectors(NamedTuple):
             firsts = np.flatnonzero(np.diff(self.strata[order], prepend=-1))
             weights = self.weights[order, None]
             return values - (_sums(values[order] * weights, firsts) / _sums(weights, firsts))[self.strata]
-        values = values - self.weights @ values / self.weights.sum()
+        left: Floats = values - self.weights @ values / self.weights.sum()
         if self.basis.size:
-            values -= self.basis @ (self.basis.T * self.weights @ values)
-        return values
+            left -= self.basis @ (self.basis.T * self.weights @ left)
+        return left
 
     def _without_styles(self, styles: Floats) -> Self:
         """Take off as much of the groups' general difference as this word shows, and no more.
