@@ -132,20 +132,15 @@ def test_portuguese(data, tmp_path):
 
 
 def test_periods(data, tmp_path):
-    for name, content in (machado(data, "marm*") | machado(data, "macn*")).items():
-        text = content.decode("cp1252")
-        if year := re.search(r"1[89]\d\d", text.strip().splitlines()[0]):
-            write(tmp_path / "fiction" / ("early" if int(year[0]) < 1880 else "late") / name, text)
+    (tmp_path / "sotu").symlink_to((data / "sotu").resolve())
     for step in steps("periods.md"):
         follow(tmp_path, *step)
-    page = (tmp_path / "changes/comparison.html").read_text(encoding="utf-8")
-    with (tmp_path / "changes/comparison.csv").open(encoding="utf-8-sig", newline="") as file:
+    with (tmp_path / "parties.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = {row["word"]: row for row in csv.DictReader(file)}
-    for word, before, after, _ in table_rows("periods.md"):
-        row = rows[word.strip("*")]
-        assert row["significant"] == "True" and row["word"] in page
-        for cell, group in ((before, "early"), (after, "late")):
-            assert set(re.findall(r"\*(\w+)\*", cell)) <= set(row[f"contexts_{group}"].split())
+    [(word, *shown)] = table_rows("periods.md")
+    found = [float(rows[word][name]) for name in ("log_ratio", "low", "high", "p_value")]
+    assert found == pytest.approx(list(map(float, shown)), abs=0.02)
+    assert (tmp_path / "climate.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_wordnet(english, monkeypatch, tmp_path):
