@@ -27,7 +27,7 @@ def imported_packages():
 
 def test_every_imported_library_is_declared():
     extras = METADATA["optional-dependencies"]
-    lines = METADATA["dependencies"] + extras["zh"] + extras["hf"]
+    lines = METADATA["dependencies"] + extras["zh"] + extras["hf"] + extras["pandas"]
     declared = {canonicalize_name(Requirement(line).name) for line in lines}
     providers = importlib.metadata.packages_distributions()
     libraries = set(imported_packages()) - sys.stdlib_module_names - {"wordkiln"}
