@@ -54,6 +54,14 @@ def test_a_step_is_dated_and_a_flat_series_has_none():
     assert sum(change_of(*each[:2]).has_time for each in samples(setting, np.ones(30), 40)) <= 3
 
 
+@pytest.mark.slow
+def test_the_time_of_a_rare_words_change_is_held_where_one_is_claimed():
+    setting = SETTINGS["a rare word, in a corpus that grows"]
+    steps = [change_of(*each[:2]) for each in samples(setting, 1.0 + (np.arange(50) >= 22), 1500)]
+    held = [step.low <= 22 <= step.high for step in steps if step and step.has_time]
+    assert len(held) >= 50 and np.mean(held) >= 0.9
+
+
 def test_a_corpus_that_grows_shows_no_change_in_a_rare_word():
     setting = Setting(periods=60, hits=1, growth=100)
     changes = [change_of(*each[:2]) for each in samples(setting, np.ones(60), 30)]

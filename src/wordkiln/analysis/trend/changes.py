@@ -20,6 +20,8 @@ _DURATIONS = (0.0, 0.05, 0.12, 0.3)
 _LEAST_ODDS = 5
 # On each side of a change, a rate must be worth this much: about as many independent hits.
 _LEAST_INFORMATION = 3
+# With this much on its thinner side, the evidence for a change's time counts half. It is set by simulation.
+_HALF_TRUSTED = 6
 
 
 class Slope(NamedTuple):
@@ -61,8 +63,8 @@ def change_of(series: Series, dispersion: Dispersion) -> Change | None:
     series = series.coarsened(_MOST_FOR_CHANGE)
     values, variances = _steadied(series, dispersion)
     before = np.cumsum(1 / variances)
-    has_enough = np.minimum(before, before[-1] - before)[:-1] >= _LEAST_INFORMATION * series.is_rate
-    firsts = 1 + np.flatnonzero(has_enough)
+    thinner = np.minimum(before, before[-1] - before)[:-1]
+    firsts = 1 + np.flatnonzero(thinner >= _LEAST_INFORMATION * series.is_rate)
     if not len(firsts):
         return None
     times = (series.times - series.times[0]) / np.ptp(series.times)
@@ -76,6 +78,10 @@ def change_of(series: Series, dispersion: Dispersion) -> Change | None:
     of_ramps, of_line = evidence[:-1].reshape(len(_DURATIONS), -1), evidence[-1]
     chances = np.exp(of_ramps - of_ramps.max()).sum(axis=0)
     likeliest = int(chances.argmax())
+    if series.is_rate:
+        # Among few hits, a change is seldom seen unless chance has sharpened it, often at the wrong time.
+        information = thinner[firsts[likeliest] - 1]
+        chances **= information / (information + _HALF_TRUSTED)
     low, high = _shortest_interval(chances / chances.sum(), times[firsts])
     best = int(of_ramps[:, likeliest].argmax()) * len(firsts) + likeliest
     places = series.places[firsts[[likeliest, min(low, likeliest), max(high, likeliest)]]].tolist()
