@@ -135,14 +135,15 @@ def test_rows_that_share_an_id_are_one_unit_and_are_not_refused(tmp_path, schedu
 
 
 @pytest.mark.slow
-def test_two_books_whose_chapters_have_habits_are_compared_in_longer_stretches(tmp_path, scheduler):
-    rows = author_rows(authors=100)
-    for name, own in {"a": rows[:600], "b": rows[600:]}.items():
+@pytest.mark.parametrize("chapters", [12, 50])
+def test_two_books_whose_chapters_have_habits_are_compared_in_longer_stretches(tmp_path, scheduler, chapters):
+    rows = author_rows(authors=2 * chapters)
+    for name, own in {"a": rows[: len(rows) // 2], "b": rows[len(rows) // 2 :]}.items():
         (tmp_path / f"{name}.txt").write_text("\n\n".join(row["text"] for row in own))
     run = wordkiln.run(sorted(tmp_path.glob("*.txt")), tmp_path / "run", until="split", scheduler=scheduler)
     found = wordkiln.compare(run.folder, group=["a=a.txt", "b=b.txt"])
     assert found.unit == "stretch"
-    # A chapter has 2,700 tokens, and the text is first cut into stretches of about 1,000.
+    # A chapter has 2,700 tokens, and the text is first cut into stretches of 500 to 1,000.
     assert all(group.tokens / group.units > 2000 for group in found.groups)
     assert sum(found[word].significant for word in HABITS) <= 0.05 * len(found.significant)
 

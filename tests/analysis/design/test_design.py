@@ -72,7 +72,8 @@ def test_a_single_book_is_cut_no_finer_than_its_chapters_allow(tmp_path, schedul
     found = design(run, group=["a=a.txt", "b=b.txt"])
     assert found.unit == "stretch"
     assert "a finding may hold only for" in found.notes[0]
-    assert all(10 <= count <= 12 for count in np.bincount(found.groups))
+    # Stretches that share a chapter depend on each other, so there may be fewer than the 12 chapters.
+    assert all(5 <= count <= 12 for count in np.bincount(found.groups))
 
 
 @pytest.mark.parametrize(("by", "control"), [("half", "year"), ("party", "colour"), ("party", "author")])

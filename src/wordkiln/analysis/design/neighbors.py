@@ -10,7 +10,6 @@ import numpy as np
 from scipy import sparse
 
 from wordkiln.analysis.design.spans import NO_UNIT, Spans
-from wordkiln.analysis.design.unit_fields import ENOUGH_UNITS
 from wordkiln.arrays import Doubles, Flags, Ints
 from wordkiln.pipeline.corpus.index.reader import Index
 
@@ -18,8 +17,8 @@ from wordkiln.pipeline.corpus.index.reader import Index
 _COMMONEST, _WORDS, _MOST_USES, _LEAST_USES = 3000, 400, 1_000_000, 10
 # Longer blocks must raise the variance by more than this factor, beyond so many standard errors.
 _TOLERATED, _STANDARD_ERRORS = 1.05, 2
-# A group that lies in fewer separate places is never joined into just those.
-_LEAST_RUNS = 3
+# A group that lies in fewer separate places is never joined into just those, but keeps so many blocks.
+_LEAST_RUNS, _LEAST_BLOCKS = 3, 5
 
 
 class Blocks(NamedTuple):
@@ -87,7 +86,7 @@ class _Runs:
         own = groups[opens]
         may_be_whole: Flags = np.bincount(own)[own] >= np.where(files[opens] >= 0, 2, _LEAST_RUNS)
         shares = self._sizes / np.bincount(own, self._sizes)[own]
-        self._least_blocks = np.where(may_be_whole, 1, np.ceil(ENOUGH_UNITS * shares))
+        self._least_blocks = np.where(may_be_whole, 1, np.ceil(_LEAST_BLOCKS * shares))
         self.is_limited = not may_be_whole.all()
 
     def blocks(self, length: float) -> Ints:
@@ -118,4 +117,9 @@ def _is_larger(variances: Doubles, others: Doubles) -> bool:
     ratios = variances[varies] / others[varies]
     if len(ratios) < 2:
         return False
-    return bool(ratios.mean() - _STANDARD_ERRORS * ratios.std() / np.sqrt(len(ratios)) > _TOLERATED)
+    margin = _STANDARD_ERRORS / np.sqrt(len(ratios))
+    # These are lower bounds. The mean shows a few words that vary much more. The median shows that most
+    # vary more, which the mean hides if others come at regular intervals, as a formula's words do.
+    mean = ratios.mean() - margin * ratios.std()
+    median = np.quantile(ratios, max(0.5 - margin / 2, 0))
+    return bool(max(mean, median) > _TOLERATED)
