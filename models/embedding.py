@@ -1,14 +1,15 @@
-"""Turns texts into a model's words, and into the mean of their vectors."""
+"""Turns texts into a model's words, and into a weighted mean of their vectors."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordkiln.arrays import Flags, Floats
+from wordkiln.arrays import Doubles, Flags, Floats, Ints
 from wordkiln.formats.text_tables import StoredText
 from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.new_text import NewTextReader, tables_from_vocabulary
@@ -16,7 +17,42 @@ from wordkiln.progress import log
 from wordkiln.resources.pipelines import choose_default_parser, find_pipeline
 from wordkiln.settings import ModelSettings, language_code
 
+from .whitening import row_slabs
 from .word_lookup import WordFinder
+
+# A word with this share of the corpus counts half, and a commoner one less (Arora et al. 2017).
+_HALVING_SHARE = 1e-3
+# In Mandelbrot's form of Zipf's law, a word's share falls as 1 / (its rank + this).
+_RANK_OFFSET = 2.7
+# A vocabulary is alphabetical if this share of its first words come in that order.
+_FIRST_WORDS, _ALPHABETICAL_SHARE = 1000, 0.9
+
+
+class Weighting(NamedTuple):
+    """How a text's words are weighed. It depends on the model alone, and never on the other texts."""
+
+    # A weight for each row, and last the weight of a word that has only its n-grams.
+    weights: Floats
+    # The weighted mean of the whole corpus, which is what all its texts share.
+    center: Floats
+
+
+def weighting_by_rarity(words: Sequence[str], matrix: Floats, counts: Ints | None) -> Weighting:
+    shares = counts / counts.sum() if counts is not None and counts.any() else _shares_by_rank(words)
+    weights = _HALVING_SHARE / (_HALVING_SHARE + shares)
+    in_corpus = shares * weights / (shares @ weights)
+    center = np.zeros(matrix.shape[1])
+    for rows in row_slabs(len(matrix)):
+        center += in_corpus[rows] @ matrix[rows]
+    return Weighting(np.append(weights, 1).astype(np.float32), center.astype(np.float32))
+
+
+def _shares_by_rank(words: Sequence[str]) -> Doubles:
+    """Most files list their words from the most frequent. An alphabetical one says nothing of frequency."""
+    is_ascending = [first.lower() <= second.lower() for first, second in pairwise(words[:_FIRST_WORDS])]
+    is_alphabetical = sum(is_ascending) >= _ALPHABETICAL_SHARE * len(is_ascending)
+    sizes = np.ones(len(words)) if is_alphabetical else 1 / (np.arange(1, len(words) + 1) + _RANK_OFFSET)
+    return np.asarray(sizes / sizes.sum())
 
 
 def reader_for(
@@ -65,20 +101,30 @@ def words_of(reader: NewTextReader, texts: Iterable[str]) -> list[list[str]]:
 
 
 def mean_vectors(
-    look_up: Callable[[Sequence[str]], tuple[Floats, Flags]], reader: NewTextReader, texts: Iterable[str]
+    look_up: Callable[[Sequence[str]], tuple[Floats, Flags]],
+    finder: WordFinder,
+    reader: NewTextReader,
+    texts: Iterable[str],
+    weighting: Weighting | None,
 ) -> Floats:
+    """Without a `weighting`, each text's plain mean."""
     no_rows, _ = look_up([])
     means = [no_rows]
     without_words = 0
     for batch in reader(texts):
         matrix, is_known = look_up(batch.forms.table)
-        weights = is_known[batch.forms.ids].astype(np.float32)
-        uses = csr_array((weights, batch.forms.ids, batch.starts), shape=(len(batch.lengths), len(matrix)))
+        weights = is_known.astype(np.float32)
+        if weighting:
+            weights *= weighting.weights[[finder.answering_row(word) for word in batch.forms.table]]
+            matrix -= weighting.center
+        shape = (len(batch.lengths), len(matrix))
+        uses = csr_array((np.ones(len(batch.forms.ids), np.float32), batch.forms.ids, batch.starts), shape)
         # Adding a word once, with its count, keeps a long text's rounding error small.
         uses.sum_duplicates()
-        known = uses.sum(axis=1)
-        means.append(uses @ matrix / np.maximum(known, 1)[:, None])
-        without_words += int((known == 0).sum())
+        uses.data *= weights[uses.indices]
+        totals = uses.sum(axis=1)
+        means.append(uses @ matrix / np.where(totals > 0, totals, 1)[:, None])
+        without_words += int((totals == 0).sum())
     embedded = np.concatenate(means, dtype=np.float32)
     if without_words:
         log.warning("%d of %d texts have no known word, and so a zero vector.", without_words, len(embedded))

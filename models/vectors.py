@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from wordkiln.formats.text_tables import StoredText
     from wordkiln.pipeline.new_text import NewTextReader
 
+    from .embedding import Weighting
+
 _SHOWN_WORDS = 12
 
 
@@ -290,12 +292,14 @@ class Vectors:
         reader = self._reader(lang)
         return words_of(reader, [texts])[0] if isinstance(texts, str) else words_of(reader, texts)
 
-    def embed(self, texts: str | Iterable[str], *, lang: str | None = None) -> Floats:
-        """The mean of the vectors of each text's words, as `tokenize` gives them.
+    def embed(self, texts: str | Iterable[str], *, lang: str | None = None, weighted: bool = True) -> Floats:
+        """A vector for each text, from its words as `tokenize` gives them. No text affects another's.
 
         Args:
             texts: One text or many.
             lang: Their language. The default is that of the model's run, or else English.
+            weighted: Weigh words by their rarity, and subtract the corpus's own mean, which all texts share.
+                Vectors without `counts` are taken to be in order of frequency. False gives the plain mean.
 
         Returns:
             A vector for one text, or a row for each. Words without a vector are left out, and a text that
@@ -307,7 +311,9 @@ class Vectors:
         """
         from .embedding import mean_vectors
 
-        means = mean_vectors(self.look_up, self._reader(lang), [texts] if isinstance(texts, str) else texts)
+        listed = [texts] if isinstance(texts, str) else texts
+        weighting = self._weighting if weighted else None
+        means = mean_vectors(self.look_up, self.finder, self._reader(lang), listed, weighting)
         return means.ravel() if isinstance(texts, str) else means
 
     def to_gensim(self) -> "KeyedVectors":
@@ -341,6 +347,12 @@ class Vectors:
             readers[lang] = reader_for(self.finder, self.provenance, self.text, lang)
         reader: NewTextReader = readers[lang]
         return reader
+
+    @cached_property
+    def _weighting(self) -> "Weighting":
+        from .embedding import weighting_by_rarity
+
+        return weighting_by_rarity(self.words, self.matrix, self.counts)
 
     @cached_property
     def _readers(self) -> threading.local:

@@ -12,8 +12,9 @@ def test_a_text_is_the_mean_of_its_known_words(messages):
     model = Vectors(WORDS, np.eye(4, dtype=np.float32), normalized=True)
     text = "A well-known Cat (1999), and a cat."
     assert model.tokenize(text) == ["a", "well-known", "cat", "(", "0", ")", ",", "and", "a", "cat", "."]
-    assert model.embed(text).tolist() == [0.5, 0, 0.25, 0.25]
-    assert model.embed(iter(["Dog!", "A unicorn.", ""])).tolist() == [[0, 1, 0, 0], [0] * 4, [0] * 4]
+    assert model.embed(text, weighted=False).tolist() == [0.5, 0, 0.25, 0.25]
+    plain = model.embed(iter(["Dog!", "A unicorn.", ""]), weighted=False)
+    assert plain.tolist() == [[0, 1, 0, 0], [0] * 4, [0] * 4]
     assert any("2 of 3 texts have no known word" in line for line in messages)
     assert model.embed([]).shape == (0, 4)
 
@@ -21,4 +22,24 @@ def test_a_text_is_the_mean_of_its_known_words(messages):
 def test_a_model_of_lemmas_embeds_a_form_as_its_lemma():
     lemmas = LemmaTable({"dogs": "dog"}, answers_for_forms=True)
     model = Vectors(WORDS, np.eye(4, dtype=np.float32), normalized=True, lemmas=lemmas)
-    assert model.embed("Dogs chase a cat.").tolist() == [0.5, 0.5, 0, 0]
+    assert model.embed("Dogs chase a cat.", weighted=False).tolist() == [0.5, 0.5, 0, 0]
+    assert model.embed("Dogs chase a cat.").tolist() == model.embed("dog cat").tolist()
+
+
+def test_words_are_weighed_by_rarity_and_the_corpus_mean_is_removed():
+    model = Vectors(["the", "cat", "gnu"], np.eye(3, dtype=np.float32), counts=np.array([990, 9, 1]))
+    weights = np.array([1 / 991, 1 / 10, 1 / 2])
+    corpus, text = weights * [990, 9, 1], weights * [2, 1, 1]
+    expected = text / text.sum() - corpus / corpus.sum()
+    np.testing.assert_allclose(model.embed("the cat the gnu"), expected, atol=1e-6)
+    among_others = model.embed(["gnu", "the cat the gnu", "unicorn"])
+    np.testing.assert_allclose(among_others[1:], [expected, [0, 0, 0]], atol=1e-6)
+    np.testing.assert_allclose(model.embed("the " * 990 + "cat " * 9 + "gnu"), 0, atol=1e-6)
+
+
+def test_without_counts_the_order_of_the_words_stands_for_their_frequency():
+    by_frequency = Vectors(["the", "cat", "gnu"], np.eye(3, dtype=np.float32))
+    the, cat, gnu = by_frequency.embed("the cat gnu")
+    assert the < cat < gnu
+    alphabetical = Vectors(["cat", "gnu", "the"], np.eye(3, dtype=np.float32))
+    np.testing.assert_allclose(alphabetical.embed("the cat"), [1 / 6, -1 / 3, 1 / 6], atol=1e-6)

@@ -54,12 +54,12 @@ def test_texts_are_read_as_the_run_read_them(runs, texts, name, tmp_path):
     model = wordkiln.load_vectors(runs / "moved" / name / "skipgram-16")
     by_text = model.tokenize(texts)
     assert [word for words in by_text for word in words] == exported_words(runs / name, tmp_path / "tokens")
-    embedded = model.embed(text for text in ["", *texts, "zzzq"])
+    embedded = model.embed((text for text in ["", *texts, "zzzq"]), weighted=False)
     assert not embedded[0].any() and not embedded[-1].any()
     for words, vector in zip(by_text[:40], embedded[1:], strict=False):
         known = [model[word] for word in words if word in model] or [np.zeros(16)]
         np.testing.assert_allclose(vector, np.mean(known, axis=0), atol=1e-5)
-    np.testing.assert_allclose(model.embed(texts[0]), embedded[1], atol=1e-6)
+    np.testing.assert_allclose(model.embed(texts[0]), model.embed(texts)[0], atol=1e-6)
     assert model.embed([]).shape == (0, 16)
     assert not model.embed(["", " "]).any()
     with pytest.raises(InputError, match="Text 2: is of type float"):

@@ -44,7 +44,8 @@ def assert_answers(model, expected):
     for word, vector in expected["vectors"].items():
         np.testing.assert_allclose(model[word], vector, rtol=1e-5, atol=1e-7)
     assert model.tokenize([EXPECTED["text"]]) == [expected["tokens"]]
-    np.testing.assert_allclose(model.embed([EXPECTED["text"]]), [expected["embedded"]], atol=1e-6)
+    plain_mean = model.embed(EXPECTED["text"], weighted=False)
+    np.testing.assert_allclose(plain_mean, expected["embedded"], atol=1e-6)
     [score] = wordkiln.evaluate(model, RELEASED / "scores.tsv")
     assert score.spearman == pytest.approx(expected["spearman"])
 
