@@ -58,14 +58,3 @@ def as_vector(query: Query, dim: int) -> Floats:
     ):
         raise SettingsError(f"Give a word, a sum of words, or one vector of {dim} finite numbers.")
     return vector.astype(np.float32).ravel()
-
-
-def excluded_rows(finder: WordFinder, terms: Sequence[Term], inflections: bool | None) -> set[int]:
-    """The rows that are no neighbours of these words: their own and, without `inflections`, their forms'."""
-    # The stray row of a form that its lemma answers for is the word itself, too.
-    asked = {find(term.word) for term in terms for find in (finder.row, finder.lemma_row)} - {UNKNOWN}
-    families = [set(finder.inflections(row)) for row in asked]
-    if inflections is None:
-        # `walked - walk + swim` asks for an inflection.
-        inflections = any(len(family & asked) > 1 for family in families)
-    return asked if inflections else asked.union(*families)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Protocol, overload
 
 import numpy as np
 
-from wordkiln.arrays import Flags, Floats, Ints, row_lengths, to_unit_length
+from wordkiln.arrays import Flags, Floats, Ints, to_unit_length
 from wordkiln.formats.notebook import html_table
 from wordkiln.normalization import PLAIN_RULE, WordRule
 
 from .marks import mark_of
-from .nearest import NO_NEIGHBOR, find_nearest
-from .queries import Query, as_vector, excluded_rows, sum_of, terms_in
+from .neighborhoods import Neighborhood, NeighborSearch
+from .queries import Query, as_vector, sum_of, terms_in
 from .subwords import Subwords
 from .word_lookup import UNKNOWN as UNKNOWN
 from .word_lookup import LemmaTable, Match, WordFinder
@@ -52,7 +52,7 @@ class Vectors:
         counts: How often each word occurs in the corpus, where that is known.
         subwords: fastText's n-grams, for a model that has them.
         rule: That normalisation, for a model that is `normalized`.
-        lemmas: Each form's usual lemma, for a model of lemmas or a `blend`.
+        lemmas: Each form's usual lemma, if the model's run counted its lemmas.
         text: The run's sentence splitter, phrases and casing, for `embed`.
 
     Example:
@@ -91,8 +91,8 @@ class Vectors:
         return html_table(repr(self).strip("<>"), [], [fact for fact in facts.items() if fact[1]])
 
     def __getstate__(self) -> dict[str, Any]:
-        # spaCy's tokenizers are made again where they are needed.
-        return {name: value for name, value in vars(self).items() if name != "_readers"}
+        # spaCy's tokenizers and the search's tables are made again where they are needed.
+        return {name: value for name, value in vars(self).items() if name not in ("_readers", "_search")}
 
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str) and self.find(word) is not None
@@ -239,8 +239,8 @@ class Vectors:
             word: A word; a sum such as `"king - man + woman"`, or a list of words to add, each at length 1;
                 or a vector. A word without a vector raises `KeyError`.
             count: How many words to give.
-            inflections: In a `blend`, whether the other forms of the words asked for may be among them. By
-                default they may only for a sum that has two forms of one lemma.
+            inflections: Whether a word's own forms, and terms that contain it, may be among them. By default
+                they may only for a sum that has two forms of one lemma.
 
         Returns:
             The words with their cosines, best first.
@@ -249,23 +249,28 @@ class Vectors:
             >>> [word for word, cosine in vectors.nearest("cat", 1)]
             ['dog']
         """
-        return self.nearest_to_each([word], count, inflections=inflections)[0]
+        return self.neighborhoods([word], count, inflections=inflections)[0].nearest
 
-    def nearest_to_each(
-        self, words: Sequence[Query], count: int, *, inflections: bool | None = None
-    ) -> list[list[tuple[str, float]]]:
-        """As `nearest` for each, in one search, which is far quicker."""
+    def neighborhoods(
+        self, words: Sequence[Query], count: int = 10, *, inflections: bool | None = None
+    ) -> list[Neighborhood]:
+        """`nearest` for many words in one search, which is far quicker, with what it sets apart.
+
+        Args:
+            words: Each is anything that `nearest` takes.
+            count, inflections: As for `nearest`.
+
+        Returns:
+            For each word, its `nearest` words, its `inflections`, and the near `terms` that contain it.
+
+        Example:
+            >>> [around] = vectors.neighborhoods(["cat"])
+            >>> around.inflections
+            []
+        """
         queries = np.array(list(map(self._vector_of, words))).reshape(len(words), self.matrix.shape[1])
-        excluded = [excluded_rows(self.finder, terms_in(self.finder, word), inflections) for word in words]
-        found = find_nearest(to_unit_length(queries), self.matrix, count, excluded, self._lengths)
-        return [
-            [
-                (self.words[row], cosine)
-                for row, cosine in zip(rows, cosines, strict=True)
-                if row != NO_NEIGHBOR
-            ]
-            for rows, cosines in zip(found.rows.tolist(), found.cosines.tolist(), strict=True)
-        ]
+        asked = [terms_in(self.finder, word) for word in words]
+        return self._search.find(to_unit_length(queries), asked, max(count, 0), inflections)
 
     @overload
     def tokenize(self, texts: str, *, lang: str | None = None) -> list[str]: ...  # type: ignore[overload-overlap]
@@ -359,5 +364,5 @@ class Vectors:
         return threading.local()
 
     @cached_property
-    def _lengths(self) -> Floats:
-        return row_lengths(self.matrix)
+    def _search(self) -> NeighborSearch:
+        return NeighborSearch(self.finder, self.matrix, self.provenance.get("corpus", {}).get("lang"))

@@ -100,9 +100,10 @@ class WordFinder:
         """In a model of forms that knows their lemmas, the rows that share this one's lemma, with itself."""
         if self.lemmas is None or self.lemmas.answers_for_forms:
             return [row]
-        lemma = self.lemmas.of(self.words[row])
-        forms = self._forms_by_lemma.get(lemma, [])
-        return list({row, *(self.rows[form] for form in (lemma, *forms) if form in self.rows)})
+        # `meeting` is a form of `meet`, and the lemma of `meetings`.
+        lemmas = {self.words[row], self.lemmas.of(self.words[row])}
+        forms = lemmas.union(*(self._forms_by_lemma.get(lemma, ()) for lemma in lemmas))
+        return list({row, *(self.rows[form] for form in forms if form in self.rows)})
 
     @cached_property
     def rows(self) -> dict[str, int]:

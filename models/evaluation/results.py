@@ -53,6 +53,8 @@ class Measurements:
     relation_outcomes: dict[str, dict[str, dict[str, bool]]] = field(default_factory=dict)
     # The neighbours of the suite's common words.
     look_up: dict[str, list[str]] = field(default_factory=dict)
+    # For those words and the words of `neighbors`, their own forms and the near terms that contain them.
+    set_apart: dict[str, list[str]] = field(default_factory=dict)
 
 
 Score = SimilarityScore | AnalogyScore
@@ -131,7 +133,7 @@ def measure(
         found.neighbors = {
             word: model.nearest(word, _SHOWN_NEIGHBORS) if word in model else None for word in words
         }
-        found.look_up = nearest_words(model, suite.common_words)
+        found.look_up, found.set_apart = nearest_words(model, [*suite.common_words, *words])
         if suite.lexicon:
             _measure_relations(found, name, model, suite, relation_methods or RUN_METHODS)
     return found

@@ -29,6 +29,7 @@ def summarize(
 
         figures = draw_figures(load(drawn), suite.lexicon, suite.lang, suite.questions)
     looked_up = {name: found.look_up for name, found in by_model.items() if found.look_up}
+    set_apart = {name: found.set_apart for name, found in by_model.items()}
     return {
         "lang": suite.lang,
         "models": {name: found.about for name, found in by_model.items()},
@@ -45,7 +46,8 @@ def summarize(
             word: {name: found.neighbors.get(word) for name, found in by_model.items() if found.about}
             for word in words
         },
-        "look_up": packed(suite.common_words, looked_up) if looked_up else None,
+        "set_apart": {word: {name: own.get(word, []) for name, own in set_apart.items()} for word in words},
+        "look_up": packed(suite.common_words, looked_up, set_apart) if looked_up else None,
         "gaps": suite.gaps + [gap for found in by_model.values() for gap in found.gaps],
         "versions": {name: version(name) for name in _LIBRARIES},
     }

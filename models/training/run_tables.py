@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 
 from wordkiln.formats.array_files import read_table
@@ -18,15 +19,26 @@ _OWN_SHARE = 0.5
 _SMALL_OWN_SHARE, _ENOUGH_USES = 0.2, 100
 
 
-def with_run_tables(vectors: Vectors, run: RunFolder, has_forms: bool) -> Vectors:
-    """`has_forms` says that the run's `forms` stage is current."""
+def with_run_tables(vectors: Vectors, run: RunFolder, lemma_stage: str | None) -> Vectors:
+    """`lemma_stage` names the stage whose counts of forms and lemmas are current: `forms` or `lemmas`."""
     settings = WordSettings.of(vectors.provenance["corpus"])
     vectors = replace(vectors, text=StoredText.of_run(run, settings))
-    if not has_forms:
+    if lemma_stage is None:
         return vectors
-    return replace(
-        vectors, lemmas=lemma_table(read_table(run.forms), read_table(run.counts("vocabulary").words))
-    )
+    vocabulary = read_table(run.counts("vocabulary").words)
+    if lemma_stage == "forms":
+        return replace(vectors, lemmas=lemma_table(read_table(run.forms), vocabulary))
+    return replace(vectors, lemmas=_usual_lemmas(read_table(run.lemmas), vocabulary))
+
+
+def _usual_lemmas(lemmas: pa.Table, vocabulary: pa.Table) -> LemmaTable | None:
+    """`lemmas` counts each word of the vocabulary with each lemma, the most frequent pair first."""
+    _, firsts = np.unique(lemmas["word_id"].to_numpy(), return_index=True)
+    commonest = lemmas.take(firsts)
+    words = vocabulary["word"].take(commonest["word_id"]).to_pylist()
+    pairs = zip(words, commonest["lemma"].to_pylist(), strict=True)
+    usual = {word: lemma for word, lemma in pairs if lemma != word}
+    return LemmaTable(usual) if usual else None
 
 
 def lemma_table(forms: pa.Table, vocabulary: pa.Table) -> LemmaTable:

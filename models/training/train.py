@@ -18,11 +18,11 @@ def train_vectors(
     on_progress: Listener,
     checkpoints: Path | None,
     *,
-    has_forms: bool,
+    lemma_stage: str | None,
     earlier: Earlier | None = None,
 ) -> Vectors:
-    """Call the trainer that the kind's row names. `has_forms` says that the run has a table of forms."""
+    """Call the trainer that the kind's row names. `lemma_stage` is that of the run's catalog."""
     vectors: Vectors = settings.kind.trainer.load()(
         corpus, settings, threads, on_progress, checkpoints, earlier
     )
-    return with_run_tables(vectors, corpus.run, has_forms) if corpus.run else vectors
+    return with_run_tables(vectors, corpus.run, lemma_stage) if corpus.run else vectors

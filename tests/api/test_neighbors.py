@@ -30,8 +30,8 @@ def test_the_result_is_a_dataclass_that_reads_as_a_dictionary(tmp_path):
         "explanations": {},
         "refined": {},
         "notes": {
-            "cat": {"model": {"matches": {"cat": ITSELF}, "rare": {}, "inflections": []}},
-            "dgo": {"model": {"matches": {"dgo": None}, "rare": {}, "inflections": []}},
+            "cat": {"model": {"matches": {"cat": ITSELF}, "rare": {}, "inflections": [], "terms": []}},
+            "dgo": {"model": {"matches": {"dgo": None}, "rare": {}, "inflections": [], "terms": []}},
         },
     }
     printed = command("neighbors", tmp_path / "model", "--word", "cat", "--word", "dgo", "--json").stdout

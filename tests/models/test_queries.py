@@ -98,14 +98,56 @@ def test_the_report_the_command_and_python_give_the_same_neighbours(model, word)
     in_python = words(model.nearest(word, 8))
     assert not {word, model.lemmas.of(word)} & set(in_python)
     assert words(wordkiln.neighbors(model, word, top=8)[word]["vectors 1"]) == in_python
-    assert nearest_words(model, [word, "zzz"]) == {word: in_python}
+    assert nearest_words(model, [word, "zzz"])[0] == {word: in_python}
+
+
+def in_order(text, **facts):
+    """A model in which each word is nearer to the first than the next word is."""
+    angles = np.linspace(0, 1.5, len(text.split()))
+    matrix = np.column_stack([np.cos(angles), np.sin(angles)]).astype(np.float32)
+    return Vectors(text.split(), matrix, **{"normalized": True} | facts)
+
+
+def test_forms_and_terms_are_listed_apart_however_many_they_are():
+    terms = ["pre-trained_language_models", *(f"w{number}_language_model" for number in range(40))]
+    others = "language_models language-model model language_of_models lm large_language_model"
+    model = in_order(f"language_model {' '.join(terms)} {others}")
+    [around] = model.neighborhoods(["Language model"], 3)
+    assert words(around.nearest) == ["model", "language_of_models", "lm"]
+    assert words(around.inflections) == ["language_models", "language-model"]
+    assert words(around.terms) == terms
+    assert (
+        wordkiln.neighbors(model, "language model", top=3).remarks("language model")[1].endswith("29 more.")
+    )
+    assert words(model.nearest("language model", 2, inflections=True)) == terms[:2]
+
+
+@pytest.mark.parametrize(
+    ("facts", "text", "set_apart"),
+    [
+        ({"provenance": {"corpus": {"lang": "en"}}}, "running runs ran runner sprint run", ["runs"]),
+        ({"provenance": {"corpus": {"lang": "pt"}}}, "nação nações nacional país", ["nações"]),
+        ({"provenance": {"corpus": {"lang": "pt"}}}, "avô avó avôs tio", ["avôs"]),
+        ({"lemmas": LemmaTable({"ran": "run", "running": "run"})}, "running ran a b c run", ["ran", "run"]),
+        (
+            {"lemmas": LemmaTable({"meeting": "meet", "meetings": "meeting"})},
+            "meeting a b meetings",
+            ["meetings"],
+        ),
+        ({"normalized": False}, "cat cats cat_food dog", []),
+    ],
+)
+def test_forms_are_known_from_the_parser_or_else_by_their_endings(facts, text, set_apart):
+    [around] = in_order(text, **facts).neighborhoods(text.split()[:1], 2)
+    assert around.set_apart == set_apart
+    assert words(around.nearest) == [word for word in text.split()[1:] if word not in around.set_apart][:2]
 
 
 def test_the_report_finds_a_neighbour_at_the_end_of_a_large_vocabulary():
     matrix = np.random.default_rng(0).normal(size=(120_000, 8)).astype(np.float32)
     matrix[-1] = 3 * matrix[0]
     model = Vectors([f"w{row}" for row in range(len(matrix))], matrix)
-    assert nearest_words(model, ["w0"])["w0"][0] == "w119999"
+    assert nearest_words(model, ["w0"])[0]["w0"][0] == "w119999"
 
 
 def test_a_form_is_answered_by_its_lemma_and_not_by_its_stray_tokens():

@@ -100,10 +100,13 @@ def test_a_released_model_of_lemmas_has_texts_lemmatised_by_the_parser():
     assert model.tokenize("") == []
 
 
-def test_a_blend_sets_inflections_apart(finished_run):
-    path = wordkiln.status(finished_run).recommended
-    assert wordkiln.load_vectors(path).lemmas.of("children") == "child"
-    assert "set apart: children" in command("neighbors", path, "--word", "child").stdout
+def test_every_model_of_a_run_sets_the_same_inflections_apart(finished_run):
+    models = sorted((finished_run / "models").iterdir())
+    found = wordkiln.neighbors(models, ["child", "is"])
+    for path in models:
+        assert [form for form, _ in found.notes["child"][path.name].inflections] == ["children"]
+        assert {"was", "were", "be"} < dict(found.notes["is"][path.name].inflections).keys()
+    assert command("neighbors", *models, "--word", "child").stdout.count("apart: children") == len(models) > 2
 
 
 def test_an_answer_from_n_grams_is_marked(runs):
@@ -125,7 +128,7 @@ def test_gensim_answers_as_wordkiln_does(runs, texts, name, tmp_path):
                 assert word not in keyed
         assert keyed.similarity("STATE", "state") == pytest.approx(1, abs=1e-5)
         for word in ("STATE", "1999"):
-            cosines = dict(model.nearest(word, len(model)))
+            cosines = dict(model.nearest(word, len(model), inflections=True))
             for other, cosine in keyed.most_similar(word):
                 assert cosine == pytest.approx(cosines[other], abs=1e-5)
         back = wordkiln.load_vectors(keyed)

@@ -150,7 +150,7 @@ def test_every_latex_table_compiles_and_words_stay_text(report, program, tmp_pat
 def test_the_look_up_of_forty_models_with_long_words_is_cut_to_fit():
     words = [f"{'語' * 12}{number}" for number in range(40_000)]
     lists = {word: words[16 * at : 16 * at + 8] for at, word in enumerate(words[:2500])}
-    pack = packed(words[:2500], dict.fromkeys(map(str, range(40)), lists))
+    pack = packed(words[:2500], dict.fromkeys(map(str, range(40)), lists), {})
     assert len(json.dumps(pack)) <= 3_000_000
     assert 1000 < pack["words"] < 2500
     assert len(pack["models"]["39"].split(" ")) == pack["words"]

@@ -164,7 +164,7 @@ class Train(StageWork):
             key=self.catalog.key(model),
             inputs=[self.catalog.require(name, verify=False) for name in model.reads],
             checkpoints=self._checkpoints(model),
-            has_forms=self.catalog.current("forms") is not None,
+            lemma_stage=self.catalog.lemma_stage(),
             threads=threads,
         )
         # A model's own record says whether it is finished, so the ledger is given no fingerprint to go by.

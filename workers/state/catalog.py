@@ -48,6 +48,10 @@ class Catalog:
         record = self.stored(name) if name in self.products else None
         return record if record and self.matches(self.products[name], record) else None
 
+    def lemma_stage(self) -> str | None:
+        """The stage that has counted which forms have which lemmas, if any. Each model takes its table."""
+        return next((name for name in ("forms", "lemmas") if self.current(name)), None)
+
     def is_planned(self, stage: str) -> bool:
         return STAGES[stage] in self.planned_stages
 

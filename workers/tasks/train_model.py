@@ -22,7 +22,7 @@ def train_model(
     key: str,
     inputs: list[ProductRecord],
     checkpoints: Path,
-    has_forms: bool,
+    lemma_stage: str | None,
     threads: int,
 ) -> Outcome:
     """`record` is the model's, and lacks only its checksum."""
@@ -30,7 +30,7 @@ def train_model(
     watchdog.allow(LOADING_SECONDS)
     corpus, settings = read_run_corpus(folder, inputs), ModelSettings(**record.settings)
     threads = min(threads, usable_cores())
-    vectors = train_vectors(corpus, settings, threads, _on_progress, checkpoints, has_forms=has_forms)
+    vectors = train_vectors(corpus, settings, threads, _on_progress, checkpoints, lemma_stage=lemma_stage)
     path, counts = folder.models / record.name, {"words": len(vectors)}
     # The record is saved with the model, so there is no moment at which a stop would lose the training.
     with published(path) as draft:

@@ -13,7 +13,7 @@ from wordkiln.models.marks import footnote, mark_of, marked
 from wordkiln.models.queries import terms_in
 from wordkiln.models.training.kinds import MODEL_KINDS
 from wordkiln.models.vectors import Vectors
-from wordkiln.models.word_lookup import RARE_COUNT, UNKNOWN, Match
+from wordkiln.models.word_lookup import RARE_COUNT, Match
 from wordkiln.progress import log
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _EXPLAINED_NEIGHBORS = 3
 _SUGGESTIONS = 5
-_SHOWN_INFLECTIONS = 12
+_SHOWN_APART = 12
 
 # A word's nearest words and their cosines, or None if the model lacks the word.
 Nearest = list[tuple[str, float]] | None
@@ -35,11 +35,13 @@ class Notes:
         matches: For the word, or each word of the sum, where its vector is from, or None if it has none.
         rare: The counts of the neighbours that are rare.
         inflections: The word's other forms and their cosines, if they were set apart from its neighbours.
+        terms: The near terms that contain the word and their cosines, if they were set apart too.
     """
 
     matches: dict[str, Match | None]
     rare: dict[str, int]
     inflections: list[tuple[str, float]]
+    terms: list[tuple[str, float]] = field(default_factory=list)
 
     def remarks(self) -> list[str]:
         remarks = []
@@ -49,11 +51,16 @@ class Notes:
             elif match and match.remark:
                 remarks.append(f"{word} is {match.remark}")
         if self.inflections:
-            forms = [form for form, _ in self.inflections[:_SHOWN_INFLECTIONS]]
-            more = len(self.inflections) - len(forms)
-            ending = f" and {more} more" if more else ""
-            remarks.append(f"its inflections are set apart: {', '.join(forms)}{ending}")
+            whose = "its" if len(self.matches) == 1 else "the words'"
+            remarks.append(f"{whose} inflections are set apart: {_first_words(self.inflections)}")
+        if self.terms:
+            remarks.append(f"terms that contain it are set apart: {_first_words(self.terms)}")
         return remarks
+
+
+def _first_words(ranked: list[tuple[str, float]]) -> str:
+    more = len(ranked) - _SHOWN_APART
+    return ", ".join(word for word, _ in ranked[:_SHOWN_APART]) + (f" and {more} more" if more > 0 else "")
 
 
 # Without its own equality, it equals a dictionary of the same items, as any mapping does.
@@ -66,7 +73,7 @@ class Neighbors(Mapping[str, dict[str, Nearest]]):
         suggestions: For each word that some model lacks, close spellings that it has.
         explanations: With `explain`, by model, the contexts that pairs of words share.
         refined: By refined model, what it was refined with.
-        notes: By word and then model, answers through a lemma or n-grams, rare words and inflections.
+        notes: By word and then model, answers through a lemma or n-grams, rare words and those set apart.
     """
 
     nearest: dict[str, dict[str, Nearest]]
@@ -132,7 +139,7 @@ def neighbors(
         word: One word or several. Each may be a phrase, or a sum such as `king - man + woman`.
         top: How many neighbours to give.
         limit: Read only each model's first rows.
-        inflections: In a `blend`, rank the other forms of the words asked for among the neighbours.
+        inflections: Rank a word's own forms, and terms that contain it, among its neighbours.
         explain: For a dependency model, also find the contexts that each word shares with its first
             neighbours and with the other words.
         run: For `explain`, the run that a model came from, if the model is not inside it.
@@ -180,19 +187,10 @@ def _answer(model: Vectors, word: str, top: int, with_inflections: bool) -> tupl
     matches = {term.word: model.find(term.word) for term in terms}
     if None in matches.values():
         return None, Notes(matches, rare={}, inflections=[])
-    nearest = model.nearest(word, top, inflections=with_inflections or None)
-    set_apart = _other_forms(model, word) if len(terms) == 1 and not with_inflections else []
-    counts = {other: model.count_at(model.row(other)) for other, _ in nearest}
+    [around] = model.neighborhoods([word], top, inflections=with_inflections or None)
+    counts = {other: model.count_at(model.row(other)) for other, _ in around.nearest}
     rare = {other: count for other, count in counts.items() if count and count < RARE_COUNT}
-    return nearest, Notes(matches, rare, set_apart)
-
-
-def _other_forms(model: Vectors, word: str) -> list[tuple[str, float]]:
-    """With their cosines to the word, best first, in a model that knows them."""
-    row = model.row(word)
-    rows = [] if row == UNKNOWN else sorted(set(model.finder.inflections(row)) - {row})
-    forms = [(model.words[other], model.similarity(model.matrix[other], word)) for other in rows]
-    return sorted(forms, key=lambda form: -form[1])
+    return around.nearest, Notes(matches, rare, around.inflections, around.terms)
 
 
 def _close_spellings(word: str, vocabulary: list[str]) -> list[str]:

@@ -89,12 +89,12 @@ def train(
     with ExitStack() as stack:
         workplace = stack.enter_context(_workplace(target if is_kept else None))
         stack.enter_context(_naming_a_full_disk(target if is_kept else workplace))
-        has_forms = False
+        lemma_stage = None
         if isinstance(source, Path) and source.is_dir():
             from wordkiln.workers.state.reading import open_catalog
 
             catalog = open_catalog(source)
-            has_forms = catalog.current("forms") is not None
+            lemma_stage = catalog.lemma_stage()
             ids, training = _from_run(catalog, training, settings.get("min_count"), recipe)
         elif len(reads) > 1:
             name = source if isinstance(source, Path) else "The corpus"
@@ -118,7 +118,7 @@ def train(
         checkpoints = workplace / _checkpoint_key(ids, training, earlier) if is_kept else None
         with _progress_shown(training) as on_progress:
             vectors = train_vectors(
-                ids, training, threads, on_progress, checkpoints, has_forms=has_forms, earlier=earlier
+                ids, training, threads, on_progress, checkpoints, lemma_stage=lemma_stage, earlier=earlier
             )
         if target:
             save_vectors(vectors, target, force=force)

@@ -26,7 +26,7 @@ def neighbors(
     top: Annotated[int, Option(help="How many neighbours to show.", metavar="N")] = 10,
     limit: options.Limit = None,
     inflections: Annotated[
-        bool, Option("--inflections", help="For blend, list a word's own inflections among its neighbours.")
+        bool, Option("--inflections", help="List a word's forms and terms among its neighbours.")
     ] = False,
     explain: Annotated[
         bool, Option("--explain", help="For deps models, show the contexts that words share, in sentences.")
@@ -42,7 +42,7 @@ def neighbors(
     where: options.Where = None,
     as_json: options.AsJson = False,
     notes: Annotated[
-        bool, Option("--notes", help="Print JSON that also has lemmas, n-grams, counts and inflections.")
+        bool, Option("--notes", help="Print JSON that also has lemmas, n-grams, counts, forms and terms.")
     ] = False,
 ) -> None:
     """Show each model's nearest words, side by side."""

@@ -33,6 +33,7 @@ def with_marked_names(results: JsonObject) -> JsonObject:
         **{key: list(map(marked_row, results[key])) for key in _LISTS_OF_ROWS},
         "models": renamed(results["models"]),
         "neighbors": {word: renamed(by_model) for word, by_model in results["neighbors"].items()},
+        "set_apart": {word: renamed(by_model) for word, by_model in results["set_apart"].items()},
         "verdicts": [
             each | {"standings": list(map(marked_standing, each["standings"]))}
             for each in results["verdicts"]

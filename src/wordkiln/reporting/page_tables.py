@@ -146,12 +146,12 @@ def _seeds(results: JsonObject) -> Table:
 
 
 def _neighbors(results: JsonObject) -> Table:
-    rows: list[list[Cell]] = [
-        [model, word, None if nearest is None else ", ".join(other for other, _ in nearest)]
-        for word, by_model in results["neighbors"].items()
-        for model, nearest in by_model.items()
-    ]
-    return Table(["Model", "Word", "Nearest words"], rows)
+    rows: list[list[Cell]] = []
+    for word, by_model in results["neighbors"].items():
+        for model, nearest in by_model.items():
+            others = None if nearest is None else ", ".join(other for other, _ in nearest)
+            rows.append([model, word, others, ", ".join(results["set_apart"].get(word, {}).get(model, []))])
+    return Table(["Model", "Word", "Nearest words", "Its forms and terms"], rows)
 
 
 def _kinds(results: JsonObject) -> Table:

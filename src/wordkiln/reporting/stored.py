@@ -15,7 +15,7 @@ _UNTESTED = (
 
 
 def upgraded(results: JsonObject) -> JsonObject:
-    results = {"seeds": []} | results
+    results = {"seeds": [], "set_apart": {}} | results
     if "verdicts" not in results:
         results |= {"verdicts": _untested_verdicts(results), "gaps": [*results["gaps"], _UNTESTED]}
     if not results.get("look_up"):
@@ -23,7 +23,7 @@ def upgraded(results: JsonObject) -> JsonObject:
         for word, lists in results["neighbors"].items():
             for model, nearest in lists.items():
                 by_model[model][word] = [other for other, _ in nearest or ()]
-        results["look_up"] = packed(list(results["neighbors"]), by_model)
+        results["look_up"] = packed(list(results["neighbors"]), by_model, {})
     return results
 
 

@@ -48,7 +48,7 @@ function show() {
   for (const [name, lines] of models) {
     const column = add(columns, "section");
     add(column, "h4", name);
-    const codes = lines[places.get(word)].match(/.../g);
+    const [codes, apart] = lines[places.get(word)].split(".").map((half) => half.match(/.../g));
     if (!codes) {
       add(column, "p", "Does not know this word.");
       continue;
@@ -57,6 +57,7 @@ function show() {
     for (const other of codes.map(spelling)) {
       add(add(list, "li"), places.has(other) ? "button" : "span", other);
     }
+    if (apart) add(column, "p", `Its forms and terms: ${apart.map(spelling).join(", ")}`);
   }
 }
 
