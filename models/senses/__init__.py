@@ -1,0 +1,1 @@
+"""Which of WordNet's senses a corpus uses."""
