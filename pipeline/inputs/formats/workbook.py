@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import count, islice
 
+from wordkiln.formats.delimited import MAX_TITLE_ROWS
 from wordkiln.formats.workbooks import Sheet, workbook_sheets
 from wordkiln.settings import Reading
 
@@ -12,7 +13,7 @@ from ..blocks import Block, Document, Record
 from ..corpus_file import CorpusFile
 from ..fields import as_text, missing_field
 from . import extracted
-from .delimited import MAX_TITLE_ROWS, has_field, table_records
+from .delimited import has_field, table_records
 from .office import open_package
 
 
