@@ -20,6 +20,7 @@ from wordkiln.settings import ModelSettings, language_code
 from .whitening import row_slabs
 from .word_lookup import WordFinder
 
+NO_KNOWN_WORD = "%d of %d texts have no known word, and so a zero vector."
 # A word with this share of the corpus counts half, and a commoner one less (Arora et al. 2017).
 _HALVING_SHARE = 1e-3
 # In Mandelbrot's form of Zipf's law, a word's share falls as 1 / (its rank + this).
@@ -127,5 +128,5 @@ def mean_vectors(
         without_words += int((totals == 0).sum())
     embedded = np.concatenate(means, dtype=np.float32)
     if without_words:
-        log.warning("%d of %d texts have no known word, and so a zero vector.", without_words, len(embedded))
+        log.warning(NO_KNOWN_WORD, without_words, len(embedded))
     return embedded

@@ -17,6 +17,7 @@ from wordkiln.pipeline.inputs.files import find_files
 from wordkiln.pipeline.inputs.found import formats_found
 from wordkiln.pipeline.inputs.sources import describe, group_files, if_unchanged
 from wordkiln.pipeline.survey.new_files import Survey
+from wordkiln.resources.benchmarks import split_column
 from wordkiln.resources.parsers import identify_parser, no_parser
 from wordkiln.resources.pipelines import has_default_parser
 from wordkiln.settings import RunSettings
@@ -219,7 +220,7 @@ def _require_later_fields(extended: Manifest, settings: RunSettings) -> None:
 def _files_of_options(settings: RunSettings) -> set[Path]:
     """A table of metadata, a list of phrases or a benchmark may lie in the corpus's folder."""
     values = (getattr(settings, name) for name, row in RunSettings.table().items() if row.is_path)
-    return {Path(each).resolve() for value in values if value for each in as_list(value)}
+    return {Path(split_column(each)[0]).resolve() for value in values if value for each in as_list(value)}
 
 
 def _kept_sources(

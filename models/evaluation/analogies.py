@@ -38,6 +38,8 @@ class AnalogyScore:
     accuracy_all: float | None
     # What the model was refined with, if it was.
     refined: str | None = None
+    # Whether the model's settings were chosen with this benchmark.
+    tuned: bool = False
 
 
 class AnalogySolver:

@@ -10,7 +10,7 @@ from wordkiln.progress import log
 from wordkiln.settings.base import listed
 
 _PART_OF_SPEECH = re.compile(r"-[nvj]$")
-_SCORE_TITLE = re.compile(
+SCORE_TITLE = re.compile(
     r"""
     simlex | similar | relatedness | score | rating | \bmean\b  # Anywhere, as in `Human (mean)`,
     | ^sim$ | ^nota$                                            # or as the whole title.
@@ -18,7 +18,7 @@ _SCORE_TITLE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # `Word 1`, `w2`, `term_a`.
-_WORD_TITLE = re.compile(r"^(?:word|w|term|palavra)[ _-]?(?:(?P<first>[1a])|[2b])$", re.IGNORECASE)
+WORD_TITLE = re.compile(r"^(?:word|w|term|palavra)[ _-]?(?:(?P<first>[1a])|[2b])$", re.IGNORECASE)
 # What stands where a score is missing, or was mistyped. Any other word there is a column's title.
 _NO_SCORE = re.compile(
     r"""
@@ -69,7 +69,10 @@ def read_benchmark(path: Path) -> Benchmark:
     rows = [row for row in read_rows(path, _is_pair) if not _is_lone_number(row.cells)]
     start = next((at for at, row in enumerate(rows) if _is_pair(row.cells)), None)
     if start is None or start > _MOST_TITLE_ROWS:
-        raise InputError(f"{path}: not a similarity benchmark. Each row needs two words and a score.")
+        raise InputError(
+            f"{path}: not a similarity benchmark or a task. Each row needs two words or sentences and a "
+            "score, or a word or a text and its label or rating."
+        )
     above, first_pair = rows[:start], rows[start]
     header = next((row.cells for row in reversed(above) if _is_header(row.cells)), [])
     columns = _find_columns(path, header, rows[start:])
@@ -111,7 +114,7 @@ def _find_columns(path: Path, header: list[str], pairs: list[Row]) -> _Columns:
     line, cells = pairs[0]
     first, second = _titled_words(header, cells) or _untitled_words(path, header, pairs)
     numeric = [at for at, cell in enumerate(cells) if is_number(cell)]
-    titled = [at for at in numeric if len(header) >= len(cells) and _SCORE_TITLE.search(header[at])]
+    titled = [at for at in numeric if len(header) >= len(cells) and SCORE_TITLE.search(header[at])]
     # An untitled number before the words is a row number.
     after_words = [at for at in numeric if at > first]
     if not titled and len(after_words) != 1:
@@ -123,7 +126,7 @@ def _find_columns(path: Path, header: list[str], pairs: list[Row]) -> _Columns:
 
 
 def _titled_words(header: list[str], cells: list[str]) -> tuple[int, int] | None:
-    titles = {at: title for at, cell in enumerate(header) if (title := _WORD_TITLE.search(cell))}
+    titles = {at: title for at, cell in enumerate(header) if (title := WORD_TITLE.search(cell))}
     # R writes no title over its row numbers, so a short header may be out of step with the rows.
     if len(titles) != 2 or len(header) < len(cells):
         return None
@@ -191,9 +194,9 @@ def _is_pair(cells: list[str]) -> bool:
 
 
 def _is_header(cells: list[str]) -> bool:
-    return any(_SCORE_TITLE.search(cell) or _WORD_TITLE.search(cell) for cell in cells)
+    return any(SCORE_TITLE.search(cell) or WORD_TITLE.search(cell) for cell in cells)
 
 
 def names_a_score(cells: list[str]) -> bool:
     """Whether this is a header with titles for two words and a score."""
-    return sum(bool(_WORD_TITLE.search(cell)) for cell in cells) == 2 and any(map(_SCORE_TITLE.search, cells))
+    return sum(bool(WORD_TITLE.search(cell)) for cell in cells) == 2 and any(map(SCORE_TITLE.search, cells))

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
@@ -25,6 +25,9 @@ from .retrieval import HALVES, Curve, precision_recall
 from .seeds import ModelScore, SeedSpread, spread_over_seeds
 from .similarity import SimilarityScore, compare_similarity, cosines
 from .suite import Suite
+from .task_scores import TaskScore, compare_on_task
+from .tasks import answers_of
+from .tuning import FOOTNOTE, MARK, tuned_among
 
 _SHOWN_WORDS = 5
 _SHOWN_NEIGHBORS = 5
@@ -55,9 +58,12 @@ class Measurements:
     look_up: dict[str, list[str]] = field(default_factory=dict)
     # For those words and the words of `neighbors`, their own forms and the near terms that contain them.
     set_apart: dict[str, list[str]] = field(default_factory=dict)
+    # By task, its outcome for each item, or None for one that it was not asked.
+    tasks: dict[str, list[float | None]] = field(default_factory=dict)
 
 
-Score = SimilarityScore | AnalogyScore
+Score = SimilarityScore | TaskScore | AnalogyScore
+_Row = TypeVar("_Row", SimilarityScore, TaskScore, AnalogyScore)
 
 
 @dataclass(frozen=True)
@@ -69,37 +75,47 @@ class Evaluation(Sequence[Score]):
         analogies: A score for each analogy benchmark, model, section and method.
         curves: With both halves of WordSim-353, each model's precision and recall.
         seeds: For models that differ only in their seed, each score's mean and spread.
+        tasks: A score for each model on each benchmark of sentence pairs, or of labelled or rated items.
     """
 
     similarity: list[SimilarityScore]
     analogies: list[AnalogyScore]
     curves: list[Curve]
     seeds: list[SeedSpread]
+    tasks: list[TaskScore] = field(default_factory=list)
 
     @property
     def scores(self) -> list[Score]:
         """The rows of `evaluate --json`."""
-        return [*self.similarity, *self.analogies]
+        return [*self.similarity, *self.tasks, *self.analogies]
+
+    @property
+    def footnotes(self) -> list[str]:
+        """What stands under a table of the scores, to explain its marks."""
+        refined = dict.fromkeys(footnote(s.model, s.refined) for s in self.scores if s.refined)
+        return [*refined, FOOTNOTE] if any(score.tuned for score in self.scores) else list(refined)
 
     def _repr_html_(self) -> str:
         similarity = [
-            (s.benchmark, marked(s.model, s.refined), f"{s.covered}/{s.pairs}", s.spearman, s.spearman_shared)
-            for s in self.similarity
+            (*names_of(s), f"{s.covered}/{s.pairs}", s.spearman, s.spearman_shared) for s in self.similarity
+        ]
+        tasks = [
+            (*names_of(s), s.kind, f"{s.covered}/{s.questions}", s.score, s.score_shared) for s in self.tasks
         ]
         analogies = [
-            (s.benchmark, marked(s.model, s.refined), s.method, f"{s.covered}/{s.questions}", s.accuracy)
+            (*names_of(s), s.method, f"{s.covered}/{s.questions}", s.accuracy)
             for s in self.analogies
             if s.section == TOTAL
         ]
         tables: list[tuple[str, list[str], Sequence[Sequence[object]]]] = [
             ("Similarity", ["benchmark", "model", "covered", "Spearman", "on shared pairs"], similarity),
+            ("Tasks", ["benchmark", "model", "kind", "covered", "score", "on shared questions"], tasks),
             ("Analogies", ["benchmark", "model", "method", "covered", "accuracy"], analogies),
         ]
-        notes = dict.fromkeys(footnote(s.model, s.refined) for s in self.scores if s.refined)
-        return "".join(html_table(*table) for table in tables if table[2]) + html_notes(notes)
+        return "".join(html_table(*table) for table in tables if table[2]) + html_notes(self.footnotes)
 
     def __len__(self) -> int:
-        return len(self.similarity) + len(self.analogies)
+        return len(self.scores)
 
     def __iter__(self) -> Iterator[Score]:
         return iter(self.scores)
@@ -114,6 +130,11 @@ class Evaluation(Sequence[Score]):
         return self.scores[index]
 
 
+def names_of(score: Score) -> tuple[str, str]:
+    """A row's benchmark and model, with the marks of a model that is refined, or was tuned on it."""
+    return score.benchmark, marked(score.model, score.refined) + (MARK if score.tuned else "")
+
+
 def measure(
     name: str,
     model: Vectors | Baseline,
@@ -125,9 +146,11 @@ def measure(
     found = Measurements()
     for benchmark in suite.similarity:
         scores = cosines(model, benchmark) if isinstance(model, Vectors) else model.scores(benchmark)
-        found.pairs[benchmark.name] = [None if math.isnan(score) else score for score in scores.tolist()]
+        found.pairs[benchmark.name] = _as_json(scores)
     if isinstance(model, Vectors):
         found.about = {"words": len(model), "dim": model.matrix.shape[1], **model.provenance}
+        for task in suite.tasks:
+            found.tasks[task.name] = _as_json(answers_of(model, task, suite.lang or None))
         if suite.analogies:
             _measure_analogies(found, name, model, suite, analogy_methods)
         found.neighbors = {
@@ -137,6 +160,10 @@ def measure(
         if suite.lexicon:
             _measure_relations(found, name, model, suite, relation_methods or RUN_METHODS)
     return found
+
+
+def _as_json(values: Doubles) -> list[float | None]:
+    return [None if math.isnan(value) else value for value in values.tolist()]
 
 
 def _measure_analogies(
@@ -177,6 +204,9 @@ def _measure_relations(
 def compare(suite: Suite, by_model: Mapping[str, Measurements]) -> Evaluation:
     pairs = {each.name: pair_scores(each.name, by_model) for each in suite.similarity}
     similarity = [score for each in suite.similarity for score in compare_similarity(each, pairs[each.name])]
+    tasks = [
+        score for each in suite.tasks for score in compare_on_task(each, task_outcomes(each.name, by_model))
+    ]
     rows = [AnalogyScore(**row) for found in by_model.values() for row in found.analogies]
     analogies = [row for each in suite.analogies for row in rows if row.benchmark == each.name]
     halves = [each for name in HALVES for each in suite.similarity if each.name.lower() == name][:2]
@@ -186,6 +216,7 @@ def compare(suite: Suite, by_model: Mapping[str, Measurements]) -> Evaluation:
             halves, {model: [pairs[half.name][model] for half in halves] for model in by_model}
         )
     scores = [ModelScore(row.benchmark, "spearman", row.model, row.spearman) for row in similarity]
+    scores += [ModelScore(row.benchmark, row.measure, row.model, row.score) for row in tasks]
     scores += [
         ModelScore(row.benchmark, row.method, row.model, row.accuracy_all)
         for row in analogies
@@ -195,9 +226,15 @@ def compare(suite: Suite, by_model: Mapping[str, Measurements]) -> Evaluation:
     scores += [ModelScore(row["test"], row["method"], row["model"], row["precision"]) for row in relations]
     seeds = spread_over_seeds({model: found.about for model, found in by_model.items()}, scores)
     marks = {model: mark_of(found.about) for model, found in by_model.items()}
+
+    def with_marks(row: _Row) -> _Row:
+        is_tuned = bool(tuned_among([row.benchmark], by_model[row.model].about))
+        return replace(row, refined=marks[row.model], tuned=is_tuned)
+
     return Evaluation(
-        similarity=[replace(row, refined=marks[row.model]) for row in similarity],
-        analogies=[replace(row, refined=marks[row.model]) for row in analogies],
+        similarity=list(map(with_marks, similarity)),
+        tasks=list(map(with_marks, tasks)),
+        analogies=list(map(with_marks, analogies)),
         curves=[replace(row, refined=marks[row.model]) for row in curves],
         seeds=seeds,
     )
@@ -206,6 +243,13 @@ def compare(suite: Suite, by_model: Mapping[str, Measurements]) -> Evaluation:
 def pair_scores(benchmark: str, by_model: Mapping[str, Measurements]) -> dict[str, Doubles]:
     """With NaN for a pair that a model does not know."""
     return {model: np.array(found.pairs[benchmark], np.float64) for model, found in by_model.items()}
+
+
+def task_outcomes(task: str, by_model: Mapping[str, Measurements]) -> dict[str, Doubles]:
+    """Of the models that took the task, which a baseline does not."""
+    return {
+        model: np.array(found.tasks[task], np.float64) for model, found in by_model.items() if found.tasks
+    }
 
 
 def words_to_show(vectors: Vectors, lang: str) -> list[str]:

@@ -21,7 +21,7 @@ class ModelScore(NamedTuple):
 @dataclass(frozen=True)
 class SeedSpread:
     test: str
-    # `spearman` over the covered pairs, or the method whose share of right answers this is.
+    # `spearman` or `share_right` on the covered questions, or the method of an analogy or a relation.
     measure: str
     # The models' name without the seed.
     model: str

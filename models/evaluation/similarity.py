@@ -9,8 +9,9 @@ from wordkiln.arrays import Doubles, Flags, to_unit_length
 
 from ..vectors import Vectors
 from .benchmarks import Benchmark
-from .correlation import can_correlate, correlations, interval, spearman_estimate
-from .paired import Estimate, PairedTest, adjusted
+from .correlation import pearson_estimate, spearman_estimate
+from .paired import NO_DIFFERENCE, Estimate, PairedTest, on_shared_questions
+from .step_down import against_best
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,15 @@ class SimilarityScore:
     pearson_shared: float | None
     spearman_shared: float | None
     is_best: bool
-    # Against the best, adjusted for the number of pairs of models.
+    # Against the best, adjusted for the number of models.
     p_value: float | None
     # What the model was refined with, if it was.
     refined: str | None = None
+    # Its `spearman_shared` less the best model's.
+    difference: float | None = None
+    difference_interval: tuple[float, float] | None = None
+    # Whether the model's settings were chosen with this benchmark.
+    tuned: bool = False
 
 
 def cosines(vectors: Vectors, benchmark: Benchmark) -> Doubles:
@@ -50,64 +56,48 @@ def cosines(vectors: Vectors, benchmark: Benchmark) -> Doubles:
 def compare_similarity(benchmark: Benchmark, by_model: Mapping[str, Doubles]) -> list[SimilarityScore]:
     """`by_model` has each model's score for each pair."""
     human = np.array(benchmark.scores)
-    known = {model: ~np.isnan(scores) for model, scores in by_model.items()}
-
-    covered = {model: (by_model[model][has], human[has]) for model, has in known.items()}
-    pearsons = {model: correlations(*sides, by_rank=False) for model, sides in covered.items()}
-    spearmans = {model: correlations(*sides, by_rank=True) for model, sides in covered.items()}
     shared, ranked = on_shared_pairs(benchmark, by_model)
-    shared_pearsons = {model: _plain_pearson(by_model[model][shared], human[shared]) for model in ranked}
-    best = max(ranked, key=lambda model: ranked[model].value, default=None)
-    p_values = {}
-    if best and (test := PairedTest(word_pairs(benchmark, shared))).is_possible:
-        rivals = [model for model in ranked if model != best]
-        p_values = {each: adjusted(test.p_value(ranked[best], ranked[each]), len(ranked)) for each in rivals}
-    return [
-        SimilarityScore(
+    differences = against_best(PairedTest(word_pairs(benchmark, shared)), ranked)
+    rows = []
+    for model, scores in by_model.items():
+        known = ~np.isnan(scores)
+        test, difference = PairedTest(word_pairs(benchmark, known)), differences.get(model, NO_DIFFERENCE)
+        pearson = pearson_estimate(scores[known], human[known])
+        spearman = spearman_estimate(scores[known], human[known])
+        row = SimilarityScore(
             model=model,
             benchmark=benchmark.name,
             pairs=len(human),
-            covered=int(known[model].sum()),
-            pearson=_point(pearsons[model]),
-            spearman=_point(spearmans[model]),
-            pearson_interval=_interval(pearsons[model]),
-            spearman_interval=_interval(spearmans[model]),
-            pearson_all=_plain_pearson(np.nan_to_num(by_model[model]), human),
+            covered=int(known.sum()),
+            pearson=_value(pearson),
+            spearman=_value(spearman),
+            pearson_interval=test.interval(pearson) if pearson else None,
+            spearman_interval=test.interval(spearman) if spearman else None,
+            pearson_all=_value(pearson_estimate(np.nan_to_num(scores), human)),
             shared=int(shared.sum()),
-            pearson_shared=shared_pearsons.get(model),
-            spearman_shared=ranked[model].value if model in ranked else None,
-            is_best=model == best,
-            p_value=p_values.get(model),
+            pearson_shared=_value(pearson_estimate(scores[shared], human[shared]))
+            if model in ranked
+            else None,
+            spearman_shared=_value(ranked.get(model)),
+            is_best=model in ranked and model not in differences,
+            p_value=difference.p_value,
+            difference=difference.value,
+            difference_interval=difference.interval,
         )
-        for model in by_model
-    ]
+        rows.append(row)
+    return rows
 
 
 def on_shared_pairs(
     benchmark: Benchmark, by_model: Mapping[str, Doubles]
 ) -> tuple[Flags, dict[str, Estimate]]:
-    """The pairs that are known to all the models that know enough, and each such model's Spearman on them."""
     human = np.array(benchmark.scores)
-    known = {model: ~np.isnan(scores) for model, scores in by_model.items()}
-    scored = [model for model, has in known.items() if can_correlate(by_model[model][has], human[has])]
-    shared = np.full(len(human), bool(scored))
-    for model in scored:
-        shared &= known[model]
-    estimates = {model: spearman_estimate(by_model[model][shared], human[shared]) for model in scored}
-    return shared, {model: estimate for model, estimate in estimates.items() if estimate}
+    return on_shared_questions(by_model, lambda ours, chosen: spearman_estimate(ours[chosen], human[chosen]))
 
 
 def word_pairs(benchmark: Benchmark, chosen: Flags) -> list[tuple[str, str]]:
     return [(benchmark.firsts[at].lower(), benchmark.seconds[at].lower()) for at in np.flatnonzero(chosen)]
 
 
-def _point(resampled: Doubles | None) -> float | None:
-    return None if resampled is None else float(resampled[0])
-
-
-def _interval(resampled: Doubles | None) -> tuple[float, float] | None:
-    return None if resampled is None else interval(resampled)
-
-
-def _plain_pearson(ours: Doubles, human: Doubles) -> float | None:
-    return _point(correlations(ours, human, by_rank=False, resamples=0))
+def _value(estimate: Estimate | None) -> float | None:
+    return estimate.value if estimate else None

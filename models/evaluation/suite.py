@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wordkiln.errors import InputError, ResourceError
 from wordkiln.progress import log
-from wordkiln.resources.benchmarks import CATALOGUE, benchmark_path, listed_name
+from wordkiln.resources.benchmarks import CATALOGUE, benchmark_path, listed_name, split_column
 from wordkiln.resources.fetching import FetchError
 
 from ..relations.candidates import shared_vocabulary
@@ -15,6 +15,8 @@ from ..vectors import Vectors
 from ..wordnet.lexicon import Lexicon, load_lexicon
 from .analogy_files import AnalogySet, is_analogy_set, read_analogies
 from .benchmarks import Benchmark, read_benchmark
+from .task_files import read_task
+from .tasks import Task
 
 
 @dataclass
@@ -22,6 +24,7 @@ class Suite:
     lang: str
     similarity: list[Benchmark] = field(default_factory=list)
     analogies: list[AnalogySet] = field(default_factory=list)
+    tasks: list[Task] = field(default_factory=list)
     # With a lexicon, relations are fitted too: on the question files, or else on questions drawn from it.
     lexicon: Lexicon | None = None
     questions: list[PairSet] = field(default_factory=list)
@@ -32,16 +35,23 @@ class Suite:
     # What could not be measured, and how to add it.
     gaps: list[str] = field(default_factory=list)
 
+    @property
+    def names(self) -> list[str]:
+        """Those of its benchmarks, of every kind."""
+        return [each.name for kind in (self.similarity, self.tasks, self.analogies) for each in kind]
+
     def add_benchmarks(self, given: Iterable[str | Path], must_fetch: bool) -> None:
         """Unless it `must_fetch`, a name that cannot be downloaded becomes a gap."""
         for each, path in self._located(given, must_fetch):
             name = listed_name(each) if not Path(each).exists() or each in CATALOGUE else None
-            read = read_analogies(path) if is_analogy_set(path) else read_benchmark(path)
+            read = _read(path, split_column(each)[1], is_published=name is not None)
             name = name or read.name
-            if name in (other.name for other in self.similarity + self.analogies):
+            if name in self.names:
                 name = f"{path.parent.name}/{path.name}"
             if isinstance(read, Benchmark):
                 self.similarity.append(replace(read, name=name))
+            elif isinstance(read, Task):
+                self.tasks.append(replace(read, name=name))
             else:
                 self.analogies.append(replace(read, name=name))
 
@@ -58,7 +68,7 @@ class Suite:
             self.shared_words = shared_vocabulary(models)
 
     def note_encoders(self, names: list[str]) -> None:
-        if names and (self.analogies or self.lexicon):
+        if names and (self.analogies or self.tasks or self.lexicon):
             self.note_gap(
                 "Scored on word similarity only, since an encoder has no vocabulary to search: "
                 f"{', '.join(names)}."
@@ -72,7 +82,7 @@ class Suite:
         found, missing, reasons = [], [], set()
         for each in dict.fromkeys(given):
             try:
-                found.append((each, benchmark_path(each)))
+                found.append((each, benchmark_path(split_column(each)[0])))
             except ResourceError as error:
                 if must_fetch:
                     raise
@@ -89,3 +99,9 @@ class Suite:
             if not path.exists():
                 raise InputError(f"{each}: no such benchmark. Give a file, or one of {', '.join(CATALOGUE)}.")
         return found
+
+
+def _read(path: Path, column: str | None, is_published: bool) -> Benchmark | Task | AnalogySet:
+    if path.is_file() and (task := read_task(path, column, is_published)):
+        return task
+    return read_analogies(path) if is_analogy_set(path) else read_benchmark(path)

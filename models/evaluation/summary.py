@@ -9,6 +9,7 @@ from wordkiln.resources.benchmarks import CATALOGUE, listed_name
 
 from ..vectors import Vectors
 from .look_up import packed
+from .recommendation import recommend
 from .results import Evaluation, Measurements
 from .suite import Suite
 from .verdicts import verdicts
@@ -30,12 +31,16 @@ def summarize(
         figures = draw_figures(load(drawn), suite.lexicon, suite.lang, suite.questions)
     looked_up = {name: found.look_up for name, found in by_model.items() if found.look_up}
     set_apart = {name: found.set_apart for name, found in by_model.items()}
+    models = {name: found.about for name, found in by_model.items()}
+    decided = list(map(asdict, verdicts(suite, by_model)))
     return {
         "lang": suite.lang,
-        "models": {name: found.about for name, found in by_model.items()},
-        "benchmarks": {each.name: _about(each.name) for each in suite.similarity + suite.analogies},
-        "verdicts": list(map(asdict, verdicts(suite, by_model))),
+        "models": models,
+        "benchmarks": {name: _about(name) for name in suite.names},
+        "recommendation": asdict(recommend(models, decided)),
+        "verdicts": decided,
         "similarity": [asdict(row) for row in evaluation.similarity],
+        "tasks": list(map(asdict, evaluation.tasks)),
         "curves": list(map(asdict, evaluation.curves)),
         "analogies": [asdict(row) for row in evaluation.analogies],
         "seeds": list(map(asdict, evaluation.seeds)),

@@ -43,8 +43,10 @@ class ModelKind:
     noise_power: float = 0.75
     has_contexts: bool = True
     takes_init: bool = True
-    # Whether a run offers it as the model to use, unless the question calls for another.
+    # Whether it is the one to recommend, among models that the scores do not tell apart.
     is_recommended: bool = False
+    # The benchmarks that its defaults were chosen with, whose scores are marked. Its sources' count too.
+    tuned_on: tuple[str, ...] = ()
     # How many vectors it holds while it trains, for so many words and contexts, and how many records.
     rows_in_memory: Callable[["ModelSettings", int, int], int] = memory.word_and_context_rows
     records_in_memory: Callable[[int, int], int] = memory.records_of_batches
@@ -120,6 +122,7 @@ MODEL_KINDS = {
         {"epochs": 10, "learning_rate": 0.1, "negative": 5, "sample": 1e-3},
         "Each word learns to predict its grammatical partners, such as its subject or its object.",
         reads=(PAIRS,),
+        tuned_on=("rg-65", "men", "rw", "simlex999", "wordsim353-sim"),
         epoch_seconds=0.1,
     ),
     "hybrid": ModelKind(
@@ -127,6 +130,7 @@ MODEL_KINDS = {
         {"epochs": 10, "learning_rate": 0.05, "window": 2, "negative": 5, "sample": 1e-4},
         "Each word learns to predict both the words around it and its grammatical partners.",
         reads=(PAIRS, TOKENS),
+        tuned_on=("rg-65", "men", "rw"),
         rows_in_memory=memory.hybrid_rows,
     ),
     "blend": ModelKind(
@@ -144,6 +148,7 @@ MODEL_KINDS = {
         has_contexts=False,
         takes_init=False,
         is_recommended=True,
+        tuned_on=("men", "rw", "wordsim353", "questions-words", "stsb-en-dev"),
         rows_in_memory=memory.blend_rows,
         records_in_memory=memory.records_of_ppmi,
         epoch_seconds=0,

@@ -112,7 +112,9 @@ def publisher(data, tmp_path, monkeypatch):
             asked.append(path := unquote(self.path))
             [place] = [each.place for each in CATALOGUE.values() if path.startswith(f"/{each.place}")]
             name = place.rpartition("/")[2].replace(" Word Similarity Data Set", "")
-            file = data / "benchmarks" / (name + path.removeprefix(f"/{place}"))
+            file = (
+                data / ("tasks" if "stsb" in name else "benchmarks") / (name + path.removeprefix(f"/{place}"))
+            )
             self.send_response(200)
             self.end_headers()
             self.wfile.write(b"tampered" if "rg-65" in path else file.read_bytes())
@@ -130,11 +132,11 @@ def publisher(data, tmp_path, monkeypatch):
 
 def test_benchmarks_download_once_checked_and_with_their_citation(publisher, tmp_path):
     assert "cite Granada et al. 2014" in command("evaluate", LEE, "--benchmark", "PT65").stderr
-    names = [name for name in CATALOGUE if name != "rg-65"]
+    names = [name for name in CATALOGUE if name not in ("rg-65", "stsb-en", "stsb-pt")]
     paths = wordkiln.fetch(*names)
     assert len(list(paths["bats"].rglob("*.txt"))) == 40
     assert [row.benchmark for row in wordkiln.evaluate(LEE, ["men", "rw"])] == ["men", "rw"]
-    assert len(publisher) == len(set(publisher)) == 59
+    assert len(publisher) == len(set(publisher)) == 61
     with pytest.raises(ResourceError, match="not the published file"):
         wordkiln.fetch("rg65")
     assert not list(tmp_path.glob("benchmarks/rg*"))

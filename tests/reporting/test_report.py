@@ -30,7 +30,17 @@ def test_a_runs_report_has_its_results_its_gaps_and_its_settings(finished_run, c
     results, status = json.loads((run / "results.json").read_text()), wordkiln.status(run)
     page = browse(chromium, wordkiln.report(run).as_uri(), tmp_path)
 
-    sections = ["headline", "scores", "findings", "word", "similarity", "analogies", "relations", "corpus"]
+    sections = [
+        "headline",
+        "scores",
+        "findings",
+        "word",
+        "similarity",
+        "tasks",
+        "analogies",
+        "relations",
+        "corpus",
+    ]
     assert [found for found in re.findall(r'id="(\w+)"', page) if found in sections] == sections
     assert all(f"{row['spearman_shared']:.3f}" in page for row in results["similarity"])
     hypernyms = results["relations"][1]
@@ -78,11 +88,11 @@ def page(browser, report):
 
 @pytest.mark.slow
 def test_the_better_model_is_recommended_and_words_are_looked_up_as_text(page, report):
-    opening = page.inner_text("#for-similarity")
-    assert f"use {GOOD}" in opening
+    opening = page.inner_text("#recommended")
+    assert f"Use {GOOD}" in opening
     assert f"../{GOOD}" in opening
-    assert "No benchmark of similarity was scored" in opening
-    assert "clearly above" in opening
+    assert "correlation with the ratings in “<b>”" in opening
+    assert "It clearly leads the next" in opening
     assert str(report.parent.parent) not in report.read_text()
 
     for word in ("w17", " KING", HOSTILE[0]):

@@ -14,7 +14,7 @@ from wordkiln.models.evaluation.suite import Suite
 from wordkiln.models.evaluation.summary import summarize
 from wordkiln.models.evaluation.wordnet_similarity import PREFIX
 from wordkiln.models.vectors import Vectors
-from wordkiln.resources.benchmarks import default_benchmarks
+from wordkiln.resources.benchmarks import default_benchmarks, split_column
 from wordkiln.resources.encoders import NO_VOCABULARY, is_encoder
 
 
@@ -29,12 +29,13 @@ def evaluate(
     report: str | Path | None = None,
     force: bool = False,
 ) -> Evaluation:
-    """Score models on word similarity and analogies, and compare them.
+    """Score models on word pairs, analogies, sentence pairs and labelled or rated items, and compare them.
 
     Args:
         vectors: One model or several: a `Vectors`, a model folder, a vector file, `spacy:NAME`,
-            `hf:NAME`, `wordnet:path` or `wordnet:wup`. The last three are scored on similarity only.
-        benchmark: Names such as `simlex999`, files, or BATS folders. The default is the language's own.
+            `hf:NAME`, `wordnet:path` or `wordnet:wup`. The last three are scored on word pairs only.
+        benchmark: Names such as `simlex999` or `stsb-en`, files, or BATS folders. `FILE:COLUMN` says which
+            column has the labels or ratings. The default is the language's own.
         lang: The models' language. The default is that of their run, or else English.
         method: For analogies: `3cosadd`, `3cosmul` or `pairdistance`. The default is all three.
         limit: Read only each model's first rows.
@@ -53,21 +54,21 @@ def evaluate(
     benchmarks = listed(benchmark)
     methods = analogy_method_names(listed(method) or ANALOGY_METHODS)
     wordnets = {name for name, source in sources.items() if _is_wordnet(source)}
-    needs_language = not benchmarks or wordnets or report
+    needs_language = lang or not benchmarks or wordnets or report
     suite = Suite(language_of(sources.values(), lang) if needs_language else "")
     if report:
         from wordkiln.reporting.files import ReportFiles
 
-        inputs = [*files_of(sources.values()), *map(Path, benchmarks)]
+        inputs = [*files_of(sources.values()), *(Path(split_column(each)[0]) for each in benchmarks)]
         files = ReportFiles.claim(Path(report).expanduser(), force=force, inputs=inputs)
     if benchmarks:
         suite.add_benchmarks(benchmarks, must_fetch=True)
     else:
-        suite.add_benchmarks(default_benchmarks(suite.lang, analogies=bool(report)), must_fetch=False)
-    if not (suite.similarity or suite.analogies or report):
+        suite.add_benchmarks(default_benchmarks(suite.lang, for_report=bool(report)), must_fetch=False)
+    if not (suite.names or report):
         raise SettingsError(f"No benchmark for {suite.lang!r} is at hand. Give --benchmark FILE.")
     if wordnets == sources.keys() and not suite.similarity:
-        raise SettingsError("WordNet scores pairs of words, and cannot answer analogies.")
+        raise SettingsError("WordNet scores pairs of words, and cannot answer analogies or other tasks.")
     encoders = [name for name, source in sources.items() if is_encoder(source)]
     if {*wordnets, *encoders} == sources.keys() and not suite.similarity:
         raise SettingsError(f"{encoders[0]}: {NO_VOCABULARY}")
@@ -84,7 +85,7 @@ def evaluate(
 
     # Similarity alone needs only the benchmarks' words, and so not the whole of a large file.
     needed_words = None
-    if not suite.analogies and not report:
+    if not (suite.analogies or suite.tasks or report):
         needed_words = {word for each in suite.similarity for word in each.firsts + each.seconds}
     by_model = {}
     shown_words: list[str] = []

@@ -7,7 +7,6 @@ from typing import Literal
 
 from wordkiln.formats.notebook import html_table
 from wordkiln.formats.records import Quarantined
-from wordkiln.models.training.kinds import MODEL_KINDS
 from wordkiln.pipeline.inputs.found import FormatFound, formats_found
 from wordkiln.pipeline.splitting.languages import other_languages
 from wordkiln.progress import RunProgress
@@ -18,6 +17,7 @@ from wordkiln.workers.state.ledger import Ledger, StageProgress
 from wordkiln.workers.state.lock import is_driven, is_suspended
 from wordkiln.workers.state.progress_file import ProgressFile, read_progress
 from wordkiln.workers.state.reading import open_catalog, parsed_so_far
+from wordkiln.workers.state.recommended import recommendation_of
 from wordkiln.workers.state.text_counts import text_counts
 
 State = Literal["complete", "running", "interrupted", "failed"]
@@ -62,8 +62,9 @@ class Status:
     other_languages: dict[str, float]
     stages: dict[str, StageProgress]
     models: list[Path]
-    # The one to use unless the question calls for another: a `blend`, if the run has one.
+    # The one that does best over all uses, and the one for each use that was tested.
     recommended: Path | None
+    recommended_for: dict[str, Path]
     report: Path | None
     dashboard: str | None
     error: str | None
@@ -76,6 +77,7 @@ class Status:
             ("stopped after", self.until),
             ("quarantined", self.quarantined),
             *(("recommended model" if path == self.recommended else "model", path) for path in self.models),
+            *((f"for {use}", path.name) for use, path in self.recommended_for.items()),
             ("report", self.report),
             ("dashboard", self.dashboard),
             ("error", self.error),
@@ -127,6 +129,7 @@ def status(run: str | Path) -> Status:
     can_resume = state in ("interrupted", "failed")
     has_report = catalog.current("evaluate") and folder.report.exists()
     models = [each for each in catalog.products_of("train") if catalog.current(each.name)]
+    recommendation = recommendation_of(catalog)
     return Status(
         folder=folder.root,
         state=state,
@@ -153,19 +156,11 @@ def status(run: str | Path) -> Status:
         other_languages=other_languages(counts),
         stages=stages,
         models=[folder.models / each.name for each in models],
-        recommended=recommended_model(catalog),
+        recommended=folder.models / recommendation.model if recommendation.model else None,
+        recommended_for={each.use: folder.models / each.model for each in recommendation.uses},
         report=folder.report if has_report else None,
         dashboard=facts.get("dashboard") if state == "running" else None,
         error=facts.get("error"),
-    )
-
-
-def recommended_model(catalog: Catalog) -> Path | None:
-    """The run's largest current model of a recommended kind."""
-    models = [each for each in catalog.products_of("train") if catalog.current(each.name)]
-    offered = [each for each in models if MODEL_KINDS[each.settings["model"]].is_recommended]
-    return (
-        catalog.folder.models / max(offered, key=lambda each: each.settings["dim"]).name if offered else None
     )
 
 

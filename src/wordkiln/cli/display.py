@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from wordkiln.errors import printable
 from wordkiln.models.marks import footnote
-from wordkiln.settings.base import some_of
+from wordkiln.settings.base import listed, some_of
 from wordkiln.terminal import unless_lost
 
 if TYPE_CHECKING:
@@ -101,6 +101,8 @@ def _show_outcome(status: "Status", own_corpus_next: bool) -> None:
     print(f"  Run     {_short(status.folder)}")
     for model in status.models:
         print(f"  Model   {_short(model)}{'  (recommended)' if model == status.recommended else ''}")
+    for line in recommended_uses(status):
+        print(f"  Use     {line}")
     if status.report:
         print(f"  Report  {_short(status.report)}")
     steps = [f"status {run}"]
@@ -116,6 +118,15 @@ def _show_outcome(status: "Status", own_corpus_next: bool) -> None:
     if own_corpus_next:
         steps.append("run YOUR-CORPUS --out YOUR-RUN")
     print("\nTry next:", *(f"  wordkiln {step}" for step in steps), sep="\n")
+
+
+def recommended_uses(status: "Status") -> list[str]:
+    """A line for each model that is the choice for some use, if there is anything to choose between."""
+    uses: dict[Path | None, list[str]] = {status.recommended: []}
+    for use, model in status.recommended_for.items():
+        uses.setdefault(model, []).append(use)
+    lines = [printable(f"{model.name} for {listed(own)}") for model, own in uses.items() if model and own]
+    return lines if len(status.models) > 1 else []
 
 
 def show_saved(vectors: "Vectors", path: Path) -> None:

@@ -9,8 +9,10 @@ from typer import Argument, Option
 
 import wordkiln
 from wordkiln.cli import options
-from wordkiln.cli.display import show_footnotes, show_json, show_table
+from wordkiln.cli.display import show_json, show_table
+from wordkiln.errors import printable
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
+from wordkiln.models.evaluation.measures import SIGNIFICANCE, SPEARMAN, difference_text, p_phrase, score_text
 from wordkiln.models.marks import marked
 
 if TYPE_CHECKING:
@@ -19,6 +21,9 @@ if TYPE_CHECKING:
     from wordkiln.models.evaluation.retrieval import Curve
     from wordkiln.models.evaluation.seeds import SeedSpread
     from wordkiln.models.evaluation.similarity import SimilarityScore
+    from wordkiln.models.evaluation.task_scores import TaskScore
+
+_DIFFERENCE = "difference (95% interval)"
 
 
 def evaluate(
@@ -44,7 +49,7 @@ def evaluate(
     force: Annotated[bool, Option("--force", help="Replace an earlier report.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Score models on word similarity and analogy benchmarks, and compare them."""
+    """Score models on word pairs, analogies, sentence pairs or labelled texts and words, and compare them."""
     evaluation = wordkiln.evaluate(**options.given(context))
     if as_json:
         show_json(evaluation.scores)
@@ -61,7 +66,11 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
         print("\nRanking WordSim-353's similar pairs above its related ones:")
         rows = [[_name(curve), f"{curve.average_precision:.3f}"] for curve in evaluation.curves]
         show_table(["model", "average precision"], rows)
-    if evaluation.similarity and evaluation.analogies:
+    if evaluation.similarity and evaluation.tasks:
+        print()
+    if evaluation.tasks:
+        _show_tasks(evaluation.tasks)
+    if (evaluation.similarity or evaluation.tasks) and evaluation.analogies:
         print()
     if evaluation.analogies:
         _show_analogies(evaluation.analogies)
@@ -81,23 +90,29 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
         show_table(
             ["benchmark", "measure", "model", "seeds", "mean", "standard deviation"], rows, text_columns=3
         )
-    show_footnotes({score.model: score.refined for score in evaluation.scores})
+    if evaluation.footnotes:
+        print("", *map(printable, evaluation.footnotes), sep="\n")
 
 
-def _name(row: "SimilarityScore | AnalogyScore | Curve | SeedSpread") -> str:
+def _name(row: "Curve | SeedSpread") -> str:
     return marked(row.model, row.refined)
+
+
+def _names(score: "SimilarityScore | TaskScore | AnalogyScore") -> tuple[str, str]:
+    from wordkiln.models.evaluation.results import names_of
+
+    return names_of(score)
 
 
 def _show_similarity(scores: "list[SimilarityScore]") -> None:
     is_comparison = len({score.model for score in scores}) > 1
     header = ["benchmark", "model", "covered", "Spearman", "95% interval", "Pearson", "Pearson, all"]
     if is_comparison:
-        header += ["shared (pairs)", "against the best"]
+        header += ["shared (pairs)", _DIFFERENCE, "against the best"]
     rows = []
     for score in scores:
         row = [
-            score.benchmark,
-            _name(score),
+            *_names(score),
             f"{score.covered}/{score.pairs}",
             _correlation(score.spearman),
             "{:.2f} to {:.2f}".format(*score.spearman_interval) if score.spearman_interval else "-",
@@ -105,16 +120,41 @@ def _show_similarity(scores: "list[SimilarityScore]") -> None:
             _correlation(score.pearson_all),
         ]
         if is_comparison:
-            row += [f"{_correlation(score.spearman_shared)} ({score.shared})", _verdict(score)]
+            row += [
+                f"{_correlation(score.spearman_shared)} ({score.shared})",
+                *_against_best(score, SPEARMAN),
+            ]
         rows.append(row)
     show_table(header, rows, text_columns=2)
+
+
+def _show_tasks(scores: "list[TaskScore]") -> None:
+    is_comparison = len({score.model for score in scores}) > 1
+    header = ["benchmark", "model", "kind", "covered", "score", "95% interval"]
+    if is_comparison:
+        header += ["shared (questions)", _DIFFERENCE, "against the best"]
+    rows = []
+    for score in scores:
+        own, shared = (
+            "-" if each is None else score_text(each, score.measure)
+            for each in (score.score, score.score_shared)
+        )
+        interval = " to ".join(score_text(end, score.measure) for end in score.interval or ()) or "-"
+        row = [*_names(score), score.kind, f"{score.covered}/{score.questions}", own, interval]
+        if is_comparison:
+            row += [f"{shared} ({score.shared})", *_against_best(score, score.measure)]
+        rows.append(row)
+    show_table(header, rows, text_columns=3)
+    print("A percentage is the share of right answers, and any other score is Spearman's correlation.")
+    for name, majority in {score.benchmark: score.majority for score in scores if score.majority}.items():
+        print(printable(f"In {name}, always giving the commonest label gets {majority:.1%}."))
 
 
 def _show_analogies(scores: "list[AnalogyScore]") -> None:
     print("Analogies, right answers among the covered questions:")
     rows: dict[tuple[str, ...], list[str]] = {}
     for score in scores:
-        key = score.benchmark, _name(score), score.section
+        key = *_names(score), score.section
         row = rows.setdefault(key, [*key, f"{score.covered}/{score.questions}"])
         row.append("-" if score.accuracy is None else f"{score.accuracy:.1%}")
     methods = dict.fromkeys(score.method for score in scores)
@@ -125,13 +165,12 @@ def _correlation(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
 
 
-def _verdict(score: "SimilarityScore") -> str:
-    from wordkiln.models.evaluation.paired import SIGNIFICANCE
-
-    if score.is_best:
-        return "best"
+def _against_best(score: "SimilarityScore | TaskScore", measure: str) -> list[str]:
+    """The difference, and the verdict on it."""
+    if score.difference is None:
+        return ["", "best" if score.is_best else "-"]
+    difference = difference_text(score.difference, score.difference_interval, measure)
     if score.p_value is None:
-        return "-"
+        return [difference, "-"]
     outcome = "worse" if score.p_value < SIGNIFICANCE else "tie"
-    evidence = "p<0.001" if score.p_value < 0.001 else f"p={score.p_value:.3f}"
-    return f"{outcome}, {evidence}"
+    return [difference, f"{outcome}, {p_phrase(score.p_value).replace(' ', '')}"]

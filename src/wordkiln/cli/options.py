@@ -24,7 +24,9 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 Benchmarks = Annotated[
     list[str] | None,
     value(
-        "A similarity or analogy benchmark, such as simlex999, men, bats or pt65. Repeatable.", "NAME|PATH"
+        "A benchmark such as simlex999, stsb-en or bats, or your file of rated pairs or labelled texts or "
+        "words. Repeatable.",
+        "NAME|PATH",
     ),
 ]
 ModelLang = Annotated[str | None, value("The vectors' language (default: their run's, or en).", "CODE")]

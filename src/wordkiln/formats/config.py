@@ -114,6 +114,10 @@ def _with_absolute_paths(values: Mapping[str, Any], base: Path, names: Sequence[
         if prefix == "hf" and name:
             return f"hf:{absolute(name)}"
         path = base / Path(value).expanduser()
+        # A benchmark may be given as FILE:COLUMN.
+        file, _, column = str(path).rpartition(":")
+        if not path.exists() and Path(file).is_file():
+            return f"{Path(file).resolve()}:{column}"
         return str(path.resolve()) if path.exists() else str(value)
 
     paths = {name for name, row in RunSettings.table().items() if row.is_path}

@@ -24,6 +24,7 @@ _LATEX = {char: "\\" + char for char in "&%$#_{}"} | {
     # After a row's end, these would be read as its options.
     "[": "{[}",
     "*": "{*}",
+    "†": r"\dag{}",
     '"': "{\\ttfamily\\char34}",
 }
 # What LaTeX can set without a package, apart from accented letters.
@@ -41,6 +42,8 @@ class Table(NamedTuple):
     rows: list[list[Cell]]
     # The cells to set in bold, each as its row's first cell and its heading.
     strong: frozenset[tuple[str, str]] = frozenset()
+    # Likewise the cells that a dagger follows, except in CSV.
+    daggered: frozenset[tuple[str, str]] = frozenset()
 
 
 class Percent(float):
@@ -83,6 +86,8 @@ def as_latex(table: Table) -> str:
         for at, heading in enumerate(table.header):
             if (cells[0], heading) in table.strong:
                 texts[at] = f"\\textbf{{{texts[at]}}}"
+            if (cells[0], heading) in table.daggered:
+                texts[at] += _LATEX["†"]
         return " & ".join(texts) + " \\\\\n"
 
     columns = "".join("r" if is_right else "l" for is_right in numeric_columns(table))
@@ -92,7 +97,7 @@ def as_latex(table: Table) -> str:
 
 
 def _latex_character(char: str) -> str:
-    if char.isascii() or char in _PLAIN_TEX:
+    if char.isascii() or char in _PLAIN_TEX or char in _LATEX:
         return _LATEX.get(char, char)
     letter, *accents = list(unicodedata.normalize("NFD", char))
     if letter.isascii() and len(accents) == 1 and accents[0] in _TEX_ACCENTS and ord(char) < _LATIN_END:
@@ -102,7 +107,7 @@ def _latex_character(char: str) -> str:
 
 def numeric_columns(table: Table) -> list[bool]:
     def is_numeric(cell: Cell) -> bool:
-        return not isinstance(cell, str) or is_number(cell.removeprefix("< "))
+        return not isinstance(cell, str) or is_number(cell.removeprefix("< ").removeprefix("> "))
 
     return [all(map(is_numeric, column)) for column in zip(*table.rows, strict=True)]
 

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from wordkiln.errors import printable
 from wordkiln.formats.figure_style import COLOURS, svg_of, svg_style
-from wordkiln.models.evaluation.verdicts import SPEARMAN
+from wordkiln.models.evaluation.measures import SPEARMAN
 from wordkiln.reporting.findings import JsonObject, title_of
 from wordkiln.reporting.page_tables import unit_of
 

@@ -15,7 +15,8 @@ from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.reporting.findings import JsonObject
 from wordkiln.reporting.page import Page
 from wordkiln.reporting.page_tables import PAGE_TABLES
-from wordkiln.reporting.tables import TABLES, result_tables, with_readable_header
+from wordkiln.reporting.stored import upgraded
+from wordkiln.reporting.tables import TABLES, for_readers, result_tables
 
 _TABLE_FILES = [
     *(f"{name}.{ending}" for name in TABLES for ending in ("csv", "md", "tex")),
@@ -58,9 +59,9 @@ class ReportFiles:
         if run is None:
             texts[self._results] = json.dumps(results, indent=1) + "\n"
         tables: dict[str, str] = {}
-        for name, table in (result_tables(results) if results else {}).items():
+        for name, table in (result_tables(upgraded(results)) if results else {}).items():
             # Programs read the CSV, so its headings are the keys of the JSON.
-            readable = with_readable_header(table)
+            readable = for_readers(table)
             tables |= {
                 f"{name}.csv": as_csv(table),
                 f"{name}.md": as_markdown(readable),

@@ -5,7 +5,7 @@ from typing import Any
 from wordkiln.models.marks import mark_of, marked
 from wordkiln.reporting.findings import JsonObject
 
-_LISTS_OF_ROWS = ("similarity", "curves", "analogies", "seeds", "relations")
+_LISTS_OF_ROWS = ("similarity", "tasks", "curves", "analogies", "seeds", "relations")
 
 
 def marks_in(results: JsonObject) -> dict[str, str]:
@@ -29,7 +29,13 @@ def with_marked_names(results: JsonObject) -> JsonObject:
         members = [marked(name, mark) for name in standing["members"]]
         return standing | {"model": marked(standing["model"], mark), "members": members}
 
+    def marked_choice(choice: JsonObject) -> JsonObject:
+        return marked_row(choice) | {"ties": [marked(name, marks.get(name)) for name in choice["ties"]]}
+
+    recommendation = results["recommendation"]
     return results | {
+        "recommendation": marked_row(recommendation)
+        | {"uses": list(map(marked_choice, recommendation["uses"]))},
         **{key: list(map(marked_row, results[key])) for key in _LISTS_OF_ROWS},
         "models": renamed(results["models"]),
         "neighbors": {word: renamed(by_model) for word, by_model in results["neighbors"].items()},

@@ -10,14 +10,17 @@ from urllib.parse import quote
 
 from wordkiln.formats.manifest import Manifest
 from wordkiln.formats.result_tables import Cell, cell_text, numeric_columns
-from wordkiln.models.marks import footnote, marked
+from wordkiln.models.evaluation import tuning
+from wordkiln.models.evaluation.recommendation import recommendation_in
+from wordkiln.models.marks import footnote
 from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.reporting import glossary, templating
 from wordkiln.reporting.examples import example_sentences, suggested_words
-from wordkiln.reporting.findings import JsonObject, recommendations
+from wordkiln.reporting.findings import JsonObject
 from wordkiln.reporting.marks import marks_in, with_marked_names
 from wordkiln.reporting.page_tables import page_tables
 from wordkiln.reporting.stored import upgraded
+from wordkiln.settings.base import listed, some_of
 
 # With its examples. It leaves room under 5 MB for the tables and charts of 40 models.
 _LOOK_UP_BYTES = 3_300_000
@@ -47,24 +50,29 @@ class Page:
             "tables_folder": quote(Path(tables_folder).as_posix(), errors="surrogateescape"),
             "toml": _as_toml(settings),
             "glossary": glossary,
+            "tuning": tuning,
             "script": script,
             "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         }
         if self._results:
             context |= self._evaluated()
-        return templating.render("report.html", context, {"cell": _shown, "numeric_columns": numeric_columns})
+        filters: JsonObject = {
+            "cell": _shown,
+            "numeric_columns": numeric_columns,
+            "listed": listed,
+            "some_of": some_of,
+        }
+        return templating.render("report.html", context, filters)
 
     def _evaluated(self) -> JsonObject:
         from wordkiln.reporting.charts import Charts
 
-        look_up, default, examples = self._results["look_up"], None, {}
+        look_up, examples = self._results["look_up"], {}
         words = look_up["spellings"][: look_up["words"]]
         if self._run:
             examples = example_sentences(self._shards, words, _LOOK_UP_BYTES - len(json.dumps(look_up)))
-            if blend := self._run["recommended"]:
-                default = marked(blend.name, self._marks.get(blend.name))
         return {
-            "recommendations": recommendations(self._results, default),
+            "recommendation": recommendation_in(self._results),
             "charts": Charts(self._results),
             # As pairs, since a script would put names that are numbers first.
             "look_up": look_up

@@ -5,16 +5,10 @@ from functools import partial
 
 from wordkiln.formats.result_tables import Cell, Percent, Table
 from wordkiln.models.evaluation.analogies import TOTAL
-from wordkiln.models.evaluation.verdicts import SHARE_RIGHT, SPEARMAN
-from wordkiln.reporting.findings import (
-    JsonObject,
-    contenders,
-    grouped,
-    level_with_leader,
-    outcome,
-    p_text,
-    title_of,
-)
+from wordkiln.models.evaluation.measures import SHARE_RIGHT, SPEARMAN, p_text
+from wordkiln.models.evaluation.recommendation import contenders, lead_over, level_with_leader
+from wordkiln.models.evaluation.tuning import MARK
+from wordkiln.reporting.findings import JsonObject, grouped, outcome, title_of
 from wordkiln.reporting.glossary import describe_model
 
 
@@ -55,16 +49,28 @@ def _scores(results: JsonObject, measure: str) -> Table:
         for each in verdict["standings"]
     )
     best = {(each["model"], column) for column, verdict in columns for each in level_with_leader(verdict)}
-    return table._replace(strong=frozenset(best))
+    tuned = {
+        (each["model"], column)
+        for column, verdict in columns
+        for each in verdict["standings"]
+        if each["tuned_on"]
+    }
+    return table._replace(strong=frozenset(best), daggered=frozenset(tuned))
 
 
 def _findings(results: JsonObject) -> Table:
-    rows: list[list[Cell]] = [
-        [title_of(verdict), contenders(verdict)[0]["model"], outcome(verdict)]
-        for verdict in results["verdicts"]
-        if len(contenders(verdict)) > 1
-    ]
-    return Table(["Use", "Highest score", "Is the lead real?"], rows)
+    rows: list[list[Cell]] = []
+    tuned = set()
+    for verdict in results["verdicts"]:
+        if len(contenders(verdict)) > 1:
+            leader, second, *_ = contenders(verdict)
+            rows.append(
+                [title_of(verdict), leader["model"], lead_over(second, verdict["measure"]), outcome(verdict)]
+            )
+            if leader["tuned_on"]:
+                tuned.add((title_of(verdict), "Highest score"))
+    header = ["Use", "Highest score", "Lead over the next (95% interval)", "Is the lead real?"]
+    return Table(header, rows, daggered=frozenset(tuned))
 
 
 def _comparisons(results: JsonObject) -> Table:
@@ -72,17 +78,45 @@ def _comparisons(results: JsonObject) -> Table:
     for verdict in results["verdicts"]:
         for each in verdict["standings"]:
             scores = [each["score"], *(each["interval"] or (None, None)), each["seed_deviation"]]
+            scores += [each["difference"], *(each["difference_interval"] or (None, None))]
             p_value = None if each["p_value"] is None else p_text(each["p_value"])
             use = f"{title_of(verdict)} ({unit_of(verdict)})"
-            rows.append([each["model"], use, *(_in_unit(verdict, score) for score in scores), p_value])
-    header = ["Model", "Use", "Score", "95% from", "95% to", "Deviation over seeds", "p against the leader"]
-    return Table(header, rows)
+            tuned = ", ".join(each["tuned_on"]) or None
+            rows.append([each["model"], use, *(_in_unit(verdict, score) for score in scores), p_value, tuned])
+    header = [
+        "Model",
+        "Use",
+        "Score",
+        "95% from",
+        "95% to",
+        "Deviation over seeds",
+        "Difference from the leader",
+    ]
+    return Table(
+        [*header, "Difference, 95% from", "Difference, 95% to", "p against the leader", "Tuned on"], rows
+    )
+
+
+def _by_benchmark(
+    rows: list[JsonObject], heading: Callable[[JsonObject], str], score: Callable[[JsonObject], Cell]
+) -> Table:
+    table = _by_model((row["model"], heading(row), score(row)) for row in rows)
+    return table._replace(daggered=frozenset((row["model"], heading(row)) for row in rows if row["tuned"]))
 
 
 def _similarity(results: JsonObject) -> Table:
-    return _by_model(
-        (row["model"], f"{row['benchmark']} ({row['shared']:,} pairs)", row["spearman_shared"])
-        for row in results["similarity"]
+    return _by_benchmark(
+        results["similarity"],
+        heading=lambda row: f"{row['benchmark']} ({row['shared']:,} pairs)",
+        score=lambda row: row["spearman_shared"],
+    )
+
+
+def _tasks(results: JsonObject) -> Table:
+    return _by_benchmark(
+        results["tasks"],
+        heading=lambda row: f"{row['benchmark']} ({unit_of(row)} of {row['shared']:,})",
+        score=lambda row: _in_unit(row, row["score_shared"]),
     )
 
 
@@ -96,7 +130,13 @@ def _similarity_details(results: JsonObject) -> Table:
         "covered": "Known pairs",
         "pairs": "All pairs",
     }
-    return Table(list(columns.values()), [[row[key] for key in columns] for row in results["similarity"]])
+    rows = [_with_dagger(row) for row in results["similarity"]]
+    return Table(list(columns.values()), [[row[key] for key in columns] for row in rows])
+
+
+def _with_dagger(row: JsonObject) -> JsonObject:
+    """In a table that has a row for each model and benchmark, the model's name carries the mark."""
+    return row | {"model": row["model"] + MARK} if row["tuned"] else row
 
 
 def _curves(results: JsonObject) -> Table:
@@ -118,7 +158,7 @@ def _by_method(rows: list[JsonObject], part: str, heading: str, share: str) -> T
 
 
 def _analogies(results: JsonObject) -> Table:
-    totals = [row for row in results["analogies"] if row["section"] == TOTAL]
+    totals = [_with_dagger(row) for row in results["analogies"] if row["section"] == TOTAL]
     return _by_method(totals, "benchmark", "Benchmark", "accuracy_all")
 
 
@@ -126,7 +166,7 @@ def _analogy_sections(results: JsonObject) -> Table:
     is_one = len(grouped(results["analogies"], "benchmark")) == 1
     rows = [
         row if is_one else row | {"section": f"{row['benchmark']}: {row['section']}"}
-        for row in results["analogies"]
+        for row in map(_with_dagger, results["analogies"])
         if row["section"] != TOTAL
     ]
     return _by_method(rows, "section", "Section", "accuracy_all")
@@ -139,7 +179,8 @@ def _relations(results: JsonObject) -> Table:
 def _seeds(results: JsonObject) -> Table:
     rows: list[list[Cell]] = []
     for row in results["seeds"]:
-        unit = "Spearman, known pairs" if row["measure"] == SPEARMAN else f"{row['measure']}, % right"
+        units = {SPEARMAN: "Spearman, known questions", SHARE_RIGHT: "% right, known questions"}
+        unit = units.get(row["measure"], f"{row['measure']}, % right")
         values = [_in_unit(row, row[key]) for key in ("mean", "standard_deviation", "low", "high")]
         rows.append([row["model"], f"{row['test']} ({unit})", *values, row["seeds"]])
     return Table(["Model", "Test", "Mean", "Standard deviation", "Lowest", "Highest", "Seeds"], rows)
@@ -214,6 +255,7 @@ _OF_RESULTS: dict[str, Callable[[JsonObject], Table]] = {
     "similarity": _similarity,
     "similarity-details": _similarity_details,
     "curves": _curves,
+    "tasks": _tasks,
     "analogies": _analogies,
     "analogy-sections": _analogy_sections,
     "relations": _relations,

@@ -311,7 +311,7 @@ class RunSettings(TrainingOptions, Reading):
         list[str],
         OneOrMore,
         _evaluating(
-            "A similarity or analogy benchmark, such as simlex999 or bats, instead of the default ones",
+            "A benchmark such as simlex999 or stsb-en, or your own file, instead of the default ones",
             metavar="NAME|PATH",
             is_path=True,
         ),

@@ -1,5 +1,7 @@
 """Comparing models: intervals, shared pairs and significance."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -33,6 +35,24 @@ def test_intervals_are_scipys_and_models_are_ranked_on_the_pairs_that_all_know()
     assert [name for name, score in scores.items() if score.is_best] == ["good"]
     assert scores["poor"].p_value < 0.01
     assert scores["none"].spearman is scores["none"].p_value is None
+
+
+def test_an_interval_allows_for_pairs_that_share_words():
+    """A model that is wrong about a word is wrong about all of its pairs."""
+    generator, pairs = np.random.default_rng(0), np.array(list(combinations(range(40), 2)))[::2]
+    firsts, seconds = pairs.astype(str).T.tolist()
+    scores = []
+    for _ in range(200):
+        human, errors = generator.normal(size=(2, 40))[:, pairs].sum(axis=2)
+        scores += compare_similarity(Benchmark("b", firsts, seconds, list(human)), {"a": human + errors})
+    truth = 0.5**0.5
+    assert np.mean([low < truth < high for low, high in (each.pearson_interval for each in scores)]) > 0.9
+
+
+def test_a_few_pairs_have_fishers_interval():
+    human, ours = np.arange(10.0), np.random.default_rng(0).normal(np.arange(10), 3)
+    expected = stats.pearsonr(ours, human).confidence_interval()
+    assert compared(human, a=ours)["a"].pearson_interval == pytest.approx(expected)
 
 
 def test_equal_models_are_told_apart_about_one_time_in_twenty():

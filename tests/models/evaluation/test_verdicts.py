@@ -12,7 +12,9 @@ from wordkiln.models.evaluation.analogy_files import Analogy, AnalogySet
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
 from wordkiln.models.evaluation.benchmarks import Benchmark
 from wordkiln.models.evaluation.correlation import spearman_estimate
+from wordkiln.models.evaluation.paired import PairedTest, share_right
 from wordkiln.models.evaluation.results import Measurements
+from wordkiln.models.evaluation.step_down import against_best
 from wordkiln.models.evaluation.suite import Suite
 from wordkiln.models.evaluation.verdicts import verdicts
 
@@ -108,6 +110,31 @@ def test_a_better_model_is_found(test):
     world = World(np.random.default_rng(0), [test])
     verdict = verdicts(world.suite, {"poor": world.model(-0.5), "good": world.model(1.5)})[0]
     assert (verdict.standings[0].model, beaten([verdict])) == ("good", {"poor"})
+
+
+def test_a_sweep_keeps_the_power_that_bonferronis_bound_would_lose():
+    """Most models of a sweep are far behind, so they should not hide the gap between the first two."""
+    generator, questions = np.random.default_rng(0), 2000
+    is_right = generator.random(questions) < 0.8
+    second = is_right.copy()
+    second[np.flatnonzero(is_right)[:70]], second[np.flatnonzero(~is_right)[:40]] = False, True
+    others = [is_right & (generator.random(questions) < 0.8) for _ in range(38)]
+    scores = {str(n): share_right(each) for n, each in enumerate([is_right, second, *others])}
+    found = against_best(PairedTest([(n, n) for n in range(questions)]), scores)
+    expected = stats.ttest_rel(second * 1.0, is_right * 1.0)
+    assert found["1"].value == pytest.approx(-30 / questions)
+    assert found["1"].interval == pytest.approx(expected.confidence_interval(), abs=3e-4)
+    assert found["1"].p_value == pytest.approx(expected.pvalue, abs=0.002)
+    assert max(each.p_value for each in found.values()) < 0.05 < expected.pvalue * 780
+
+
+def test_among_independent_models_the_first_step_is_tukeys_test():
+    generator = np.random.default_rng(0)
+    outcomes = generator.random((10, 20_000)) < 0.5
+    scores = {str(n): share_right(each) for n, each in enumerate(outcomes)}
+    found = against_best(PairedTest([(n, n) for n in range(20_000)]), scores)
+    expected = stats.tukey_hsd(*outcomes * 1.0).pvalue.min()
+    assert min(each.p_value for each in found.values()) == pytest.approx(expected, abs=0.02)
 
 
 def test_a_baseline_never_leads():
