@@ -111,7 +111,7 @@ def test_the_run_goes_on_when_workers_are_killed_or_frozen(finished_run, corpus,
 SABOTAGE = """
 import os, re, sys
 if "--multiprocessing-fork" in sys.orig_argv:
-    from wordkiln.formats import shards
+    from wordkiln.formats import shard_files
     write = shard_files.write_tokens
     def sabotaged(path, *more):
         orders = os.path.join(os.path.dirname(__file__), "orders")

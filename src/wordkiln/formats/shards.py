@@ -38,9 +38,10 @@ class Strings:
 
     @classmethod
     def from_arrow(cls, column: pa.Array | pa.ChunkedArray) -> Self:
+        if isinstance(column, pa.ChunkedArray):
+            # Joining them after encoding would compare the whole dictionary once for each chunk.
+            column = column.combine_chunks()
         encoded = column.dictionary_encode()
-        if isinstance(encoded, pa.ChunkedArray):
-            encoded = encoded.unify_dictionaries().combine_chunks()
         return cls(encoded.dictionary.to_pylist(), encoded.indices.to_numpy())
 
     def __getitem__(self, place: int) -> str:

@@ -99,17 +99,24 @@ class _Runs:
 
 def _variances(counts: sparse.csr_array, sizes: Ints, groups: Ints, blocks: Ints) -> Doubles:
     """For each word, the variance of its total, as the blocks estimate it if they are independent."""
-    sums = sparse.csr_array((np.ones(len(blocks)), (blocks, np.arange(len(blocks))))) @ counts
-    block_sizes, block_groups = np.bincount(blocks, sizes), groups[np.unique(blocks, return_index=True)[1]]
-    variances = np.zeros(counts.shape[1])
-    for group in np.unique(block_groups):
-        own = sums[block_groups == group]
-        shares = block_sizes[block_groups == group] / block_sizes[block_groups == group].sum()
-        if len(shares) > 1:
-            totals, evenness = own.sum(axis=0), shares @ shares
-            squares = own.power(2).sum(axis=0) - 2 * totals * (shares @ own) + totals**2 * evenness
-            variances += squares / (1 - evenness)
-    return variances
+    sums = _summing(blocks, np.ones(len(blocks))) @ counts
+    block_sizes = np.bincount(blocks, sizes)
+    block_groups = np.empty(len(block_sizes), np.int64)
+    block_groups[blocks] = groups
+    shares = block_sizes / np.bincount(block_groups, block_sizes)[block_groups]
+    # These have a row for each group.
+    evenness = np.bincount(block_groups, shares**2)
+    members = _summing(block_groups, np.ones(len(shares)))
+    totals, squares = (members @ sums).toarray(), (members @ sums.power(2)).toarray()
+    weighted = (_summing(block_groups, shares) @ sums).toarray()
+    deviations = squares - 2 * totals * weighted + totals**2 * evenness[:, None]
+    has_spread = np.bincount(block_groups) > 1
+    return np.asarray(1 / (1 - evenness[has_spread]) @ deviations[has_spread])
+
+
+def _summing(rows: Ints, weights: Doubles) -> sparse.csr_array:
+    """The matrix that adds each row of another, times its weight, to the row that `rows` names."""
+    return sparse.csr_array((weights, (rows, np.arange(len(rows)))))
 
 
 def _is_larger(variances: Doubles, others: Doubles) -> bool:
