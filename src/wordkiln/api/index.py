@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from wordkiln.analysis.indexing import LOCK, WORKSPACE, build_index, find_index, index_home, index_key
 from wordkiln.api.open import open as open_corpus
@@ -12,13 +13,18 @@ from wordkiln.progress import log
 
 # Indexing is quick, so it takes a large corpus for a cluster to pay for its start.
 _SMALL_CORPUS = 30_000_000
+# An index measures its corpus's documents once, which takes longer than most queries.
+_INDEXES: WeakKeyDictionary[Corpus, Index] = WeakKeyDictionary()
 
 
 def open_indexed(run: str | Path | Corpus, where: str | Sequence[str] = ()) -> tuple[Corpus, Index]:
     whole = open_corpus(run)
     files = find_index(whole) or _built(whole)
     corpus = open_corpus(whole, where=where)
-    return corpus, Index(files, corpus.documents, stays_mapped=isinstance(run, Corpus))
+    index = _INDEXES.get(corpus)
+    if index is None or index.segments is not files.segments:
+        index = _INDEXES[corpus] = Index(files, corpus.documents, stays_mapped=isinstance(run, Corpus))
+    return corpus, index
 
 
 def _built(corpus: Corpus) -> IndexFiles:

@@ -42,11 +42,7 @@ def count_by(corpus: Corpus, query: Query, names: Sequence[str], limit: int | No
 
     # A rate is per million tokens of the documents that have the row's fields.
     fields = [at for at, column in enumerate(columns) if column.of_document is not None]
-    parts = np.array([columns[at].of_document for at in fields] or [np.zeros_like(sizes)], np.int64)
-    firsts, part_of_document = distinct_rows(list(parts))
-    tokens = dict(
-        zip(map(tuple, parts.T[firsts].tolist()), np.bincount(part_of_document, sizes).tolist(), strict=True)
-    )
+    tokens = _tokens_by_values([each.of_document for each in columns if each.of_document is not None], sizes)
     if len(fields) == len(columns):
         # That a period has no hit is a finding too.
         found = set(map(tuple, keys.tolist()))
@@ -58,7 +54,7 @@ def count_by(corpus: Corpus, query: Query, names: Sequence[str], limit: int | No
 
     def row(at: int) -> list[Any]:
         key = keys[at].tolist()
-        size = tokens[tuple(key[each] for each in fields) or (0,)]
+        size = tokens[tuple(key[each] for each in fields)]
         values = [
             column.value(number - 1) if number else None for column, number in zip(columns, key, strict=True)
         ]
@@ -73,6 +69,15 @@ def count_by(corpus: Corpus, query: Query, names: Sequence[str], limit: int | No
     return Results(
         f"{counted(int(counts.sum()), 'hit')} for {query.cql}", headings + own, map(row, shown), notes
     )
+
+
+def _tokens_by_values(fields: list[Ints], sizes: Ints) -> dict[tuple[int, ...], float]:
+    """The tokens of the documents that have each combination of the fields' values."""
+    if not fields:
+        return {(): float(sizes.sum())}
+    firsts, parts = distinct_rows(fields)
+    keys = zip(*(field[firsts].tolist() for field in fields), strict=True)
+    return dict(zip(keys, np.bincount(parts, sizes).tolist(), strict=True))
 
 
 def commonest(corpus: Corpus, query: Query, name: str) -> dict[str, int]:
