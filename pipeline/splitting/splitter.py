@@ -92,10 +92,8 @@ class Splitter:
 
     def _drop_short(self, sentence: str, language: str | None, tally: Tally) -> None:
         """Chinese has no spaces, so in an English run each of its sentences is one token."""
-        reason = f"under {self._reading.min_tokens} tokens"
-        tally[
-            f"dropped.sentences.in {language}, {reason}" if language else f"dropped.sentences.{reason}"
-        ] += 1
+        kind = "in another language, " if language else ""
+        tally[f"dropped.sentences.{kind}under {self._reading.min_tokens} tokens"] += 1
         tally.lose(Loss.SHORT_FOREIGN if language else Loss.SHORT, len(sentence))
 
     def _sentences(self, paragraphs: Iterable[Paragraph]) -> tuple[list[str], list[Paragraph]]:

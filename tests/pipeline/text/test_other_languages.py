@@ -70,7 +70,7 @@ def texts_of(status):
 def test_a_run_names_other_languages_and_keeps_them(run, messages):
     status = run(MIXED)
     assert texts_of(status) == [ENGLISH, FRENCH, ENGLISH, ENGLISH]
-    assert status.dropped["sentences"] == {"in Chinese, under 4 tokens": 1, "under 4 tokens": 1}
+    assert status.dropped["sentences"] == {"in another language, under 4 tokens": 1, "under 4 tokens": 1}
     assert any("French (23.9%) and Chinese (6.6%). --only-lang leaves it out." in each for each in messages)
     assert "French (23.9%)" in command("status", status.folder).stdout
     assert list(json.loads(command("status", status.folder, "--json").stdout)["other_languages"]) == [
