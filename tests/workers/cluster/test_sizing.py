@@ -1,6 +1,5 @@
 """The local pool fits the cores, the memory, the open files and the work."""
 
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -51,7 +50,8 @@ def test_no_more_workers_start_than_there_is_work_for(tmp_path):
 def test_a_hard_limit_on_open_files_gives_fewer_workers_or_one_line(tmp_path):
     line = [*trees(tmp_path, shards=20), "--workers", 8]
     with started(*limited("ulimit -n 40", *line), program="bash") as driver:
-        assert re.fullmatch(r"error: No worker can start, since only 40 files .*\n", driver.communicate()[1])
+        _formats_found, error = driver.communicate()[1].splitlines()
+    assert error.startswith("error: No worker can start, since only 40 files")
     with started(*limited("ulimit -n 80", *line), program="bash") as driver:
         said = driver.communicate()[1]
     assert driver.returncode == 0, said
