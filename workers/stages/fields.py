@@ -50,8 +50,15 @@ _NAMED_DOCUMENTS = 5
 
 class Fields(StageWork):
     def check(self, products: list[Product]) -> None:
-        if self._metadata and (key := self.manifest.settings.metadata_key):
-            require_distinct_keys(self._metadata, key_column(self._metadata, key))
+        settings = self.manifest.settings
+        if self._metadata and self.catalog.current(self.manifest.text_stage):
+            # So that a table which does not fit is refused while the run still has its earlier fields.
+            corpus = Corpus(self.catalog)
+            fields = corpus.fields_of(corpus.passages, corpus.shard_columns)
+            documents = fields.documents(corpus.passages, has_given_ids=settings.id_field is not None)
+            join_metadata(self._metadata, documents, settings.metadata_key)
+        elif self._metadata and settings.metadata_key:
+            require_distinct_keys(self._metadata, key_column(self._metadata, settings.metadata_key))
         first = self.manifest.files[0]
         if self._later_names and Path(first.path).exists():
             # So that a misspelt name is refused before the run has taken it.

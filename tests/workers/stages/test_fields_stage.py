@@ -58,6 +58,11 @@ def test_a_table_among_the_texts_is_joined_kept_and_corrected(scheduler, tmp_pat
     assert "Documents with no row: 1 (c.txt)" in (run / "run.log").read_text()
     before = stamps(run)
 
+    table.write_text("day,name\n1950-01-01,nobody\n")
+    with pytest.raises(WordkilnError, match="none of its columns"):
+        wordkiln.run(texts, run, **options)
+    assert column(run, "day")[0] == "1901-04-03"
+
     table.write_text("day,name\n1950-01-01,c.txt\n")
     wordkiln.run(texts, run, **options)
     table.unlink()
