@@ -2,6 +2,7 @@ import csv
 import html
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import tomllib
@@ -10,7 +11,8 @@ from urllib.parse import unquote, urlsplit
 
 import numpy as np
 import pytest
-from helpers import browse
+from helpers import browse, command
+from playwright.sync_api import expect
 
 import wordkiln
 from wordkiln.formats.result_tables import Table, as_latex
@@ -80,7 +82,7 @@ def report(tmp_path_factory):
 
 @pytest.fixture
 def page(browser, report):
-    opened = browser.new_page(viewport={"width": 390, "height": 800}, color_scheme="dark")
+    opened = browser.new_page(viewport={"width": 360, "height": 800}, color_scheme="dark")
     opened.goto(report.as_uri())
     opened.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     return opened
@@ -97,19 +99,37 @@ def test_the_better_model_is_recommended_and_words_are_looked_up_as_text(page, r
 
     for word in ("w17", " KING", HOSTILE[0]):
         page.fill("#word", word)
-        for column, name in zip(page.locator("#answer section").all(), (GOOD, NOISY), strict=True):
+        expect(page.locator("#answer thead th")).to_have_text(["rank", GOOD, NOISY])
+        for column, name in enumerate((GOOD, NOISY), 2):
             nearest = wordkiln.load_vectors(report.parent.parent / name).nearest(word.strip(), 8)
-            assert column.locator("li").all_inner_texts() == [other for other, _ in nearest]
+            expect(page.locator(f"#answer td:nth-child({column})")).to_have_text(
+                [other for other, _ in nearest]
+            )
     assert page.locator("img").count() == 0
-    page.locator("#answer button").first.click()
-    assert page.input_value("#word") in ["king", *HOSTILE]
-    page.fill("#word", "constructor")
-    assert "is not among this page's" in page.inner_text("#answer")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("button", name="Copy this table").press("Enter")
+    expect(page.locator("#answer button")).to_have_text("Copied")
+    pasted = [line.split("\t") for line in page.evaluate("navigator.clipboard.readText()").splitlines()]
+    assert (pasted[0], len(pasted)) == (["rank", GOOD, NOISY], 9)
+    assert "'=1+1" in [row[1] for row in pasted]
+    page.locator("#answer").get_by_role("link", name="king").first.press("Enter")
+    expect(page.locator("#word")).to_have_value("king")
+    page.go_back()
+    expect(page.locator("#word")).to_have_value(HOSTILE[0])
+
+    page.fill("#word", "kign")
+    expect(page.locator("#answer")).to_contain_text("is not in the vocabulary")
+    expect(page.locator(".suggestions a")).to_have_text(["king"])
+    # It has no letter, so the page holds no neighbours for it.
+    page.fill("#word", "=1+1")
+    expect(page.locator("#answer")).to_contain_text("is in the vocabulary, but")
+    shown = command(*shlex.split(page.inner_text(".command"))[1:])
+    assert (shown.returncode, "king" in shown.stdout) == (0, True)
 
 
 @pytest.mark.slow
 def test_each_table_pastes_as_the_csv_that_it_links(page):
-    tables, links = page.locator("table").all(), page.get_by_role("link", name="CSV").all()
+    tables, links = page.locator("table[id]").all(), page.get_by_role("link", name="CSV").all()
     assert len(tables) >= 8
     for table, link in zip(tables, links, strict=True):
         copied = table.evaluate("table => (getSelection().selectAllChildren(table), String(getSelection()))")
@@ -123,11 +143,11 @@ def test_each_table_pastes_as_the_csv_that_it_links(page):
 
 @pytest.mark.slow
 def test_the_page_fits_a_phone_and_follows_dark_mode(page):
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
     for element in page.locator("#scores th, #scores td, svg, .charts text").all():
         box = element.bounding_box()
         assert box["x"] >= 0
-        assert box["x"] + box["width"] <= 390
+        assert box["x"] + box["width"] <= 360
     assert NOISY in "".join(page.locator(".charts text").all_text_contents())
     background = "getComputedStyle(document.body).backgroundColor"
     fills = "[...document.querySelectorAll('svg path, svg text')].map(each => getComputedStyle(each).fill)"

@@ -57,6 +57,7 @@ def evaluate(
     needs_language = lang or not benchmarks or wordnets or report
     suite = Suite(language_of(sources.values(), lang) if needs_language else "")
     if report:
+        from wordkiln.reporting.embedded import compressed_vocabulary
         from wordkiln.reporting.files import ReportFiles
 
         inputs = [*files_of(sources.values()), *(Path(split_column(each)[0]) for each in benchmarks)]
@@ -89,6 +90,7 @@ def evaluate(
         needed_words = {word for each in suite.similarity for word in each.firsts + each.seconds}
     by_model = {}
     shown_words: list[str] = []
+    vocabulary = ""
     for name, source in sources.items():
         model: Vectors | Baseline
         if name in baselines:
@@ -98,6 +100,7 @@ def evaluate(
             if report and not shown_words:
                 shown_words = words_to_show(model, suite.lang)
                 suite.common_words = common_words(model, len(sources))
+                vocabulary = compressed_vocabulary(model.words)
         by_model[name] = measure(name, model, suite, shown_words, analogy_methods=methods)
         # Only one is in memory at a time.
         del model
@@ -106,7 +109,11 @@ def evaluate(
         results = summarize(suite, by_model, evaluation, load=lambda name: opened(sources[name], limit))
         results["paths"] = {name: _path_from(files.page, source) for name, source in sources.items()}
         options = {"limit": limit, "skip-shared-synsets": skip_shared_synsets or None}
-        files.write(results, {"lang": suite.lang, "benchmark": list(results["benchmarks"]), **options})
+        files.write(
+            results,
+            {"lang": suite.lang, "benchmark": list(results["benchmarks"]), **options},
+            vocabulary=vocabulary,
+        )
     return evaluation
 
 

@@ -1,12 +1,13 @@
 """`report`: a run's page and tables."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from wordkiln.api.status import status
-from wordkiln.errors import RunFolderError
+from wordkiln.errors import RunFolderError, WordkilnError
 from wordkiln.workers.state.catalog import Catalog
 from wordkiln.workers.state.reading import open_catalog
 
@@ -24,6 +25,7 @@ def report(run: str | Path) -> Path:
         >>> webbrowser.open(wordkiln.report("runs/first").as_uri())
     """
     from wordkiln.pipeline.corpus.reader import Corpus
+    from wordkiln.reporting.embedded import compressed_vocabulary
     from wordkiln.reporting.files import ReportFiles
     from wordkiln.reporting.page import shareable_settings
 
@@ -41,9 +43,14 @@ def report(run: str | Path) -> Path:
     current = status(run)
     inputs = [Path(file.path).name for file in manifest.files]
     settings = shareable_settings(manifest, is_parsed="parse" in current.stages)
-    shards = Corpus(catalog).shards(verify=False) if results else []
+    corpus, vocabulary = Corpus(catalog), ""
+    shards = corpus.shards(verify=False) if results else []
+    # The scores do not depend on this file, and `resume` mends a damaged one.
+    with suppress(OSError, ValueError, WordkilnError):
+        words = corpus.vocabulary(verify=False)
+        vocabulary = compressed_vocabulary(words.names, words.counts)
     about = asdict(current) | {"inputs": inputs}
-    ReportFiles(folder.report, folder.root).write(results, settings, about, shards)
+    ReportFiles(folder.report, folder.root).write(results, settings, about, shards, vocabulary)
     return folder.report
 
 

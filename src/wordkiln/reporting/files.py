@@ -52,9 +52,10 @@ class ReportFiles:
         settings: JsonObject,
         run: JsonObject | None = None,
         shards: Sequence[Shard] = (),
+        vocabulary: str = "",
     ) -> None:
         folder = os.path.relpath(self.folder / "tables", self.page.parent)
-        page = Page(results, run, shards)
+        page = Page(results, run, shards, vocabulary)
         texts = {self.page: page.render(_title(results, run), settings, folder)}
         if run is None:
             texts[self._results] = json.dumps(results, indent=1) + "\n"

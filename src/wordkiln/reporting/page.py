@@ -1,7 +1,5 @@
 """Renders report.html: one file that needs no network, and whose one script is the look-up."""
 
-import base64
-import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +13,7 @@ from wordkiln.models.evaluation.recommendation import recommendation_in
 from wordkiln.models.marks import footnote
 from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.reporting import glossary, templating
+from wordkiln.reporting.embedded import compressed_vocabulary, page_script
 from wordkiln.reporting.examples import example_sentences, suggested_words
 from wordkiln.reporting.findings import JsonObject
 from wordkiln.reporting.marks import marks_in, with_marked_names
@@ -22,17 +21,20 @@ from wordkiln.reporting.page_tables import page_tables
 from wordkiln.reporting.stored import upgraded
 from wordkiln.settings.base import listed, some_of
 
-# With its examples. It leaves room under 5 MB for the tables and charts of 40 models.
-_LOOK_UP_BYTES = 3_300_000
+# With its examples and the vocabulary. It leaves room under 5 MB for the tables and charts of 40 models.
+_LOOK_UP_BYTES = 3_600_000
 
 
 class Page:
-    def __init__(self, results: JsonObject, run: JsonObject | None, shards: Sequence[Shard] = ()) -> None:
+    def __init__(
+        self, results: JsonObject, run: JsonObject | None, shards: Sequence[Shard] = (), vocabulary: str = ""
+    ) -> None:
         """`results` is empty for a run that has not been evaluated, and `run` is None for vectors alone.
 
-        The examples come from the `shards`.
+        The examples come from the `shards`. The `vocabulary` is compressed.
         """
         self._marks, self._run, self._shards = marks_in(results), run, shards
+        self._vocabulary = vocabulary
         if results and run:
             paths = {name: f"models/{name}" for name, about in results["models"].items() if about}
             results = results | {"paths": paths}
@@ -40,7 +42,6 @@ class Page:
         self.tables = page_tables(self._results, run)
 
     def render(self, title: str, settings: JsonObject, tables_folder: str) -> str:
-        script = templating.source_of("look_up.js")
         context: JsonObject = {
             "footnotes": [footnote(name, mark) for name, mark in self._marks.items()],
             "title": title,
@@ -51,8 +52,7 @@ class Page:
             "toml": _as_toml(settings),
             "glossary": glossary,
             "tuning": tuning,
-            "script": script,
-            "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            **page_script("look_up.js"),
         }
         if self._results:
             context |= self._evaluated()
@@ -69,14 +69,19 @@ class Page:
 
         look_up, examples = self._results["look_up"], {}
         words = look_up["spellings"][: look_up["words"]]
+        vocabulary = self._vocabulary or compressed_vocabulary([])
+        paths = [path for name, path in self._results["paths"].items() if path and name in look_up["models"]]
         if self._run:
-            examples = example_sentences(self._shards, words, _LOOK_UP_BYTES - len(json.dumps(look_up)))
+            room = _LOOK_UP_BYTES - len(json.dumps(look_up)) - len(vocabulary)
+            examples = example_sentences(self._shards, words, room)
         return {
             "recommendation": recommendation_in(self._results),
             "charts": Charts(self._results),
             # As pairs, since a script would put names that are numbers first.
             "look_up": look_up
-            | {"models": list(look_up["models"].items()), "examples": list(examples.items())},
+            | {"models": list(look_up["models"].items()), "examples": list(examples.items())}
+            | {"paths": paths, "run": "." if self._run else None},
+            "vocabulary": vocabulary,
             "suggested": suggested_words(words),
         }
 

@@ -1,71 +1,107 @@
-"use strict";
-// Words reach the page only through textContent, so they stay text.
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+// With more models than this, each has a row and not a column.
+const MOST_COLUMNS = 6;
 const data = JSON.parse(document.getElementById("look-up").textContent);
-const words = data.spellings.slice(0, data.words);
-const places = new Map(words.map((word, place) => [word, place]));
+const held = new WordList(data.spellings.slice(0, data.words));
 const models = data.models.map(([name, lines]) => [name, lines.split(" ")]);
 const examples = new Map(data.examples);
 const input = document.getElementById("word");
 const answer = document.getElementById("answer");
+// The words beyond those that the page has neighbours for. They are unpacked when one is first asked for.
+let unpacking, vocabulary;
 
-function add(parent, tag, text = "") {
-  const child = parent.appendChild(document.createElement(tag));
-  child.textContent = text;
-  return child;
+function spellings(line = "") {
+  const placeOf = (code) => [...code].reduce((place, digit) => place * 64 + DIGITS.indexOf(digit), 0);
+  return (line.match(/.../g) ?? []).map((code) => data.spellings[placeOf(code)]);
 }
 
-function plain(word) {
-  return word.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+function addCopyButton(parent, table) {
+  const button = add(add(parent, "p", "", {class: "links"}), "button", "Copy this table", {class: "link"});
+  button.addEventListener("click", async () => {
+    // A spreadsheet would take these cells for formulas.
+    const text = (cell) => cell.textContent.replace(/^[=+\-@"]/, "'$&");
+    const lines = [...table.rows].map((row) => [...row.cells].map(text).join("\t"));
+    try {
+      await navigator.clipboard.writeText(`${lines.join("\n")}\n`);
+      button.textContent = "Copied";
+    } catch {
+      getSelection().selectAllChildren(table);
+      button.textContent = "Selected: now copy it";
+    }
+  });
 }
 
-function spelling(code) {
-  return data.spellings[[...code].reduce((place, digit) => place * 64 + DIGITS.indexOf(digit), 0)];
-}
-
-function find(typed) {
-  const lower = typed.toLowerCase();
-  return [typed, lower].find((word) => places.has(word)) ?? words.find((word) => word.toLowerCase() === lower);
-}
-
-function showMissing(typed) {
-  const line = add(answer, "p", `“${typed}” is not among this page's ${data.words.toLocaleString("en")} words. `);
-  const start = plain(typed);
-  for (const word of words.filter((word) => plain(word).startsWith(start)).slice(0, 8)) {
-    add(line, "button", word);
-    line.append(" ");
-  }
-}
-
-function show() {
-  answer.replaceChildren();
-  const typed = input.value.trim().normalize("NFC").replace(/\s+/g, "_");
-  if (!typed) return;
-  const word = find(typed);
-  if (word === undefined) return showMissing(typed);
+function showNeighbors(word) {
   if (examples.has(word)) add(add(answer, "p", "In the corpus: "), "q", examples.get(word));
-  const columns = add(answer, "div");
-  for (const [name, lines] of models) {
-    const column = add(columns, "section");
-    add(column, "h4", name);
-    const [codes, apart] = lines[places.get(word)].split(".").map((half) => half.match(/.../g));
-    if (!codes) {
-      add(column, "p", "Does not know this word.");
-      continue;
+  // A model's line has the word's neighbours and, after a full stop, what it sets apart from them.
+  const halves = models.map(([, lines]) => lines[held.places.get(word)].split("."));
+  const lists = models.map(([name], at) => [name, ...spellings(halves[at][0])]);
+  const ranks = Array.from({length: Math.max(...lists.map((list) => list.length))}, (_, rank) => String(rank));
+  const [header, ...rows] = models.length > MOST_COLUMNS
+    ? [["model", ...ranks.slice(1)], ...lists]
+    : ranks.map((rank) => [rank > 0 ? rank : "rank", ...lists.map((list) => list[rank])]);
+  const table = add(add(answer, "div", "", {class: "scroll"}), "table", "", {"aria-label": `The nearest words of ${word}`});
+  table.classList.toggle("by-rank", models.length <= MOST_COLUMNS);
+  const headings = add(add(table, "thead"), "tr"), body = add(table, "tbody");
+  for (const heading of header) add(headings, "th", heading);
+  for (const [name, ...neighbors] of rows) {
+    const row = add(body, "tr");
+    add(row, "th", name);
+    for (let at = 0; at < header.length - 1; at++) {
+      if (neighbors[at] === undefined) add(row, "td", "–");
+      else addWordLink(add(row, "td"), neighbors[at]).classList.toggle("rare", !held.places.has(neighbors[at]));
     }
-    const list = add(column, "ol");
-    for (const other of codes.map(spelling)) {
-      add(add(list, "li"), places.has(other) ? "button" : "span", other);
-    }
-    if (apart) add(column, "p", `Its forms and terms: ${apart.map(spelling).join(", ")}`);
+  }
+  addCopyButton(answer, table);
+  const apart = new Set(halves.flatMap(([, line]) => spellings(line)));
+  if (apart.size) addWordLinks(add(answer, "p", "Its own forms and terms, which are set apart: "), [...apart]);
+  const lacking = lists.filter((list) => list.length === 1).map(([name]) => name);
+  if (lacking.length) add(answer, "p", `This word is unknown to ${lacking.join(", ")}.`);
+}
+
+function addNeighborsCommand(word) {
+  const option = word.startsWith("-") ? [`--word=${word}`] : ["--word", word];
+  if (data.paths.length) addCommand(answer, "neighbors", ...data.paths.map(fromPage), ...option);
+}
+
+function showRare(word) {
+  const count = vocabulary.counts?.[vocabulary.list.places.get(word)];
+  const known = count ? `has ${uses(count)} in the corpus` : "is in the vocabulary";
+  add(answer, "p", `“${word}” ${known}, but is not among the ${thousands(data.words)} commonest words, which this page holds.`, {class: "gap"});
+  addNeighborsCommand(word);
+  if (!data.run) return;
+  add(answer, "p", "Or look up any word in a browser:");
+  addCommand(answer, "explore", fromPage(data.run));
+}
+
+function showUnknown(typed) {
+  const {list, counts, isWhole} = vocabulary;
+  const among = isWhole ? "in the vocabulary" : `among the ${thousands(list.words.length)} commonest words`;
+  const rarity = isWhole && counts ? `has under ${uses(counts.at(-1))}` : "is very rare";
+  add(answer, "p", `“${typed}” is not ${among}. It is misspelt, or ${rarity}.`, {class: "gap"});
+  addSuggestions(answer, list.suggestions(typed));
+  if (isWhole && data.run) {
+    add(answer, "p", "To find any uses:");
+    addSearchCommand(answer, data.run, typed);
+  } else {
+    addNeighborsCommand(typed);
   }
 }
 
-input.addEventListener("input", show);
-document.addEventListener("click", (event) => {
-  if (event.target.matches("#suggested button, #answer button")) {
-    input.value = event.target.textContent;
-    show();
-  }
-});
-show();
+async function show(typed) {
+  answer.replaceChildren();
+  if (!typed) return;
+  if (held.places.has(typed)) return showNeighbors(typed);
+  const asked = input.value;
+  vocabulary = await (unpacking ??= unpacked("vocabulary").then((all) => ({
+    ...all, list: new WordList([...new Set([...all.words, ...data.spellings])]),
+  })));
+  if (input.value !== asked) return;
+  answer.replaceChildren();
+  const word = vocabulary.list.find(typed);
+  if (word === undefined) showUnknown(typed);
+  else if (held.places.has(word)) showNeighbors(word);
+  else showRare(word);
+}
+
+followWord(input, answer, show);
