@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from jinja2 import Environment, PackageLoader
+from jinja2 import ChoiceLoader, Environment, PackageLoader
 from tornado.ioloop import PeriodicCallback
 from tornado.web import RequestHandler
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
@@ -44,7 +44,9 @@ def loss_chart(losses: Sequence[float | None], epochs: int) -> LossChart | None:
     return LossChart(low, high, known[max(known)], list(points.items()))
 
 
-_templates = Environment(loader=PackageLoader("wordkiln.workers.cluster", "."), autoescape=True)
+# The second has the stylesheet of all pages.
+_loaders = [PackageLoader("wordkiln.workers.cluster", "."), PackageLoader("wordkiln.reporting", "templates")]
+_templates = Environment(loader=ChoiceLoader(_loaders), autoescape=True)
 _templates.filters |= {"clock_time": clock_time, "thousands": "{:,}".format}
 _templates.globals["loss_chart"] = loss_chart
 

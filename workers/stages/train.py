@@ -34,23 +34,28 @@ class Train(StageWork):
     def discard(self) -> None:
         """Each model is a product of its own, and a checkpoint's key has the stage's version."""
 
+    def prepare(self) -> None:
+        """The live page has the losses of finished models, even if nothing is left to train."""
+        models = self.catalog.products_of(self.stage)
+        self._show_losses([model for model in models if self.catalog.intact(model.name)])
+
     def make_all(self, run: StageRun, products: list[Product]) -> None:
         self.driver.cluster.dismiss_workers()
         left = [model for model in products if not self._restore(model)]
         grid = self.catalog.products_of(self.stage)
         run.expect(len(grid))
         run.skip(len(grid) - len(left))
-        for model in grid:
-            if model not in left:
-                self.driver.show_losses(
-                    model.name, read_provenance(self.folder.models / model.name)["losses"]
-                )
+        self._show_losses([model for model in grid if model not in left])
 
         # A model waits for those that it is made from, and so finds them trained.
         kinds = {model.settings["model"] for model in left}
         waiting = [model for model in left if kinds & MODEL_KINDS[model.settings["model"]].sources.keys()]
         self._train(run, [model for model in left if model not in waiting])
         self._train(run, waiting)
+
+    def _show_losses(self, trained: list[Product]) -> None:
+        for model in trained:
+            self.driver.show_losses(model.name, read_provenance(self.folder.models / model.name)["losses"])
 
     def _train(self, run: StageRun, left: list[Product]) -> None:
         cluster = self.driver.cluster

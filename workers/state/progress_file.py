@@ -18,6 +18,8 @@ class ProgressFile(BaseModel):
     elapsed: float
     left: float | None = None
     stage: str | None = None
+    # The time of the stage in hand, by its name. The ledger has it only as of its latest job.
+    stage_seconds: dict[str, float] = {}
     # By stage, the seconds that some of its work took, those expected, and whether it is typical work.
     paces: dict[str, tuple[float, float, bool]] = {}
 

@@ -80,7 +80,7 @@ class Cost:
 # For each product. A stage that is not listed is taken for a common one. A model's figures are in its row.
 _COUNTING = Cost(0.2)
 _STAGES = {
-    "punkt": Cost(0, startup=1.1, fixed=0.1),
+    "punkt": Cost(0, startup=0.7, fixed=0.1),
     "split": Cost(0, per_million_characters=0.12, startup=0.2, fixed=0.1, shared_among="shards"),
     "parse": Cost(3.0, startup=1.7, shared_among="shards"),
     "phrases": Cost(0.8, startup=1.0),
@@ -88,6 +88,8 @@ _STAGES = {
     "cooccurrences": Cost(0.85),
 }
 REPORT_COST = Cost(0, per_vocabulary=0.15, fixed=0.3, is_typical=False)
+# NLTK learns from a sample of at most so many characters, and says nothing until it has.
+_PUNKT_SAMPLE, _PUNKT_SECONDS = 1_000_000, 1.7
 # The stage's own figures are those of en_core_web_sm, and these of pt_core_news_md.
 _OTHER_PIPELINE = Cost(5.2, startup=3.0, shared_among="shards", is_typical=False)
 _PARSER_COMMAND = Cost(20, startup=2.0, shared_among="shards", is_typical=False)
@@ -105,6 +107,9 @@ def costs_of(stage: str, products: Sequence[Product], manifest: Manifest, is_rem
     if stage == "evaluate":
         # Comparing the models takes about as long as measuring one.
         cost, times = _EVALUATING_A_MODEL, len(products[0].reads) + len(settings.baseline) + 1
+    elif stage == "punkt" and settings.punkt != "pretrained":
+        sampled = min(sum(map(text_size, manifest.files)) / _PUNKT_SAMPLE, 1)
+        cost = replace(cost, startup=cost.startup + sampled * _PUNKT_SECONDS)
     elif stage == "parse" and settings.parser_command:
         cost = _PARSER_COMMAND
     elif stage == "parse" and (settings.parser or settings.lang != "en"):

@@ -58,6 +58,8 @@ class Forecast:
 
     def begin(self, stage: str, costs: Mapping[str, Mapping[str, Cost]], done: Mapping[str, float]) -> None:
         """`costs` has this stage and the later ones. `done` has the shares that earlier attempts did."""
+        if self.stage in self._costs:
+            self._gain(self._seconds_left_in(self.stage, self._machine_log_slowness()), self.seconds_left)
         self._close_stage()
         self.stage, self._costs, self._stage_seconds, self._is_under_way = stage, costs, 0.0, False
         self._advances = {name: Advance(share, share, 0) for name, share in done.items()}
@@ -72,24 +74,34 @@ class Forecast:
             remembered = 0.5 ** (seconds / max(_HALF_LIFE, self._stage_seconds / 3))
             pace.seconds = remembered * pace.seconds + seconds
             pace.expected *= remembered
-        # The share never falls when the estimate grows. It slows down, and still ends with the run.
-        left = max(self.seconds_left, 1)
-        odds_shown, odds_by_the_clock = self.share / max(1 - self.share, 1e-9), self.elapsed / left
-        brake = (odds_by_the_clock / odds_shown) ** _BRAKING if odds_shown > odds_by_the_clock else 1
-        self.share += brake * (1 - self.share) * seconds / (seconds + left)
 
     def hear(self, advances: Mapping[str, Advance]) -> None:
         """Take news of the current stage's parts. What came from a checkpoint says nothing of the pace."""
-        has_worked = False
-        for name, cost in self._costs.get(self.stage, {}).items():
+        costs, expected = self._costs.get(self.stage, {}), 0.0
+        for name, cost in costs.items():
             if advance := advances.get(name):
-                worked = _worked(advance) - _worked(self._advances.get(name))
+                expected += (_worked(advance) - _worked(self._advances.get(name))) * cost.seconds(self.scale)
                 self._advances[name] = advance
-                has_worked |= worked > 0
-                if self._is_under_way:
-                    self.paces[self.stage].expected += worked * cost.seconds(self.scale)
-        # The pace is measured from the first progress on, so that loading and compiling are left out.
-        self._is_under_way |= has_worked
+        if self._is_under_way:
+            self.paces[self.stage].expected += expected
+        if expected <= 0:
+            return
+        if not self._is_under_way:
+            # The pace is measured from the first progress on, so that loading and compiling are left out.
+            self._is_under_way = True
+            expected += sum(cost.startup for cost in costs.values())
+        seconds = expected * math.exp(self._log_slowness(self.stage, self._machine_log_slowness()))
+        self._gain(seconds, seconds + self.seconds_left)
+
+    def _gain(self, seconds: float, left: float) -> None:
+        """Only finished work moves the share: these `seconds` of it, of those that were `left`.
+
+        The share never falls when the estimate grows. It slows down, and still ends with the run.
+        """
+        after = max(left - seconds, 1)
+        odds_shown, odds_by_the_clock = self.share / max(1 - self.share, 1e-9), self.elapsed / after
+        brake = (odds_by_the_clock / odds_shown) ** _BRAKING if odds_shown > odds_by_the_clock else 1
+        self.share += brake * (1 - self.share) * seconds / (seconds + after)
 
     def _close_stage(self) -> None:
         """A short stage has hardly been measured, so it counts as a whole."""
@@ -102,17 +114,20 @@ class Forecast:
             )
 
     def _seconds_left_in(self, stage: str, machine: float) -> float:
-        costs, pace = self._costs[stage], self.paces.get(stage)
+        costs = self._costs[stage]
         shares = {name: advance.share for name, advance in self._advances.items()}
         expected = sum((1 - shares.get(name, 0)) * cost.seconds(self.scale) for name, cost in costs.items())
         startup = math.exp(machine) * sum(cost.startup for cost in costs.values())
         if stage == self.stage:
             startup = 0 if self._is_under_way else max(startup - self._stage_seconds, 0)
-        log_slowness = machine
-        if pace and (own := pace.log_slowness) is not None:
-            trust = pace.seconds**2 / (pace.seconds**2 + _SECONDS_TO_TRUST**2)
-            log_slowness = trust * own + (1 - trust) * machine
-        return startup + math.exp(log_slowness) * expected
+        return startup + math.exp(self._log_slowness(stage, machine)) * expected
+
+    def _log_slowness(self, stage: str, machine: float) -> float:
+        pace = self.paces.get(stage)
+        if pace is None or (own := pace.log_slowness) is None:
+            return machine
+        trust = pace.seconds**2 / (pace.seconds**2 + _SECONDS_TO_TRUST**2)
+        return trust * own + (1 - trust) * machine
 
     def _machine_log_slowness(self) -> float:
         """A mean over the stages so far, in which an odd one, such as a slow parser, has only so much say."""

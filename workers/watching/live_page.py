@@ -37,7 +37,8 @@ class LivePage:
         self.losses: dict[str, Sequence[float | None]] = {}
         # What the ledger lacks of the current stage.
         self._live: dict[str, dict[str, Any]] = {}
-        self._heard_at = 0.0
+        # When the current stage last said anything, and when it last got further.
+        self._heard_at = self._advanced_at = time.monotonic()
         self._latest: dict[str, Any] = {}
         self._calls: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._poster: threading.Thread | None = None
@@ -58,15 +59,25 @@ class LivePage:
         self._poster.start()
         return True
 
-    def show(self, progress: RunProgress, stage: str | None) -> None:
-        self._publish({"state": "running", "stage": stage, **progress._asdict()})
+    def show(self, progress: RunProgress, stage: str | None, seconds: dict[str, float]) -> None:
+        """`seconds` is from `stage_seconds`, so that `status` can be given the same."""
+        standstill = time.monotonic() - self._advanced_at
+        latest = {"state": "running", "stage": stage, "stage_seconds": seconds, "standstill": standstill}
+        self._publish(latest | progress._asdict())
+
+    def stage_seconds(self) -> dict[str, float]:
+        """The time of the stage in hand. A job that runs in the driver may say nothing until it ends."""
+        silence = time.monotonic() - self._heard_at
+        return {stage: live["seconds"] + silence for stage, live in self._live.items()}
 
     def hear(self, stage: str, progress: StageProgress, advances: Mapping[str, Advance], rate: str) -> None:
         self.losses |= {name: advance.losses for name, advance in advances.items() if advance.losses}
-        self._live = {stage: {**asdict(progress), "share": advances[stage].share, "rate": rate}}
-        self._heard_at = time.monotonic()
+        self._heard_at, share = time.monotonic(), advances[stage].share
+        if self._live.get(stage, {}).get("share") != share:
+            self._advanced_at = self._heard_at
+        self._live = {stage: {**asdict(progress), "share": share, "rate": rate}}
 
-    def end(self, progress: RunProgress, ending: Ending, patience: float) -> None:
+    def end(self, progress: RunProgress, seconds: dict[str, float], ending: Ending, patience: float) -> None:
         if self._poster is None:
             return
         folder, catalog = self._catalog.folder, self._catalog
@@ -80,6 +91,7 @@ class LivePage:
                 "error": encodable(ending.error or ""),
                 "paths": [(label, str(path)) for label, path in paths],
                 "stage": None,
+                "stage_seconds": seconds,
                 **progress._asdict(),
             }
         )
@@ -100,13 +112,17 @@ class LivePage:
     def _post(self, client: Any, clock_offset: float, latest: dict[str, Any]) -> None:
         # A lost scheduler or ledger is reported by the work that needs it.
         with suppress(Exception):
-            summary = latest | self._summary() | {"client": client.id, "posted": time.time() + clock_offset}
+            summary = (
+                latest
+                | self._summary(latest["stage_seconds"])
+                | {"client": client.id, "posted": time.time() + clock_offset}
+            )
             client.set_metadata([page_server.PAGE, str(self._catalog.folder.root)], summary)
             if latest["state"] != "running":
                 # A local scheduler closes right after this.
                 client.run_on_scheduler(page_server.tell_readers)
 
-    def _summary(self) -> dict[str, Any]:
+    def _summary(self, seconds: dict[str, float]) -> dict[str, Any]:
         """The whole run, earlier attempts included."""
         ledger, retries = self._ledger, self._ledger.retries()
         losses = {
@@ -118,7 +134,7 @@ class LivePage:
             "until": self._catalog.manifest.settings.until,
             "is_local": not self._cluster.options.scheduler,
             "resume": resume_command(self._catalog.folder.root, self._cluster.options.resume_flags),
-            "stages": [self._row(name) | {"retries": retries.get(name, 0)} for name in self._stages],
+            "stages": [self._row(name, seconds) | {"retries": retries.get(name, 0)} for name in self._stages],
             "sentences": kept_total(ledger, "sentences"),
             "tokens": kept_total(ledger, "tokens"),
             "parsed": ledger.total("parse", "sentences"),
@@ -127,11 +143,10 @@ class LivePage:
             "losses": losses,
         }
 
-    def _row(self, stage: str) -> dict[str, Any]:
+    def _row(self, stage: str, seconds: dict[str, float]) -> dict[str, Any]:
         noted = self._ledger.progress(stage)
         share = 1 if noted.complete else noted.done / (noted.total or 1)
         row = {"name": stage, **asdict(noted), "share": share, "rate": ""}
         if (live := self._live.get(stage)) and not noted.complete:
-            # A job that runs in the driver may say nothing until it ends.
-            row |= live | {"seconds": live["seconds"] + time.monotonic() - self._heard_at}
+            row |= live | {"seconds": max(seconds.get(stage, 0), noted.seconds)}
         return row

@@ -11,6 +11,7 @@ from functools import partial
 from wordkiln.progress import Advance, RunMeter, RunProgress, run_meter
 
 from ..cluster.connection import Cluster
+from ..graph.products import Product
 from ..state.catalog import Catalog
 from ..state.ledger import Ledger, StageProgress
 from ..state.progress_file import ProgressFile, read_progress, write_progress
@@ -53,7 +54,7 @@ class Watch:
         forecast = self._forecast = Forecast(self._measured_scale(), elapsed, paces)
         costs = self._costs_left(stages)
         forecast.begin("", costs, self._shares_done(costs))
-        forecast.share = earlier.share if earlier and goes_on else elapsed / (elapsed + forecast.seconds_left)
+        forecast.share = earlier.share if earlier and goes_on else self._share_kept(forecast)
         created, self._now = self._now, time.monotonic()
         forecast.elapsed += self._now - created
         meter = self._display.enter_context(run_meter())
@@ -98,16 +99,25 @@ class Watch:
         with self._up_to_date() as forecast:
             share = 1.0 if ending.state == "complete" else forecast.share
             progress = RunProgress(share, forecast.elapsed, None)
-        write_progress(self._catalog.folder, self._progress_file(progress, None))
-        self.page.end(progress, ending, _SECONDS_TO_END)
+        seconds = self.page.stage_seconds()
+        write_progress(self._catalog.folder, self._progress_file(progress, None, seconds))
+        self.page.end(progress, seconds, ending, _SECONDS_TO_END)
 
     def _costs_left(self, stages: Sequence[str]) -> dict[str, dict[str, Cost]]:
+        return self._costs({stage: self._catalog.to_make(stage) for stage in stages})
+
+    def _costs(self, products: Mapping[str, Sequence[Product]]) -> dict[str, dict[str, Cost]]:
         manifest, is_remote = self._catalog.manifest, bool(self._cluster.options.scheduler)
-        products = {stage: self._catalog.to_make(stage) for stage in stages}
         costs = {
             stage: costs_of(stage, left, manifest, is_remote) for stage, left in products.items() if left
         }
         return costs | {REPORT: {REPORT: REPORT_COST}}
+
+    def _share_kept(self, forecast: Forecast) -> float:
+        """Of a new plan, the share that the folder has already."""
+        stages, whole = [stage.name for stage in self._catalog.planned_stages], Forecast(forecast.scale)
+        whole.begin("", self._costs({stage: self._catalog.products_of(stage) for stage in stages}), {})
+        return max(1 - forecast.seconds_left / whole.seconds_left, 0)
 
     def _shares_done(self, costs: Mapping[str, Mapping[str, Cost]]) -> dict[str, float]:
         """Of the stages that an earlier attempt left halfway. A model's is known once it goes on."""
@@ -136,13 +146,16 @@ class Watch:
     def _publish(self, meter: RunMeter) -> None:
         with self._up_to_date() as forecast:
             progress, stage = forecast.progress, forecast.stage or None
-        write_progress(self._catalog.folder, self._progress_file(progress, stage))
-        self.page.show(progress, stage)
+        seconds = self.page.stage_seconds()
+        write_progress(self._catalog.folder, self._progress_file(progress, stage, seconds))
+        self.page.show(progress, stage, seconds)
         meter.update(progress, stage)
 
-    def _progress_file(self, progress: RunProgress, stage: str | None) -> ProgressFile:
+    def _progress_file(
+        self, progress: RunProgress, stage: str | None, seconds: dict[str, float]
+    ) -> ProgressFile:
         paces = {name: astuple(pace) for name, pace in dict(self._forecast.paces).items()}
-        return ProgressFile(**progress._asdict(), stage=stage, paces=paces)
+        return ProgressFile(**progress._asdict(), stage=stage, stage_seconds=seconds, paces=paces)
 
 
 def _faded(paces: Mapping[str, tuple[float, float, bool]]) -> dict[str, Pace]:

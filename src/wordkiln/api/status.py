@@ -113,7 +113,7 @@ def status(run: str | Path) -> Status:
         # Beyond `until`, stages that an earlier command finished still count.
         finished = [stage for stage in whole_run if catalog.is_complete(stage.name)]
         shown = [stage.name for stage in catalog.planned_stages + finished if stage.is_listed]
-        stages = {name: _progress(catalog, ledger, name) for name in shown}
+        stages = {name: _progress(catalog, ledger, name, saved) for name in shown}
 
     state: State = facts.get("state", "running")
     if state == "running" and not is_running:
@@ -164,12 +164,14 @@ def status(run: str | Path) -> Status:
     )
 
 
-def _progress(catalog: Catalog, ledger: Ledger, stage: str) -> StageProgress:
+def _progress(catalog: Catalog, ledger: Ledger, stage: str, saved: ProgressFile | None) -> StageProgress:
     """The ledger counts the jobs, but only the records say whether the stage is complete."""
     noted = ledger.progress(stage)
     if catalog.is_complete(stage):
         return replace(noted, done=noted.total, complete=True)
-    return replace(noted, done=0, complete=False) if noted.complete else noted
+    if noted.complete:
+        return replace(noted, done=0, complete=False)
+    return replace(noted, seconds=max(saved.stage_seconds.get(stage, 0) if saved else 0, noted.seconds))
 
 
 def _dropped(counts: Counter[str]) -> dict[str, dict[str, int]]:

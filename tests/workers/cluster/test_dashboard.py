@@ -38,7 +38,7 @@ def fits(page):
 @pytest.fixture
 def page(browser):
     """On a phone. A script's error or a dialog fails the test."""
-    page, faults = browser.new_page(viewport={"width": 390, "height": 800}), []
+    page, faults = browser.new_page(viewport={"width": 360, "height": 800}), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     yield page
@@ -109,6 +109,10 @@ def test_an_open_page_follows_a_suspension_a_kill_a_resumption_and_an_interrupti
         assert driver.communicate()[1].endswith(f"To go on: {killed.resume}\n")
     expect(state).to_have_text("interrupted")
     assert page.inner_text(".resume") == killed.resume
+    times = [f"{stage.seconds:.1f} s" for stage in wordkiln.status(run).stages.values() if stage.seconds]
+    assert [
+        text for text in page.locator(".stages td:nth-child(4)").all_inner_texts() if text != "–"
+    ] == times
     assert fits(page)
 
 
@@ -129,6 +133,10 @@ def test_an_open_page_shows_a_failure_and_then_the_completion(village, page, tmp
     # Its server is gone by now, and the page still has the last word.
     page.wait_for_timeout(2500)
     assert page.locator(".state, .share").all_inner_texts() == ["complete", "100%"]
+    page.goto("about:blank")
+    page.go_back()
+    expect(page.locator("#dask")).to_be_hidden()
+    assert page.inner_text(".state") == "complete"
     paths = [run, run / "models/cbow-8", run / "report.html"]
     assert page.locator("dd").all_inner_texts() == list(map(str, paths))
     assert not page.locator(".estimate").count()

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from wordkiln.formats.manifest import Manifest
+from wordkiln.formats.manifest import InputFile, Manifest
 from wordkiln.formats.run_folder import RunFolder
 from wordkiln.progress import Advance
 from wordkiln.settings import RunSettings
@@ -17,7 +17,7 @@ TICK = 0.25
 # The start of Dask, which the log leaves out, is added to punkt.
 WIKIPEDIA = Scale(characters=104e6, tokens=18.9e6, shards=100, workers=2, threads=2)
 LOGGED = {
-    "punkt": {"punkt": 1.2},
+    "punkt": {"punkt": 2.5},
     "split": {"split": 6.0},
     "vocabulary": {"vocabulary": 2.1},
     "parse": {"parse": 27.5},
@@ -25,12 +25,15 @@ LOGGED = {
     "train": {"skipgram-100": 10.9, "deps-100": 8.7},
     "evaluate": {"evaluate": 7.5},
 }
-LOADING = {"punkt": 1.0, "parse": 2.0}
+LOADING = {"punkt": 2.25, "parse": 2.0}
 
 
 def costs_for(stages, tmp_path, **settings):
     settings = RunSettings.checked({"model": ["skipgram", "deps"], **settings})
-    manifest = Manifest(settings=settings, sources=[], sampled_sources=0, parsed_input=False, parser=None)
+    dump = InputFile(path="wiki.txt", size=WIKIPEDIA.characters, modified_ns=0, checksum="")
+    manifest = Manifest(
+        settings=settings, sources=[[dump]], sampled_sources=0, parsed_input=False, parser=None
+    )
     catalog = Catalog(RunFolder(tmp_path), manifest)
     return {stage: costs_of(stage, catalog.products_of(stage), manifest, False) for stage in stages}
 
@@ -67,6 +70,23 @@ def test_after_a_fifth_the_estimate_holds_on_a_machine_of_any_speed(slowness, tm
 def test_a_slow_parser_sets_its_own_pace_and_not_that_of_training(settings, tmp_path):
     times = LOGGED | {"parse": {"parse": 600}}
     assert worst_error(play(costs_for(times, tmp_path, **settings), times)) < 0.3
+
+
+def test_only_finished_work_moves_the_share():
+    forecast = Forecast(WIKIPEDIA)
+    forecast.begin("parse", {"parse": {"parse": Cost(0, fixed=100)}}, {})
+    forecast.pass_time(60)
+    assert forecast.share == 0
+    for done in range(1, 21):
+        forecast.pass_time(1)
+        forecast.hear({"parse": Advance(done / 100, 0, 0)})
+    assert (before := forecast.share) == pytest.approx(0.2, abs=0.01)
+    for _ in range(600):
+        forecast.pass_time(1)
+        forecast.hear({"parse": Advance(0.2, 0, 0)})
+    assert forecast.share == before
+    forecast.hear({"parse": Advance(0.21, 0, 0)})
+    assert forecast.share == pytest.approx(0.21, abs=0.01)
 
 
 def test_a_sweep_weighs_its_models_by_their_options(tmp_path):
