@@ -8,7 +8,8 @@ from collections import Counter
 
 import pytest
 from faults import TOY_PARSER
-from helpers import COMMAND, browse, command
+from helpers import COMMAND, command
+from playwright.sync_api import expect
 
 import wordkiln
 from wordkiln.formats.fingerprints import checksum
@@ -94,10 +95,11 @@ def test_each_period_has_its_own_neighbours_contexts_and_sentence(by_year, rows)
     assert periods["1990"].shift == 0
     assert periods["2000"].shift == pytest.approx(periods["2010"].shift / 2, rel=0.3)
     assert periods["2010"].shift == by_year["cloud"].shift
+    assert by_year["cloud"].ends == ("1990", "2010")
 
 
 @pytest.mark.slow
-def test_the_files_agree_and_corpus_text_stays_text(by_year, chromium, tmp_path):
+def test_the_files_agree_and_corpus_text_stays_text(by_year, browser):
     folder = by_year.folder
     assert sorted(path.suffix for path in folder.iterdir()) == [".csv", ".html", ".json"]
     stored = json.loads((folder / "comparison.json").read_text())["words"]
@@ -107,9 +109,13 @@ def test_the_files_agree_and_corpus_text_stays_text(by_year, chromium, tmp_path)
     assert [(row["word"], row["p_value"]) for row in stored] == expected
     assert [(row["word"], float(row["p_value"])) for row in table] == expected
     assert table[0]["document_1990"] == f"'{MARKUP}"
-    page = browse(chromium, (folder / "comparison.html").as_uri(), tmp_path)
-    assert "<img" not in page
-    assert all(part in page for part in ("&lt;img", "<mark>cloud</mark>", "<polyline", 'href="#word-0"'))
+    page = browser.new_page()
+    page.goto((folder / "comparison.html").as_uri())
+    page.locator("#overview a", has_text="cloud").click()
+    expect(page.locator(".finding")).to_have_text("Its use changed mostly between 1990 and 2010.")
+    assert page.locator("mark").all_inner_texts() == ["cloud"] * 3
+    assert MARKUP in page.locator("blockquote").first.inner_text()
+    assert not page.locator("img").count()
 
 
 @pytest.mark.slow
@@ -158,7 +164,7 @@ def test_reprints_are_not_witnesses(rows, scheduler, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_word_that_differs_only_beside_a_changed_word_is_its_echo(scheduler, tmp_path):
+def test_a_word_that_differs_only_beside_a_changed_word_is_its_echo(scheduler, browser, tmp_path):
     generator = random.Random(3)
 
     def sentence(kind, before):
@@ -178,9 +184,10 @@ def test_a_word_that_differs_only_beside_a_changed_word_is_its_echo(scheduler, t
     found = wordkiln.compare(run, group=["a=a.jsonl", "b=b.jsonl"], scheduler=scheduler)
     assert found["cloud"].significant
     assert (found["storage"].significant, found["storage"].echo_of) == (False, "cloud")
-    page = (found.folder / "comparison.html").read_text()
-    assert "storage (beside cloud)" in page
-    assert "as in a new collocation: <bdi>storage" in page
+    page = browser.new_page()
+    page.goto(f"{(found.folder / 'comparison.html').as_uri()}#word=cloud")
+    expect(page.locator("#answer")).to_contain_text("as in a new collocation: storage")
+    assert "storage (beside cloud)" in page.inner_text("body")
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import shlex
 import subprocess
 import sys
 from math import comb
@@ -117,11 +118,9 @@ def test_the_files_name_the_unit_cite_fields_and_give_no_floor_as_a_value(run, b
     assert usage.sentence in source["text"]
     assert usage.fields == {name: source[name] for name in ("author", "party", "era", "year")}
     assert (stored["unit"], row["unit"], row["units_red"]) == ("author", "author", "12")
-    assert all(f"author: {source['author']}" in text for text in (row["fields_red"], page))
+    assert f"author: {source['author']}" in row["fields_red"]
     assert by_party["cloud"].q_value < 0.01
-    assert all(
-        part in page for part in ("each value of author", "p &lt; ", "95% interval", "zebra", "keywords")
-    )
+    assert all(part in page for part in ("each value of author", "zebra", "keywords"))
     assert wordkiln.compare(run, by="party") == by_party
 
 
@@ -166,11 +165,15 @@ def test_another_run_with_its_own_vocabulary_is_the_reference(tmp_path, schedule
 
 
 @pytest.mark.slow
-def test_the_command_answers_for_chosen_words_without_the_slow_imports(run, by_party, tmp_path):
+def test_the_command_answers_for_chosen_words_without_the_slow_imports(run, by_party, browser, tmp_path):
     arguments = ["compare", str(run), "--by", "party", "--word", "cloud", "--word", "zebra"]
     shown = command(*arguments, "--out", str(tmp_path / "out")).stdout
     assert all(part in shown for part in ("each value of author", "< 5e-05", "'zebra' was not tested"))
-    assert (tmp_path / "out/comparison.html").exists()
+    page = browser.new_page()
+    page.goto(f"{(tmp_path / 'out/comparison.html').as_uri()}#word=cloud")
+    assert all(part in page.locator("#answer:has(h2)").text_content() for part in ("p < 5e-05", "author: "))
+    page.fill("#word", "tide")
+    assert shlex.split(page.inner_text(".command")) == ["wordkiln", *arguments[:4], "--word", "tide"]
     cloud, zebra = json.loads(command(*arguments, "--json").stdout)
     assert (cloud["low"], zebra["shift"], zebra["counts"]["red"]) == (by_party["cloud"].low, None, 0)
     script = (

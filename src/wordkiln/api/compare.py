@@ -14,9 +14,11 @@ from wordkiln.analysis.design.design import Design, find_design
 from wordkiln.api.index import open_indexed
 from wordkiln.errors import SettingsError
 from wordkiln.formats.fingerprints import fingerprint
+from wordkiln.pipeline.corpus.groups import GivenGroups, Grouping
 from wordkiln.pipeline.corpus.reader import Corpus
 from wordkiln.progress import log
 
+_MIN_COUNT = 20
 _MOST_NAME_CHARACTERS = 40
 _WORKSPACE = "unfinished-comparison"
 
@@ -32,7 +34,7 @@ def compare(
     word: str | Sequence[str] | None = None,
     where: str | Sequence[str] | None = None,
     out: str | Path | None = None,
-    min_count: int = 20,
+    min_count: int = _MIN_COUNT,
     force: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -83,6 +85,8 @@ def compare(
     found = partial(
         Comparison, is_ordered=design.is_ordered, min_count=min_count, unit=design.unit, controls=controls
     )
+    runs = [part.corpus.folder.root for part in design.parts]
+    arguments = _arguments(by, group, unit, controls, where, min_count)
     if chosen:
         material = Material.of(design, min_count)
         rows, untested = compare_chosen(material, chosen)
@@ -90,14 +94,17 @@ def compare(
         comparison = found(material.groups(), notes=notes, words=rows, untested=untested, folder=folder)
         if folder:
             from wordkiln.reporting.comparison_files import write_comparison
+            from wordkiln.reporting.comparison_page import Origin
 
-            write_comparison(comparison, folder, force=force, inputs=inputs)
+            origin = Origin(runs, arguments, corpus.settings, vocabulary=None)
+            write_comparison(comparison, origin, folder, force=force, inputs=inputs)
         return comparison
 
     # These take longer to import than chosen words take to test.
     from wordkiln.analysis.compare.steps import Steps
     from wordkiln.formats.outputs import check_output_folder
     from wordkiln.reporting.comparison_files import COMPARISON_FOLDER, read_comparison, write_comparison
+    from wordkiln.reporting.comparison_page import Origin
     from wordkiln.workers.analysis import running
     from wordkiln.workers.cluster.connection import DEFAULT_DASHBOARD, ClusterOptions
 
@@ -115,12 +122,34 @@ def compare(
         groups, rows, untested = steps.groups(), steps.rows(), steps.words_of_one_group()
         notes = notes_on_all_words(design, rows, untested)
         comparison = found(groups, notes=notes, words=rows, untested=untested, folder=folder)
-        write_comparison(comparison, folder, force=force, inputs=inputs)
+        origin = Origin(runs, arguments, corpus.settings, steps.vocabulary())
+        write_comparison(comparison, origin, folder, force=force, inputs=inputs)
     return comparison
 
 
 def _listed(given: str | Sequence[str] | None) -> list[str]:
     return list(dict.fromkeys([given] if isinstance(given, str) else given or []))
+
+
+def _arguments(
+    by: str | None,
+    group: GivenGroups | None,
+    unit: str | None,
+    controls: list[str],
+    where: str | Sequence[str] | None,
+    min_count: int,
+) -> list[str]:
+    """The options as the command takes them."""
+    patterns = Grouping.of(group, by).patterns if group else {}
+    options = {
+        "--by": _listed(by),
+        "--group": [f"{name}={pattern}" for name, own in patterns.items() for pattern in own],
+        "--unit": _listed(unit),
+        "--control": controls,
+        "--where": _listed(where),
+        "--min-count": [] if min_count == _MIN_COUNT else [str(min_count)],
+    }
+    return [part for option, values in options.items() for value in values for part in (option, value)]
 
 
 def _key(design: Design, controls: list[str], min_count: int) -> str:

@@ -12,7 +12,7 @@ from wordkiln.analysis.compare.results import FORMAT_VERSION, JSON, PAGE, TABLE,
 from wordkiln.errors import encodable, printable
 from wordkiln.formats.outputs import FolderKind, output_folder
 from wordkiln.formats.result_tables import Cell, Table, as_csv
-from wordkiln.reporting.comparison_page import cited_fields, render_comparison
+from wordkiln.reporting.comparison_page import Origin, cited_fields, render_comparison
 
 COMPARISON_FOLDER = FolderKind("comparison", (JSON, TABLE, PAGE))
 _WORD_COLUMNS = ("word", "shift", "p_value", "q_value", "significant", "echo_of", "low", "high", "p_is_bound")
@@ -31,13 +31,13 @@ _GROUP_COLUMNS = (
 
 
 def write_comparison(
-    comparison: Comparison, folder: Path, *, force: bool, inputs: Sequence[str | Path]
+    comparison: Comparison, origin: Origin, folder: Path, *, force: bool, inputs: Sequence[str | Path]
 ) -> None:
     with output_folder(folder, COMPARISON_FOLDER, force=force, inputs=inputs) as draft:
         (draft / JSON).write_text(_as_json(comparison), encoding="utf-8")
         # Without the byte order mark, Excel would garble accents.
         (draft / TABLE).write_text(as_csv(_as_table(comparison)), encoding="utf-8-sig")
-        (draft / PAGE).write_text(encodable(render_comparison(comparison)), encoding="utf-8")
+        (draft / PAGE).write_text(encodable(render_comparison(comparison, origin, folder)), encoding="utf-8")
 
 
 def read_comparison(folder: Path) -> Comparison | None:

@@ -1,24 +1,24 @@
-"""Lays out a comparison's plots. The page draws them as SVG, in which a word is a link to its entry."""
+"""Lays out a comparison's overview. The page draws it as SVG, in which a word is a link to its entry."""
 
 import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from wordkiln.analysis.compare.results import Comparison, WordShift
+from wordkiln.analysis.compare.results import Comparison
 from wordkiln.arrays import ceil_div
 
 _WIDTH = 400
 _LEFT, _RIGHT, _TOP, _BOTTOM = 42, 22, 12, 36
-_MOST_DOTS, _MOST_LABELS, _MOST_GROUP_LABELS = 1500, 30, 6
-_CHARACTER_WIDTH, _LINE_HEIGHT, _LABEL_CHARACTERS = 6, 11, 18
+_MOST_DOTS, _MOST_LABELS = 1500, 30
+# The largest shifts are all drawn, and named if they have room.
+_LARGEST = 300
+_CHARACTER_WIDTH, _LINE_HEIGHT = 7, 13
 
 
 class Mark(NamedTuple):
     x: float
     y: float
     text: str = ""
-    # The word's place among those of the page.
-    entry: int = 0
 
 
 class Plot(NamedTuple):
@@ -30,37 +30,26 @@ class Plot(NamedTuple):
     labels: list[Mark]
 
 
-def overview(comparison: Comparison, linked: int) -> Plot:
-    """Each word's shift against its uses. Of the first `linked` words, those that have room are named."""
+def overview(comparison: Comparison) -> Plot:
+    """Each word's shift against its uses."""
     height = 320
     logs = [math.log10(sum(usage.count for usage in row.groups.values())) for row in comparison.words]
     low, high = math.floor(min(logs)), math.floor(max(logs)) + 1
     to_x = _scale(low, high, _LEFT, _WIDTH - _RIGHT)
     to_y, y_ticks = _shift_axis(max(row.shift for row in comparison.words), height)
     dots = [
-        Mark(to_x(log), to_y(row.shift), row.word[:_LABEL_CHARACTERS], entry)
-        for entry, (log, row) in enumerate(zip(logs, comparison.words, strict=True))
+        Mark(to_x(log), to_y(row.shift), row.word) for log, row in zip(logs, comparison.words, strict=True)
     ]
     significant = len(comparison.significant)
+    largest = min(significant, _LARGEST)
     return Plot(
         height=height,
         x_ticks=[Mark(to_x(power), height - _BOTTOM, _power_of_ten(power)) for power in range(low, high + 1)],
         y_ticks=y_ticks,
-        dots=dots[:linked] + _thinned(dots[linked:significant], _MOST_DOTS),
+        dots=dots[:largest] + _thinned(dots[largest:significant], _MOST_DOTS),
         faint_dots=_thinned(dots[significant:], _MOST_DOTS),
-        labels=_with_room(dots[:linked]),
+        labels=_with_room(dots[:largest]),
     )
-
-
-def path_of(row: WordShift) -> Plot:
-    """A word's shift from its first period, in each period that has enough of it."""
-    height = 150
-    to_x = _scale(-0.2, len(row.groups) - 0.8, _LEFT, _WIDTH - _RIGHT)
-    to_y, y_ticks = _shift_axis(row.shift, height)
-    ticks = [Mark(to_x(at), height - _BOTTOM, name[:10]) for at, name in enumerate(row.groups)]
-    shifts = [usage.shift for usage in row.groups.values()]
-    dots = [Mark(to_x(at), to_y(shift)) for at, shift in enumerate(shifts) if shift is not None]
-    return Plot(height, _thinned(ticks, _MOST_GROUP_LABELS), y_ticks, dots, [], [])
 
 
 def _scale(low: float, high: float, start: float, end: float) -> Callable[[float], float]:

@@ -36,13 +36,15 @@ class Background(NamedTuple):
 
 
 class Findings(NamedTuple):
-    """Each has a row for each word. All but the first four have a column for each group."""
+    """Each has a row for each word. All but the first five have a column for each group."""
 
     words: Ints
     # Those of `Tallies`. A word that is not tested has no permutations.
     permutations: Ints
     as_large: Ints
     is_exact: Flags
+    # The two groups that are furthest apart.
+    ends: Ints
     # Those that were drawn.
     units: Ints
     means: Floats
@@ -76,6 +78,7 @@ def examine(texts: Sequence[GroupedText], background: Background, words: Ints, m
     found = Findings(
         words,
         *Tallies.empty(len(words)),
+        ends=np.zeros((len(words), 2), np.int64),
         units=np.zeros(shape, np.int64),
         means=np.zeros((*shape, DIM), np.float32),
         moments=np.zeros((len(words), groups + 1, len(Moments._fields))),
@@ -94,7 +97,9 @@ def examine(texts: Sequence[GroupedText], background: Background, words: Ints, m
         found.permutations[row], found.as_large[row], found.is_exact[row] = made, as_large, is_exact
         if made:
             is_attested = found.units[row] > 0
-            found.moments[row] = _moments(averages, np.flatnonzero(is_attested))
+            attested = np.flatnonzero(is_attested)
+            found.ends[row] = _furthest_apart(averages, attested)
+            found.moments[row] = _moments(averages, attested, found.ends[row])
             found.contexts[row] = key_collocates(uses, background.frequencies, background.is_word)
             found.examples[row] = typical_uses(uses, use_vectors, found.means[row], is_attested)
     return found
@@ -119,15 +124,19 @@ def examine_further(
     return Tallies(made, counts, is_exact)
 
 
-def _moments(averages: Averages, attested: Ints) -> Doubles:
+def _furthest_apart(averages: Averages, attested: Ints) -> Ints:
+    if len(attested) == 2:
+        return attested
+    distances = averages.squared_distances()[np.ix_(attested, attested)]
+    np.fill_diagonal(distances, -np.inf)
+    return attested[sorted(divmod(int(distances.argmax()), len(attested)))]
+
+
+def _moments(averages: Averages, attested: Ints, ends: Ints) -> Doubles:
     moments = np.zeros((len(averages.means) + 1, len(Moments._fields)))
     for group in attested[1:]:
-        moments[group] = moments[-1] = averages.moments(attested[0], group)
-    if len(attested) > 2:
-        distances = averages.squared_distances()[np.ix_(attested, attested)]
-        np.fill_diagonal(distances, -np.inf)
-        first, second = divmod(int(distances.argmax()), len(attested))
-        moments[-1] = averages.moments(attested[first], attested[second])
+        moments[group] = averages.moments(attested[0], group)
+    moments[-1] = moments[ends[1]] if ends[0] == attested[0] else averages.moments(*ends)
     return moments
 
 

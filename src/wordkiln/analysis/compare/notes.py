@@ -12,6 +12,7 @@ from wordkiln.analysis.compare.results import UntestedWord, WordShift
 from wordkiln.analysis.design.design import Design
 from wordkiln.analysis.design.exact import MOST_SPLITS
 from wordkiln.analysis.design.rates import FALSE_DISCOVERY_RATE
+from wordkiln.analysis.design.spans import NO_UNIT
 
 _NAMED_WORDS = 5
 # With more ways than this to divide the units, their number holds no test back.
@@ -62,6 +63,12 @@ def notes_on_chosen_words(design: Design, rows: Sequence[WordShift]) -> list[str
 
 def _on_the_design(design: Design) -> list[str]:
     notes = [design.description, *design.notes]
+    with_text = sum(np.count_nonzero(part.index.document_sizes) for part in design.parts)
+    compared = sum(len(np.unique(part.spans.documents[part.spans.units != NO_UNIT])) for part in design.parts)
+    if compared < with_text:
+        notes.append(
+            f"Documents in no group are left out. There are {with_text - compared:,}, of {with_text:,}."
+        )
     if design.unit == "stretch":
         notes.append("Stretches show how these very texts differ. They say nothing of other texts like them.")
     return notes

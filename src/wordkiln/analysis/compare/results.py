@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 # The version of comparison.json. Raise it too when the same run and groups would give other results.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 JSON, TABLE, PAGE = "comparison.json", "comparison.csv", "comparison.html"
+_MOST_NAMED_GROUPS = 5
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class WordShift:
     # If it would be significant but for its uses beside another word that has changed, that word.
     echo_of: str | None
     groups: dict[str, GroupUsage]
+    # The two groups that the shift is between.
+    ends: tuple[str, str]
 
     @property
     def interval(self) -> str:
@@ -66,13 +69,6 @@ class WordShift:
     @property
     def shown_p_value(self) -> str:
         return f"{'< ' * self.p_is_bound}{self.p_value:.2g}"
-
-    @property
-    def ends(self) -> tuple[str, str]:
-        """The first group that has enough of the word, and the one that is furthest from it."""
-        shifts = {name: usage.shift for name, usage in self.groups.items() if usage.shift is not None}
-        first, *others = shifts
-        return first, max(others, key=shifts.__getitem__)
 
 
 @dataclass(frozen=True)
@@ -108,10 +104,12 @@ class Comparison:
     @property
     def summary(self) -> str:
         names = [group.name for group in self.groups]
-        return (
-            f"{len(self.significant):,} of {len(self.words):,} words are found to be used differently in "
-            f"{', '.join(names[:-1])} and {names[-1]}"
-        )
+        groups = f"{', '.join(names[:-1])} and {names[-1]}"
+        if len(names) > _MOST_NAMED_GROUPS:
+            periods = f"periods, from {names[0]} to {names[-1]}"
+            groups = f"{len(names)} {periods if self.is_ordered else 'groups'}"
+        found = f"{len(self.significant):,} of {len(self.words):,} words"
+        return f"{found} are found to be used differently in {groups}"
 
     def __getitem__(self, word: str) -> WordShift:
         for row in self.words:

@@ -59,6 +59,7 @@ def describe(
         )
 
     significant, confounders = verdicts.is_significant, verdicts.confounders
+    groups = material.design.names
     return [
         WordShift(
             word=names[tested.words[row]],
@@ -70,7 +71,8 @@ def describe(
             q_value=float(verdicts.q_values[row]),
             significant=bool(significant[row]),
             echo_of=names[confounders[row]] if confounders[row] != NOTHING else None,
-            groups={name: usage(row, group) for group, name in enumerate(material.design.names)},
+            groups={name: usage(row, group) for group, name in enumerate(groups)},
+            ends=(groups[tested.ends[row, 0]], groups[tested.ends[row, 1]]),
         )
         for row in np.lexsort((verdicts.p_values, -shifts[:, -1, 0], ~significant)).tolist()
     ]

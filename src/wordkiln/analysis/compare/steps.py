@@ -16,6 +16,7 @@ from wordkiln.analysis.compare.tasks import Tasks, load_arrays, save_arrays
 from wordkiln.analysis.runner import Runner, Task
 from wordkiln.arrays import Ints, ceil_div
 from wordkiln.errors import InputError
+from wordkiln.formats.counts import Vocabulary
 from wordkiln.normalization import is_punctuation
 
 # Either is a few seconds of work.
@@ -72,6 +73,10 @@ class Steps:
         return [
             untested_word(material, material.words[word], frequencies, word) for word in words[order].tolist()
         ]
+
+    def vocabulary(self) -> Vocabulary:
+        """With each word's uses in all the groups together."""
+        return Vocabulary(self._material.words, self._frequencies.uses.sum(axis=0))
 
     @cached_property
     def _frequencies(self) -> Frequencies:
