@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 
 from wordkiln.errors import encodable
 from wordkiln.progress import Advance, RunProgress, log
+from wordkiln.settings.base import listed
 
 from ..cluster import page_server
 from ..cluster.connection import Cluster, resume_command
 from ..state.catalog import Catalog
 from ..state.ledger import Ledger, StageProgress
+from ..state.recommended import current_models, recommendation_of
 from ..state.text_counts import kept_total
 
 _SHOWN_SENTENCES = 20
@@ -80,22 +82,31 @@ class LivePage:
     def end(self, progress: RunProgress, seconds: dict[str, float], ending: Ending, patience: float) -> None:
         if self._poster is None:
             return
-        folder, catalog = self._catalog.folder, self._catalog
-        models = [each.name for each in catalog.products_of("train") if catalog.current(each.name)]
-        paths = [("Run", folder.root), *(("Model", folder.models / name) for name in models)]
-        if catalog.current("evaluate") and folder.report.exists():
-            paths.append(("Report", folder.report))
         self._publish(
             {
                 "state": ending.state,
                 "error": encodable(ending.error or ""),
-                "paths": [(label, str(path)) for label, path in paths],
+                "paths": self._paths(),
                 "stage": None,
                 "stage_seconds": seconds,
                 **progress._asdict(),
             }
         )
         self._poster.join(patience)
+
+    def _paths(self) -> list[tuple[str, str, str]]:
+        """Of each thing that the run has made: what it is, where, and what it is recommended for."""
+        catalog, folder = self._catalog, self._catalog.folder
+        models, recommendation = current_models(catalog), recommendation_of(catalog)
+        paths = [("Run", str(folder.root), "")]
+        for name in models:
+            uses = [each.use for each in recommendation.by_model.get(name, []) if len(models) > 1]
+            remarks = ["Recommended."] if name == recommendation.model else []
+            remarks += [f"Use it for {listed(uses)}."] if uses else []
+            paths.append(("Model", str(folder.models / name), " ".join(remarks)))
+        if catalog.current("evaluate") and folder.report.exists():
+            paths.append(("Report", str(folder.report), ""))
+        return paths
 
     def _publish(self, latest: dict[str, Any]) -> None:
         self._latest = latest

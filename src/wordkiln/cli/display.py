@@ -78,6 +78,9 @@ def show_status(status: "Status") -> None:
         rows = [[e.text[:60], e.reason[:80], Path(e.source).name] for e in status.quarantine]
         show_table(["quarantined", "reason", "source"], rows, text_columns=3)
         print(f"\nAll of them: wordkiln export {_quoted(status.folder)} quarantine --out quarantine.jsonl")
+    if status.models or status.report:
+        print()
+        _show_models_and_report(status)
     if status.resume:
         print(f"\nTo go on: {status.resume}")
     elif _is_stopped_early(status):
@@ -99,12 +102,7 @@ def _show_outcome(status: "Status", own_corpus_next: bool) -> None:
     if status.quarantined:
         print(f"The parser failed on {status.quarantined:,} of the sentences; `status` shows them.")
     print(f"  Run     {_short(status.folder)}")
-    for model in status.models:
-        print(f"  Model   {_short(model)}{'  (recommended)' if model == status.recommended else ''}")
-    for line in recommended_uses(status):
-        print(f"  Use     {line}")
-    if status.report:
-        print(f"  Report  {_short(status.report)}")
+    _show_models_and_report(status)
     steps = [f"status {run}"]
     if status.models:
         models = " ".join(map(_quoted, status.models))
@@ -120,7 +118,16 @@ def _show_outcome(status: "Status", own_corpus_next: bool) -> None:
     print("\nTry next:", *(f"  wordkiln {step}" for step in steps), sep="\n")
 
 
-def recommended_uses(status: "Status") -> list[str]:
+def _show_models_and_report(status: "Status") -> None:
+    for model in status.models:
+        print(f"  Model   {_short(model)}{'  (recommended)' if model == status.recommended else ''}")
+    for line in _recommended_uses(status):
+        print(f"  Use     {line}")
+    if status.report:
+        print(f"  Report  {_short(status.report)}")
+
+
+def _recommended_uses(status: "Status") -> list[str]:
     """A line for each model that is the choice for some use, if there is anything to choose between."""
     uses: dict[Path | None, list[str]] = {status.recommended: []}
     for use, model in status.recommended_for.items():

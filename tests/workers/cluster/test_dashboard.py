@@ -127,7 +127,9 @@ def test_an_open_page_shows_a_failure_and_then_the_completion(village, page, tmp
     assert "cbow-8 diverged" in page.inner_text(".error") == wordkiln.status(run).error
 
     scores = RELEASED / "scores.tsv"
-    ended = command(*line, "--reset", "learning-rate", "--benchmark", scores)
+    # The last attempt has nothing left to train, and must still show the loss.
+    assert command(*line, "--reset", "learning-rate", "--until", "train").returncode == 0
+    ended = command(*line, "--benchmark", scores)
     assert re.search(r"whole run: \d+% done, 0:00:\d\d elapsed, about 0:00:\d\d left", ended.stderr)
     assert "whole run: " in (run / "run.log").read_text()
     # Its server is gone by now, and the page still has the last word.
@@ -138,7 +140,8 @@ def test_an_open_page_shows_a_failure_and_then_the_completion(village, page, tmp
     expect(page.locator("#dask")).to_be_hidden()
     assert page.inner_text(".state") == "complete"
     paths = [run, run / "models/cbow-8", run / "report.html"]
-    assert page.locator("dd").all_inner_texts() == list(map(str, paths))
+    assert page.locator("dd code").all_inner_texts() == list(map(str, paths))
+    assert page.inner_text("dd:has(.advice)") == f"{paths[1]}\nRecommended."
     assert not page.locator(".estimate").count()
     assert fits(page)
 
@@ -147,7 +150,9 @@ def test_an_open_page_shows_a_failure_and_then_the_completion(village, page, tmp
     assert "epoch 5 of 5" in page.inner_text("figcaption")
     status = json.loads(command("status", run, "--json").stdout)
     assert (status["progress"], status["seconds_left"], status["resume"]) == (1, None, None)
-    assert f"100% done, {page.inner_text('.elapsed')} elapsed\n" in command("status", run).stdout
+    shown = command("status", run).stdout
+    assert f"100% done, {page.inner_text('.elapsed')} elapsed\n" in shown
+    assert shown.endswith(f"  Model   {paths[1]}  (recommended)\n  Report  {paths[2]}\n")
 
 
 @slow
