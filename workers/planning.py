@@ -142,7 +142,7 @@ def _corrects_lemmas(folder: RunFolder, earlier: Manifest | None, settings: RunS
 
 
 def plan_resume(earlier: Manifest, time_limit: float | None) -> Plan:
-    manifest = earlier.model_copy(deep=True)
+    manifest = earlier.model_copy(update={"too_large": {}}, deep=True)
     if time_limit is not None:
         manifest.settings = RunSettings.checked(earlier.settings.as_given() | {"time_limit": time_limit})
     return Plan(manifest, earlier)

@@ -133,7 +133,8 @@ class _Run:
             self._set_aside_stale()
             for work in self._work.values():
                 work.prepare()
-            for work in self._planned:
+            for place, work in enumerate(self._planned):
+                self._foresee(self._planned[place:])
                 self._run_stage(work)
             self._watch.begin(REPORT)
             finish(self._catalog)
@@ -141,6 +142,7 @@ class _Run:
     def _check(self) -> None:
         """Whatever is refused here has changed nothing."""
         for work in self._planned:
+            work.foresee()
             self._check_stage(work)
         will_split = bool(self._catalog.to_make("split"))
         self._driver.cluster.needs.splits_text = will_split and not self._manifest.parsed_input
@@ -186,6 +188,13 @@ class _Run:
             redone = [name for name in self._products_left() if before.current(name)]
             if redone:
                 log.info("To be brought up to date: %s.", ", ".join(redone))
+
+    def _foresee(self, coming: Sequence[StageWork]) -> None:
+        too_large = dict(self._manifest.too_large)
+        for work in coming:
+            work.foresee()
+        if self._manifest.too_large != too_large:
+            write_manifest(self._folder, self._manifest)
 
     def _run_stage(self, work: StageWork) -> None:
         products = work.products_to_make()

@@ -1,16 +1,18 @@
 """How much memory a model and its batches take, known before any is asked for."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
-from typing import TYPE_CHECKING
-
-from wordkiln.errors import TrainingError
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
+    from wordkiln.arrays import Ints
     from wordkiln.settings import ModelSettings
 
 # Under this, finding the limit would take longer than it is worth.
 _SURELY_FITS = 500_000_000
+# Fewer dimensions are advised only if half as many would need under this share of the memory.
+_WORTHWHILE_SHARE = 0.75
 # The more words, the larger a batch must be for its tiles to meet a row again while it is in cache.
 _RECORDS_PER_WORD, _MIN_RECORDS, _MOST_RECORDS = 100, 2**16, 6_000_000
 # A pair, its negative, and its unsorted copy while the batch is prepared.
@@ -78,9 +80,32 @@ def training_bytes(training: "ModelSettings", words: int, contexts: int = 0, thr
     return rows * 4 * math.ceil(training.dim / WIDTH) * WIDTH + records * _BYTES_PER_RECORD
 
 
-def require_memory(name: str, needed: int, free_bytes: Callable[[], int]) -> None:
-    if needed > _SURELY_FITS and needed > (free := free_bytes()):
-        raise TrainingError(
+class TrainingSize(NamedTuple):
+    """A training, with the counts of its words and of its contexts, if it has any of its own."""
+
+    training: "ModelSettings"
+    word_counts: "Ints"
+    context_counts: "Ints"
+    threads: int
+
+    def needed_bytes(self, **changes: int) -> int:
+        """With these changes to its settings."""
+        training = self.training.model_copy(update=changes)
+        words = int((self.word_counts >= training.min_count).sum())
+        contexts = int((self.context_counts >= training.min_count).sum())
+        return training_bytes(training, words, contexts, self.threads)
+
+    def shortage(self, name: str, free_bytes: Callable[[], int]) -> str:
+        """Why it cannot be trained here and what would help, or nothing if it can."""
+        needed = self.needed_bytes()
+        if needed <= _SURELY_FITS or needed <= (free := free_bytes()):
+            return ""
+        counts = range(self.training.min_count, int(self.word_counts.max()) + 2)
+        fitting = bisect_left(counts, True, key=lambda count: self.needed_bytes(min_count=count) <= free)
+        remedy = f"Raise --min-count to {counts.start + fitting}"
+        if self.needed_bytes(dim=self.training.dim // 2 + 1) < _WORTHWHILE_SHARE * needed:
+            remedy += ", or lower --dim"
+        return (
             f"{name} needs {needed / 1e9:,.1f} GB of memory to train, and {free / 1e9:,.1f} GB is free. "
-            "Lower --dim, or raise --min-count."
+            f"{remedy}."
         )

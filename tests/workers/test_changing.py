@@ -10,6 +10,8 @@ from helpers import command, conllu_of
 
 import wordkiln
 from wordkiln.errors import RunFolderError, SettingsError, TrainingError, WordkilnError
+from wordkiln.models.training import memory
+from wordkiln.workers.stages.train import Train
 
 
 def names(paths):
@@ -154,6 +156,25 @@ def test_a_refused_command_changes_nothing(again, tiny_run, monkeypatch, options
     with pytest.raises(WordkilnError, match=message):
         again(**options)
     assert contents(tiny_run) == before
+
+
+def test_a_model_that_does_not_fit_is_left_out_before_parsing_and_tried_again(
+    village, scheduler, tmp_path, monkeypatch, messages
+):
+    options = TINY | {"model": ["cbow", "deps"], "scheduler": scheduler}
+    with monkeypatch.context() as patch:
+        patch.setattr(Train, "_may_spread", lambda *_: False)
+        patch.setattr(memory, "training_bytes", lambda of, words, *_: words * 10**12 * (of.model == "cbow"))
+        run = wordkiln.run(village, tmp_path / "run", **options)
+        [found] = (at for at, line in enumerate(messages) if line.endswith("The other models go on."))
+        assert any(line.startswith("parse: done") for line in messages[found:])
+        with pytest.raises(WordkilnError, match="Raise --min-count to"):
+            wordkiln.run(village, tmp_path / "alone", **options | {"model": "cbow"})
+    assert (run.state, names(run.models)) == ("complete", ["deps-8"])
+    assert "Left out: cbow-8 needs" in run.report.read_text()
+    resumed = wordkiln.resume(run.folder, scheduler=scheduler)
+    assert names(resumed.models) == ["cbow-8", "deps-8"]
+    assert "Left out" not in resumed.report.read_text()
 
 
 def test_lemmas_that_the_parses_lack_are_refused_before_any_change(scheduler, tmp_path):

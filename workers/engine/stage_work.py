@@ -19,6 +19,9 @@ class StageWork:
     def check(self, products: list[Product]) -> None:
         """Find or fetch what the products need, or refuse. It comes first, and changes nothing."""
 
+    def foresee(self) -> None:
+        """Drop from the plan what cannot be made, or refuse. It runs before each stage up to this one."""
+
     def check_restart(self, reason: str) -> None:
         """Refuse if the stage may not throw its finished jobs away."""
 

@@ -222,7 +222,7 @@ def models(plain: Product, manifest: "Manifest") -> list[Product]:
                     reads=tuple(counts.get(name, name) for name in reads),
                 )
             )
-    return grid
+    return [model for model in grid if model.name not in manifest.too_large]
 
 
 def reads_of(model: str, manifest: "Manifest") -> tuple[str, ...]:

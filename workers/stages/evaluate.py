@@ -66,6 +66,8 @@ class Evaluate(StageWork):
 
     def make(self, run: StageRun, product: Product) -> None:
         settings, suite = self.manifest.settings, self._suite
+        for reason in self.manifest.too_large.values():
+            suite.note_gap(reason)
         models = {name: self.catalog.jobs(name)[0].files for name in product.reads}
         words = words_to_show(self._load(product.reads[0]), settings.lang)
         tests = [

@@ -5,14 +5,19 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from wordkiln.compute.machine import free_memory
+import numpy as np
+
+from wordkiln.arrays import Ints
+from wordkiln.compute.machine import free_memory, memory_of_children, total_memory
+from wordkiln.errors import TrainingError
 from wordkiln.formats.array_files import read_table
 from wordkiln.formats.atomic import move, remove
+from wordkiln.formats.manifest import write_manifest
 from wordkiln.formats.records import ProductRecord, output_checksum, read_record, write_record
 from wordkiln.formats.run_folder import MODEL_RECORD
 from wordkiln.models.files.folder import read_provenance
 from wordkiln.models.training.kinds import MODEL_KINDS, TOKENS
-from wordkiln.models.training.memory import require_memory, training_bytes
+from wordkiln.models.training.memory import TrainingSize
 from wordkiln.progress import log
 from wordkiln.settings import ModelSettings
 
@@ -25,11 +30,10 @@ from ..tasks.train_model import train_model
 
 
 class Train(StageWork):
-    def check(self, products: list[Product]) -> None:
-        left = [model for model in products if not self._trained_already(model)]
+    def foresee(self) -> None:
+        left = [model for model in self.products_to_make() if not self._trained_already(model)]
         if not self._may_spread(left):
-            for model in left:
-                require_memory(model.name, self._bytes(model), free_memory)
+            self._leave_out_too_large(left)
 
     def discard(self) -> None:
         """Each model is a product of its own, and a checkpoint's key has the stage's version."""
@@ -59,13 +63,15 @@ class Train(StageWork):
 
     def _train(self, run: StageRun, left: list[Product]) -> None:
         cluster = self.driver.cluster
-        sizes = {model.name: self._bytes(model) for model in left}
+        sizes = {model.name: self._size(model).needed_bytes() for model in left}
         room = cluster.memory_per_job(len(left)) if self._may_spread(left) else 0
         # A model that is too large for a worker is better off with all of the driver's machine.
         spread = sorted((model for model in left if sizes[model.name] < room), key=lambda m: -sizes[m.name])
         local = [model for model in left if model not in spread]
-        for model in local:
-            require_memory(model.name, sizes[model.name], free_memory)
+        if too_large := self._leave_out_too_large(local):
+            write_manifest(self.folder, self.manifest)
+            run.skip(len(too_large))
+            local = [model for model in local if model not in too_large]
         if spread:
             threads = cluster.options.threads or max(cluster.slots // len(spread), 1)
             run.run([self._job(model, threads) for model in spread], is_paced=True, is_long=True)
@@ -140,21 +146,36 @@ class Train(StageWork):
     def _may_spread(self, models: list[Product]) -> bool:
         return bool(self.driver.cluster.options.scheduler) and len(models) > 1
 
-    def _bytes(self, model: Product) -> int:
-        """The memory that training takes or, until its counts are made, the least that it can."""
-        training = ModelSettings(**model.settings)
-        if all(map(self.catalog.intact, model.reads)):
-            counts = self.folder.counts(model.reads[0])
-            tables = [path for path in (counts.words, counts.contexts) if path.exists()]
-            words, *contexts = (_frequent_rows(path, training.min_count) for path in tables)
-            return training_bytes(training, words, sum(contexts), self.driver.cluster.options.local_threads)
-        # An earlier vocabulary of the same words is a floor, unless the text itself is being replaced.
+    def _leave_out_too_large(self, models: list[Product]) -> list[Product]:
+        """Returns those that do not fit. If the run would have no model left, it is refused instead."""
+        shortages = {model.name: self._size(model).shortage(model.name, _room) for model in models}
+        too_large = [model for model in models if shortages[model.name]]
+        if too_large and len(too_large) == len(self.catalog.products_of(self.stage)):
+            raise TrainingError(shortages[too_large[0].name])
+        for model in too_large:
+            reason = f"Left out: {shortages[model.name]}"
+            log.warning("%s The other models go on.", reason)
+            self.catalog.leave_out(model.name, reason)
+        return too_large
+
+    def _size(self, model: Product) -> TrainingSize:
+        """Until all its counts are made, this is the least that it can be."""
+        training, threads = ModelSettings(**model.settings), self.driver.cluster.options.local_threads
+        made = [self.folder.counts(name) for name in model.reads if self.catalog.intact(name)]
+        words = [counts.words for counts in made if counts.words.exists()]
+        if not words and self._knows_vocabulary():
+            words = [self.folder.counts(TOKENS).words]
+        contexts = [counts.contexts for counts in made if counts.contexts.exists()]
+        return TrainingSize(training, _first_counts(words), _first_counts(contexts), threads)
+
+    def _knows_vocabulary(self) -> bool:
+        """An earlier vocabulary of the same words will do, unless the text itself is being replaced."""
+        if self.catalog.intact(TOKENS):
+            return True
         earlier = self.catalog.stored(TOKENS)
         if not earlier or self.driver.may_redo or self.catalog.damaged_file(earlier):
-            return 0
-        if earlier.settings["lemmas"] != self.manifest.settings.lemmas:
-            return 0
-        return training_bytes(training, _frequent_rows(self.folder.counts(TOKENS).words, training.min_count))
+            return False
+        return bool(earlier.settings["lemmas"] == self.manifest.settings.lemmas)
 
     def _checkpoints(self, model: Product) -> Path:
         """They are found by the key alone, since a sweep may have changed the model's name."""
@@ -176,5 +197,10 @@ class Train(StageWork):
         return Job(model.name, None, task)
 
 
-def _frequent_rows(counts: Path, min_count: int) -> int:
-    return int((read_table(counts, ["count"])["count"].to_numpy() >= min_count).sum())
+def _first_counts(tables: list[Path]) -> Ints:
+    return np.asarray(read_table(tables[0], ["count"])["count"]) if tables else np.zeros(0, np.int64)
+
+
+def _room() -> int:
+    """Local workers are dismissed before training, so their memory counts as free."""
+    return min(free_memory() + memory_of_children(), total_memory())

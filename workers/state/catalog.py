@@ -30,13 +30,18 @@ class Catalog:
         """`unsaved` has records that the folder lacks, because an earlier release made it."""
         self.folder, self.manifest = folder, manifest
         self.unsaved = dict(unsaved or {})
-        self.products = {each.name: each for stage in STAGES.values() for each in stage.products(manifest)}
+        self.products = _products(manifest)
         self.planned_stages = planned_stages(manifest)
         self._stored: dict[str, ProductRecord | None] = {}
         self._intact: set[str] = set()
 
     def products_of(self, stage: str) -> list[Product]:
         return [product for product in self.products.values() if product.stage == stage]
+
+    def leave_out(self, model: str, reason: str) -> None:
+        """Go on without a model that is too large. The caller saves the manifest, which notes it."""
+        self.manifest.too_large[model] = reason
+        self.products = _products(self.manifest)
 
     def stored(self, name: str) -> ProductRecord | None:
         """The record that the folder has for one of the run's products, current or not."""
@@ -174,3 +179,7 @@ class Catalog:
         if self.is_planned(stage):
             return "`wordkiln resume` makes what is needed."
         return f"Give its `wordkiln run` again with --until {stage}."
+
+
+def _products(manifest: Manifest) -> dict[str, Product]:
+    return {each.name: each for stage in STAGES.values() for each in stage.products(manifest)}

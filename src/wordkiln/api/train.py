@@ -13,7 +13,7 @@ from wordkiln.api.setting_keywords import TrainingKeywords
 from wordkiln.api.signatures import taking_settings
 from wordkiln.api.sources import Source, as_source
 from wordkiln.compute.machine import free_memory, usable_cores
-from wordkiln.errors import DiskFullError, SettingsError, is_disk_full
+from wordkiln.errors import DiskFullError, SettingsError, TrainingError, is_disk_full
 from wordkiln.formats.atomic import remove
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.outputs import is_stream
@@ -24,7 +24,7 @@ from wordkiln.models.training.earlier import Earlier
 from wordkiln.models.training.given_corpus import read_text_corpus, read_token_lists
 from wordkiln.models.training.kinds import COOCCURRENCES, PAIRS, TOKENS
 from wordkiln.models.training.learner import VocabularyRows
-from wordkiln.models.training.memory import require_memory, training_bytes
+from wordkiln.models.training.memory import TrainingSize
 from wordkiln.models.training.train import train_vectors
 from wordkiln.models.vectors import Vectors
 from wordkiln.progress import Advance, Listener, LossLog, log, meter
@@ -107,11 +107,10 @@ def train(
                 ids = read_text_corpus(source, PAIRS in reads, scratch, threads)
             else:
                 ids = read_token_lists(source, PAIRS in reads, scratch)
-        words, contexts = (
-            int((side.counts >= training.min_count).sum()) if side else 0
-            for side in (ids.words, ids.contexts)
-        )
-        require_memory(training.name, training_bytes(training, words, contexts, threads), free_memory)
+        contexts = ids.contexts.counts if ids.contexts else ids.words.counts[:0]
+        size = TrainingSize(training, ids.words.counts, contexts, threads)
+        if shortage := size.shortage(training.name, free_memory):
+            raise TrainingError(shortage)
         if COOCCURRENCES in reads:
             rows = VocabularyRows(ids.words, training).row_of_id
             ids = count_on_threads(ids, rows, training.window or 0, workplace / "scratch", threads)

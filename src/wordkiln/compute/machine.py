@@ -45,6 +45,18 @@ def free_memory() -> int:
     return int(min(total_memory() - psutil.Process().memory_info().rss, psutil.virtual_memory().available))
 
 
+def memory_of_children() -> int:
+    """What this process's descendants hold, apart from the pages that they share."""
+    import psutil
+
+    held = 0
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            memory = child.memory_info()
+            held += memory.rss - getattr(memory, "shared", 0)
+    return held
+
+
 def memory_ulimits() -> dict[str, int]:
     """The limits on this process's memory that are set, by `ulimit`'s flag and in its kilobytes."""
     limits = {flag: resource.getrlimit(kind)[0] for flag, kind in _MEMORY_ULIMITS.items()}

@@ -93,6 +93,8 @@ class Manifest(BaseModel):
     parser: ParserIdentity | None
     # Whether the language has no parser, so that the models which need one are left out.
     lacks_parser: bool = False
+    # The models that the last command had no memory for, each with the reason. The next one tries again.
+    too_large: dict[str, str] = {}
     # Where `parser_command` was given, and so runs.
     command_folder: str | None = None
     # By stage, the versions that made the jobs which the ledger holds for it.
