@@ -39,11 +39,11 @@ def passage_pairs(shards: Sequence[Shard]) -> list[Pair]:
         for origin, size in zip(origins, passages[PASSAGE_SIZE].to_pylist(), strict=True):
             documents[origin] += _sections(islice(sentences, size))
     sections = _one_from_each(list(documents.values()))
-    pairs = _ends_of(map(" ".join, sections))
+    pairs = ends_of(map(" ".join, sections))
     if _belong_together(pairs):
         return pairs
     # In a file of shuffled sentences, only a sentence's own words belong together.
-    return _ends_of(max(section, key=len) for section in sections)
+    return ends_of(max(section, key=len) for section in sections)
 
 
 def word_classes(shards: Sequence[Shard]) -> dict[str, str]:
@@ -107,7 +107,7 @@ def _one_from_each(documents: list[list[list[str]]]) -> list[list[str]]:
     return ordered[: min(max(len(taken), _WANTED_PAIRS), _MOST_PAIRS)]
 
 
-def _ends_of(texts: Iterable[str]) -> list[Pair]:
+def ends_of(texts: Iterable[str]) -> list[Pair]:
     """Each text's first and last words. A passage that stands twice would have two right answers."""
     pairs, seen = [], set()
     for text in texts:
