@@ -43,7 +43,7 @@ class Difference:
 NO_DIFFERENCE = Difference(None)
 
 
-def share_right(is_right: Sequence[bool]) -> Estimate:
+def share_right(is_right: Sequence[float]) -> Estimate:
     outcomes = np.array(is_right, np.float64)
     return Estimate(float(outcomes.mean()), (outcomes - outcomes.mean()) / max(len(outcomes) - 1, 1))
 

@@ -135,7 +135,9 @@ def _advice(verdict: JsonObject, preferred: list[str | None], models: dict[str, 
     sentences = [_score_sentence(verdict, chosen), _rival_sentence(verdict, chosen, models)]
     if tuned := chosen["tuned_on"]:
         sets = listed(list(map(title_of_benchmark, tuned)))
-        sentences.append(f"Its settings were tuned with the questions of {sets}, which flatters it there.")
+        sentences.append(
+            f"Its score on {sets} is no independent test: it was tuned with those questions in view."
+        )
     for each in verdict["standings"]:
         if each["is_baseline"] and each["score"] > chosen["score"]:
             score = score_text(each["score"], verdict["measure"])
@@ -164,7 +166,7 @@ def _rival_sentence(verdict: JsonObject, chosen: JsonObject, models: dict[str, J
         return "The differences between the models are not tested."
     behind, other = (rivals[0], rivals[0]) if chosen is leader else (chosen, leader)
     name = marked(other["model"], mark_of(models[other["members"][0]]))
-    gap = lead_over(behind, verdict["measure"])
+    gap = lead_over(behind, verdict["measure"]).replace("(", "(95% interval ")
     if chosen is not leader:
         return f"It trails {name} by {gap}, which chance could explain."
     if behind["p_value"] < SIGNIFICANCE:

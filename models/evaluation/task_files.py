@@ -1,5 +1,6 @@
 """Reads a task from a user's table, and tells its kind by the columns."""
 
+import math
 import re
 import statistics
 from collections import Counter
@@ -325,6 +326,8 @@ def _task(
         log.warning(
             "%s: %d rows with an empty cell are left out, from line %d.", path, len(lines) - len(rows), first
         )
+    if rows and _is_total(items[0].cells[rows[-1]], [target.cells[row] for row in rows]):
+        rows.pop()
     is_test: list[bool] = []
     if split and kind != SENTENCE_PAIRS:
         rows, is_test = _split_rows(rows, [cell.lower() for cell in split.cells])
@@ -344,6 +347,14 @@ def _task(
         ratings=[] if is_labelled else list(map(as_number, values)),
         is_test=is_test,
     )
+
+
+def _is_total(last_item: str, values: list[str]) -> bool:
+    """Whether the last row is a spreadsheet's sum of the others, and not a rating of the word `total`."""
+    if not (last_item.lower().startswith(("total", "sum")) and all(map(is_number, values))):
+        return False
+    *others, last = map(as_number, values)
+    return math.isclose(last, sum(others), rel_tol=0.01)
 
 
 def _split_rows(rows: list[int], parts: list[str]) -> tuple[list[int], list[bool]]:

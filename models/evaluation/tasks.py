@@ -18,7 +18,7 @@ from .probe import predicted_classes, predicted_ratings
 SENTENCE_PAIRS, PASSAGES = "sentence pairs", "passages"
 LABELLED_TEXTS, RATED_TEXTS = "labelled texts", "rated texts"
 LABELLED_WORDS, RATED_WORDS = "labelled words", "rated words"
-_FOLDS = 5
+_FOLDS, _CANDIDATES = 5, 20
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ Embed = Callable[[list[str]], Floats]
 
 
 class TaskKind(NamedTuple):
-    # Gives each item's outcome, or NaN if it was not asked: a number to correlate, or 1 for a right answer.
+    # Gives each item's outcome, or NaN if it was not asked: a number to correlate, or how right it is.
     answer: Callable[[Task, Embed], Doubles]
     measure: str
     is_of_texts: bool
@@ -85,11 +85,14 @@ def _cosines(task: Task, embed: Embed) -> Doubles:
 
 
 def _finds_partner(task: Task, embed: Embed) -> Doubles:
+    """The chance that the partner is the nearest of some random candidates, taken over all ways to draw them.
+
+    Among thousands of candidates so few would be found that models could hardly be told apart.
+    """
     items, partners, is_known = _both_sides(task, embed)
     cosines = items @ partners.T
-    own = cosines.diagonal().copy()
-    np.fill_diagonal(cosines, -np.inf)
-    return np.where(is_known, own > cosines.max(axis=1), np.nan)
+    further = np.count_nonzero(cosines < cosines.diagonal()[:, None], axis=1)
+    return np.where(is_known, (further / (len(partners) - 1)) ** (_CANDIDATES - 1), np.nan)
 
 
 def _predicts_label(task: Task, embed: Embed) -> Doubles:
@@ -131,7 +134,8 @@ TASK_KINDS = {
         _finds_partner,
         SHARE_RIGHT,
         True,
-        "A passage must find the one from its own document, among one from each document.",
+        f"A passage must find the one from its own document among {_CANDIDATES}. "
+        f"Chance gets {1 / _CANDIDATES:.0%}.",
     ),
     LABELLED_TEXTS: TaskKind(_predicts_label, SHARE_RIGHT, True, _PROBED.format("labels", "texts")),
     RATED_TEXTS: TaskKind(_predicted_rating, SPEARMAN, True, _PROBED.format("ratings", "texts")),

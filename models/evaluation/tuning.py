@@ -9,8 +9,8 @@ from ..training.kinds import MODEL_KINDS
 
 MARK = "†"
 FOOTNOTE = (
-    f"{MARK} The model's default settings were chosen with this benchmark, or with one that it shares pairs "
-    "with or translates. So the score is no independent test."
+    f"{MARK} No independent test: the model, or one that it is made from, was tuned with these questions in "
+    "view, perhaps in another language."
 )
 
 

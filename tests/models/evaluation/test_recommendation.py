@@ -30,9 +30,9 @@ def verdict(use, benchmark, leader, second, p_value):
 @pytest.mark.parametrize(
     ("p_value", "second", "model", "ties", "reason"),
     [
-        (0.3, "blend", "blend", ["deps"], "It trails deps by 0.100 (0.050 to 0.150), which chance could"),
+        (0.3, "blend", "blend", ["deps"], "It trails deps by 0.100 (95% interval 0.050 to 0.150), which"),
         (0.01, "blend", "deps", [], "ratings in MEN is 0.400. It clearly leads the next, blend, by 0.100"),
-        (0.3, "cbow", "deps", ["cbow"], "It leads the next, cbow, by 0.100 (0.050 to 0.150), which chance"),
+        (0.3, "cbow", "deps", ["cbow"], "It leads the next, cbow, by 0.100 (95% interval 0.050 to 0.150)"),
         (None, "cbow", "deps", ["cbow"], "not tested"),
     ],
 )

@@ -10,12 +10,14 @@ import pytest
 from helpers import command
 from scipy import stats
 from sklearn.linear_model import RidgeCV
+from sklearn.metrics.pairwise import cosine_similarity
 
 import wordkiln
 from wordkiln import Vectors
 from wordkiln.errors import InputError
 from wordkiln.models.evaluation.probe import predicted_ratings
 from wordkiln.models.evaluation.suite import Suite
+from wordkiln.models.evaluation.tasks import PASSAGES, Task, answers_of
 
 A, B = "The cat sat on the mat.", "A dog lay, all day, on a rug."
 WORDS = [first + second for first in "bcdfghjklmnp" for second in ("a", "e", "i", "o", "u", "ar", "er", "or")]
@@ -79,6 +81,11 @@ def test_the_columns_tell_the_kind(tmp_path, header, row, column, kind, first):
     assert (task.kind, (task.labels or task.ratings)[0], len(task.items)) == (kind, first, 40)
     assert task.items[0] == (f"#ba {A}" if "texts" in kind else "ba")
     assert task.questions == (10 if "split" in header else 40)
+
+
+@pytest.mark.parametrize(("last", "words"), [(4, ["cat", "dog"]), (3, ["cat", "dog", "Total"])])
+def test_a_row_of_sums_is_left_out(tmp_path, last, words):
+    assert read(tmp_path, f"cat,1.5\ndog,2.5\nTotal,{last}\n").tasks[0].items == words
 
 
 def test_a_workbook_a_line_break_and_an_empty_cell(tmp_path, messages):
@@ -172,6 +179,17 @@ def test_a_probe_finds_what_vectors_hold_and_nothing_in_noise(tmp_path, models, 
     assert noise.difference == pytest.approx(noise.score_shared - good.score_shared)
     assert noise.difference_interval[0] < noise.difference < noise.difference_interval[1] < 0
     assert noise.p_value < 0.01
+
+
+def test_a_passages_score_is_how_often_it_wins_among_twenty(models):
+    generator, model = np.random.default_rng(0), models[1]
+    own = generator.choice(WORDS[1:], 300)
+    firsts, lasts = ([f"{word} {generator.choice(WORDS)}" for word in own] for _ in range(2))
+    cosines = cosine_similarity(model.embed(firsts), model.embed(lasts))
+    rivals = (np.arange(300)[:, None] + generator.integers(1, 300, (200, 300, 19))) % 300
+    wins = cosines[np.arange(300)[:, None], rivals].max(axis=2) < cosines.diagonal()
+    outcomes = answers_of(model, Task("own", PASSAGES, firsts, partners=lasts), "en")
+    assert np.nanmean(outcomes) == pytest.approx(wins.mean(), abs=0.01)
 
 
 @pytest.mark.slow
