@@ -73,9 +73,13 @@ def answers_of(model: Vectors, task: Task, lang: str | None) -> Doubles:
         log.removeFilter(is_news)
 
 
+def _has_vector(vectors: Floats) -> Flags:
+    return np.asarray(vectors.any(axis=1))
+
+
 def _both_sides(task: Task, embed: Embed) -> tuple[Floats, Floats, Flags]:
     items, partners = np.split(embed(task.items + task.partners), 2)
-    return items, partners, items.any(axis=1) & partners.any(axis=1)
+    return items, partners, _has_vector(items) & _has_vector(partners)
 
 
 def _cosines(task: Task, embed: Embed) -> Doubles:
@@ -98,7 +102,7 @@ def _finds_partner(task: Task, embed: Embed) -> Doubles:
 def _predicts_label(task: Task, embed: Embed) -> Doubles:
     vectors, outcomes = embed(task.items), np.full(len(task.items), np.nan)
     _, classes = np.unique(task.labels, return_inverse=True)
-    for known, asked in _folds(task, vectors.any(axis=1)):
+    for known, asked in _folds(task, _has_vector(vectors)):
         outcomes[asked] = predicted_classes(vectors[known], classes[known], vectors[asked]) == classes[asked]
     return outcomes
 
@@ -106,7 +110,7 @@ def _predicts_label(task: Task, embed: Embed) -> Doubles:
 def _predicted_rating(task: Task, embed: Embed) -> Doubles:
     vectors, outcomes = embed(task.items), np.full(len(task.items), np.nan)
     ratings = np.array(task.ratings)
-    for known, asked in _folds(task, vectors.any(axis=1)):
+    for known, asked in _folds(task, _has_vector(vectors)):
         outcomes[asked] = predicted_ratings(vectors[known], ratings[known], vectors[asked])
     return outcomes
 
