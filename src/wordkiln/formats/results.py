@@ -89,7 +89,7 @@ class Results(Sequence[Row]):
 
     def text(self, width: int, most: int | None = None) -> str:
         """The table for a terminal of this width."""
-        header, rows, _ = self.shown(most)
+        header, rows, *_ = self.shown(most)
         is_number = [not any(isinstance(row[at], str) for row in rows) for at in range(len(header))]
         return (
             aligned([header, *([shown_cell(value) for value in row] for row in rows)], is_number)
@@ -101,7 +101,7 @@ class Results(Sequence[Row]):
         return "\n".join(filter(None, [self.summary, self.text(120, _SHOWN_ROWS), *self._notes_on_screen()]))
 
     def _repr_html_(self) -> str:
-        header, rows, _ = self.shown(_SHOWN_ROWS)
+        header, rows, *_ = self.shown(_SHOWN_ROWS)
         cells = ([shown_cell(value) for value in row] for row in rows)
         return html_table(self.summary, header, cells) + html_notes(self._notes_on_screen())
 

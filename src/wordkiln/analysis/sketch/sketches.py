@@ -58,7 +58,7 @@ class Sketch(Results):
 
     def text(self, width: int, most: int | None = None) -> str:
         """Under a heading for each relation."""
-        header, rows, _ = self.shown(most)
+        header, rows, *_ = self.shown(most)
         relations = list(dict.fromkeys(row[0] for row in rows))
         cells = [
             [f"  {row[1]}", *map(shown_cell, row[2:])]
