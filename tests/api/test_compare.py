@@ -235,3 +235,8 @@ def test_refusals_name_the_remedy(news, scheduler, tmp_path, options, message):
     with pytest.raises(wordkiln.WordkilnError, match=message):
         wordkiln.compare(news, out=tmp_path / "out", scheduler=scheduler, **options)
     assert not (tmp_path / "out").exists()
+
+
+def test_documents_in_no_group_are_counted(news):
+    found = wordkiln.compare(news, by="year", group=["1990", "2010"], word="cloud")
+    assert "Documents in no group are left out. There are 40, of 120." in found.notes

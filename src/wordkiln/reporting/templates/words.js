@@ -70,6 +70,8 @@ class WordList {
         if (distance <= mostEdits) ranked[1 + distance].push(this.words[place]);
       }
     });
+    // Two edits reach many words, so they are the last resort.
+    if (ranked[0].length || ranked[2].length) ranked.pop();
     return ranked.flat().slice(0, MOST_SUGGESTIONS);
   }
 }
