@@ -24,6 +24,7 @@ class Lexicon:
     def __init__(self, arrays: Mapping[str, pa.Array]) -> None:
         self._arrays = arrays
         self.strings: pa.Array = arrays["strings"]
+        self.folded: pa.Array = arrays["folded"]
         self.frequencies: Ints = arrays["frequencies"].to_numpy()
 
     def __len__(self) -> int:
@@ -38,9 +39,18 @@ class Lexicon:
 
     def find(self, text: str, ignore_case: bool = True) -> Ints:
         """The ids of a value in every case, or in this one."""
-        keys, key = self._arrays["folded"], folded(pa.scalar(text, pa.string())).as_py()
+        keys, key = self.folded, folded(pa.scalar(text, pa.string())).as_py()
         first, end = (search(keys, key, key=pa.StringScalar.as_py) for search in (bisect_left, bisect_right))
         return np.array([at for at in range(first, end) if ignore_case or self[at] == text], np.int64)
+
+    def starting_with(self, opening: str) -> Ints:
+        """The ids of the values that begin so, in any case."""
+        key = folded(pa.scalar(opening, pa.string())).as_py()
+        first, end = (
+            search(self.folded, key, key=lambda value: value.as_py()[: len(key)])
+            for search in (bisect_left, bisect_right)
+        )
+        return np.arange(first, end)
 
     def matching(self, pattern: str, ignore_case: bool) -> Ints:
         """The ids of the values that a regular expression matches as a whole."""

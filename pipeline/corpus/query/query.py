@@ -35,7 +35,7 @@ class Query:
         if len(text) > MOST_CHARACTERS:
             raise QueryError(f"The query has {len(text):,} characters. Give at most {MOST_CHARACTERS:,}.")
         text = standardized(text)
-        self.index = index
+        self.text, self.index = text, index
         self.cql = text if is_cql(text) else phrase_as_cql(text, index.lexicons["word"])
         try:
             self.pattern = parse_cql(self.cql)

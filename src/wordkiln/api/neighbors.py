@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from wordkiln.api.sources import Source, listed, named, opened
 from wordkiln.errors import SettingsError
 from wordkiln.formats.notebook import html_notes, html_table
+from wordkiln.models.close_spellings import close_spellings
 from wordkiln.models.marks import footnote, mark_of, marked
 from wordkiln.models.queries import terms_in
 from wordkiln.models.training.kinds import MODEL_KINDS
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from wordkiln.analysis.explain import Explanation
 
 _EXPLAINED_NEIGHBORS = 3
-_SUGGESTIONS = 5
 _SHOWN_APART = 12
 
 # A word's nearest words and their cosines, or None if the model lacks the word.
@@ -171,7 +171,7 @@ def neighbors(
             found.notes.setdefault(each, {})[name] = notes
             unseen = [term for term, match in notes.matches.items() if not match or match.source == "n-grams"]
             if unseen and not found.suggestions.get(each):
-                found.suggestions[each] = _close_spellings(unseen[0], model.words)
+                found.suggestions[each] = close_spellings(unseen[0], model.words)
         if explain and _learned_from_pairs(model):
             nearest = {each: by_model[name] or [] for each, by_model in found.items()}
             found.explanations[name] = _explain(name, model, nearest, Path(run or _run_of(source)), where)
@@ -191,18 +191,6 @@ def _answer(model: Vectors, word: str, top: int, with_inflections: bool) -> tupl
     counts = {other: model.count_at(model.row(other)) for other, _ in around.nearest}
     rare = {other: count for other, count in counts.items() if count and count < RARE_COUNT}
     return around.nearest, Notes(matches, rare, around.inflections, around.terms)
-
-
-def _close_spellings(word: str, vocabulary: list[str]) -> list[str]:
-    """The fewest edits first, and among equals the most frequent."""
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
-    edits = min(1 + len(word) // 4, 3)
-    matches = process.extract(
-        word.lower(), vocabulary, scorer=OSA.distance, score_cutoff=edits, limit=_SUGGESTIONS
-    )
-    return [match for match, _, _ in matches]
 
 
 def _learned_from_pairs(model: Vectors) -> bool:

@@ -6,6 +6,7 @@ from typing import Literal, overload
 
 from wordkiln.analysis.search import counts
 from wordkiln.analysis.search.concordance import Concordance, concordance
+from wordkiln.analysis.search.suggestions import completions
 from wordkiln.api.index import open_indexed
 from wordkiln.errors import SettingsError
 from wordkiln.formats.results import Results, check_table_output
@@ -108,3 +109,8 @@ def search(
     if out is not None:
         results.save(out, force=force, inputs=corpus.input_files)
     return results
+
+
+def complete(run: Run, text: str, limit: int = 8) -> Results:
+    """The commonest ways to finish a query that is being typed, as rows of `query` and `count`."""
+    return completions(*open_indexed(run), text, limit)

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from rich.cells import cell_len
 
 from wordkiln.analysis.search.counts import counted
+from wordkiln.analysis.search.suggestions import respellings
 from wordkiln.arrays import Doubles, Ints
 from wordkiln.errors import QueryError, printable
 from wordkiln.formats.result_tables import Table
@@ -44,10 +45,15 @@ class Concordance(Results):
 
     Attributes:
         total: The number of hits, which is more than that of the rows if the table is cut.
+        suggestions: For a word or phrase that has no hits, close spellings that the corpus has.
     """
 
-    def __init__(self, index: Index, hits: _Hits, total: int, summary: str, notes: Sequence[str]) -> None:
+    def __init__(self, query: Query, hits: _Hits, total: int, summary: str, notes: Sequence[str]) -> None:
+        index = query.index
         self._index, self._hits, self.total = index, hits, total
+        self.suggestions = [] if total else respellings(index, query.text)
+        if self.suggestions:
+            notes = [*notes, f"Close spellings: {', '.join(self.suggestions)}."]
         columns = _COLUMNS + index.documents.field_headings(_COLUMNS)
         super().__init__(summary, columns, self._lines(hits), notes)
 
@@ -119,7 +125,7 @@ def concordance(
         notes.append(f"This is a sample of {drawn:,} of the {total:,} hits, with seed {seed}.")
     if len(hits.starts) < (drawn if sample else total):
         notes.append(f"These are the first {len(hits.starts):,}. Give --limit or --sample for others.")
-    return Concordance(query.index, hits, total, summary, notes)
+    return Concordance(query, hits, total, summary, notes)
 
 
 def _gathered(query: Query, most: int, seed: int | None, needs_all: bool) -> tuple[_Hits, int, int]:
