@@ -31,7 +31,7 @@ from .encoded import EncodedText
 from .field_table import FieldTable, own_fields
 from .fields import PERIODS, Field
 from .lemmas import lemma_corrections
-from .sentences import Sentence, tokens_by_sentence
+from .sentences import Excerpt, Sentence, tokens_by_sentence
 from .shard import Shard, count_lemmas_of
 from .words import WordReader
 
@@ -172,6 +172,14 @@ class Corpus:
     def cite(self, sentence: int) -> Citation:
         """The document of the sentence with this number, and that document's fields."""
         return self.documents.cite(int(self.documents.of_sentences(self._checked([sentence]))[0]))
+
+    def excerpt(self, sentence: int, around: int = 3) -> Excerpt:
+        """The sentence with this number, and up to `around` of its document on each side of it."""
+        citation, last = self.cite(sentence), int(self.sentence_starts[-1]) - 1
+        numbers = np.arange(max(sentence - around, 0), min(sentence + around, last) + 1)
+        stretches = np.diff(self.documents.of_sentences(numbers), prepend=-1).astype(np.bool_).cumsum()
+        numbers = numbers[stretches == stretches[sentence - numbers[0]]]
+        return Excerpt(dict(zip(numbers.tolist(), self.texts(numbers), strict=True)), *citation)
 
     def shards(self, parsed: bool = False, verify: bool = True, corrected: bool = True) -> list[Shard]:
         """Those of the text. If they must be `parsed`, a run with no trees is refused.

@@ -47,6 +47,15 @@ class Sentence:
         return [token.lemma or token.word for token in self.tokens]
 
 
+class Excerpt(NamedTuple):
+    """Sentences that follow each other in one document."""
+
+    # By each one's number, its text.
+    sentences: dict[int, str]
+    document: str
+    fields: dict[str, Any]
+
+
 def tokens_by_sentence(tokens: Tokens, trees: Trees | None) -> Iterator[list[Token]]:
     """A sentence that has no tree keeps its plain tokens."""
     words = tokens.forms.to_list()
