@@ -79,7 +79,9 @@ def contrast(words: Sequence[Collocates], design: Design, limit: int, min_count:
     summary += f": {is_significant.sum():,} of {len(tested):,} collocates differ significantly"
     notes = [design.description, *design.notes, *verdicts.statements]
     notes += [note for word in words for note in word.node.notes]
-    return Sketch(summary, columns, rows, [*notes, *cut_note(len(rows), found, limit, least)])
+    contrasted = Sketch(summary, columns, rows, [*notes, *cut_note(len(rows), found, limit, least)])
+    contrasted.nodes = [word.node for word in words]
+    return contrasted
 
 
 def _sides(words: Sequence[Collocates], design: Design) -> list[Side]:

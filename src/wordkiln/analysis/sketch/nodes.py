@@ -31,6 +31,8 @@ class Node:
     head: int = 0
     part_of_speech: str | None = None
     notes: list[str] = field(default_factory=list)
+    # The uses of each of the word's parts of speech that is not rare, the commonest first.
+    tags: dict[str, int] = field(default_factory=dict)
 
     def cql(self, label: str = "", arrow: str = "") -> str:
         """With a label before its head, and an arrow after it."""
@@ -46,8 +48,8 @@ def find_node(corpus: Corpus, index: Index, word: str, part_of_speech: str | Non
     if part_of_speech:
         # This refuses a tag that the run lacks.
         Query(f"[upos={quoted(part_of_speech.upper())}]", index)
-    tagged = index.tagged_headwords(word).most_common()
-    tagged = [each for each in tagged if not part_of_speech or each[0][1] == part_of_speech.upper()]
+    all_tagged = index.tagged_headwords(word).most_common()
+    tagged = [each for each in all_tagged if not part_of_speech or each[0][1] == part_of_speech.upper()]
     if not tagged:
         return _term(corpus, index, word, tag)
     uses: Counter[str] = Counter()
@@ -57,15 +59,16 @@ def find_node(corpus: Corpus, index: Index, word: str, part_of_speech: str | Non
     headword, notes = word if is_own else max(uses, key=uses.__getitem__), []
     if headword != word:
         notes.append(f"{word!r} is mostly a form of {headword!r}, so this is that word's sketch.")
-        tagged = index.tagged_headwords(headword).most_common()
-    tags = {upos: count for (own, upos), count in tagged if own == headword}
+        all_tagged = index.tagged_headwords(headword).most_common()
+    tags = {upos: count for (own, upos), count in all_tagged if own == headword}
     condition, chosen = f"headword={quoted(headword)}", (part_of_speech or next(iter(tags))).upper()
     if chosen == "_":
         return Node(headword, [f"[{condition}]"], notes=notes)
     least = _LEAST_SHARE_MENTIONED * sum(tags.values())
-    if others := [f"{name} ({count:,})" for name, count in tags.items() if name != chosen and count >= least]:
+    tags = {name: count for name, count in tags.items() if name == chosen or count >= least}
+    if others := [f"{name} ({count:,})" for name, count in tags.items() if name != chosen]:
         notes.append(f"{headword!r} is also tagged {', '.join(others)}. --pos chooses.")
-    return Node(headword, [f"[{condition} & upos={quoted(chosen)}]"], 0, chosen, notes)
+    return Node(headword, [f"[{condition} & upos={quoted(chosen)}]"], 0, chosen, notes, tags)
 
 
 def _term(corpus: Corpus, index: Index, term: str, tag: str) -> Node:

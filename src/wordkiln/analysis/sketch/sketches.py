@@ -42,6 +42,8 @@ class Sketch(Results):
     `p_value`, `q_value`, whether it is `significant`, and each side's count and score.
     """
 
+    # The word or term that was sketched, or the two that are contrasted.
+    nodes: Sequence[Node] = ()
     # For each row, how its example spells the collocate.
     forms: Sequence[str] = ()
 
@@ -113,6 +115,7 @@ def sketch(index: Index, node: Node, limit: int, min_count: int | None) -> Sketc
     if not index.has_trees:
         notes.append(f"These are the words within {WINDOW} tokens. For grammar, run with --until parse.")
     found_sketch = Sketch(heading(side), COLUMNS, rows, notes)
+    found_sketch.nodes = [node]
     found_sketch.forms = [evidence[key].form for key in keys[chosen].tolist()]
     return found_sketch
 
