@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from wordkiln.analysis.trend.axis import Axis, Poles
 from wordkiln.analysis.trend.curves import curves_of
 from wordkiln.analysis.trend.results import Trend
-from wordkiln.analysis.trend.timeline import timeline_of
+from wordkiln.analysis.trend.timeline import Timeline, timeline_of
 from wordkiln.api.index import open_indexed
 from wordkiln.errors import SettingsError
 from wordkiln.formats.outputs import check_output, open_output
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from wordkiln.api.sources import Source
 
 _FIGURE_KINDS, _MOST_PANELS = ("pdf", "svg", "png"), 12
+# Finding the units takes longer than a query does, and they are the same for all. An open corpus keeps a few.
+_timelines: WeakKeyDictionary[Corpus, dict[str, Timeline]] = WeakKeyDictionary()
+_KEPT_TIMELINES = 8
 
 
 def trend(
@@ -72,7 +76,11 @@ def trend(
     kind = "" if figure is None else _check_figure(figure, len(texts), force)
     corpus, index = open_indexed(run, where)
     queries = {text: Query(text, index) for text in texts}
-    timeline = timeline_of(corpus, index, over, by, group, unit)
+    kept = _timelines.setdefault(run, {}) if isinstance(run, Corpus) else {}
+    key = repr((corpus.conditions, over, by, group, unit))
+    timeline = kept[key] = kept.pop(key, None) or timeline_of(corpus, index, over, by, group, unit)
+    if len(kept) > _KEPT_TIMELINES:
+        del kept[next(iter(kept))]
     scored, notes = _axis(corpus, index, poles, model) if poles else (None, [])
     curves = [curve for text, each in queries.items() for curve in curves_of(text, each, timeline, scored)]
     results = Trend(timeline.over, curves, poles, [*notes, *timeline.notes])
