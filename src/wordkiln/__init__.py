@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from wordkiln.api.status import Status, status
     from wordkiln.api.train import train
     from wordkiln.api.trend import trend
+    from wordkiln.explorer.serving import Explorer, explore
     from wordkiln.formats.results import Results
     from wordkiln.models.evaluation.results import Evaluation
     from wordkiln.models.files.storage import load_vectors, save_vectors
@@ -40,6 +41,7 @@ else:
     _HOMES = {
         "api.compare": ["compare"],
         "api.convert": ["convert"],
+        "explorer.serving": ["Explorer", "explore"],
         "api.export": ["export"],
         "api.fetch": ["fetch"],
         "api.status": ["Status", "status"],
@@ -84,6 +86,7 @@ __all__ = [
     "Comparison",
     "Corpus",
     "Evaluation",
+    "Explorer",
     "Neighbors",
     "RelationFit",
     "Results",
@@ -95,6 +98,7 @@ __all__ = [
     "demo",
     "draw_relations",
     "evaluate",
+    "explore",
     "export",
     "fetch",
     "fit_relations",

@@ -94,6 +94,17 @@ def clock_time(seconds: float) -> str:
 # Runs on two threads each have their own.
 _log_file: ContextVar[tuple[logging.Handler, FloodGate] | None] = ContextVar("log_file", default=None)
 _run_meter: "ContextVar[RunMeter | None]" = ContextVar("run_meter", default=None)
+_watcher: ContextVar[Callable[[str, float], None] | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watching_meters(watcher: Callable[[str, float], None]) -> Iterator[None]:
+    """Tell a function of each step that a meter takes in this context: its label, and the share done."""
+    outer = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(outer)
 
 
 def _file_and_pass_on(record: logging.LogRecord) -> bool:
@@ -144,6 +155,8 @@ class Meter:
     def update(self, done: float, total: int, more_units: int, resumed: float = 0) -> None:
         """`resumed` is the part of `done` that came from checkpoints, and so says nothing of the pace."""
         self._units += more_units
+        if watcher := _watcher.get():
+            watcher(self._label, done / max(total, done, 1))
         now = time.monotonic()
         if self._in_run:
             self.pace = self._rate()

@@ -11,6 +11,7 @@ from wordkiln.cli.compare import compare
 from wordkiln.cli.convert import convert
 from wordkiln.cli.demo import demo
 from wordkiln.cli.evaluate import evaluate
+from wordkiln.cli.explore import explore
 from wordkiln.cli.export import export
 from wordkiln.cli.fetch import fetch
 from wordkiln.cli.keywords import keywords
@@ -33,6 +34,7 @@ COMMANDS = (
     run,
     resume,
     status,
+    explore,
     search,
     sketch,
     trend,
