@@ -206,7 +206,7 @@ def test_a_runs_deps_model_saves_time_and_changes_nothing(again, tiny_run, villa
     beside = again(model=["blend", "skipgram", "deps"])
     assert [training.model for training in trained] == ["skipgram", "cbow"]
     assert [path.name for path in alone.models] == ["blend-8"]
-    matrices = [(run.recommended / "vectors.npy").read_bytes() for run in (alone, beside)]
+    matrices = [(run.folder / "models/blend-8/vectors.npy").read_bytes() for run in (alone, beside)]
     assert matrices[0] == matrices[1] == _saved(wordkiln.train(tiny_run, "blend", dim=8, epochs=1), tiny_run)
     assert "<code>models/blend-8</code>" in beside.report.read_text()
 
