@@ -17,7 +17,7 @@ from wordkiln.progress import log
 from wordkiln.resources.pipelines import choose_default_parser, find_pipeline
 from wordkiln.settings import ModelSettings, language_code
 
-from .whitening import row_slabs
+from .whitening import principal_axes, row_slabs, scatter
 from .word_lookup import WordFinder
 
 NO_KNOWN_WORD = "%d of %d texts have no known word, and so a zero vector."
@@ -27,6 +27,8 @@ _HALVING_SHARE = 1e-3
 _RANK_OFFSET = 2.7
 # A vocabulary is alphabetical if this share of its first words come in that order.
 _FIRST_WORDS, _ALPHABETICAL_SHARE = 1000, 0.9
+# The strongest axes are found from the first words, and are cut to this share of the mean variance.
+_FITTED_WORDS, _MOST_VARIANCE = 20_000, 0.5
 
 
 class Weighting(NamedTuple):
@@ -36,6 +38,8 @@ class Weighting(NamedTuple):
     weights: Floats
     # The weighted mean of the whole corpus, which is what all its texts share.
     center: Floats
+    # It scales down the axes along which any two texts differ, whatever they say, such as number and tense.
+    damping: Floats
 
 
 def weighting_by_rarity(words: Sequence[str], matrix: Floats, counts: Ints | None) -> Weighting:
@@ -45,7 +49,12 @@ def weighting_by_rarity(words: Sequence[str], matrix: Floats, counts: Ints | Non
     center = np.zeros(matrix.shape[1])
     for rows in row_slabs(len(matrix)):
         center += in_corpus[rows] @ matrix[rows]
-    return Weighting(np.append(weights, 1).astype(np.float32), center.astype(np.float32))
+    # These rows vary as the weighted mean of words that are drawn from the corpus at random does.
+    spread = (matrix[:_FITTED_WORDS] - center) * (np.sqrt(shares) * weights)[:_FITTED_WORDS, None]
+    variances, axes = principal_axes(scatter(spread.astype(np.float32)))
+    scales = np.sqrt(np.minimum(_MOST_VARIANCE * variances.sum() / max(len(variances), 1) / variances, 1))
+    damping = np.eye(len(center)) - (axes * (1 - scales)) @ axes.T
+    return Weighting(*(each.astype(np.float32) for each in (np.append(weights, 1), center, damping)))
 
 
 def _shares_by_rank(words: Sequence[str]) -> Doubles:
@@ -124,7 +133,8 @@ def mean_vectors(
         uses.sum_duplicates()
         uses.data *= weights[uses.indices]
         totals = uses.sum(axis=1)
-        means.append(uses @ matrix / np.where(totals > 0, totals, 1)[:, None])
+        mean = uses @ matrix / np.where(totals > 0, totals, 1)[:, None]
+        means.append(mean @ weighting.damping if weighting else mean)
         without_words += int((totals == 0).sum())
     embedded = np.concatenate(means, dtype=np.float32)
     if without_words:

@@ -303,7 +303,7 @@ class Vectors:
         Args:
             texts: One text or many.
             lang: Their language. The default is that of the model's run, or else English.
-            weighted: Weigh words by their rarity, and subtract the corpus's own mean, which all texts share.
+            weighted: Weigh words by their rarity, and remove what all texts share: their mean and main axes.
                 Vectors without `counts` are taken to be in order of frequency. False gives the plain mean.
 
         Returns:

@@ -20,7 +20,9 @@ _BYTES_PER_RECORD = 20
 _PPMI_ENTRIES_PER_WORD, MOST_PPMI_ENTRIES = 500, 50_000_000
 # About how many distinct n-grams a word brings in a large vocabulary.
 _NGRAMS_PER_WORD = 8
-_BLEND_SOURCE_FLOATS = 2000
+# For each word: while a source is made and whitened, and while the sources are joined, beside two vectors.
+_BLEND_SOURCE_FLOATS, _BLEND_JOINING_FLOATS = 800, 200
+_BLEND_DEPS_FLOATS = 112
 
 
 def batch_records(words: int) -> int:
@@ -66,18 +68,26 @@ def hybrid_rows(training: "ModelSettings", words: int, contexts: int) -> int:
 
 
 def blend_rows(training: "ModelSettings", words: int, contexts: int) -> int:
-    """The sources' vectors apart and joined, and a few matrices of the model's size."""
-    return words * (3 + _BLEND_SOURCE_FLOATS // training.dim)
+    """Its sources wait on disk, so it takes as much as the largest of its steps."""
+    joining = words * (2 * training.dim + _BLEND_JOINING_FLOATS)
+    training_deps = (2 * words + contexts) * min(training.dim, _BLEND_DEPS_FLOATS)
+    floats = max(words * _BLEND_SOURCE_FLOATS, training_deps, joining)
+    # The caller adds the finished vectors, and pads each row.
+    return floats // _padded(training.dim) - words
 
 
 def training_bytes(training: "ModelSettings", words: int, contexts: int = 0, threads: int = 1) -> int:
-    # Late, since it imports numba, which a run does not need until it trains.
-    from wordkiln.compute.simd import WIDTH
-
     # The finished vectors are a copy.
     rows = words + training.kind.rows_in_memory(training, words, contexts or words)
     records = training.kind.records_in_memory(words, threads)
-    return rows * 4 * math.ceil(training.dim / WIDTH) * WIDTH + records * _BYTES_PER_RECORD
+    return rows * 4 * _padded(training.dim) + records * _BYTES_PER_RECORD
+
+
+def _padded(dim: int) -> int:
+    # Late, since it imports numba, which a run does not need until it trains.
+    from wordkiln.compute.simd import WIDTH
+
+    return math.ceil(dim / WIDTH) * WIDTH
 
 
 class TrainingSize(NamedTuple):

@@ -27,19 +27,30 @@ def test_a_model_of_lemmas_embeds_a_form_as_its_lemma():
 
 
 def test_words_are_weighed_by_rarity_and_the_corpus_mean_is_removed():
-    model = Vectors(["the", "cat", "gnu"], np.eye(3, dtype=np.float32), counts=np.array([990, 9, 1]))
+    """In one dimension, damping scales every text by the root of a half."""
+    model = Vectors(["the", "cat", "gnu"], np.float32([[1], [2], [7]]), counts=np.array([990, 9, 1]))
     weights = np.array([1 / 991, 1 / 10, 1 / 2])
-    corpus, text = weights * [990, 9, 1], weights * [2, 1, 1]
-    expected = text / text.sum() - corpus / corpus.sum()
-    np.testing.assert_allclose(model.embed("the cat the gnu"), expected, atol=1e-6)
+    corpus, text = (np.average([1, 2, 7], weights=weights * uses) for uses in ([990, 9, 1], [2, 1, 1]))
+    expected = [(text - corpus) * 0.5**0.5]
+    np.testing.assert_allclose(model.embed("the cat the gnu"), expected, atol=1e-5)
     among_others = model.embed(["gnu", "the cat the gnu", "unicorn"])
-    np.testing.assert_allclose(among_others[1:], [expected, [0, 0, 0]], atol=1e-6)
-    np.testing.assert_allclose(model.embed("the " * 990 + "cat " * 9 + "gnu"), 0, atol=1e-6)
+    np.testing.assert_allclose(among_others[1:], [expected, [0]], atol=1e-5)
+
+
+def test_an_axis_that_all_words_vary_along_does_not_drown_what_a_text_says():
+    matrix = np.float32([[*topic, number] for topic in np.eye(8) for number in (2, -2)])
+    words = [
+        noun + ending
+        for noun in ["cat", "dog", "cow", "hen", "pig", "fox", "owl", "bee"]
+        for ending in ("", "s")
+    ]
+    model = Vectors(words, matrix, counts=np.full(16, 10))
+    for weighted, nearest in [(False, "dog"), (True, "cats")]:
+        asked, *offered = model.embed(["cat", "dog", "cats"], weighted=weighted)
+        assert ["dog", "cats"][np.argmax(offered @ asked)] == nearest
 
 
 def test_without_counts_the_order_of_the_words_stands_for_their_frequency():
-    by_frequency = Vectors(["the", "cat", "gnu"], np.eye(3, dtype=np.float32))
-    the, cat, gnu = by_frequency.embed("the cat gnu")
-    assert the < cat < gnu
-    alphabetical = Vectors(["cat", "gnu", "the"], np.eye(3, dtype=np.float32))
-    np.testing.assert_allclose(alphabetical.embed("the cat"), [1 / 6, -1 / 3, 1 / 6], atol=1e-6)
+    matrix = np.float32([[1], [-1]])
+    assert Vectors(["the", "gnu"], matrix).embed("the gnu").item() < -0.01
+    assert abs(Vectors(["gnu", "the"], matrix).embed("the gnu").item()) < 1e-6

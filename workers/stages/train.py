@@ -32,7 +32,7 @@ from ..tasks.train_model import train_model
 class Train(StageWork):
     def foresee(self) -> None:
         left = [model for model in self.products_to_make() if not self._trained_already(model)]
-        if not self._may_spread(left):
+        if self._knows_vocabulary() and not self._may_spread(left):
             self._leave_out_too_large(left)
 
     def discard(self) -> None:

@@ -1,73 +1,93 @@
 """Joins a corpus's evidence into one vector for each lemma, and from those makes one for each word."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from wordkiln.arrays import Floats, to_unit_length
+from wordkiln.arrays import Floats, Ints, to_unit_length
+from wordkiln.compute.threads import in_order
 
-from ...whitening import fit_whitening, row_slabs
+from ...whitening import fit_whitening, row_slabs, scatter
+from .evidence import FITTED_ROWS, Evidence, trust
+from .grammar import grammar_columns
 from .lemmas import Lemmas
-from .sparse import product
-from .spelling import spelling_vectors
+from .spelling import add_spelling
+from .terms import set_terms_apart
 
-# A lemma with this count has half the say of a frequent one in which dimensions are kept.
-HALF_WEIGHT_COUNT = 500
-_WHITENING_OF_SOURCES, _WHITENING_OF_BLEND = 0.8, 0.25
-# Spelling's weight falls from the first number to half of it at the second, a lemma's count.
-_SPELLING_WEIGHT, _HALF_SPELLING_COUNT = 3.0, 100
-# How far a word's own vectors move it from its lemma's.
-_OWN_WEIGHT = 0.4
-
-
-class Evidence(NamedTuple):
-    """Vectors from one source. A row of zeros stands for no evidence."""
-
-    by_lemma: Floats
-    # Where the source also tells a lemma's words apart.
-    by_word: Floats | None = None
+_WHITENING = 0.4
+# The map from the sources by form to the lemmas' vectors is a ridge regression with these settings.
+_HALF_FITTED_COUNT, _PENALTY = 100, 0.05
+# A form with this count is half trusted to say what it means by itself.
+_HALF_TRUSTED_COUNT = 50
+# Between these cosines with its lemma's forms, a form passes from their common sense to its own.
+_OWN_SENSE_COSINE, _SHARED_SENSE_COSINE = 0.5, 0.9
+# How much an inflected form keeps of what sets its uses apart from those of its base form.
+_DIFFERENCE_WEIGHT = 0.5
 
 
-def importance(counts: Floats) -> Floats:
-    return (counts / (counts + HALF_WEIGHT_COUNT)).astype(np.float32)
+def join(sources: Sequence[Evidence], lemmas: Lemmas, dim: int, threads: int) -> Floats:
+    """A row of length 1 for each word. Its first columns are its sense, and the last its grammar."""
+    grammar = grammar_columns(sources, lemmas, dim, threads)
+    sense_dim = dim - grammar.shape[1]
+    by_lemma = _joined_lemmas(sources, lemmas, sense_dim, threads)
+    by_form = [each for each in sources if each.by_word]
+    mapping = _fit_mapping(by_form, by_lemma, lemmas)
+    add_spelling(lemmas.names, lemmas.counts, by_lemma, threads)
+
+    # To save memory, the matrix holds each form's own sense until its final row replaces that.
+    matrix = np.zeros((len(lemmas.words), dim), np.float32)
+    cosines = np.ones(len(matrix), np.float32)
+    trusted = trust(lemmas.word_counts, _HALF_TRUSTED_COUNT)
+
+    def fill_own_sense(rows: slice) -> None:
+        features = np.hstack([each.by_word[rows] for each in by_form if each.by_word])
+        matrix[rows, :sense_dim] = to_unit_length(features @ mapping)
+
+    def compare_with_lemma(rows: slice) -> None:
+        together = to_unit_length(lemmas.shares[rows] @ lemmas.pooling @ matrix)
+        cosines[rows] = np.where(matrix[rows].any(axis=1), (together * matrix[rows]).sum(axis=1), 1)
+
+    def finish(rows: Ints) -> None:
+        bases = lemmas.base_of_word[rows]
+        own, shared = matrix[rows, :sense_dim], to_unit_length(lemmas.shares[rows] @ by_lemma)
+        apart = np.interp(cosines[rows], [_OWN_SENSE_COSINE, _SHARED_SENSE_COSINE], [1, 0])
+        own_share = (trusted[rows] * apart).astype(np.float32)[:, None]
+        sense = to_unit_length(own_share * own + (1 - own_share) * shared)
+        weights = _DIFFERENCE_WEIGHT * (1 - own_share) * np.minimum(trusted[rows], trusted[bases])[:, None]
+        sense += weights * (own - matrix[bases, :sense_dim])
+        matrix[rows] = to_unit_length(np.hstack([sense, grammar[rows]]))
+
+    if lemmas.is_inflected.any():
+        list(in_order(fill_own_sense, row_slabs(len(matrix)), threads))
+        list(in_order(compare_with_lemma, row_slabs(len(matrix)), threads))
+    # Base forms come last, since their inflections read their own sense.
+    for words in (np.flatnonzero(lemmas.is_inflected), np.flatnonzero(~lemmas.is_inflected)):
+        list(in_order(finish, [words[some] for some in row_slabs(len(words))], threads))
+    set_terms_apart(lemmas.words, matrix, sense_dim)
+    return matrix
 
 
-def whitened(matrix: Floats, counts: Floats, threads: int) -> Floats:
-    """Without its mean, and with its strongest directions weakened, so that no source drowns another."""
-    unit = to_unit_length(matrix)
-    whitening = fit_whitening(unit, importance(counts), _WHITENING_OF_SOURCES, unit.shape[1], threads)
-    return whitening.apply(unit, threads)
+def _joined_lemmas(sources: Sequence[Evidence], lemmas: Lemmas, dim: int, threads: int) -> Floats:
+    """Before the cut to `dim` axes, a cosine is the sources' weighted mean."""
+
+    def side_by_side(rows: slice) -> Floats:
+        return np.hstack([each.by_lemma[rows] * np.float32(each.weight**0.5) for each in sources])
+
+    weights = trust(lemmas.counts[FITTED_ROWS])
+    whitening = fit_whitening(side_by_side(FITTED_ROWS), weights, _WHITENING, dim, threads)
+    joined = np.empty((len(lemmas), dim), np.float32)
+
+    def fill(rows: slice) -> None:
+        joined[rows] = whitening.apply(side_by_side(rows), threads=1)
+
+    list(in_order(fill, row_slabs(len(joined)), threads))
+    return joined
 
 
-def evidence_of_words(matrix: Floats, counts: Floats, lemmas: Lemmas, threads: int) -> Evidence:
-    """A lemma's vector is the mean of its words'. The frequent ones count more, but not in proportion."""
-    by_word = whitened(matrix, counts, threads)
-    by_lemma = product(lemmas.pooling(np.sqrt(counts)), by_word, threads)
-    return Evidence(to_unit_length(by_lemma), by_word)
-
-
-def join(
-    sources: Sequence[Evidence], weights: Sequence[float], lemmas: Lemmas, dim: int, threads: int
-) -> Floats:
-    """A row of length 1 for each word. Before the cut to `dim`, a cosine is the sources' weighted mean."""
-    scales = np.sqrt(np.array(weights) / sum(weights))
-    joined = np.hstack([each.by_lemma * float(scale) for each, scale in zip(sources, scales, strict=True)])
-    whitening = fit_whitening(joined, importance(lemmas.counts), _WHITENING_OF_BLEND, dim, threads)
-    by_lemma = whitening.apply(joined, threads)
-    del joined
-
-    spelt = spelling_vectors(lemmas.names, lemmas.counts, by_lemma, threads)
-    spelt *= (_SPELLING_WEIGHT * _HALF_SPELLING_COUNT / (_HALF_SPELLING_COUNT + lemmas.counts))[:, None]
-    matrix = np.array(product(lemmas.shares, to_unit_length(by_lemma + spelt), threads))
-
-    # Whitening has stretched the basis. This brings a word's own part to the scale of its lemma's.
-    basis = whitening.basis / max(float(np.linalg.norm(whitening.basis, axis=0).mean()), 1e-9)
-    bases = np.split(basis, np.cumsum([each.by_lemma.shape[1] for each in sources])[:-1])
-    for source, own_basis, scale in zip(sources, bases, scales, strict=True):
-        if source.by_word is not None:
-            own = source.by_word - product(lemmas.shares, source.by_lemma, threads)
-            own[~source.by_word.any(axis=1)] = 0
-            for rows in row_slabs(len(matrix)):
-                matrix[rows] += float(_OWN_WEIGHT * scale) * (own[rows] @ own_basis)
-    return to_unit_length(matrix)
+def _fit_mapping(by_form: Sequence[Evidence], by_lemma: Floats, lemmas: Lemmas) -> Floats:
+    """The linear map that best gives a lemma's vector from these sources alone. It serves forms too."""
+    roots = np.sqrt(trust(lemmas.counts[FITTED_ROWS], _HALF_FITTED_COUNT))[:, None]
+    features = np.hstack([each.by_lemma[FITTED_ROWS] for each in by_form]) * roots
+    gram = scatter(features)
+    gram += max(_PENALTY * gram.trace() / max(len(gram), 1), 1e-9) * np.eye(len(gram))
+    return np.linalg.solve(gram, features.T @ (by_lemma[FITTED_ROWS] * roots)).astype(np.float32)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordkiln.arrays import Floats, Ints
+from wordkiln.arrays import Flags, Floats, Ints
 
 # Each word also counts as its own lemma, but too little to outweigh one that the parser gave it.
 _USES_AS_OWN_LEMMA = 0.01
@@ -32,6 +33,9 @@ class Lemmas:
     of_word: Ints
     # For each word, the share of its uses that each lemma has: `left` is partly `leave`.
     shares: csr_array
+    # The words themselves, most frequent first.
+    words: list[str]
+    word_counts: Floats
 
     @classmethod
     def of(cls, words: list[str], counts: Ints, row_of_id: Ints, parsed: LemmaCounts | None) -> Self:
@@ -58,7 +62,14 @@ class Lemmas:
         shares = table[:, order]
         shares.data /= np.repeat(shares.sum(axis=1), np.diff(shares.indptr))
         names = list(numbers)
-        return cls([names[at] for at in order], totals[order].astype(np.int64), ranks[usual], shares)
+        return cls(
+            [names[at] for at in order],
+            totals[order].astype(np.int64),
+            ranks[usual],
+            shares.astype(np.float32),
+            words,
+            counts.astype(np.float32),
+        )
 
     @property
     def counts(self) -> Floats:
@@ -67,6 +78,20 @@ class Lemmas:
     def __len__(self) -> int:
         return len(self.names)
 
-    def pooling(self, weights: Floats) -> csr_array:
-        """The matrix that sums, for each lemma, the rows of its words with these weights."""
-        return csr_array(self.shares.T.multiply(weights[None, :]))
+    @cached_property
+    def pooling(self) -> csr_array:
+        """It sums the rows of each lemma's words. Frequent ones count more, but not in proportion."""
+        return csr_array(self.shares.T.multiply(np.sqrt(self.word_counts)[None, :]))
+
+    @cached_property
+    def base_of_word(self) -> Ints:
+        """Each word's base form: the word that is spelt as its lemma, or else the lemma's commonest form."""
+        _, bases = np.unique(self.of_word, return_index=True)
+        lemmas = (self.names[lemma] for lemma in self.of_word.tolist())
+        spelt_alike = np.flatnonzero([word == lemma for word, lemma in zip(self.words, lemmas, strict=True)])
+        bases[self.of_word[spelt_alike]] = spelt_alike
+        return bases[self.of_word]
+
+    @cached_property
+    def is_inflected(self) -> Flags:
+        return np.asarray(self.base_of_word != np.arange(len(self.words)))

@@ -20,21 +20,24 @@ from wordkiln.settings import ModelSettings
 from ...files.folder import read_folder, write_folder
 from ...vectors import Vectors
 from ...word_lookup import LemmaTable
-from ..corpus import Corpus, IdFile
+from ..corpus import Corpus
 from ..earlier import Earlier
 from ..learner import VocabularyRows
 from ..trainer import train_model
 from . import uses
+from .evidence import Evidence, StoredRows, pooled, trust, whitened
 from .inputs import Dependencies, read_dependencies, read_lemma_counts
-from .joining import Evidence, evidence_of_words, importance, join, whitened
+from .joining import join
 from .lemmas import Lemmas
 from .ppmi import NONE, Uses, ppmi_vectors
 from .progress import BlendProgress
 
 _WINDOW_KINDS = ("skipgram", "cbow")
-_RANK = 216
+_WINDOW_RANK, _SYNTAX_RANK = 168, 216
 # With nearly as many dimensions as lemmas, an SVD would generalise nothing.
 _LEMMAS_PER_DIMENSION = 10
+# The weight of CBOW's context vectors, beside that of its word vectors.
+_CONTEXTS_SHARE = 0.35
 _JOINING_EFFORT = 1
 
 
@@ -44,7 +47,7 @@ class _Source(NamedTuple):
     weight: float
     # About how long it takes, beside the others.
     effort: float
-    gather: Callable[[], Evidence]
+    gather: Callable[[float], list[Evidence]]
 
 
 def blend_model(
@@ -62,7 +65,7 @@ def blend_model(
     sources, words, lemmas = gatherer.sources, gatherer.words, gatherer.lemmas
     # BLAS would cut its sums by the number of its threads. Ours take fixed slabs.
     with threadpool_limits(1):
-        matrix = join(gatherer.gather(), [each.weight for each in sources], lemmas, blending.dim, threads)
+        matrix = join(gatherer.gather(), lemmas, blending.dim, threads)
     on_progress(Advance(1, 0, 0))
 
     corpus = gatherer.parsed.pairs if gatherer.parsed else tokens
@@ -99,22 +102,23 @@ class _Gatherer:
             for kind in _WINDOW_KINDS:
                 sample = uses.gentle_enough(self._trainings[kind].sample or 0, self.lemmas.counts)
                 self._trainings[kind] = self._trainings[kind].model_copy(update={"sample": sample})
-        self._tokens, self._lemma_of_id = tokens, self._lemmas_of(self.words.row_of_id)
+        self._trainings["cbow"] = self._trainings["cbow"].model_copy(update={"keep_contexts": True})
+        self._tokens = tokens
+        if checkpoints:
+            checkpoints.mkdir(parents=True, exist_ok=True)
         self.sources = [
             _Source("skipgram", 1.0, 4, partial(self._window_model, "skipgram")),
             _Source("cbow", 1.0, 5, partial(self._window_model, "cbow")),
-            _Source("window PPMI", 0.3, 2, partial(self._window_ppmi, uses.window_uses)),
+            _Source("window PPMI", 0.4, 2, self._window_ppmi),
         ]
         self.parsed = read_dependencies(tokens, blending)
         if parsed := self.parsed:
             self.sources += [
-                _Source("deps", 0.55, 0.1 if parsed.trained else 6, partial(self._dependency_model, parsed)),
-                _Source("dependency PPMI", 0.45, 1, partial(self._dependency_ppmi, parsed)),
+                _Source("deps", 0.6, 0.1 if parsed.trained else 6, partial(self._dependency_model, parsed)),
+                _Source("dependency PPMI", 0.5, 1, partial(self._dependency_ppmi, parsed)),
             ]
         else:
-            self.sources += [
-                _Source("neighbour PPMI", 0.5, 1, partial(self._window_ppmi, uses.neighbor_uses))
-            ]
+            self.sources += [_Source("neighbour PPMI", 0.6, 1, self._neighbor_ppmi)]
         self._progress = BlendProgress(
             sum(each.effort for each in self.sources) + _JOINING_EFFORT, on_progress
         )
@@ -123,56 +127,81 @@ class _Gatherer:
         evidence = []
         for source in self.sources:
             self._progress.begin_step(source.effort)
-            evidence.append(source.gather())
+            evidence += source.gather(source.weight)
         self._progress.begin_step(_JOINING_EFFORT)
         return evidence
 
-    def _window_model(self, kind: str) -> Evidence:
+    def _window_model(self, kind: str, weight: float) -> list[Evidence]:
         """Trained on the text with each word read as its usual lemma."""
-        counts = self.lemmas.counts
         # Words under the minimum count are read as one more lemma, which has no uses to train on.
         vocabulary = Vocabulary([*self.lemmas.names, ""], np.append(self.lemmas.exact_counts, 0))
-        ids = np.where(self._lemma_of_id == NONE, len(counts), self._lemma_of_id)
+        lemma_of_id = self._lemmas_of(self.words.row_of_id)
+        ids = np.where(lemma_of_id == NONE, len(self.lemmas), lemma_of_id)
         renumbering = np.append(ids, SENTENCE_END).astype(np.int32)
         files = [file._replace(renumbering=renumbering) for file in self._tokens.files]
         # The lemmas are in order of frequency, as the model's rows are.
         model = self._trained(kind, replace(self._tokens, words=vocabulary, files=files))
-        return Evidence(whitened(np.asarray(model.matrix), counts, self._threads))
+        evidence = [self._evidence_of_lemmas(model.matrix, weight)]
+        if contexts := model.contexts:
+            del model
+            evidence.append(self._evidence_of_lemmas(contexts.matrix, weight * _CONTEXTS_SHARE))
+        return evidence
 
-    def _dependency_model(self, parsed: Dependencies) -> Evidence:
+    def _dependency_model(self, parsed: Dependencies, weight: float) -> list[Evidence]:
         model = read_folder(parsed.trained) if parsed.trained else self._trained("deps", parsed.pairs)
         rows = self._rows_of(model.words)
         matrix = np.zeros((len(self.words), model.matrix.shape[1]), np.float32)
         matrix[rows[rows != NONE]] = model.matrix[rows != NONE]
-        return evidence_of_words(matrix, self.words.counts.astype(np.float32), self.lemmas, self._threads)
+        return [self._evidence_of_words(matrix, weight, knows_grammar=True)]
 
-    def _window_ppmi(self, sample: Callable[[list[IdFile], Ints, Floats, int], Uses]) -> Evidence:
-        return self._ppmi(sample(self._tokens.files, self._lemma_of_id, self.lemmas.counts, self._seed))
+    def _window_ppmi(self, weight: float) -> list[Evidence]:
+        files, rows = self._tokens.files, self.words.row_of_id
+        matrix = self._ppmi(uses.window_uses(files, rows, self.lemmas, self._seed), _WINDOW_RANK)
+        return [self._evidence_of_words(matrix, weight, knows_grammar=False)]
 
-    def _dependency_ppmi(self, parsed: Dependencies) -> Evidence:
-        pairs, counts = parsed.pairs, self.lemmas.counts
+    def _neighbor_ppmi(self, weight: float) -> list[Evidence]:
+        files, rows, counts = self._tokens.files, self.words.row_of_id, self.lemmas.word_counts
+        matrix = self._ppmi(uses.neighbor_uses(files, rows, counts, self._seed), _SYNTAX_RANK)
+        return [self._evidence_of_words(matrix, weight, knows_grammar=True)]
+
+    def _dependency_ppmi(self, parsed: Dependencies, weight: float) -> list[Evidence]:
+        pairs, counts = parsed.pairs, self.lemmas.word_counts
         assert pairs.contexts
         # A parser may cut words otherwise than the window models do, so its ids are its own.
-        lemma_of_id = self._lemmas_of(self._rows_of(pairs.words.names))
-        contexts = uses.contexts_of_lemmas(
-            parsed.relations, lemma_of_id[parsed.word_ids], pairs.contexts.counts
+        rows = self._rows_of(pairs.words.names)
+        lemmas = self._lemmas_of(rows)[parsed.word_ids]
+        contexts = uses.contexts_of_lemmas(parsed.relations, lemmas, pairs.contexts.counts)
+        matrix = self._ppmi(
+            uses.dependency_uses(pairs.files, rows, counts, contexts, self._seed), _SYNTAX_RANK
         )
-        return self._ppmi(uses.dependency_uses(pairs.files, lemma_of_id, counts, contexts, self._seed))
+        return [self._evidence_of_words(matrix, weight, knows_grammar=True)]
 
-    def _ppmi(self, sampled: Uses) -> Evidence:
-        counts = self.lemmas.counts
-        rank = min(max(len(counts) // _LEMMAS_PER_DIMENSION, 2), _RANK)
-        matrix = ppmi_vectors(sampled, importance(counts), rank, self._seed, self._threads)
-        return Evidence(whitened(matrix, counts, self._threads))
+    def _ppmi(self, sampled: Uses, most_rank: int) -> Floats:
+        rank = min(max(len(self.lemmas) // _LEMMAS_PER_DIMENSION, 2), most_rank)
+        return ppmi_vectors(sampled, trust(self.lemmas.word_counts), rank, self._seed, self._threads)
+
+    def _evidence_of_lemmas(self, matrix: Floats, weight: float) -> Evidence:
+        by_lemma, _ = whitened(matrix, self.lemmas.counts, self._threads)
+        return Evidence(weight, StoredRows(by_lemma, self._checkpoints))
+
+    def _evidence_of_words(self, matrix: Floats, weight: float, knows_grammar: bool) -> Evidence:
+        by_word, strengths = whitened(matrix, self.lemmas.word_counts, self._threads)
+        by_lemma = StoredRows(pooled(by_word, self.lemmas, self._threads), self._checkpoints)
+        stored = StoredRows(by_word, self._checkpoints)
+        return Evidence(weight, by_lemma, stored, strengths if knows_grammar else None)
 
     def _trained(self, kind: str, corpus: Corpus) -> Vectors:
-        train = partial(train_model, corpus, self._trainings[kind], self._threads, self._progress.update)
+        training = self._trainings[kind]
+        train = partial(train_model, corpus, training, self._threads, self._progress.update)
         if self._checkpoints is None:
             return train()
         finished, epochs = self._checkpoints / kind, self._checkpoints / f"{kind}-epochs"
-        if model := read_kept(finished, read_folder):
+        model = read_kept(finished, read_folder)
+        # Release 0.2.0 kept no context vectors.
+        if model and (model.read_contexts or not training.keep_contexts):
             self._progress.update(Advance(1, 1, 0))
             return model
+        remove(finished)
         model = train(epochs)
         keep(finished, model, write_folder)
         remove(epochs)

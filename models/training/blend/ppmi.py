@@ -1,12 +1,13 @@
 """Vectors from a factorised matrix of positive pointwise mutual information (PPMI; Levy et al. 2015)."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from wordkiln.arrays import Floats, Ints, starts_of
+from wordkiln.arrays import Floats, Ints, batches, starts_of
 from wordkiln.compute.kernels import exact_kernel
 from wordkiln.compute.simd import prefetch_to_read
 from wordkiln.compute.threads import in_order
@@ -18,6 +19,7 @@ NONE = -1
 # Rare contexts have too high a PMI. Raising their counts to this power lowers it.
 _CONTEXT_SMOOTHING = 0.75
 _SIGHTINGS_PER_JOB = 2_000_000
+_MOST_FITTED_ROWS = 100_000
 _LOOKAHEAD = 16
 
 
@@ -36,14 +38,14 @@ class Uses(NamedTuple):
 def ppmi_vectors(uses: Uses, importance: Floats, rank: int, seed: int, threads: int) -> Floats:
     """A vector for each row. `importance` says how much each row counts in the SVD.
 
-    It is fitted to as many of the first rows as `MOST_PPMI_ENTRIES` allows. The others are projected on it.
+    It is fitted to as many of the first rows as the limits allow. The others are projected on it.
     """
     slabs = _ppmi_slabs(uses, len(importance), threads)
     fitted, entries = [], 0
     for slab in slabs:
         fitted.append(slab)
         entries += slab.nnz
-        if entries > MOST_PPMI_ENTRIES:
+        if entries > MOST_PPMI_ENTRIES or sum(each.shape[0] for each in fitted) > _MOST_FITTED_ROWS:
             break
     if not entries:
         return np.zeros((len(importance), 0), np.float32)
@@ -52,13 +54,17 @@ def ppmi_vectors(uses: Uses, importance: Floats, rank: int, seed: int, threads: 
     # Rows are used by their direction alone, so the scale that weighs them does no harm to their vectors.
     matrix.data *= np.repeat(np.sqrt(importance[: matrix.shape[0]]), np.diff(matrix.indptr))
     basis = right_singular_vectors(matrix, rank, seed, threads)
-    return np.concatenate([product(matrix, basis, threads), *(product(slab, basis, 1) for slab in slabs)])
+    vectors, end = np.empty((len(importance), basis.shape[1]), np.float32), 0
+    for slab in chain([matrix], slabs):
+        first, end = end, end + slab.shape[0]
+        vectors[first:end] = product(slab, basis, threads)
+    return vectors
 
 
 def _ppmi_slabs(uses: Uses, rows: int, threads: int) -> Iterator[csr_array]:
     """The PPMI matrix, some rows at a time. Each has length 1, or no entries."""
     places, starts = _places_by_row(uses.rows, rows)
-    counts = np.bincount(uses.contexts + 1, minlength=2)[1:]
+    counts = _tally(uses.contexts, int(uses.contexts.max(initial=0)) + 1)
     shifts = np.zeros(len(uses.offsets), np.int64)
     if uses.is_positional:
         shifts = np.arange(len(uses.offsets)) * len(counts)
@@ -78,8 +84,16 @@ def _ppmi_slabs(uses: Uses, rows: int, threads: int) -> Iterator[csr_array]:
     return in_order(slab, range(len(cuts) - 1), threads)
 
 
+def _tally(numbers: Ints, size: int) -> Ints:
+    """How often each number but `NONE` occurs. It goes by parts, since `bincount` copies what it is given."""
+    counts = np.zeros(size + 1, np.int64)
+    for some in batches(len(numbers), _SIGHTINGS_PER_JOB):
+        counts += np.bincount(numbers[some] + 1, minlength=len(counts))
+    return counts[1:]
+
+
 def _places_by_row(row_of_place: Ints, rows: int) -> tuple[Ints, Ints]:
-    starts = starts_of(np.bincount(row_of_place + 1, minlength=rows + 1)[1:]).astype(np.int64)
+    starts = starts_of(_tally(row_of_place, rows)).astype(np.int64)
     return _sort_places(row_of_place, starts), starts
 
 

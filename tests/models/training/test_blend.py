@@ -12,11 +12,13 @@ from scipy.sparse import csr_array, random_array
 import wordkiln
 from wordkiln.errors import SettingsError
 from wordkiln.formats.array_files import read_table
-from wordkiln.models.training.blend import model, ppmi, uses
+from wordkiln.models.training.blend import evidence, model, ppmi, uses
 from wordkiln.models.training.blend.lemmas import LemmaCounts, Lemmas
 from wordkiln.models.training.blend.progress import BlendProgress
 from wordkiln.models.training.blend.sparse import product, right_singular_vectors
-from wordkiln.models.training.blend.spelling import spelling_vectors
+from wordkiln.models.training.blend.spelling import add_spelling
+from wordkiln.models.training.blend.terms import set_terms_apart
+from wordkiln.models.training.corpus import IdFile
 from wordkiln.models.whitening import fit_whitening
 from wordkiln.progress import Advance
 
@@ -98,11 +100,21 @@ def test_rows_past_the_memory_limit_still_get_their_vectors(monkeypatch):
     assert ((vectors[:4] @ vectors.T).argmax(axis=0) == np.arange(200) % 4).all()
 
 
-def test_only_the_most_frequent_lemmas_lose_uses_to_the_limit(monkeypatch):
+def test_only_the_most_frequent_words_lose_uses_to_the_limit():
     counts = np.float32([1000, 300, 50, 10])
-    assert (uses._within_limit(counts) == 1).all()
-    monkeypatch.setattr(uses, "MOST_USES", 460)
-    np.testing.assert_allclose(counts * uses._within_limit(counts), [200, 200, 50, 10], rtol=1e-5)
+    assert (uses._within_limit(counts, 1360) == 1).all()
+    np.testing.assert_allclose(counts * uses._within_limit(counts, 460), [200, 200, 50, 10], rtol=1e-5)
+
+
+def test_sampled_uses_keep_their_true_neighbours(tmp_path, monkeypatch):
+    monkeypatch.setattr(uses, "MOST_USES", 900)
+    np.save(tmp_path / "ids.npy", np.arange(10_000, dtype=np.int32) % 10)
+    files, rows = [IdFile.of_array(tmp_path / "ids.npy")], np.arange(10, dtype=np.int32)
+    sampled = uses.neighbor_uses(files, rows, np.full(10, 1000, np.float32), seed=1)
+    places = np.flatnonzero(sampled.rows != ppmi.NONE)[2:-2]
+    assert 200 < len(places) < 400 and len(sampled.rows) < 2000
+    for offset in sampled.offsets:
+        assert (sampled.contexts[places + offset] == (sampled.rows[places] + offset) % 10).all()
 
 
 def test_a_word_is_shared_among_its_lemmas():
@@ -116,14 +128,21 @@ def test_a_word_is_shared_among_its_lemmas():
     assert dict(zip(lemmas.names, lemmas.counts, strict=True)) == {"left": 40, "leave": 35, "new_york": 16}
     expected = [[0.75, 0.25, 0], [0, 1, 0], [0, 0, 1], [0, 1, 0]]
     np.testing.assert_allclose(lemmas.shares.toarray(), expected, atol=1e-3)
+    assert lemmas.base_of_word.tolist() == [0, 1, 2, 1]
 
 
-def test_spelling_draws_on_other_words_only():
-    words = ["kiln", "kilns", "kilned", "zebra"]
-    spelt = spelling_vectors(words, np.full(4, 100, np.float32), np.eye(4, dtype=np.float32), 1)
-    np.testing.assert_allclose(np.diag(spelt), 0, atol=1e-6)
-    assert (spelt[0, 1:3] > 0).all()
-    assert not spelt[3].any() and not spelt[:, 3].any()
+def test_spelling_moves_only_rare_words_and_no_terms():
+    matrix = np.eye(5, dtype=np.float32)
+    add_spelling(["kiln", "kilns", "kilned", "zebra", "lime_kiln"], np.float32([900, 60, 5, 5, 5]), matrix, 1)
+    assert (matrix[2, :3] > 0.05).all() and not matrix[2, 3:].any()
+    assert (np.delete(matrix, 2, axis=0) == np.delete(np.eye(5), 2, axis=0)).all()
+
+
+def test_a_term_moves_from_its_own_words_towards_its_synonym():
+    words = ["fake", "news", "hoax", "fake_news"]
+    matrix = np.float32([[1, 0, 0], [0, 1, 0], [0, 0, 1], [2 / 3, 2 / 3, 1 / 3]])
+    set_terms_apart(words, matrix, sense_dim=3)
+    np.testing.assert_allclose(matrix, [*np.eye(3), [3**-0.5] * 3], atol=1e-6)
 
 
 def test_full_whitening_gives_equal_variances_and_keeps_empty_rows():
@@ -135,9 +154,11 @@ def test_full_whitening_gives_equal_variances_and_keeps_empty_rows():
     assert not whitening.apply(matrix, 2)[0].any()
 
 
-def test_blend_finds_topics_without_a_parser_and_has_the_same_bits_on_any_threads():
+def test_blend_finds_topics_without_a_parser_and_has_the_same_bits_on_any_threads_or_on_disk(monkeypatch):
     names, sentences = topical_sentences()
-    one, three = (wordkiln.train(sentences, "blend", dim=16, epochs=3, sample=0, threads=n) for n in (1, 3))
+    one = wordkiln.train(sentences, "blend", dim=20, epochs=3, sample=0, threads=1)
+    monkeypatch.setattr(evidence, "_MOST_BYTES_IN_MEMORY", 100)
+    three = wordkiln.train(sentences, "blend", dim=20, epochs=3, sample=0, threads=3)
     assert one.matrix.tobytes() == three.matrix.tobytes()
     assert one.provenance["blended"] == ["skipgram", "cbow", "window PPMI", "neighbour PPMI", "spelling"]
     for topic in names.tolist():
@@ -230,5 +251,5 @@ def test_inflections_share_their_evidence_and_keep_their_own_vectors(finished_ru
     blend = wordkiln.load_vectors(finished_run / "models/blend-24")
     assert blend.words == words
     for word, inflected in [("country", "countries"), ("child", "children"), ("take", "took")]:
-        assert 0.8 < dict(blend.nearest(word, 6, inflections=True))[inflected] < 0.9999
+        assert 0.4 < blend.similarity(word, inflected) < 0.85
     assert json.loads(command("status", finished_run, "--json").stdout)["recommended"].endswith("blend-24")
