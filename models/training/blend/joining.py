@@ -22,7 +22,7 @@ _HALF_TRUSTED_COUNT = 50
 # Between these cosines with its lemma's forms, a form passes from their common sense to its own.
 _OWN_SENSE_COSINE, _SHARED_SENSE_COSINE = 0.5, 0.9
 # How much an inflected form keeps of what sets its uses apart from those of its base form.
-_DIFFERENCE_WEIGHT = 0.5
+_DIFFERENCE_WEIGHT = 0.65
 
 
 def join(sources: Sequence[Evidence], lemmas: Lemmas, dim: int, threads: int) -> Floats:
