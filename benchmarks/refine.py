@@ -4,7 +4,6 @@ import argparse
 import logging
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
@@ -14,8 +13,6 @@ from measure import COMMAND, describe_machine, timed
 import wordkiln
 from wordkiln import Vectors
 from wordkiln.api.sources import language_of
-from wordkiln.models.refining.hold_out import HoldOut, read_hold_outs
-from wordkiln.models.refining.lexicons import LexiconSource, refine_with_lexicons
 
 RELATION_METHODS = ["only-b", "3cosavg", "lrcos"]
 
@@ -42,31 +39,36 @@ def main() -> None:
 def show_quality(models: list[Path], benchmarks: list[str], teacher: str | None, lang: str) -> None:
     rows = defaultdict(list)
     for path in models:
-        model = wordkiln.load_vectors(path)
-        bases = [("as given", "+ WordNet", model)]
+        bases = [("as given", "+ WordNet", path)]
         if teacher:
             bases.append(("+ a teacher", "+ both", wordkiln.refine(path, teacher=teacher)))
         for name, refined_name, base in bases:
             first, *others = spearmans(base, benchmarks)
-            rows[name].append([first, np.nan, np.nan, *others])
+            rows[name].append([first, np.nan, np.nan, np.nan, *others])
             first, *others = spearmans(wordkiln.refine(base, lexicon="wordnet", lang=lang), benchmarks)
-            held_out = [spearmans(each, benchmarks[:1])[0] for each in _held_out(base, benchmarks[0], lang)]
-            rows[refined_name].append([first, *held_out, *others])
+            rows[refined_name].append([first, *_held_out(base, benchmarks[0], lang), *others])
     first_name, *other_names = (Path(each).stem for each in benchmarks)
     print(f"Spearman over the covered pairs, as the mean of {len(models)} models")
-    print("vectors", first_name, "its pairs held out", "its words removed", *other_names, sep=" | ")
+    print(
+        "vectors",
+        first_name,
+        "its pairs held out",
+        "random numbers",
+        "its words removed",
+        *other_names,
+        sep=" | ",
+    )
     for name, scores in rows.items():
         print(name, *("" if np.isnan(mean) else f"{mean:.3f}" for mean in np.mean(scores, axis=0)), sep=" | ")
 
 
-def _held_out(base: Vectors, benchmark: str, lang: str) -> Iterator[Vectors]:
-    yield wordkiln.refine(base, lexicon="wordnet", lang=lang, hold_out=benchmark)
-    [pairs] = read_hold_outs([benchmark])
-    words = HoldOut(pairs.name, words=[word for pair in pairs.pairs for word in pair])
-    yield refine_with_lexicons(base, [LexiconSource.read("wordnet", lang)], [words])
+def _held_out(base: Path | Vectors, benchmark: str, lang: str) -> list[float]:
+    refined = wordkiln.refine(base, lexicon="wordnet", lang=lang, hold_out=benchmark)
+    [control] = refined.provenance["refined"][-1]["controls"]
+    return [*spearmans(refined, [benchmark]), control["random_numbers"], control["words_removed"]]
 
 
-def spearmans(model: Vectors, benchmarks: list[str]) -> list[float]:
+def spearmans(model: Path | Vectors, benchmarks: list[str]) -> list[float]:
     return [score.spearman or 0 for score in wordkiln.evaluate(model, benchmarks).similarity]
 
 

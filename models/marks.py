@@ -1,7 +1,8 @@
 """What a refined model records of its sources, and how tables mark it.
 
 `provenance["refined"]` lists the sources in the order in which they were applied. Each has `lexicon` or
-`teacher`, its name. A lexicon has `held_out`, the names of the benchmarks that were kept out of it.
+`teacher`, its name. A lexicon has `held_out`, the names of the benchmarks that were kept out of it, and
+may have their `controls`.
 """
 
 from collections.abc import Iterator, Mapping
@@ -13,6 +14,14 @@ REFINED = "refined"
 WORDNET = "wordnet"
 
 
+class Control(BaseModel):
+    """Two Spearman correlations that say how much of a held-out score is the lexicon's."""
+
+    benchmark: str
+    random_numbers: float
+    words_removed: float
+
+
 class Source(BaseModel):
     """The types of what is read of a source."""
 
@@ -20,6 +29,7 @@ class Source(BaseModel):
     teacher: str | None = None
     held_out: list[str] = []
     held_out_words: list[str] = []
+    controls: list[Control] = []
     # A teacher's own sources, if it was refined.
     refined: "list[Source]" = []
 
@@ -52,3 +62,24 @@ def marked(name: str, mark: str | None) -> str:
 def footnote(name: str, mark: str) -> str:
     """What stands under a table that has a `marked` name."""
     return f"{name} is refined with {mark}."
+
+
+def control_notes(provenances: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """What a reader needs beside the similarity scores of these models, if any was refined with a lexicon."""
+    notes = []
+    for name, provenance in provenances.items():
+        controls = [
+            Control(**each) for source in sources_of(provenance) for each in source.get("controls", ())
+        ]
+        notes += [
+            f"On {each.benchmark}, random numbers refined alike score {each.random_numbers:.2f}, and {name} "
+            f"scores {each.words_removed:.2f} with the benchmark's words out of the lexicon. Only that score "
+            "can be set beside one of a model with no lexicon."
+            for each in controls
+        ]
+        if has_seen_wordnet(provenance) and not controls:
+            notes.append(
+                f"Even random numbers score well on similarity once refined with WordNet, so {name} is no "
+                "fair match for a model with no lexicon. `refine --hold-out BENCHMARK` measures that control."
+            )
+    return notes

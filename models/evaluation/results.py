@@ -12,7 +12,7 @@ from wordkiln.arrays import Doubles
 from wordkiln.formats.notebook import html_notes, html_table
 from wordkiln.progress import log
 
-from ..marks import footnote, mark_of, marked
+from ..marks import control_notes, footnote, mark_of, marked
 from ..relations.method_table import RUN_METHODS
 from ..relations.options import RelationOptions
 from ..relations.scoring import RELATIONS, SeenAnswersError, score_relations
@@ -76,6 +76,7 @@ class Evaluation(Sequence[Score]):
         curves: With both halves of WordSim-353, each model's precision and recall.
         seeds: For models that differ only in their seed, each score's mean and spread.
         tasks: A score for each model on each benchmark of sentence pairs, or of labelled or rated items.
+        controls: Sentences that say how much of a refined model's similarity scores is its lexicon's.
     """
 
     similarity: list[SimilarityScore]
@@ -83,6 +84,7 @@ class Evaluation(Sequence[Score]):
     curves: list[Curve]
     seeds: list[SeedSpread]
     tasks: list[TaskScore] = field(default_factory=list)
+    controls: list[str] = field(default_factory=list)
 
     @property
     def scores(self) -> list[Score]:
@@ -93,7 +95,8 @@ class Evaluation(Sequence[Score]):
     def footnotes(self) -> list[str]:
         """What stands under a table of the scores, to explain its marks."""
         refined = dict.fromkeys(footnote(s.model, s.refined) for s in self.scores if s.refined)
-        return [*refined, FOOTNOTE] if any(score.tuned for score in self.scores) else list(refined)
+        notes = [*refined, *self.controls]
+        return [*notes, FOOTNOTE] if any(score.tuned for score in self.scores) else notes
 
     def _repr_html_(self) -> str:
         similarity = [
@@ -237,6 +240,9 @@ def compare(suite: Suite, by_model: Mapping[str, Measurements]) -> Evaluation:
         analogies=list(map(with_marks, analogies)),
         curves=[replace(row, refined=marks[row.model]) for row in curves],
         seeds=seeds,
+        controls=control_notes(
+            {model: found.about for model, found in by_model.items()} if similarity else {}
+        ),
     )
 
 

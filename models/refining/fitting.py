@@ -3,7 +3,8 @@
 Each word of the lexicon gets a second vector, its *profile*: the weighted sum of its links' vectors, with
 opposites subtracted. Two words have like profiles if they are linked, and also if they have like links. The
 profile is added to the vector, which keeps what the corpus knows and a lexicon does not. A few steps in the
-manner of counter-fitting (Mrkšić et al. 2016) then draw each linked pair together or part it.
+manner of counter-fitting (Mrkšić et al. 2016) then draw each linked pair together or part it. A word takes
+all these steps only as far as it is trusted to have the lexicon's senses.
 """
 
 from dataclasses import replace
@@ -13,13 +14,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordkiln.arrays import Floats, Ints, batches, to_unit_length
+from wordkiln.arrays import Floats, Ints, batches, row_lengths, to_unit_length
 
 from ..subwords import Subwords
 from ..vectors import UNKNOWN, Vectors
 from ..whitening import principal_axes, scatter
-from ..wordnet.matrices import scaled_rows
-from .forms import pair_cosines
+from ..wordnet.matrices import pair_matrix, scaled_rows
+from .forms import pair_cosines, parsed_inflections
+from .kept_axes import with_axes_of
 from .links import Links
 from .weights import (
     BOUND_ROUNDS,
@@ -36,6 +38,10 @@ _SHRINKAGE = 0.05
 # A lexicon of many more words than this centres the whole space. One of far fewer leaves the mean alone.
 _WORDS_TO_CENTRE = 500
 _RIDGE = 1.0
+# A form ends up this much nearer a lemma that has moved, since the lemma's synonyms come nearer too.
+_FORM_GAIN = 0.08
+# A form may have several lemmas, and a lemma may be a form, so one round does not settle all angles.
+_ANGLE_ROUNDS, _LEAST_ANGLE = 12, 0.015
 _ROWS_PER_BATCH = 50_000
 
 
@@ -63,7 +69,9 @@ def fit_to_links(vectors: Vectors, space: Centred, links: Links, lemmas: Ints) -
     units = space.units
     linked = units[links.rows]
     profiles = _profiles(linked, links, _whitening(units[:_ROWS_PER_BATCH]))
-    refined = _within_bounds(to_unit_length(linked + PROFILE_WEIGHT * profiles), links)
+    refined = _within_bounds(to_unit_length(linked + PROFILE_WEIGHT * links.trust[:, None] * profiles), links)
+    if links.kept_axes is not None:
+        refined = with_axes_of(linked, refined, links.kept_axes)
     to_refined = _linear_map(linked, refined)
     places = links.places(lemmas)
     kept_mean = space.mean * (_WORDS_TO_CENTRE / (len(linked) + _WORDS_TO_CENTRE))
@@ -72,12 +80,44 @@ def fit_to_links(vectors: Vectors, space: Centred, links: Links, lemmas: Ints) -
         directions = units[batch] @ to_refined
         has_lemma = places[batch] != UNKNOWN
         lemma = places[batch][has_lemma]
-        # A form keeps its own difference from its lemma, at the share that a vector has beside a profile.
-        directions[has_lemma] = refined[lemma] + (units[batch][has_lemma] - linked[lemma]) / PROFILE_WEIGHT
-        lengths = np.linalg.norm(np.asarray(vectors.matrix[batch], np.float32), axis=1, keepdims=True)
-        moved = kept_mean + space.distances[batch] * to_unit_length(directions)
-        matrix[batch] = lengths * to_unit_length(moved)
+        directions[has_lemma] = _turned(units[batch][has_lemma], linked[lemma], refined[lemma])
+        matrix[batch] = to_unit_length(kept_mean + space.distances[batch] * to_unit_length(directions))
+    followers = np.flatnonzero((lemmas != UNKNOWN) & (lemmas != np.arange(len(lemmas))))
+    pairs = np.r_[
+        links.inflections, parsed_inflections(vectors), np.column_stack([followers, lemmas[followers]])
+    ]
+    forms, bases = np.unique(pairs, axis=0).T
+    given = np.asarray(vectors.matrix, np.float32)
+    lengths = row_lengths(given)
+    cosines = pair_cosines(given, forms, bases) / (lengths[forms] * lengths[bases])
+    trust = np.where(places == UNKNOWN, 0, links.trust[places])
+    _set_cosines(matrix, forms, bases, cosines + trust[bases] * np.minimum(_FORM_GAIN, (1 - cosines) / 2))
+    matrix *= (lengths * given.any(axis=1))[:, None]
     return _with_matrix(vectors, matrix)
+
+
+def _turned(units: Floats, starts: Floats, ends: Floats) -> Floats:
+    """Each row after the least rotation that takes its row of `starts` to its row of `ends`.
+
+    So a form keeps its angle to its lemma, and one that is unlike its lemma hardly moves.
+    """
+    between = to_unit_length(starts + ends)
+    along_between, along_start = (np.einsum("ij,ij->i", units, each)[:, None] for each in (between, starts))
+    return np.asarray(units - 2 * along_between * between + 2 * along_start * ends)
+
+
+def _set_cosines(units: Floats, forms: Ints, lemmas: Ints, wanted: Floats) -> None:
+    """Turn each form, in place, until it has the `wanted` cosine with each of its lemmas."""
+    angles = np.arccos(wanted.clip(-1, 1))
+    for _ in range(_ANGLE_ROUNDS):
+        cosines = pair_cosines(units, forms, lemmas).clip(-1, 1)
+        excess = np.arccos(cosines) - angles
+        wrong = np.flatnonzero(np.abs(excess) > _LEAST_ANGLE)
+        towards = to_unit_length(units[lemmas[wrong]] - cosines[wrong, None] * units[forms[wrong]])
+        moved, places = np.unique(forms[wrong], return_inverse=True)
+        sizes = np.tan(excess[wrong].clip(-1, 1)) / np.bincount(places)[places]
+        steps = pair_matrix(places, np.arange(len(wrong)), (len(moved), len(wrong)), sizes)
+        units[moved] = to_unit_length(units[moved] + steps @ towards)
 
 
 def _with_matrix(vectors: Vectors, matrix: Floats) -> Vectors:
@@ -121,7 +161,7 @@ def _within_bounds(units: Floats, links: Links) -> Floats:
             shortfalls = (bound.cosine - pair_cosines(units, pairs.row, pairs.col)) * copysign(1, bound.step)
             sizes = bound.step * pairs.data * np.maximum(shortfalls, 0)
             steps += csr_array((sizes, (pairs.row, pairs.col)), shape=steps.shape)
-        units = to_unit_length(units + steps @ units)
+        units = to_unit_length(units + links.trust[:, None] * (steps @ units))
     return units
 
 

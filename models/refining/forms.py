@@ -7,8 +7,9 @@ import numpy as np
 
 from wordkiln.arrays import Floats, Ints, batches
 
+from ..senses.candidates import plain_spelling
 from ..vectors import UNKNOWN, Vectors
-from .links import Links, plain_spelling
+from .links import Links
 
 # `cities` and `city` share the stem `cit`, and `falávamos` and `falar` share `fal`.
 _SHORTEST_STEM, _LONGEST_FORM_ENDING, _LONGEST_LEMMA_ENDING = 3, 6, 2
@@ -30,7 +31,7 @@ def find_lemmas(vectors: Vectors, units: Floats, links: Links) -> Ints:
     lemmas = np.full(len(vectors), UNKNOWN)
     forms, candidates, letters, changes = _spelt_alike(vectors, links.rows)
     cosines = pair_cosines(units, forms, candidates)
-    near, very_near = np.quantile(_random_cosines(units), [_NEAR, _VERY_NEAR])
+    near, very_near = np.quantile(random_cosines(units), [_NEAR, _VERY_NEAR])
     uses = np.bincount(changes, weights=cosines > very_near)
     is_inflection = uses >= np.maximum(
         _USES_PER_LEXICON_WORD * len(links.rows), _LEAST_SHARE * np.bincount(changes)
@@ -42,12 +43,21 @@ def find_lemmas(vectors: Vectors, units: Floats, links: Links) -> Ints:
     best_first = likely[np.argsort(_COST_PER_LETTER * letters[likely] - cosines[likely], kind="stable")]
     matched, firsts = np.unique(forms[best_first], return_index=True)
     lemmas[matched] = candidates[best_first[firsts]]
-    known = set(links.rows.tolist())
-    for form, lemma in links.irregular.items():
-        if lemma in known:
-            lemmas[form] = lemma
+    # What a wordnet or the run's parser says comes before a guess.
+    known = np.r_[links.inflections, parsed_inflections(vectors)]
+    inflected, firsts = np.unique(known[:, 0], return_index=True)
+    lemmas[inflected] = known[firsts, 1]
     lemmas[links.rows] = links.rows
-    return lemmas
+    # A lemma may be a form in turn, as with `findings`, `finding` and `find`.
+    lemmas = np.where(lemmas == UNKNOWN, UNKNOWN, lemmas[lemmas])
+    return np.where(np.isin(lemmas, links.rows), lemmas, UNKNOWN)
+
+
+def parsed_inflections(vectors: Vectors) -> Ints:
+    """The rows of each form and its lemma, if the model has its parser's table of them."""
+    rows, usual = vectors.finder.rows, vectors.lemmas.usual if vectors.lemmas else {}
+    pairs = [(rows[form], rows[lemma]) for form, lemma in usual.items() if form in rows and lemma in rows]
+    return np.array(pairs, np.int64).reshape(-1, 2)
 
 
 def pair_cosines(units: Floats, firsts: Ints, seconds: Ints) -> Floats:
@@ -81,6 +91,6 @@ def _cuts(word: str, longest_ending: int) -> list[tuple[str, str]]:
     return [(word[:length], word[length:]) for length in range(shortest, len(word) + 1)]
 
 
-def _random_cosines(units: Floats) -> Floats:
+def random_cosines(units: Floats) -> Floats:
     firsts, seconds = np.random.default_rng(0).integers(len(units), size=(2, _RANDOM_PAIRS))
     return np.compress(firsts != seconds, pair_cosines(units, firsts, seconds))

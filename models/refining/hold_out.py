@@ -8,9 +8,11 @@ import numpy as np
 
 from wordkiln.arrays import Ints
 
+from ..evaluation.benchmarks import Benchmark
 from ..evaluation.suite import Suite
+from ..senses.candidates import plain_spelling
 from ..vectors import UNKNOWN, Vectors
-from .links import Links, plain_spelling
+from .links import Links
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class HoldOut:
     # Pairs that no link may join, and words that the lexicon must lack.
     pairs: list[tuple[str, str]] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
+    # People's ratings of the pairs, if it is a benchmark of similarity.
+    rated: Benchmark | None = None
 
 
 def read_hold_outs(benchmarks: Sequence[str | Path]) -> list[HoldOut]:
@@ -26,7 +30,8 @@ def read_hold_outs(benchmarks: Sequence[str | Path]) -> list[HoldOut]:
     suite = Suite("")
     suite.add_benchmarks(benchmarks, must_fetch=True)
     found = [
-        HoldOut(each.name, list(zip(each.firsts, each.seconds, strict=True))) for each in suite.similarity
+        HoldOut(each.name, list(zip(each.firsts, each.seconds, strict=True)), rated=each)
+        for each in suite.similarity
     ]
     for each in suite.analogies:
         questions = (question for section in each.sections.values() for question in section)
@@ -53,7 +58,12 @@ def held_out(
         by_spelling.setdefault(plain_spelling(vectors, word), []).append(row)
 
     def rows_of(word: str) -> set[int]:
-        return {vectors.row(word), *by_spelling.get(plain_spelling(vectors, word), ())} - {UNKNOWN}
+        # In a model of lemmas, a form is scored by its lemma's row.
+        return {
+            vectors.row(word),
+            vectors.finder.answering_row(word),
+            *by_spelling.get(plain_spelling(vectors, word), ()),
+        } - {UNKNOWN}
 
     def with_lemmas(rows: set[int]) -> set[int]:
         return (rows | {int(lemmas[row]) for row in rows}) - {UNKNOWN}

@@ -24,31 +24,32 @@ class Bound(NamedTuple):
 
 
 PULLS = {
-    "synonym": Pull(0.9, half=1.3, power=1.15),
-    "similar": Pull(1.2, half=2.6, power=1.55),
-    "hyponym": Pull(2.35, half=11, power=1.1),
-    "sibling": Pull(0.2, half=1.15, power=1.5),
-    "derivation": Pull(0.55, half=0.7, power=1.45),
-    "definition": Pull(0.4, half=1.15, power=0.7),
-    "defined": Pull(0.4, half=2, power=0.65),
+    "synonym": Pull(0.6, half=1.3, power=1.15),
+    "similar": Pull(0.8, half=2.6, power=1.55),
+    "hyponym": Pull(5, half=11, power=1.1),
+    "sibling": Pull(0.3, half=1.15, power=1.5),
+    "derivation": Pull(0.55, half=0.7, power=1),
+    "definition": Pull(0.18, half=1.15, power=0.7),
+    "defined": Pull(0.25, half=2, power=0.65),
     "translation": Pull(0.5),
     "antonym": Pull(-0.05),
-    "opposite": Pull(-1.2, half=3.3, power=0.6),
+    "opposite": Pull(-1.9, half=3.3, power=0.6),
 }
-PROFILE_ROUNDS = 2
+PROFILE_ROUNDS = 3
 # Beside its links, a word's own weight in each round.
-OWN_WEIGHT = 0.17
+OWN_WEIGHT = 0.25
 # The length of a profile, beside a vector of length 1.
-PROFILE_WEIGHT = 2.2
+PROFILE_WEIGHT = 1.35
 
+# Synonyms are not drawn all the way, or `larger` would be as near `big` as `bigger` is.
 BOUNDS = {
-    "synonym": Bound(1, step=1.1, power=1.55),
-    "similar": Bound(1, step=1, power=1.85),
-    "hypernym": Bound(0.75, step=0.4, power=2),
-    "sibling": Bound(0.3, step=-1.4, power=0.5),
+    "synonym": Bound(0.8, step=1.1, power=1.55),
+    "similar": Bound(0.8, step=0.65, power=1.85),
+    "hypernym": Bound(0.65, step=0.4, power=2),
+    "sibling": Bound(0.45, step=-1.4, power=0.5),
     "opposite": Bound(0.25, step=-0.95, power=0.1),
     "antonym": Bound(0, step=-1),
 }
-BOUND_ROUNDS = 2
+BOUND_ROUNDS = 5
 # A weaker link asks for no cosine.
 WEAKEST_BOUND_LINK = 0.08

@@ -7,12 +7,13 @@ Decoys show what fit comes by chance, whatever the model's kind, dimensions and 
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from wordkiln.arrays import Doubles, Ints
 
-# Before any evidence, this share of words is taken to have a use that the wordnet lacks.
-_PRIOR = 0.2
+# Of a corpus's frequent words, the share that is rare in SemCor: at most the first in general text, and the
+# second or more in a field's. Then the odds in each that a word's main use is one that the wordnet lacks.
+_SPECIAL_SHARES, _PRIOR_ODDS = (0.11, 0.18), (0.06, 1.0)
 # A model's frequent words beat their decoys by at least this many standard deviations. If they do not, its
 # vectors are too poor to overrule a wordnet, and the probability shrinks to 0.
 _RELIABLE_LEAD = 2
@@ -37,13 +38,18 @@ class Calibration(NamedTuple):
     # Of a logistic regression that tells words from decoys, by their fit and their rank.
     coefficients: Doubles
     reliability: float
+    generality: float
 
     @classmethod
-    def fitted(cls, fits: Doubles, decoy_fits: Doubles, ranks: Ints) -> Self:
-        """From the fits of some words in order of frequency, and those of their decoys."""
+    def fitted(cls, fits: Doubles, decoy_fits: Doubles, ranks: Ints, special_share: float) -> Self:
+        """From the fits of some words in order of frequency, and those of their decoys.
+
+        `special_share` is that of the frequent words which are rare in everyday text.
+        """
+        generality = float(np.interp(special_share, _SPECIAL_SHARES, (1, 0)))
         coefficients = np.zeros(3)
         if len(fits) < _FEWEST_WORDS:
-            return cls(coefficients, 0)
+            return cls(coefficients, 0, generality)
         features = _features(np.r_[fits, decoy_fits], np.r_[ranks, ranks])
         is_real = np.arange(len(features)) < len(fits)
         for _ in range(_NEWTON_STEPS):
@@ -53,12 +59,11 @@ class Calibration(NamedTuple):
             coefficients += np.linalg.solve(curvature, gradient)
         frequent = slice(len(fits) // 2)
         lead = (fits[frequent].mean() - decoy_fits[frequent].mean()) / max(decoy_fits[frequent].std(), 1e-6)
-        return cls(coefficients, float(np.clip(lead / _RELIABLE_LEAD, 0, 1) ** 2))
+        return cls(coefficients, float(np.clip(lead / _RELIABLE_LEAD, 0, 1) ** 2), generality)
 
     def none_fits(self, fits: Doubles, ranks: Ints) -> Doubles:
-        return np.asarray(
-            self.reliability * expit(logit(_PRIOR) - _features(fits, ranks) @ self.coefficients)
-        )
+        prior = np.interp(1 - self.generality, (0, 1), np.log(_PRIOR_ODDS))
+        return np.asarray(self.reliability * expit(prior - _features(fits, ranks) @ self.coefficients))
 
 
 def _features(fits: Doubles, ranks: Ints) -> Doubles:

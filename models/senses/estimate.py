@@ -20,9 +20,11 @@ from .usage import WordUsage
 # SemCor's counts are of other text, so they are flattened a little.
 _PRIOR_POWER = 0.8
 # The wordnet's parts of speech count as this many tagged uses, and keep the share that a tagger gets wrong.
-_EXPECTED_USES, _TAG_ACCURACY = 2, 0.9
-# How many of the model's words are tried for the calibration. Most of them are frequent.
-_SAMPLED_WORDS, _FIRST_SAMPLED_RANK = 6000, 100
+_EXPECTED_USES, _TAG_ACCURACY = 2, 0.97
+# The calibration tries the words between these ranks, and this many of the later ones.
+_FREQUENT_RANKS, _LATER_WORDS = (100, 3000), 2000
+# A word is rare in everyday text if SemCor has its senses less often than this.
+_EVERYDAY_USES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +41,14 @@ class SenseEstimate:
     # The probability that the word's main use is none of those senses. It is 1 for an empty row, and 0 if
     # the word has no vector to tell by.
     none_fits: Floats
+    # Of the whole corpus: 1 if its frequent words are everyday ones, and down to 0 if they are a field's.
+    generality: float
+    # 1 if the vectors tell senses apart well, and down to 0 for those of a tiny corpus or random numbers.
+    reliability: float
 
     @property
     def is_known(self) -> Flags:
-        return np.diff(self.weights.indptr) > 0
+        return np.asarray(np.diff(self.weights.indptr) > 0)
 
     def senses(self, word: str, part_of_speech: str | None = None) -> list[tuple[int, float]]:
         """One of `words`' synsets with their shares, best first, or only those of `n`, `v`, `a` or `r`."""
@@ -67,6 +73,7 @@ def estimate_senses(
     words: Sequence[str] | None = None,
     usage: WordUsage | None = None,
     unlinked: Sequence[tuple[str, str]] = (),
+    unheard: Sequence[str] = (),
 ) -> SenseEstimate:
     """Weigh the senses of these words, or of all the model's. A word's result does not depend on the others.
 
@@ -76,12 +83,10 @@ def estimate_senses(
         words: Any forms. Ask for many at once, since most of the work is shared.
         usage: The run's tags and sentences, if there is a run.
         unlinked: Pairs of words whose link in the wordnet must not be used, such as a benchmark's.
+        unheard: Words whose vectors must say nothing of other words' senses, such as a test's.
     """
     asked = list(vectors.words if words is None else words)
-    ranks = np.unique(
-        np.geomspace(_FIRST_SAMPLED_RANK, len(vectors) + _FIRST_SAMPLED_RANK, _SAMPLED_WORDS, dtype=int)
-    )
-    sampled = [vectors.words[rank] for rank in ranks[ranks < len(vectors)].tolist()]
+    sampled = _sampled_words(vectors)
     found = find_candidates(vectors, wordnet, sampled + asked)
     # From here on, a word's number counts only those that have a sense. The sampled ones come first.
     known, numbers = np.unique(found.words, return_inverse=True)
@@ -89,32 +94,60 @@ def estimate_senses(
     known_words = np.array(sampled + asked, object)[known].tolist()
     rows = np.array(list(map(vectors.finder.answering_row, known_words)), np.int64)
 
-    evidence = Evidence(vectors, wordnet, usage, unlinked)
+    evidence = Evidence(vectors, wordnet, usage, unlinked, unheard)
     uses = evidence.uses_of(known_words)
     priors = _priors(candidates, wordnet, usage, rows)
-    odds = priors * np.exp(evidence.scores(uses, candidates), dtype=np.float64)
-    fits = np.log(np.bincount(numbers, odds))
+    scores = evidence.scores(uses, candidates).astype(np.float64)
+    fits = np.log(np.bincount(numbers, priors * np.exp(scores)))
 
     size = int(np.searchsorted(known, len(sampled)))
-    sample = Candidates(*(each[numbers < size] for each in candidates))
-    parts = pair_matrix(
-        sample.words, wordnet.parts_of_speech[sample.synsets], (size, len(PARTS_OF_SPEECH)), sample.priors
+    sample = Candidates._make(each[numbers < size] for each in candidates)
+    decoy_scores = evidence.scores(uses, _with_decoys(sample, wordnet, size))
+    decoy_fits = np.log(
+        np.bincount(sample.words, priors[numbers < size] * np.exp(decoy_scores, dtype=np.float64))
     )
-    decoys = sample._replace(words=decoys_for(parts.toarray().argmax(axis=1))[sample.words])
-    decoy_odds = priors[numbers < size] * np.exp(evidence.scores(uses, decoys), dtype=np.float64)
-    calibration = Calibration.fitted(fits[:size], np.log(np.bincount(sample.words, decoy_odds)), rows[:size])
+    calibration = Calibration.fitted(
+        fits[:size], decoy_fits, rows[:size], _special_share(sample, wordnet, rows[:size])
+    )
 
     none_fits = np.ones(len(sampled) + len(asked), np.float32)
     none_fits[known] = calibration.none_fits(fits, np.where(rows == UNKNOWN, len(vectors), rows))
     none_fits[known] *= uses.directions.any(axis=1)
-    places, shares = found.words - len(sampled), odds / np.exp(fits[numbers])
+    odds = priors * np.exp(calibration.reliability * scores)
+    places, shares = found.words - len(sampled), odds / np.bincount(numbers, odds)[numbers]
     return SenseEstimate(
         words=asked,
         wordnet=wordnet,
         weights=pair_matrix(places, found.synsets, (len(asked), len(wordnet)), shares),
         entries=pair_matrix(places, found.entries, (len(asked), len(wordnet.words)), shares),
         none_fits=none_fits[len(sampled) :],
+        generality=calibration.generality,
+        reliability=calibration.reliability,
     )
+
+
+def _sampled_words(vectors: Vectors) -> list[str]:
+    first, end = _FREQUENT_RANKS
+    later = np.unique(np.geomspace(end, max(len(vectors), end), _LATER_WORDS, endpoint=False, dtype=int))
+    return vectors.words[first:end] + [vectors.words[rank] for rank in later[later < len(vectors)].tolist()]
+
+
+def _with_decoys(sample: Candidates, wordnet: Wordnet, size: int) -> Candidates:
+    """The same senses, each given to its word's decoy."""
+    parts = pair_matrix(
+        sample.words, wordnet.parts_of_speech[sample.synsets], (size, len(PARTS_OF_SPEECH)), sample.priors
+    )
+    return sample._replace(words=decoys_for(parts.toarray().argmax(axis=1))[sample.words])
+
+
+def _special_share(sample: Candidates, wordnet: Wordnet, rows: Ints) -> float:
+    """Of the model's frequent words, the share that is rare in everyday text, as are all their lemmas."""
+    is_everyday = (
+        np.bincount(wordnet.senses[:, 1], wordnet.senses[:, 3], len(wordnet.words)) >= _EVERYDAY_USES
+    )
+    is_special = np.bincount(sample.words, is_everyday[sample.entries], len(rows)) == 0
+    is_frequent = rows < _FREQUENT_RANKS[1]
+    return float(is_special[is_frequent].sum() / max(is_frequent.sum(), 1))
 
 
 def _priors(candidates: Candidates, wordnet: Wordnet, usage: WordUsage | None, rows: Ints) -> Doubles:

@@ -53,13 +53,19 @@ class _Classes(NamedTuple):
 
 
 class Evidence:
-    """A model's words as a wordnet describes them. `unlinked` pairs are no evidence for each other."""
+    """A model's words as a wordnet describes them. `estimate_senses` explains the arguments."""
 
     def __init__(
-        self, vectors: Vectors, wordnet: Wordnet, usage: WordUsage | None, unlinked: Sequence[tuple[str, str]]
+        self,
+        vectors: Vectors,
+        wordnet: Wordnet,
+        usage: WordUsage | None,
+        unlinked: Sequence[tuple[str, str]],
+        unheard: Sequence[str],
     ) -> None:
         self._vectors, self._wordnet, self._usage = vectors, wordnet, usage
         self._entry_rows = find_rows(vectors, wordnet.words)
+        self._entry_rows[np.isin(self._entry_rows, find_rows(vectors, unheard))] = UNKNOWN
         signatures = build_signatures(wordnet, self._entry_rows, len(vectors))
         weights = signatures.relatives.sum(axis=0) + signatures.glosses.sum(axis=0)
         # From here on a column is one of the rows that some signature has, or the first, lest there be none.

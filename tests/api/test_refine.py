@@ -11,6 +11,7 @@ import wordkiln
 from wordkiln import Vectors, WordkilnError
 from wordkiln.models.marks import mark_of
 from wordkiln.models.subwords import Hashing, Subwords
+from wordkiln.models.word_lookup import LemmaTable
 from wordkiln.models.wordnet.lexicon import load_lexicon
 
 NAMED = ["cheap", "inexpensive", "costly", "cheaper", "bargain", "river", "stream"]
@@ -91,6 +92,34 @@ def test_a_held_out_pair_is_as_if_the_lexicon_never_had_it(vectors, lexicon, ben
     assert mark_of(refined.provenance) == "mine.tsv without pairs"
     lexicon.write_text(lexicon.read_text().replace("river\tstream\tsynonym\n", ""))
     np.testing.assert_allclose(refined.matrix, wordkiln.refine(vectors, lexicon=lexicon).matrix, atol=1e-5)
+
+
+def test_in_a_model_of_lemmas_an_inflected_pair_is_held_out_too(vectors, lexicon, benchmark):
+    table = LemmaTable({"streams": "stream", "rivers": "river"}, answers_for_forms=True)
+    model = replace(vectors, lemmas=table)
+    plain = wordkiln.refine(model, lexicon=lexicon, hold_out=benchmark)
+    benchmark.write_text(benchmark.read_text().replace("stream\triver", "streams\trivers"))
+    inflected = wordkiln.refine(model, lexicon=lexicon, hold_out=benchmark)
+    assert abs(change(model, inflected, "streams", "rivers")) < 0.1
+    np.testing.assert_allclose(inflected.matrix, plain.matrix, atol=1e-5)
+
+
+def test_a_held_out_score_comes_with_its_controls(vectors, lexicon, tmp_path, capfd):
+    """Each rated pair is left a common synonym, so that the lexicon alone still ranks them first."""
+    triples = np.reshape(vectors.words[10:130], (-1, 3))
+    lexicon.write_text("".join(f"{a} {c} synonym\n{b} {c} synonym\n" for a, b, c in triples[:20]))
+    rows = [f"{a}\t{b}\t{9 if at < 20 else 1}\n" for at, (a, b, _) in enumerate(triples)]
+    (rated := tmp_path / "rated.tsv").write_text("".join(rows))
+    refined = wordkiln.refine(vectors, tmp_path / "new.vec", lexicon=lexicon, hold_out=rated)
+
+    [control] = refined.provenance["refined"][0]["controls"]
+    evaluation = wordkiln.evaluate([vectors, tmp_path / "new.vec"], rated)
+    plain, held_out = (score.spearman for score in evaluation.similarity)
+    assert min(held_out, control["random_numbers"]) > 0.8
+    assert control["words_removed"] == pytest.approx(plain, abs=1e-3)
+    said = f"On rated, random numbers refined alike score {control['random_numbers']:.2f}, and"
+    assert said in capfd.readouterr().err
+    assert f"{said} new.vec scores {plain:.2f} with" in evaluation.footnotes[1]
 
 
 def test_a_hold_out_that_comes_too_late_is_warned_of(vectors, lexicon, benchmark, capfd):
@@ -174,6 +203,7 @@ def test_wordnet_s_own_questions_need_a_hold_out(benchmark, tmp_path):
     results = json.loads((tmp_path / "report" / "results.json").read_text())
     assert results["relations"] == []
     assert "is not scored on WordNet's relations" in results["gaps"][0]
+    assert "random numbers" in (tmp_path / "report" / "report.html").read_text()
 
     # The vectors are random, so a right answer could only come from WordNet.
     fair = wordkiln.refine(model, lexicon="wordnet", hold_out="relations")

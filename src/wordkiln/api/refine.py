@@ -5,15 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from wordkiln.analysis.word_usage import read_word_usage
+from wordkiln.api.open import open as open_corpus
 from wordkiln.api.sources import Source, as_source, files_of, language_of, listed, opened
-from wordkiln.errors import SettingsError
+from wordkiln.errors import SettingsError, WordkilnError
+from wordkiln.formats.run_folder import RunFolder
 from wordkiln.models.files.storage import check_vectors_output, provenance_of, save_vectors
-from wordkiln.models.marks import REFINED, sources_of
+from wordkiln.models.marks import REFINED, control_notes, sources_of
+from wordkiln.models.refining.controls import score_controls
 from wordkiln.models.refining.hold_out import HoldOut, read_hold_outs
 from wordkiln.models.refining.lexicons import LexiconSource, is_wordnet, refine_with_lexicons
 from wordkiln.models.refining.teacher import teach
 from wordkiln.models.relations.options import RelationOptions
 from wordkiln.models.relations.scoring import RELATIONS, drawn_words
+from wordkiln.models.senses.usage import WordUsage
 from wordkiln.models.vectors import Vectors
 from wordkiln.models.wordnet.lexicon import load_lexicon
 from wordkiln.progress import log
@@ -40,7 +45,8 @@ def refine(
         lexicon: `wordnet`, files of synonyms and antonyms, or both.
         teacher: Any vectors, or `hf:NAME`, a Hugging Face text encoder.
         hold_out: Benchmarks whose pairs are first taken out of the lexicon, by name or path. `relations`
-            takes out the words that `wordkiln.relations` asks about by default.
+            takes out the words that `wordkiln.relations` asks about by default. A benchmark of similarity
+            also gets two controls, which are logged and recorded.
         lang: The wordnet's language. The default is that of the vectors' run, or else English.
         force: Replace `out` if it exists, unless it is an input or a run's own.
 
@@ -77,8 +83,13 @@ def refine(
         records.append(record)
     if sources:
         _warn_of_earlier_lexicons(records, hold_outs)
-        model = refine_with_lexicons(model, sources, hold_outs)
+        usage = _usage_in_run(vectors, model) if any(map(is_wordnet, lexicons)) else None
+        controls = score_controls(model, sources, hold_outs, usage)
+        model = refine_with_lexicons(model, sources, hold_outs, usage)
         records += [source.record | _record_of(hold_outs) for source in sources]
+        if controls:
+            records[-1]["controls"] = controls
+            log.info("%s", " ".join(control_notes({"the new model": {REFINED: records[-1:]}})))
     if lang:
         provenance["corpus"] = {"lang": lang} | provenance.get("corpus", {})
     model = replace(model, provenance=provenance | {REFINED: records})
@@ -87,8 +98,21 @@ def refine(
     return model
 
 
-def _taught(model: Vectors, teacher: str | Path | Vectors) -> tuple[Vectors, dict[str, Any]]:
+def _usage_in_run(source: Source, model: Vectors) -> WordUsage | None:
+    """The tags and sentences of the run whose own model this is, if it is one and the run can be read."""
+    if not isinstance(source, str | Path):
+        return None
+    models = Path(source).expanduser().resolve().parent
+    if models != RunFolder(models.parent).models:
+        return None
+    try:
+        return read_word_usage(open_corpus(models.parent), model)
+    except WordkilnError as error:
+        log.info("Senses are judged by the vectors alone, since their run cannot be read. %s", error)
+        return None
 
+
+def _taught(model: Vectors, teacher: str | Path | Vectors) -> tuple[Vectors, dict[str, Any]]:
     record: dict[str, Any] = {"teacher": _name_of(teacher)}
     if is_encoder(teacher):
         record["revision"] = find_encoder(str(teacher)).revision

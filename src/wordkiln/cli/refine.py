@@ -26,8 +26,9 @@ def refine(
     hold_out: Annotated[
         list[str] | None,
         Option(
-            help="Leave this benchmark's pairs out of the lexicon, so that its score stays fair. "
-            "`relations` leaves out the words that `wordkiln relations` tests. Repeatable.",
+            help="Leave this benchmark's pairs out of the lexicon, and measure how much of its score is "
+            "still the lexicon's. `relations` leaves out the words that `wordkiln relations` tests. "
+            "Repeatable.",
             metavar="BENCHMARK",
         ),
     ] = None,

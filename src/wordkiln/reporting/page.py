@@ -10,7 +10,7 @@ from wordkiln.formats.manifest import Manifest
 from wordkiln.formats.result_tables import Cell, cell_text, numeric_columns
 from wordkiln.models.evaluation import tuning
 from wordkiln.models.evaluation.recommendation import recommendation_in
-from wordkiln.models.marks import footnote
+from wordkiln.models.marks import control_notes, footnote
 from wordkiln.pipeline.corpus.shard import Shard
 from wordkiln.reporting import glossary, templating
 from wordkiln.reporting.embedded import compressed_vocabulary, page_script
@@ -35,6 +35,7 @@ class Page:
         """
         self._marks, self._run, self._shards = marks_in(results), run, shards
         self._vocabulary = vocabulary
+        self._controls = control_notes(results["models"]) if results.get("similarity") else []
         if results and run:
             paths = {name: f"models/{name}" for name, about in results["models"].items() if about}
             results = results | {"paths": paths}
@@ -43,7 +44,7 @@ class Page:
 
     def render(self, title: str, settings: JsonObject, tables_folder: str) -> str:
         context: JsonObject = {
-            "footnotes": [footnote(name, mark) for name, mark in self._marks.items()],
+            "footnotes": [*(footnote(name, mark) for name, mark in self._marks.items()), *self._controls],
             "title": title,
             "results": self._results,
             "run": self._run,

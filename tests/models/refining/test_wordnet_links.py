@@ -3,9 +3,8 @@ import pytest
 
 from wordkiln import Vectors
 from wordkiln.models.refining.hold_out import HoldOut, held_out
-from wordkiln.models.refining.links import wordnet_links
+from wordkiln.models.refining.lexicons import LexiconSource
 from wordkiln.models.vectors import UNKNOWN
-from wordkiln.models.wordnet.senses import load_senses
 
 pytestmark = pytest.mark.slow
 WORDS = [
@@ -28,6 +27,10 @@ def vectors_of(words):
     return Vectors(words, np.eye(len(words), dtype=np.float32))
 
 
+def links_of(vectors, lang):
+    return LexiconSource.read("wordnet", lang).links(vectors, vectors.matrix, [], None)
+
+
 def kinds_between(vectors, links, first, second):
     one, other = links.places(vectors.rows([first, second]))
     if UNKNOWN in (one, other):
@@ -37,7 +40,7 @@ def kinds_between(vectors, links, first, second):
 
 def test_links_are_those_that_wordnet_publishes():
     vectors = vectors_of([*WORDS, "cowardice"])
-    links = wordnet_links(vectors, load_senses("en"))
+    links = links_of(vectors, "en")
     assert "synonym" in kinds_between(vectors, links, "car", "automobile")
     assert "hypernym" in kinds_between(vectors, links, "Dog", "canine")
     assert "hyponym" in kinds_between(vectors, links, "canine", "Dog")
@@ -50,21 +53,21 @@ def test_links_are_those_that_wordnet_publishes():
 
 def test_a_function_word_is_not_taken_for_its_homograph():
     vectors = vectors_of(["in", "inch", "make", "create"])
-    links = wordnet_links(vectors, load_senses("en"))
+    links = links_of(vectors, "en")
     assert not kinds_between(vectors, links, "in", "inch")
     assert "synonym" in kinds_between(vectors, links, "make", "create")
 
 
 def test_portuguese_has_its_own_synonyms_and_english_s_antonyms():
     vectors = vectors_of(["carro", "automóvel", "quente", "frio"])
-    links = wordnet_links(vectors, load_senses("pt"))
+    links = links_of(vectors, "pt")
     assert "synonym" in kinds_between(vectors, links, "carro", "automóvel")
     assert "antonym" in kinds_between(vectors, links, "quente", "frio")
 
 
 def test_a_held_out_pair_has_no_link_of_any_kind_even_through_its_forms():
     vectors = vectors_of(WORDS)
-    links = wordnet_links(vectors, load_senses("en"))
+    links = links_of(vectors, "en")
     lemmas = np.arange(len(WORDS))
     lemmas[WORDS.index("cars")] = WORDS.index("car")
     pairs = [("automobile", "cars"), ("dog", "CANINE"), ("cold", "hot")]
