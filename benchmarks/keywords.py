@@ -22,6 +22,7 @@ from wordkiln.analysis.design.rates import compare_rates
 from wordkiln.analysis.keywords.counting import ItemCounts
 from wordkiln.api.index import open_indexed
 from wordkiln.pipeline.corpus.groups import Groups
+from wordkiln.workers.analysis import running
 
 MIN_COUNT, PLANTED, LEAST_PLANTED_USES, LEAST_COVERED_USES = 20, 50, 1000, 200
 
@@ -40,7 +41,7 @@ def trials(arguments):
         design = design_of(corpus, index, Groups(["a", "b"], halves[values], False))
         if seed == arguments.seed:
             print(design.description)
-        yield random, design, ItemCounts(design, "words", MIN_COUNT).counts
+        yield random, design, ItemCounts(design, "words", MIN_COUNT, running).counts
 
 
 def halved(random, design, counts, words):

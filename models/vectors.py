@@ -114,7 +114,7 @@ class Vectors:
 
     @cached_property
     def finder(self) -> WordFinder:
-        return WordFinder(self.words, self.normalized, self.rule, self.lemmas)
+        return WordFinder(self.words, self.normalized, self.rule, self.lemmas, self.text)
 
     @property
     def lacks_lemma_table(self) -> bool:

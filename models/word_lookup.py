@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from wordkiln.formats.text_tables import StoredText
 from wordkiln.normalization import WordRule
 
 UNKNOWN = -1
@@ -62,6 +63,8 @@ class WordFinder:
     normalized: bool
     rule: WordRule
     lemmas: LemmaTable | None
+    # It says which phrase a plural is under.
+    text: StoredText | None = None
 
     def row(self, word: str) -> int:
         """By its spelling alone."""
@@ -70,6 +73,8 @@ class WordFinder:
         if not self.normalized:
             return next((self.rows[form] for form in plain_spellings(word) if form in self.rows), UNKNOWN)
         word = self.rule.normalize(word)
+        if "_" in word and word not in self.rows:
+            word = self.singulars.get(self.rule.lower(word), word)
         if self.rule.keep_case and word not in self.rows:
             return self._rows_in_any_case.get(self.rule.lower(word), UNKNOWN)
         return self.rows.get(word, UNKNOWN)
@@ -109,6 +114,16 @@ class WordFinder:
     def rows(self) -> dict[str, int]:
         # Backwards, so that the first of two equal words wins.
         return dict(zip(reversed(self.words), range(len(self.words) - 1, -1, -1), strict=True))
+
+    @cached_property
+    def singulars(self) -> dict[str, str]:
+        """By the plural of a phrase, the phrase, as `language_model` for `language_models`."""
+        phrases = self.text.parsed().phrases if self.text else []
+        return {
+            "_".join(tokens): phrase.replace(" ", "_")
+            for phrase, tokens in phrases
+            if "".join(tokens) != phrase.replace(" ", "")
+        }
 
     @cached_property
     def _rows_in_any_case(self) -> dict[str, int]:

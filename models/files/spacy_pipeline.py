@@ -54,6 +54,7 @@ def write_spacy(vectors: Vectors, path: Path, *, force: bool) -> None:
     phrases = [
         word for word in vectors.words if corpus.get("phrases") and "_" in word and all(word.split("_"))
     ]
+    phrases += [plural for plural in vectors.finder.singulars if vectors.row(plural) != UNKNOWN]
     spaced = [spelling for phrase in phrases for spelling in _cases(phrase.replace("_", " "), vectors)]
     row_of_key = _keys(vectors, spaced)
 

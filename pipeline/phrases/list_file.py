@@ -7,12 +7,15 @@ import unicodedata
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wordkiln.errors import InputError
 from wordkiln.formats.tables import Row, as_number, guess_delimiter, is_number, mostly_have_columns
 from wordkiln.formats.text import read_small_text
 from wordkiln.normalization import WordSettings
 from wordkiln.progress import log
+
+from .languages import term_rules
 
 # Marks as cleaning writes them, and no invisible characters.
 _PLAIN = str.maketrans("_‘’“”‐‑–", " ''\"\"---", "\u00ad\u200b\u2060\ufeff")
@@ -45,16 +48,20 @@ def read_entries(path: Path) -> list[str]:
     return sorted(entry for entry in entries if any(map(str.isalnum, entry)))
 
 
-def phrase_table(entries: list[str], settings: WordSettings) -> pa.Table:
+def phrase_table(entries: list[str], settings: WordSettings, with_plurals: bool = False) -> pa.Table:
     """A row for each way to cut an entry: as the run's tokenizer does, and as a treebank or a parser may."""
     # Workers that only count have no use for spaCy.
     from ..splitting.splitter import reading_for, sentence_tokenizer
 
-    tokenized = sentence_tokenizer(reading_for(settings))(entries)
+    # Each spelling and its entry. The entries come first, so that one that is another's plural stays itself.
+    spellings = [(entry, entry) for entry in entries]
+    if with_plurals:
+        spellings += [(plural, entry) for entry in entries for plural in _plurals(entry, settings.lang)]
+    tokenized = sentence_tokenizer(reading_for(settings))([spelling for spelling, _ in spellings])
     forms, lower = tokenized.forms.to_list(), settings.rule.lower
     phrase_of: dict[tuple[str, ...], str] = {}
-    for entry, (first, end) in zip(entries, tokenized.spans(), strict=True):
-        for tokens in (forms[first:end], entry.split(), _WORD_OR_MARK.findall(entry)):
+    for (spelling, entry), (first, end) in zip(spellings, tokenized.spans(), strict=True):
+        for tokens in (forms[first:end], spelling.split(), pieces(spelling)):
             if len(tokens) > 1:
                 phrase_of.setdefault(tuple(map(lower, tokens)), lower(entry))
     return pa.table(
@@ -63,6 +70,26 @@ def phrase_table(entries: list[str], settings: WordSettings) -> pa.Table:
             "tokens": pa.array(map(list, phrase_of), pa.list_(pa.string())),
         }
     )
+
+
+def pieces(phrase: str) -> list[str]:
+    """Its tokens, if it is cut at every mark, as a parser may cut `well-known`."""
+    return _WORD_OR_MARK.findall(phrase)
+
+
+def without_listed(found: pa.Table, listed: pa.Table) -> pa.Table:
+    """The rows of `found` whose tokens are not those of a listed phrase."""
+    own, others = (pc.binary_join(table["tokens"], "\t") for table in (found, listed))
+    return found.filter(pc.invert(pc.is_in(own, others.combine_chunks())))
+
+
+def _plurals(entry: str, lang: str) -> list[str]:
+    """A name has none."""
+    rules, words = term_rules(lang), entry.split()
+    head = words[rules.head_place(words)]
+    if len(words) < 2 or not head.islower():
+        return []
+    return [" ".join(plural) for plural in rules.plurals(words)]
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

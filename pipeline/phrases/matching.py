@@ -1,5 +1,6 @@
 """Finds a run's phrases in its sentences: in any case, from the left, and the longest of those that fit."""
 
+from collections.abc import Iterator
 from itertools import count, repeat
 
 import numpy as np
@@ -18,7 +19,7 @@ class PhraseList:
     """A trie in arrays. A word's number is also its node, and an edge's key packs a node and a word."""
 
     def __init__(self, table: pa.Table, rule: WordRule) -> None:
-        """`table` has each `phrase` in lower case, and the `tokens` that it is cut into."""
+        """`table` has each `phrase` in lower case, and the `tokens` that it, or its plural, is cut into."""
         self._rule, self._phrases = rule, table["phrase"].to_pylist()
         tokens = table["tokens"].combine_chunks()
         words, starts = Strings.from_arrow(tokens.flatten()), tokens.offsets.to_numpy()
@@ -58,20 +59,33 @@ class PhraseList:
         written = forms.forms.to_list()
         lemmatized = written if lemmas is None else lemmas.forms.to_list()
         words = [
-            _as_written(self._phrases[phrase], (lemmatized if is_by_lemma[first] else written)[first:end])
+            self._as_written(
+                self._phrases[phrase], (lemmatized if is_by_lemma[first] else written)[first:end]
+            )
             for phrase, first, end in zip(phrases.tolist(), firsts.tolist(), ends.tolist(), strict=True)
         ]
         return Spans(firsts, ends, Strings.of(words))
 
+    def every_use(self, tokens: Tokens) -> tuple[Ints, Ints]:
+        """The first token and the row in the table of each, even of one that is inside a longer phrase."""
+        nothing = np.zeros(0, np.int64)
+        firsts, rows = zip((nothing, nothing), *self._uses_by_size(tokens), strict=True)
+        return np.concatenate(firsts), np.concatenate(rows)
+
     def _longest(self, tokens: Tokens) -> Ints:
         """For each token, the longest phrase that starts at it."""
+        longest = np.full(len(tokens), _NONE)
+        for firsts, rows in self._uses_by_size(tokens):
+            longest[firsts] = rows
+        return longest
+
+    def _uses_by_size(self, tokens: Tokens) -> Iterator[tuple[Ints, Ints]]:
         table = list(map(self._rule.lower, tokens.forms.table))
         numbers = np.fromiter(map(self._word_numbers.get, table, repeat(_NONE)), np.int64, len(table))
         words = numbers.take(tokens.forms.ids)
         # What may go on with a phrase: no sentence's first word does, nor what follows the last.
         followers = np.append(words, _NONE)
         followers[tokens.starts] = _NONE
-        longest = np.full(len(tokens), _NONE)
         firsts = np.flatnonzero(self._may_open[words] & (followers[1:] != _NONE))
         nodes = words[firsts]
         for depth, (keys, ending) in enumerate(self._levels, 1):
@@ -80,8 +94,22 @@ class PhraseList:
             is_edge = keys[nodes] == wanted
             firsts, nodes = firsts[is_edge], nodes[is_edge]
             is_whole = ending[nodes] != _NONE
-            longest[firsts[is_whole]] = ending[nodes[is_whole]]
-        return longest
+            yield firsts[is_whole], ending[nodes[is_whole]]
+
+    def _as_written(self, phrase: str, tokens: list[str]) -> str:
+        """With the tokens' capitals: "Moore", "'s" and "laws" give "Moore's law"."""
+        words = phrase.split(" ")
+        if len(words) != len(tokens):
+            letters = iter("".join(tokens).replace(" ", ""))
+            tokens = ["".join(next(letters, "") for _ in word) for word in words]
+        return " ".join(map(self._with_capitals_of, tokens, words))
+
+    def _with_capitals_of(self, token: str, word: str) -> str:
+        lower = self._rule.lower(token)
+        if lower == word:
+            return token
+        shared = max(size for size in range(len(word) + 1) if lower.startswith(word[:size]))
+        return token[:shared] + (word[shared:].upper() if token.isupper() else word[shared:])
 
     def _keys(self, nodes: Ints, words: Ints) -> Ints:
         return nodes.astype(np.int64) * (len(self._word_numbers) + 1) + (words + 1)
@@ -95,12 +123,3 @@ def _without_overlaps(firsts: Ints, ends: Ints) -> Ints:
             kept.append(number)
             reach = end
     return np.array(kept, np.int64)
-
-
-def _as_written(phrase: str, tokens: list[str]) -> str:
-    """The tokens, spaced as the phrase is: "Moore", "'s" and "law" give "Moore's law"."""
-    words = phrase.split(" ")
-    if len(words) == len(tokens):
-        return " ".join(tokens)
-    letters = iter("".join(tokens).replace(" ", ""))
-    return " ".join("".join(next(letters, "") for _ in word) for word in words)

@@ -3,13 +3,16 @@ import json
 import math
 import re
 from collections import Counter
+from functools import partial
 
 import pytest
 from authors import author_rows, run_of_rows
 from helpers import command
 
 import wordkiln
+from wordkiln.analysis.terms.finder import find_terms
 from wordkiln.errors import InputError, RunFolderError, SettingsError
+from wordkiln.workers.analysis import running
 
 
 def significant(results):
@@ -71,17 +74,38 @@ def test_a_word_that_only_the_reference_has_has_vanished(authors, tmp_path, sche
     assert row.high < 0 and "zebra" in row.example
 
 
-def test_lemmas_and_terms(speeches, unparsed_speeches):
+def test_terms_are_whole_and_singular_and_are_counted_in_both_runs(tmp_path, scheduler):
+    def run(name, *sentences):
+        (tmp_path / f"{name}.txt").write_text("\n".join(sentences * 30))
+        return wordkiln.run(
+            tmp_path / f"{name}.txt", tmp_path / name, scheduler=scheduler, until="split"
+        ).folder
+
+    shared = "It is in the gross domestic product (GDP) of all of us."
+    kilns = run(
+        "kilns", shared, "It is on a kiln shelf (KS) by now.", "They are all on the kiln shelves, too."
+    )
+    found = wordkiln.keywords(kilns, against=run("other", shared, "It is what it is."), items="terms")
+    assert {row.word: (row["count"], row.reference_count) for row in found} == {
+        "kiln shelf": (60, 0),
+        "gross domestic product": (30, 30),
+    }
+    # The same test, as `propose --against` has it.
+    corpus = wordkiln.open(kilns)
+    [term] = find_terms(corpus, partial(running, corpus), wordkiln.open(tmp_path / "other")).values()
+    assert (term.text, term.head, term.forms) == ("kiln shelf", "shelf", ("kiln shelf", "kiln shelves"))
+    assert term.log_ratio > 5
+
+
+def test_lemmas(speeches, unparsed_speeches):
     def counts(items, run=speeches, **groups):
         found = wordkiln.keywords(run, **groups or {"by": "party"}, items=items, min_count=1)
         return {row.word: (row["count"], row.reference_count) for row in found}
 
     assert counts("lemmas")["tax"] == (3, 5)
-    assert counts("terms").items() >= {"income tax": (0, 1), "long-term plan": (1, 0)}.items()
-    assert not {"term plan", "raise taxes", "the harbour", "long-term"} & counts("terms").keys()
     assert not {"long", "long-term"} & counts("words", against=unparsed_speeches).keys()
     with pytest.raises(RunFolderError, match="no parses"):
-        counts("terms", unparsed_speeches)
+        counts("lemmas", unparsed_speeches)
 
 
 def test_few_units_are_told_what_they_could_find(authors):

@@ -9,12 +9,11 @@ from wordkiln.errors import SettingsError
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.models.training.kinds import COOCCURRENCES, LEMMAS, MODEL_KINDS, PAIRS, TOKENS
 from wordkiln.settings import ModelSettings, RunSettings, TrainingOptions
+from wordkiln.settings.values import AUTO_PHRASES
 
 if TYPE_CHECKING:
     from wordkiln.formats.manifest import InputFile, Manifest
 
-# The value of `--phrases` that is no file.
-AUTO_PHRASES = "auto"
 # A parser for one of these brings a word segmenter of its own.
 _SEGMENTED_LANGUAGES = ("ja", "ko", "th", "vi", "zh")
 
@@ -64,7 +63,7 @@ def phrases(plain: Product, manifest: "Manifest") -> list[Product]:
     settings = manifest.settings
     if settings.phrases is None:
         return []
-    if settings.phrases != AUTO_PHRASES:
+    if AUTO_PHRASES not in settings.phrase_sources:
         listed = {name: value for name, value in plain.settings.items() if name != "min_count"}
         return [replace(plain, settings=listed, reads=())]
     # What the folder happens to hold does not count, or a changed run would differ from a new one.
@@ -113,7 +112,8 @@ def _of_words(plain: Product, manifest: "Manifest", from_parses: bool) -> Produc
 
 def _phrase_source(manifest: "Manifest") -> str | None:
     """A list counts by its content, not by where it is kept."""
-    return manifest.settings.phrases if manifest.settings.phrases in (None, AUTO_PHRASES) else "list"
+    kinds = {each if each == AUTO_PHRASES else "list" for each in manifest.settings.phrase_sources}
+    return " and ".join(sorted(kinds)) or None
 
 
 def parse(plain: Product, manifest: "Manifest") -> list[Product]:

@@ -128,7 +128,7 @@ _ROWS = [
     ),
     Stage(
         "phrases",
-        version=1,
+        version=2,
         work=_work("phrases:Phrases"),
         shared_settings=("lang", "clean", "min_count", "phrases"),
         vary=products.phrases,

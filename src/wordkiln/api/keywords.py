@@ -13,6 +13,7 @@ from wordkiln.formats.results import check_table_output
 from wordkiln.pipeline.corpus.groups import GivenGroups, Grouping
 from wordkiln.pipeline.corpus.reader import Corpus
 from wordkiln.settings.base import listed
+from wordkiln.workers.analysis import running
 
 
 def keywords(
@@ -33,7 +34,7 @@ def keywords(
     """Find what is more frequent in one group of a run's documents than in the others, or in another run.
 
     Args:
-        run: The run folder, or its `Corpus`. It need only have been split, unless `items` needs parses.
+        run: The run folder, or its `Corpus`. It need only have been split, unless `items` is "lemmas".
         by: A field of the run, such as "party" or "date:decade". Without `group`, each value is a group.
         group: By name, a glob or several over the run's files. With `by`, a value, a range such as
             "1990..1999", or several.
@@ -72,7 +73,7 @@ def keywords(
     corpus, index = open_indexed(corpora[0], where)
     reference = None if against is None else open_indexed(corpora[1])
     design = find_design(corpus, index, by=by, group=group, against=reference, unit=unit, control=control)
-    results = find_keywords(design, items, min_count, limit)
+    results = find_keywords(design, items, min_count, limit, running)
     if out is not None:
         results.save(out, force=force, inputs=inputs)
     return results

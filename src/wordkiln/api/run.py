@@ -14,8 +14,8 @@ from wordkiln.pipeline.inputs.given import paths_or_texts
 from wordkiln.pipeline.inputs.stored_texts import input_patterns
 from wordkiln.resources.benchmarks import CATALOGUE
 from wordkiln.settings import RunSettings
+from wordkiln.settings.values import AUTO_PHRASES
 from wordkiln.workers.cluster.connection import ClusterOptions
-from wordkiln.workers.graph.products import AUTO_PHRASES
 from wordkiln.workers.run import holding, start_run
 
 # By training option, one value or several.

@@ -57,7 +57,8 @@ class RunKeywords(TypedDict, total=False):
     lemmas: bool | None
     keep_case: bool | None
     keep_numbers: bool | None
-    phrases: str | Path | None
+    phrases: str | Path | Sequence[str | Path] | None
+    against: str | Path | None
     model: str | Sequence[str] | None
     dim: int | Sequence[int] | None
     benchmark: str | Path | Sequence[str | Path] | None

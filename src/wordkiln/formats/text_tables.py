@@ -23,7 +23,7 @@ class TextTables(BaseModel):
     wordkiln_text: Literal[1]
     # A run on parsed input has no sentence splitter.
     punkt: _Punkt | None = None
-    # Each phrase in lower case, with the tokens that it is cut into.
+    # Each phrase in lower case, with the tokens that it, or its plural, is cut into.
     phrases: list[tuple[str, list[str]]] = []
     # The words that lose their capital where they open a sentence.
     openers: list[str] = []

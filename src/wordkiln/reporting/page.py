@@ -20,6 +20,7 @@ from wordkiln.reporting.marks import marks_in, with_marked_names
 from wordkiln.reporting.page_tables import page_tables
 from wordkiln.reporting.stored import upgraded
 from wordkiln.settings.base import listed, some_of
+from wordkiln.settings.values import as_list, one_or_several
 
 # With its examples and the vocabulary. It leaves room under 5 MB for the tables and charts of 40 models.
 _LOOK_UP_BYTES = 3_600_000
@@ -108,8 +109,8 @@ def shareable_settings(manifest: Manifest, is_parsed: bool) -> dict[str, Any]:
     settings, parser = manifest.settings.as_given() | {"until": None}, manifest.parser
     for name in ("benchmark", "questions"):
         settings[name] = [Path(each).name for each in getattr(manifest.settings, name)]
-    if manifest.settings.phrases:
-        settings["phrases"] = Path(manifest.settings.phrases).name
+    for name in ("phrases", "against"):
+        settings[name] = one_or_several([Path(each).name for each in as_list(settings[name] or [])])
     if parser and is_parsed:
         paths = [*parser.command[:1], *parser.files] or [parser.name]
         option = "parser_command" if parser.command else "parser"

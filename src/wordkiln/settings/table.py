@@ -17,7 +17,14 @@ from wordkiln.settings.sweeps import (
     combinations,
     too_many_models,
 )
-from wordkiln.settings.values import as_arguments, as_list, known_encoding, valid_language
+from wordkiln.settings.values import (
+    AUTO_PHRASES,
+    as_arguments,
+    as_list,
+    known_encoding,
+    one_or_several,
+    valid_language,
+)
 
 if TYPE_CHECKING:
     from wordkiln.models.training.kinds import ModelKind
@@ -290,10 +297,21 @@ class RunSettings(TrainingOptions, Reading):
         bool, _words("Keep numbers as they are written, instead of turning each into 0", earlier=False)
     ] = False
     phrases: Annotated[
+        list[str] | str | None,
+        BeforeValidator(one_or_several),
+        _words(
+            "Treat names and terms such as New York as one word: auto finds them, and a file lists them",
+            metavar="auto|FILE",
+            is_path=True,
+            earlier=None,
+        ),
+    ] = None
+    against: Annotated[
         str | None,
         _words(
-            "Treat names and terms such as New York as one word: auto finds them, or give a list",
-            metavar="auto|FILE",
+            "With --phrases auto, keep only the terms that are keywords against this run",
+            affects="phrases",
+            metavar="RUN",
             is_path=True,
             earlier=None,
         ),
@@ -380,10 +398,17 @@ class RunSettings(TrainingOptions, Reading):
             raise SettingsError("--parser and --parser-command each name a parser. Give only one.")
         if self.metadata_key and not self.metadata:
             raise SettingsError("--metadata-key names a column of a table. Give that with --metadata.")
+        if self.against and AUTO_PHRASES not in self.phrase_sources:
+            raise SettingsError("--against is for --phrases auto. Give that too, or --reset against.")
         models = sum(len(self.trainings(model, dim=1)) for model in self.model) * max(len(self.dim), 1)
         if models > MOST_MODELS:
             raise too_many_models(models)
         return self
+
+    @property
+    def phrase_sources(self) -> list[str]:
+        """The paths of the lists, and `auto` if it is given."""
+        return as_list(self.phrases or [])
 
     def as_given(self) -> dict[str, Any]:
         """As a user would write them, with a list for each option that has several values."""

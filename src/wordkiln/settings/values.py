@@ -5,6 +5,9 @@ import re
 import shlex
 from typing import Any
 
+# The value of `--phrases` that is no file.
+AUTO_PHRASES = "auto"
+
 
 def language_code(name: str) -> str:
     """`pt-BR`, `pt_PT`, `PT` and `por` all mean `pt`."""
@@ -30,6 +33,12 @@ def as_list(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [each for at, each in enumerate(value) if each not in value[:at]]
     return [value]
+
+
+def one_or_several(value: Any) -> Any:
+    """For a setting that once took only one value, and still stores one as it did."""
+    values = as_list(value)
+    return values if len(values) > 1 else next(iter(values), None)
 
 
 def as_arguments(command: Any) -> Any:

@@ -8,13 +8,24 @@ import pytest
 from wordkiln.analysis.propose import frequencies
 from wordkiln.analysis.propose.examples import examples_of
 from wordkiln.analysis.propose.known import KnownWords
-from wordkiln.analysis.propose.languages import language_of
 from wordkiln.analysis.propose.selection import Selector
+from wordkiln.analysis.terms.finder import Term, phrases_of
 from wordkiln.arrays import starts_of
 from wordkiln.formats.shards import Strings, Tokens, Trees
 from wordkiln.models.wordnet.lexicon import load_wordnet
 
 pytestmark = pytest.mark.slow
+
+# As the term finder would give them.
+FORMS = [
+    ("vector space", "vector spaces"),
+    ("hot dog", "hot dogs"),
+    ("cell phone",),
+    ("acme engine",),
+    ("energia renovável", "energias renováveis"),
+    ("proposta de resolução",),
+]
+TERMS = {forms[0]: Term(forms[0], forms, "head", 9, 0.8, "acme" in forms[0], None) for forms in FORMS}
 
 
 def trees_of(sentences):
@@ -40,15 +51,16 @@ def known_words(lang):
 
 def usages_of(lang, *shards):
     counts = [
-        frequencies.count_shard(trees_of(each), language_of(lang), known_words(lang)[1]) for each in shards
+        frequencies.count_shard(trees_of(each), known_words(lang)[1], phrases_of(TERMS.values()))
+        for each in shards
     ]
     table = frequencies.merge_counts(zip(starts_of(list(map(len, shards))).tolist(), counts, strict=False))
     return frequencies.usages_in(table, 1)
 
 
 def missing(lang, sentences):
-    selector = Selector(known_words(lang)[0], usages_of(lang, sentences, sentences), 1_000_000)
-    return {(use.lemma, use.part_of_speech): (use.count, known) for use, known in selector.missing(4)}
+    selector = Selector(known_words(lang)[0], usages_of(lang, sentences, sentences), TERMS)
+    return {(use.lemma, use.part_of_speech): (use.count, known) for use, known, _ in selector.missing(4)}
 
 
 def with_noun(noun, tag="NOUN", verb="saw=see"):
@@ -101,13 +113,15 @@ def test_respellings_are_marked():
     assert found == {("ceasefire", "n"): (4, "cease-fire"), ("cell phone", "n"): (4, "cellphone")}
 
 
-def test_a_term_is_whole_and_singular():
-    longer = "the/DET/4/det video/NOUN/3/compound game/NOUN/4/compound console/NOUN/0/ROOT"
-    sentences = with_term("vector", "space") + with_term("vector", "spaces=space") + [longer] * 2
-    assert missing("en", sentences) == {
-        ("vector space", "n"): (8, None),
-        ("video game console", "n"): (4, None),
-    }
+def test_a_term_is_counted_under_its_singular():
+    sentences = with_term("vector", "space") + with_term("vector", "spaces=space")
+    assert missing("en", sentences) == {("vector space", "n"): (8, None)}
+
+
+def test_a_word_of_foreign_sentences_is_left_out_though_its_neighbours_look_english():
+    words = ["pour", "traduction", "pain", "chat", "coin", "main", "four", "lit"]
+    french = " ".join(f"{word}/NOUN/{int(at > 0)}/dep" for at, word in enumerate(words))
+    assert missing("en", [french] * 2 + with_noun("blorfer") * 4) == {("blorfer", "n"): (16, None)}
 
 
 def test_portuguese():

@@ -1,9 +1,7 @@
 import gzip
-import random
 
-import pyarrow.compute as pc
 import pytest
-from helpers import conllu_of, read_conllu_text, sentences_of
+from helpers import sentences_of
 
 from wordkiln.arrays import starts_of
 from wordkiln.errors import InputError
@@ -11,8 +9,6 @@ from wordkiln.formats.shards import Strings, Tokens
 from wordkiln.normalization import PLAIN_RULE, WordRule, WordSettings
 from wordkiln.pipeline.counting.counters import summed
 from wordkiln.pipeline.joining import join_tokens
-from wordkiln.pipeline.phrases.candidates import CandidateCounter
-from wordkiln.pipeline.phrases.choice import choose
 from wordkiln.pipeline.phrases.list_file import phrase_table, read_entries
 from wordkiln.pipeline.phrases.matching import PhraseList
 from wordkiln.pipeline.text.casing import UsualCase, count_cases, usually_small
@@ -64,6 +60,15 @@ def test_with_lemmas_a_phrase_is_found_by_its_forms_or_by_its_lemmas(table):
     assert joined(table, ["neural networks of New York"], lemmas=lemmas) == ["neural_network of new_york"]
 
 
+def test_a_listed_term_takes_its_plural_unless_that_is_listed_too_or_it_is_a_name():
+    entries = ["neural network", "fine art", "fine arts", "Rolling Stone", "case study", "point of view"]
+    table = phrase_table(entries, WordSettings(lang="en"), with_plurals=True)
+    sentence = "Neural Networks , fine arts , Rolling Stones , CASE STUDIES , points of view"
+    assert joined(table, [sentence], WordRule(keep_case=True)) == [
+        "Neural_Network , fine_arts , Rolling Stones , CASE_STUDY , point_of_view"
+    ]
+
+
 def test_a_list_of_no_phrases_joins_nothing(table):
     assert joined(table[:0], ["New York"]) == ["new york"]
 
@@ -97,36 +102,6 @@ def test_a_file_that_is_no_list_of_phrases_is_refused(tmp_path, text, message):
     (tmp_path / "a.txt").write_text(text)
     with pytest.raises(InputError, match=message):
         read_entries(tmp_path / "a.txt")
-
-
-def chosen(shards, has_parses=False, lang="en"):
-    counted = CandidateCounter(lang, PLAIN_RULE).count(shards).table
-    return set(choose(counted.filter(pc.field("count") >= 5), has_parses)["phrase"].to_pylist())
-
-
-def amid_noise(phrases):
-    """Each phrase 20 times, between words that meet by chance."""
-    generator, words = random.Random(0), [a + b for a in "bcdfg" for b in ("ax", "ex", "ix", "ox")]
-    return [
-        " ".join([*generator.choices(words, k=9), "in", phrase, "and", *generator.choices(words, k=9), "."])
-        for phrase in phrases * 20
-    ]
-
-
-def test_statistics_find_names_of_any_length_and_terms_but_no_fragments():
-    phrases = ["Rio de Janeiro", "New York", "New York City", "machine learning", "gross domestic product"]
-    sentences = amid_noise([*phrases, "of the", "year 1984", "Rome , Paris"])
-    assert chosen([tokens_of(*sentences[:70]), tokens_of(), tokens_of(*sentences[70:])]) == set(
-        map(str.lower, phrases)
-    )
-
-
-def test_a_parse_finds_fixed_terms_of_stop_words():
-    trees = read_conllu_text(
-        conllu_of(*["tea/0/root ,/1/punct as/6/cc well/3/fixed as/3/fixed 7/1/conj"] * 9)
-    )[2]
-    assert chosen([trees], has_parses=True) == {"as well as"}
-    assert chosen([trees.tokens]) == set()
 
 
 def test_a_first_word_takes_its_usual_case():

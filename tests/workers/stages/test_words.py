@@ -110,6 +110,24 @@ def test_a_run_notices_an_edit_of_its_list_and_resumes_without_it(run, terms, sc
     assert exported(wordkiln.resume(status.folder, scheduler=scheduler), "phrases") == ["rio_de_janeiro\t8"]
 
 
+def test_auto_goes_with_a_list_and_a_plural_is_found_under_its_singular(run, terms):
+    terms.write_text("well-known kiln\nSão Paulo\n", encoding="utf-8")
+    status = run(phrases=["auto", terms])
+    assert {"well-known_kiln\t8", "são_paulo\t24", "rio_de_janeiro\t8"} <= set(exported(status, "phrases"))
+    for model in models(status):
+        assert model.find("well-known kilns").word == "well-known_kiln"
+
+
+def test_a_term_that_the_reference_uses_as_often_is_left_out_but_a_name_is_not(run, tmp_path):
+    reference = run("reference", until="split").folder
+    phrases = exported(run(phrases="auto", against=reference, until="vocabulary"), "phrases")
+    assert "são_paulo\t24" in phrases and "machine_learning\t16" not in phrases
+    with pytest.raises(SettingsError, match="is the run itself"):
+        run(against=tmp_path / "run")
+    with pytest.raises(SettingsError, match="--against is for --phrases auto"):
+        run("other", against=reference)
+
+
 def test_a_missing_list_is_refused_before_any_work(run, tmp_path):
     with pytest.raises(InputError, match="no such file"):
         run(phrases=tmp_path / "absent.txt")

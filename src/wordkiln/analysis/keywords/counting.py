@@ -1,6 +1,7 @@
 """Counts words, lemmas or terms in each unit of a design, and finds an example of each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import NamedTuple
 
@@ -13,26 +14,42 @@ from wordkiln.analysis.design.design import Design, Part
 from wordkiln.analysis.design.spans import NO_UNIT
 from wordkiln.analysis.keywords.items import NO_ITEM, Inventory, TokenInventory
 from wordkiln.analysis.keywords.terms import TermInventory
+from wordkiln.analysis.runner import Runner
+from wordkiln.analysis.terms.finder import find_terms, term_settings
 from wordkiln.arrays import Ints, starts_of
 from wordkiln.compute.machine import usable_cores
 from wordkiln.compute.threads import in_order
 from wordkiln.pipeline.corpus.examples import MOST_FLAWS, quotation
-from wordkiln.pipeline.corpus.index.reader import Index
 from wordkiln.pipeline.corpus.index.segment import Segment
 from wordkiln.pipeline.corpus.index.spelling import spelt
+from wordkiln.pipeline.corpus.reader import Corpus
+
+# From a corpus and a fingerprint of the work, as a `RunnerFactory` is from the fingerprint alone.
+Running = Callable[[Corpus, str], AbstractContextManager[Runner]]
 
 
 class Kind(NamedTuple):
     needs_trees: bool
-    # From an index, and whether it is compared with one whose words were cut differently.
-    inventory: Callable[[Index, bool], Inventory]
+    # One for each part of a design. The flag says that their words were cut differently.
+    inventories: Callable[[list[Part], bool, Running], Sequence[Inventory]]
 
 
-KINDS = {
-    "words": Kind(False, lambda index, is_mixed: TokenInventory(index, "word", skips_hyphenated=is_mixed)),
-    "lemmas": Kind(True, lambda index, _: TokenInventory(index, "lemma")),
-    "terms": Kind(True, lambda index, _: TermInventory(index)),
-}
+def _words(parts: list[Part], is_mixed: bool, _: Running) -> Sequence[Inventory]:
+    return [TokenInventory(part.index, "word", skips_hyphenated=is_mixed) for part in parts]
+
+
+def _lemmas(parts: list[Part], *_: object) -> Sequence[Inventory]:
+    return [TokenInventory(part.index, "lemma") for part in parts]
+
+
+def _terms(parts: list[Part], _: bool, running: Running) -> Sequence[Inventory]:
+    """What is a term in either corpus is counted in both."""
+    found = [find_terms(part.corpus, partial(running, part.corpus)) for part in reversed(parts)]
+    terms = [term for own in found for term in own.values()]
+    return [TermInventory(part.index, terms, term_settings(part.corpus).rule) for part in parts]
+
+
+KINDS = {"words": Kind(False, _words), "lemmas": Kind(True, _lemmas), "terms": Kind(False, _terms)}
 # An example with no more flaws than this ends the search for a better one.
 _FEW_FLAWS = 1
 
@@ -45,10 +62,10 @@ class Example(NamedTuple):
 class ItemCounts:
     """The items that have `min_count` uses in all groups together. `counts` has a row for each unit."""
 
-    def __init__(self, design: Design, kind: str, min_count: int) -> None:
+    def __init__(self, design: Design, kind: str, min_count: int, running: Running) -> None:
         self._design = design
         self.is_mixed = len({part.index.has_trees for part in design.parts}) > 1
-        self._inventories = [KINDS[kind].inventory(part.index, self.is_mixed) for part in design.parts]
+        self._inventories = KINDS[kind].inventories(design.parts, self.is_mixed, running)
         spellings, self._numbers = _frequent(self._inventories, min_count)
         counts = self._count(len(spellings))
         # The inventories' frequencies include text that is in no group.
@@ -111,7 +128,7 @@ class ItemCounts:
         return _summed(sparse.vstack(rows, format="csr"), np.concatenate(units), len(self._design.sizes))
 
 
-def _frequent(inventories: list[Inventory], min_count: int) -> tuple[pa.Array, list[Ints]]:
+def _frequent(inventories: Sequence[Inventory], min_count: int) -> tuple[pa.Array, list[Ints]]:
     """The spellings that have enough uses and, for each inventory's items, their places among those."""
     encoded = pc.dictionary_encode(pa.concat_arrays([each.spellings for each in inventories]))
     ids, frequencies = encoded.indices.to_numpy(), np.concatenate([each.frequencies for each in inventories])

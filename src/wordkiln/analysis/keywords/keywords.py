@@ -9,7 +9,7 @@ from scipy import sparse
 
 from wordkiln.analysis.design.design import Design
 from wordkiln.analysis.design.rates import FALSE_DISCOVERY_RATE, compare_rates, q_values
-from wordkiln.analysis.keywords.counting import ItemCounts
+from wordkiln.analysis.keywords.counting import ItemCounts, Running
 from wordkiln.arrays import Doubles, Ints
 from wordkiln.errors import InputError
 from wordkiln.formats.result_tables import Table
@@ -66,9 +66,9 @@ def _cells(row: Row) -> list[str]:
     ]
 
 
-def find_keywords(design: Design, kind: str, min_count: int, limit: int | None) -> Keywords:
+def find_keywords(design: Design, kind: str, min_count: int, limit: int | None, running: Running) -> Keywords:
     """Two groups are compared with each other. Of more, each is compared with all the rest."""
-    counted, names = ItemCounts(design, kind, min_count), design.names
+    counted, names = ItemCounts(design, kind, min_count, running), design.names
     if not counted.spellings:
         raise InputError(
             f"None of the {kind} has {min_count:,} uses in the groups. Give a lower --min-count."
@@ -135,7 +135,7 @@ def find_keywords(design: Design, kind: str, min_count: int, limit: int | None) 
         if found
         else "That is no proof that the groups are alike: the intervals say how large a difference may be."
     )
-    if counted.is_mixed:
+    if counted.is_mixed and kind == "words":
         notes.append("Hyphenated words are left out, since only one run is parsed, and a parser cuts them.")
     if is_significant[order].sum() < is_significant.sum():
         notes.append(f"Only the first {limit:,} of each group are here. --limit, --json or --out gives more.")

@@ -1,4 +1,4 @@
-"""Counts a corpus's words and possible terms by lemma, part of speech and form, in one pass."""
+"""Counts a corpus's words and terms by lemma, part of speech and form, in one pass."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordkiln.analysis.propose.languages import Language
 from wordkiln.analysis.propose.occurrences import AFTER, BEFORE, TERM, Occurrences, ShardReader
 from wordkiln.arrays import Ints
 from wordkiln.formats.shards import Strings, Trees
@@ -64,12 +63,12 @@ class Usage:
         return replace(self, **counts, forms=forms, from_start=from_start, from_end=from_end)
 
 
-def count_shard(trees: Trees, language: Language, known: Collection[str]) -> pa.Table:
+def count_shard(trees: Trees, known: Collection[str], phrases: pa.Table) -> pa.Table:
     """A row for each lemma, part of speech and form. It has no column if the trees lack lemmas or tags."""
     if not _is_annotated(trees):
         return pa.table({})
-    reader = ShardReader(trees, language, known)
-    found = (reader.words(), *reader.neighbours(), *reader.terms())
+    reader = ShardReader(trees, known)
+    found = (reader.words(), *reader.neighbours(), reader.terms(phrases))
     return pa.concat_tables(_counted(each, reader.flaws) for each in found)
 
 

@@ -12,6 +12,7 @@ class KnownWords:
 
     def __init__(self, wordnet: Wordnet) -> None:
         self.language, self.rules = language_of(wordnet.lang), wordnet.forms
+        self.lang = wordnet.lang
         words = [word.replace("_", " ") for word in wordnet.words]
         senses = wordnet.senses[wordnet.senses[:, 2].argsort(kind="stable")]
         parts = wordnet.parts_of_speech[senses[:, 0]].tolist()
@@ -22,7 +23,6 @@ class KnownWords:
         for word, spelling in zip(words, self.rules.normalized_spellings(words), strict=True):
             self._spellings[spelling].append(word)
         self._names = set(wordnet.matrix("instance-of").nonzero()[0].tolist())
-        self._in_clusters = set(wordnet.matrix("similar").nonzero()[0].tolist())
 
     def has(self, word: str, part: str) -> bool:
         return (word, part) in self._synsets
@@ -47,7 +47,3 @@ class KnownWords:
             and all((letter in word) == (letter in other) for letter in letters)
         ]
         return max(known, key=lambda other: len(self.synsets(other, part)), default=None)
-
-    def is_descriptive(self, adjective: str) -> bool:
-        """WordNet puts adjectives such as `heavy` in clusters, and not those such as `lunar`."""
-        return not self._in_clusters.isdisjoint(self.synsets(adjective, "a")[:1])

@@ -1,14 +1,18 @@
-"""Finds the words and possible terms in one shard of trees, and notes how each occurrence is used."""
+"""Finds the words and terms in one shard of trees, and notes how each occurrence is used."""
 
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from wordkiln.analysis.propose.languages import Language
 from wordkiln.arrays import Flags, Ints
 from wordkiln.formats.shards import Strings, Trees
+from wordkiln.normalization import PLAIN_RULE
 from wordkiln.pipeline.corpus.examples import sentence_flaws
+from wordkiln.pipeline.phrases.evidence import in_foreign_sentence
+from wordkiln.pipeline.phrases.matching import PhraseList
 
 # Universal tags, by WordNet's part of speech.
 OPEN_TAGS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "r": "ADV"}
@@ -35,10 +39,10 @@ class Occurrences(NamedTuple):
 
 
 class ShardReader:
-    def __init__(self, trees: Trees, language: Language, known: Collection[str]) -> None:
+    def __init__(self, trees: Trees, known: Collection[str]) -> None:
         """`known` has the wordnet's words, by which the language's own are told from foreign ones."""
         tokens, tags = trees.tokens, trees.annotations["upos"]
-        self._language, self._is_tagged, self._is_labelled = language, tags.is_one_of, trees.labels.is_one_of
+        self._tokens, self._is_tagged, self._is_labelled = tokens, tags.is_one_of, trees.labels.is_one_of
         self._forms, self._lemmas = tokens.forms.lowered(), trees.words(lemmas=True).forms.lowered()
         self._sentences, self._places = tokens.sentence_of_token, np.arange(len(tokens))
         first = tokens.starts[self._sentences]
@@ -55,7 +59,10 @@ class ShardReader:
         is_known = self._lemmas.flags(known.__contains__) | self._forms.flags(known.__contains__)
         is_native = is_known | self._is_tagged(*_FUNCTION_TAGS)
         self._is_unknown = self._is_word & ~is_native
-        self._is_plain = self._is_word & is_native & ~self._is_capitalised
+        # A wordnet spells some words as French does, such as `la` and `pour`, so the whole sentence decides.
+        is_function_word = self._is_tagged(*_FUNCTION_TAGS)
+        is_foreign = in_foreign_sentence(self._places == first, self._is_word, is_function_word)
+        self._is_plain = self._is_word & is_native & ~self._is_capitalised & ~is_foreign
         # A piece of something longer, as in "km/h".
         is_joiner, is_glued = tokens.forms.is_one_of(*_JOINERS), ~trees.space_after
         self._is_cut_before = self._before(is_glued & (is_joiner | self._is_word))
@@ -87,47 +94,15 @@ class ShardReader:
                 sentences=self._sentences[places],
             )
 
-    def terms(self) -> Iterator[Occurrences]:
-        """Nouns with one or two modifiers, such as "video game console" and "taxa de juro"."""
-        is_noun = self._is_tagged("NOUN", "PROPN") & self._is_word
-        is_modifier = self._is_tagged("NOUN", "PROPN", "ADJ") & self._is_word
-        is_modifier &= self._is_labelled("compound", "amod", "nmod", "nk")
-        is_link = self._forms.is_one_of(*self._language.links)
-        if self._language.is_head_first:
-            shapes = [
-                [is_noun, is_modifier],
-                [is_noun, is_modifier, is_modifier],
-                [is_noun, is_link, is_noun],
-                [is_noun, is_link, is_noun, is_modifier],
-            ]
-        else:
-            shapes = [[is_modifier, is_noun], [is_modifier, is_modifier, is_noun]]
-        for shape in shapes:
-            yield self._terms_of(shape, is_modifier)
-
-    def _terms_of(self, shape: list[Flags], is_modifier: Flags) -> Occurrences:
-        size = len(shape)
-        head = 0 if self._language.is_head_first else size - 1
-        firsts = self._places[: max(len(self._places) - size + 1, 0)]
-        for at, fits in enumerate(shape):
-            firsts = firsts[fits[firsts + at]]
-        # Each word but the noun depends on another of the term's words.
-        for at in set(range(size)) - {head}:
-            above = self._heads[firsts + at]
-            firsts = firsts[(above >= firsts) & (above < firsts + size) & (above != firsts + at)]
-        lasts = firsts + size - 1
-        # A whole phrase, and not the "game console" of "video game console".
-        if self._language.is_head_first:
-            is_whole = ~self._after(is_modifier & (self._heads == self._places - 1))[lasts]
-        else:
-            goes_on = self._before(is_modifier & (self._heads == self._places + 1))
-            is_whole = ~goes_on[firsts] & ~self._is_labelled("compound")[lasts]
-        forms = [self._forms.take(firsts + at) for at in range(size)]
+    def terms(self, phrases: pa.Table) -> Occurrences:
+        """Every use of the phrases in a table of `phrases_of`, under its singular."""
+        firsts, rows = PhraseList(phrases, PLAIN_RULE).every_use(self._tokens)
+        lasts = firsts + pc.list_value_length(phrases["tokens"]).to_numpy()[rows] - 1
         return Occurrences(
-            forms=forms,
-            lemmas=[*forms[:head], self._lemmas.take(firsts + head), *forms[head + 1 :]],
+            forms=[Strings(pc.binary_join(phrases["tokens"], " ").to_pylist(), rows)],
+            lemmas=[Strings(phrases["phrase"].to_pylist(), rows)],
             part_of_speech=Strings([TERM], np.zeros(len(firsts), np.int32)),
-            signs=self._signs(firsts, lasts, is_whole),
+            signs=self._signs(firsts, lasts, np.ones(len(firsts), np.bool_)),
             sentences=self._sentences[firsts],
         )
 

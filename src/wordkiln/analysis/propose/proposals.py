@@ -1,6 +1,6 @@
 """From a run's parses and vectors to the words that WordNet lacks, each with its likely place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,9 +12,9 @@ from pydantic import TypeAdapter
 from wordkiln.analysis.propose import frequencies
 from wordkiln.analysis.propose.examples import examples_of
 from wordkiln.analysis.propose.known import KnownWords
-from wordkiln.analysis.propose.languages import language_of
 from wordkiln.analysis.propose.selection import Missing, Selector
 from wordkiln.analysis.runner import RunnerFactory, Task
+from wordkiln.analysis.terms.finder import Term, find_terms, phrases_of
 from wordkiln.arrays import Flags
 from wordkiln.compute.sources import source_hash
 from wordkiln.errors import RunFolderError
@@ -37,7 +37,7 @@ from wordkiln.pipeline.corpus.words import WordReader
 HYPERNYMS = 5
 # The default least count is this, or one in so many words if that is more.
 _FEWEST, _WORDS_PER_OCCURRENCE = 5, 2_000_000
-_FREQUENCIES, _SAVED = "frequencies.parquet", "proposals.json"
+_FREQUENCIES, _PHRASES, _SAVED = "frequencies.parquet", "phrases.parquet", "proposals.json"
 
 
 class Suggestion(NamedTuple):
@@ -119,12 +119,13 @@ def _find(
     wordnet = load_wordnet(corpus.settings.lang)
     if hidden:
         wordnet = Hider(wordnet).without(hidden).compacted()
-    table = frequency_table(corpus, running, wordnet)
+    terms = find_terms(corpus, running, min_count=min_count)
+    table = frequency_table(corpus, running, wordnet, terms.values())
     corpus_words = frequencies.count_words(table)
     min_count = min_count or default_min_count(corpus_words)
     known = KnownWords(wordnet)
     usages = frequencies.usages_in(table, min_count)
-    missing = Selector(known, usages, corpus_words).missing(min_count)
+    missing = Selector(known, usages, terms).missing(min_count)
 
     new = [each.usage for each in missing if not each.respelling_of]
     typical = [each.lemma for each in usages if each.count >= min_count and 2 * each.lower_case >= each.count]
@@ -162,15 +163,21 @@ def default_min_count(corpus_words: int) -> int:
     return max(_FEWEST, corpus_words // _WORDS_PER_OCCURRENCE)
 
 
-def frequency_table(corpus: Corpus, running: RunnerFactory, wordnet: Wordnet) -> pa.Table:
+def frequency_table(
+    corpus: Corpus, running: RunnerFactory, wordnet: Wordnet, terms: Iterable[Term] = ()
+) -> pa.Table:
     """Counted once, and then read from the cache."""
     lang = corpus.settings.lang
-    key = fingerprint(_text_key(corpus), lang, wordnet.words, source_hash(frequencies.__name__))
+    phrases = phrases_of(term for term in terms if not term.is_name)
+    key = fingerprint(
+        _text_key(corpus), lang, wordnet.words, phrases.to_pydict(), source_hash(frequencies.__name__)
+    )
 
     def count() -> pa.Table:
         with running(key) as runner:
             known = runner.root / "known.parquet"
             write_table(known, pa.table({"word": wordnet.words}))
+            write_table(known.with_name(_PHRASES), phrases)
             shards, firsts, flags = zip(*corpus.selected_shards(parsed=True), strict=True)
             tasks: dict[str, Task] = {
                 f"words-{shard.name}.parquet": partial(_count, lang, known, shard, is_selected)
@@ -198,4 +205,5 @@ def _count(lang: str, known: Path, shard: Shard, is_selected: Flags, path: Path)
     settings = WordSettings(lang=lang, lemmas=True, clean="careful")
     trees = WordReader(shard.run, settings, shard.corrections).trees(shard.name)
     words = set(read_table(known)["word"].to_pylist())
-    write_table(path, frequencies.count_shard(trees.keeping(is_selected), language_of(lang), words))
+    phrases = read_table(known.with_name(_PHRASES))
+    write_table(path, frequencies.count_shard(trees.keeping(is_selected), words, phrases))

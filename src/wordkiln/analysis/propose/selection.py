@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from wordkiln.analysis.propose.frequencies import Usage
 from wordkiln.analysis.propose.known import KnownWords
 from wordkiln.analysis.propose.occurrences import AFTER, BEFORE, FUNCTION_WORD, NAME, TERM
-from wordkiln.analysis.propose.terms import TermJudge
+from wordkiln.analysis.terms.finder import Term
 from wordkiln.models.wordnet.synsets import PARTS_OF_SPEECH
+from wordkiln.pipeline.phrases.languages import term_rules
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _VOWEL = re.compile("[aeiouyáàâãéêíóôõú]")
@@ -30,15 +31,16 @@ class Missing(NamedTuple):
     usage: Usage
     # The wordnet's spelling, if it has the word in another.
     respelling_of: str | None
+    # From 0.5 to 1. A single word has none.
+    termhood: float | None
 
 
 class Selector:
-    def __init__(self, known: KnownWords, usages: Sequence[Usage], corpus_words: int) -> None:
+    def __init__(self, known: KnownWords, usages: Sequence[Usage], terms: Mapping[str, Term]) -> None:
         self._known, self._language = known, known.language
         self._by_lemma = {(usage.lemma, usage.part_of_speech): usage for usage in usages}
         self._words = [usage for usage in usages if usage.part_of_speech not in (BEFORE, AFTER, TERM)]
-        terms = [usage for usage in usages if usage.part_of_speech == TERM]
-        self._terms = TermJudge(known, self._words, terms, corpus_words)
+        self._terms, self._free_prefixes = terms, term_rules(known.lang).free_prefixes
         # By form, its count in each part of speech.
         self._tags: dict[str, Counter[str]] = defaultdict(Counter)
         for usage in self._words:
@@ -55,17 +57,19 @@ class Selector:
             if usage.count < min_count or self._is_listed(usage) or not self._is_ordinary(usage):
                 continue
             spelling = self._known.spelling_of(lemma, part)
-            if " " in lemma:
-                is_wanted = self._terms.is_phrase(usage) and (spelling or self._terms.is_new_term(usage))
+            if term := self._terms.get(lemma):
+                is_wanted: object = spelling or self._is_new_term(term)
             else:
                 is_wanted = self._is_word(usage) and (spelling or not self._is_inflection(usage))
             if is_wanted:
-                found.setdefault((lemma, part), Missing(usage, spelling))
+                found.setdefault((lemma, part), Missing(usage, spelling, term.termhood if term else None))
         return list(found.values())
 
     def _headwords(self) -> Iterator[Usage]:
         """Each under the form that a dictionary would give it."""
-        yield from self._terms.headwords()
+        for (_, part), usage in self._by_lemma.items():
+            if part == TERM:
+                yield replace(usage, part_of_speech="n")
         for usage in self._words:
             part = usage.part_of_speech
             # A lemma with a space is a contraction's, or a verb's with its pronoun.
@@ -91,12 +95,20 @@ class Selector:
             return False
         if letters and not (set(usage.lemma) <= {*letters, " ", "-"} and all(map(_VOWEL.search, words))):
             return False
+        if term := self._terms.get(usage.lemma):
+            # The term finder has left out foreign ones, and a term often has capitals where it is defined.
+            return not term.is_name
         return (
             usage.lower_case > 0
             and usage.capitalised <= _MOST_CAPITALISED * (usage.capitalised + usage.lower_case)
             and usage.in_prose >= _LEAST_IN_PROSE * usage.count
             and usage.among_unknown <= _MOST_AMONG_UNKNOWN * usage.count
         )
+
+    def _is_new_term(self, term: Term) -> bool:
+        """Its head is no letter or symbol, and the wordnet has none of its forms in any spelling."""
+        is_known = any(self._known.spelling_of(form, "n") for form in term.forms)
+        return len(term.head) >= _SHORTEST_WORD and not is_known
 
     def _is_word(self, usage: Usage) -> bool:
         """Whether the lemma and the part of speech can be believed."""
@@ -125,7 +137,7 @@ class Selector:
         pieces = lemma.split("-")
         if max(map(len, pieces)) < _SHORTEST_WORD or lemma.endswith(language.inflected_endings):
             return False
-        if len(pieces) > 1 and pieces[0] in language.free_prefixes:
+        if len(pieces) > 1 and pieces[0] in self._free_prefixes:
             return False
         if usage.part_of_speech == "v":
             inflections = usage.forms.keys() - {lemma}
