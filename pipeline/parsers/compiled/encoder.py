@@ -15,11 +15,11 @@ from wordkiln.compute.simd import (
     load,
     maximum,
     multiply_add,
-    over_root,
     padded_matrix,
     prefetch_to_read,
     splat,
     spread,
+    square_root,
     store,
     totals,
 )
@@ -230,7 +230,7 @@ def _add_normalized(best: Floats, gain: Floats, shift: Floats, units: int, rows:
     sum3, squares3 = _sum_and_squares(best, 3)
     means = totals((sum0, sum1, sum2, sum3)) * share
     variances = totals((squares0, squares1, squares2, squares3)) * share - means * means
-    scales = over_root(splat(np.float32(1)), maximum(variances, splat(_ZERO)) + splat(_VARIANCE_FLOOR))
+    scales = splat(np.float32(1)) / square_root(maximum(variances, splat(_ZERO)) + splat(_VARIANCE_FLOOR))
     for row in range(TILE):
         mean, scale = spread(means, row), spread(scales, row)
         for lane in range(0, width, WIDTH):

@@ -1,10 +1,12 @@
 """Small matrix products, for kernels to call between their other steps.
 
 BLAS repacks the weights at every call, so it needs matrices too large for the cache. Here they are packed
-once, as 32-bit floats or as 16-bit integers. A processor with VNNI multiplies the integers twice as fast.
-They keep about 13 bits of a value, where bfloat16 would keep 8: too few for Winograd's transforms.
+once, as 32-bit floats or as 16-bit integers. An x86 processor multiplies the integers faster, and with
+VNNI twice as fast. They keep about 13 bits of a value, where bfloat16 would keep 8: too few for Winograd's
+transforms.
 
-A row's product depends on that row alone, so a result is the same in any batch.
+A row's product depends on that row alone, so a result is the same in any batch. Sums of integers are exact,
+so it is also the same with AVX2 and with AVX-512.
 """
 
 from typing import Any
@@ -38,7 +40,7 @@ Panels = NDArray[np.float32 | np.int16]
 Precision = type[np.float32] | type[np.int16]
 
 # The quickest first.
-PRECISIONS: tuple[Precision, ...] = (np.int16, np.float32) if has_cpu_feature("avx512vnni") else (np.float32,)
+PRECISIONS: tuple[Precision, ...] = (np.int16, np.float32) if has_cpu_feature("avx2") else (np.float32,)
 # A patch of results stays in the registers: this many rows, of the columns of one panel.
 ROWS = 6
 _NARROW_PANEL, _WIDE_PANEL = (3 * WIDTH, 4 * WIDTH) if has_cpu_feature("avx512f") else (WIDTH, WIDTH)
@@ -160,6 +162,9 @@ def _define_patch(rows: int, columns: int) -> Any:
                 value = left_cell(row, loop.index)
                 for weight, place in zip(weights, totals, strict=True):
                     builder.store(add_product(builder, builder.load(place), value, weight), place)
+            last_block = builder.block
+        if are_integers and rows > 1 and not has_cpu_feature("avx512vnni"):
+            _keep_rolled(builder.module, last_block.terminator)
         for row, totals in zip(row_numbers, sums, strict=True):
             results = [builder.load(place) for place in totals]
             if are_integers:
@@ -176,6 +181,15 @@ def _define_patch(rows: int, columns: int) -> Any:
         return types.none(left, panels, out, types.int64, types.int64), emit
 
     return intrinsic(typed)
+
+
+def _keep_rolled(module: Any, back_branch: Any) -> None:
+    """Forbid LLVM to unroll a loop. Without VNNI, a patch leaves no register for a second step's values."""
+    hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
+    # A loop's metadata must begin with itself, which llvmlite cannot say at once.
+    loop = ir.MDValue(module, [], name=str(len(module.metadata)))
+    loop.operands = (loop, hint)
+    back_branch.set_metadata("llvm.loop", loop)
 
 
 class _Cells:
@@ -199,8 +213,29 @@ def _add_float_product(builder: Any, sums: Any, left: Any, right: Any) -> Any:
 
 
 def _add_integer_product(builder: Any, sums: Any, left: Any, right: Any) -> Any:
-    operands = [builder.bitcast(each, _INTEGERS) for each in (sums, left, right)]
-    return builder.bitcast(emit_call(builder, "llvm.x86.avx512.vpdpwssd.512", _INTEGERS, operands), VECTOR)
+    """To each 32-bit sum, add the products of the two pairs of 16-bit integers in its place."""
+    sums = builder.bitcast(sums, _INTEGERS)
+    if has_cpu_feature("avx512vnni"):
+        operands = [sums, *(builder.bitcast(each, _INTEGERS) for each in (left, right))]
+        return builder.bitcast(
+            emit_call(builder, "llvm.x86.avx512.vpdpwssd.512", _INTEGERS, operands), VECTOR
+        )
+    if has_cpu_feature("avx512bw"):
+        pairs = [builder.bitcast(each, ir.VectorType(ir.IntType(16), 2 * WIDTH)) for each in (left, right)]
+        products = emit_call(builder, "llvm.x86.avx512.pmaddw.d.512", _INTEGERS, pairs)
+    else:
+        halves = [_pair_products(builder, left, right, first) for first in (0, WIDTH // 2)]
+        products = builder.shuffle_vector(*halves, _INTEGERS(list(range(WIDTH))))
+    # LLVM makes one instruction of the product and this sum where the processor has AVX-VNNI.
+    return builder.bitcast(builder.add(sums, products), VECTOR)
+
+
+def _pair_products(builder: Any, left: Any, right: Any, first: int) -> Any:
+    """AVX2's `vpmaddwd` of the half of both vectors that starts at this lane."""
+    half, pairs = ir.VectorType(ir.IntType(32), WIDTH // 2), ir.VectorType(ir.IntType(16), WIDTH)
+    lanes = half(list(range(first, first + WIDTH // 2)))
+    operands = [builder.bitcast(builder.shuffle_vector(each, each, lanes), pairs) for each in (left, right)]
+    return emit_call(builder, "llvm.x86.avx2.pmadd.wd", half, operands)
 
 
 def _as_floats(builder: Any, sums: Any) -> Any:

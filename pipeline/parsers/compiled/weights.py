@@ -106,7 +106,7 @@ def _read_embedding(embed: Any, nlp: Language, precision: Precision) -> Embeddin
     parts = [table.get_param("E") for table in hashed] + [layer.get_param("W").T for layer in static]
     inputs = starts_of([part.shape[1] for part in parts])
     _require(inputs[-1] == len(weights), "its embedding is not MultiHashEmbed")
-    mixed = [part @ own for part, own in zip(parts, np.split(weights, inputs[1:-1]), strict=True)]
+    mixed = [_product(part, own) for part, own in zip(parts, np.split(weights, inputs[1:-1]), strict=True)]
     first_rows = starts_of(list(map(len, parts))).tolist()
     tables = [
         HashTable(
@@ -148,7 +148,7 @@ def _read_scorer(
     _require(pieces > 1, "its hidden layer is not a maxout")
     slot_weights = padded(weights.transpose(3, 0, 2, 1)).reshape(inputs, -1)
     # The projection's bias adds the same to a slot whichever token fills it.
-    constants = projection.get_param("b") @ slot_weights
+    constants = _product(projection.get_param("b"), slot_weights)
     # By whether a shift is allowed, whether a reduction is, and class.
     biases = np.tile(upper.get_param("b"), (2, 2, 1))
     biases[0, :, kinds == decoder.SHIFT] = FORBIDDEN
@@ -197,6 +197,11 @@ def _by_piece(maxout: Any) -> tuple[Floats, Floats]:
 
 def _layers(model: Any, name: str) -> list[Any]:
     return [layer for layer in model.walk(order="dfs_pre") if layer.name == name]
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """In double precision, so that the order in which a processor's BLAS adds does not show in the result."""
+    return _floats(left.astype(np.float64) @ right.astype(np.float64))
 
 
 def _floats(values: Any) -> Floats:

@@ -151,8 +151,14 @@ def multiply_add(builder: Any, left: Any, right: Any, addend: Any) -> Any:
     return emit_call(builder, f"llvm.fmuladd.v{WIDTH}f32", VECTOR, [left, right, addend])
 
 
+@_operation(_SIMD(_SIMD))
+def square_root(builder: Any, square: Any) -> Any:
+    return emit_call(builder, f"llvm.sqrt.v{WIDTH}f32", VECTOR, [square])
+
+
 @_operation(_SIMD(_SIMD, _SIMD))
 def over_root(builder: Any, dividend: Any, square: Any) -> Any:
+    """Quicker than dividing by `square_root`, but it starts from an estimate that varies by processor."""
     root = emit_call(builder, f"llvm.sqrt.v{WIDTH}f32", VECTOR, [square], fastmath=("fast",))
     return builder.fdiv(dividend, root, flags=("fast",))
 

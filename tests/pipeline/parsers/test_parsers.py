@@ -1,9 +1,14 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import spacy
 from helpers import split, train_pipeline, treebank_sentences
 from numba.core.errors import LoweringError
 
+from wordkiln.compute.kernels import has_cpu_feature
 from wordkiln.errors import ResourceError
 from wordkiln.pipeline.parsers import loading
 from wordkiln.pipeline.parsers.compiled import classifier, matmul
@@ -155,6 +160,40 @@ def test_a_sentence_is_encoded_to_the_same_bits_in_any_batch(english_parser, pre
     for at in range(len(starts) - 1):
         alone = encode(embeddings, tokens, starts[at : at + 2], layers)[: -matmul.ROWS]
         assert alone.tobytes() == together[starts[at] : starts[at + 1]].tobytes()
+
+
+PRINT_PARSES = """
+import hashlib, pathlib, sys
+from wordkiln.pipeline.parsers.compiled import parser
+from wordkiln.pipeline.parsers.loading import load_parser
+
+encode, bits = parser.encode, hashlib.sha256()
+
+def encode_and_hash(*arguments):
+    bits.update(encoded := encode(*arguments))
+    return encoded
+
+parser.encode = encode_and_hash
+loaded = load_parser(pathlib.Path(sys.argv[1]), ["xpos"])
+trees = loaded.parse(sys.stdin.read().splitlines(), 60)
+print(loaded.description, bits.hexdigest())
+print(trees.heads.tolist(), trees.labels.to_list(), trees.annotations["xpos"].to_list())
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not has_cpu_feature("avx2"), reason="needs an x86 processor with AVX2")
+def test_avx2_gives_the_same_bits_and_trees_as_this_processor(english_parser, sentences):
+    def parsed(**variables):
+        return subprocess.check_output(
+            [sys.executable, "-c", PRINT_PARSES, english_parser],
+            input="\n".join(sentences).encode(),
+            env=os.environ | variables,
+        )
+
+    with_avx2 = parsed(NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="+avx2,+fma")
+    assert b"int16 products" in with_avx2
+    assert with_avx2 == parsed()
 
 
 @pytest.mark.slow
