@@ -3,6 +3,7 @@
 import csv
 import io
 import subprocess
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -16,6 +17,7 @@ from wordkiln.analysis.propose.decisions import read_decisions
 from wordkiln.analysis.propose.extension import build_extension
 from wordkiln.analysis.propose.proposals import Proposal, Suggestion
 from wordkiln.analysis.propose.sheet import sheet_text
+from wordkiln.models.wordnet.forms import WordForms
 from wordkiln.models.wordnet.lexicon import load_wordnet
 from wordkiln.models.wordnet.synsets import Synset
 
@@ -205,6 +207,14 @@ def test_wn_loads_a_portuguese_extension(tmp_path, own_database):
     wn.add(tmp_path / "new.xml", progress_handler=None)
     [below] = wn.Wordnet(f"omw-pt:1.4 {extension.lexicon}").synsets("cão")[0].hyponyms()
     assert below.lemmas() == ["cão de água"]
+
+
+@pytest.mark.parametrize(("lang", "tag"), [("zh", "cmn-Hans"), ("ar", "arb"), ("ms", "zsm"), ("pt", "pt-BR")])
+def test_a_base_may_be_tagged_with_a_variety_of_the_language(tmp_path, wordnet, lang, tag):
+    wordnet = replace(wordnet, forms=WordForms(lang))
+    path = write_base(tmp_path / "base.xml", "own", "1", {f"own-{wordnet.synset_ids()[0]}": "word"}, tag)
+    _, content = build_extension([], find_base(path, wordnet), lang)
+    assert f'language="{tag}"'.encode() in content
 
 
 def test_a_base_that_does_not_fit_is_refused(tmp_path, wordnet):

@@ -14,12 +14,16 @@ from wordkiln.models.wordnet.synsets import Synset, Wordnet
 _OMW_VERSION = "1.4"
 # Where the Open Multilingual Wordnet's name for a lexicon is not `omw-` and the language's code.
 _OMW_NAMES = {"en": "omw-en31", "ar": "omw-arb", "ms": "omw-zsm", "zh": "omw-cmn"}
+# Where it tags a lexicon with one variety of the language.
+_OMW_LANGUAGES = {"ar": "arb", "ms": "zsm", "zh": "cmn-Hans"}
 
 
 @dataclass(frozen=True)
 class Base:
     id: str
     version: str
+    # Its own tag, which an extension must share for `wn` to find both by language.
+    language: str
     # By our id of a synset, such as `02086723-n`, its own.
     synset_ids: Mapping[str, str]
 
@@ -52,7 +56,7 @@ def find_base(given: str | Path | None, wordnet: Wordnet) -> Base:
         # Only the English lexicon marks the adjectives that are satellites of a cluster's head.
         for satellite in wordnet.links["satellite-of"][:, 0].tolist():
             ids[own_ids[satellite]] = f"{name}-{own_ids[satellite].replace('-a', '-s')}"
-    return Base(name, version or _OMW_VERSION, ids)
+    return Base(name, version or _OMW_VERSION, _OMW_LANGUAGES.get(wordnet.lang, wordnet.lang), ids)
 
 
 def _read_base(path: Path, wordnet: Wordnet) -> Base:
@@ -65,8 +69,8 @@ def _read_base(path: Path, wordnet: Wordnet) -> Base:
                 if element.tag == "Synset" and (own_id := id_ending(element.get("id", ""))):
                     ids[own_id] = element.get("id")
                 elif element.tag == "Lexicon":
-                    if element.get("language", "").partition("-")[0] == wordnet.lang:
-                        base = Base(element.get("id", ""), element.get("version", ""), ids)
+                    if _is_tag_of(language := element.get("language", ""), wordnet.lang):
+                        base = Base(element.get("id", ""), element.get("version", ""), language, ids)
                         break
                     ids = {}
                 element.clear()
@@ -82,3 +86,8 @@ def _read_base(path: Path, wordnet: Wordnet) -> Base:
             "that is based on that version."
         )
     return base
+
+
+def _is_tag_of(tag: str, lang: str) -> bool:
+    """With any script or region, as in `pt-BR`."""
+    return tag.partition("-")[0] in (lang, _OMW_LANGUAGES.get(lang, lang).partition("-")[0])

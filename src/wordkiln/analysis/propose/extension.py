@@ -42,7 +42,7 @@ def build_extension(decisions: Sequence[Decision], base: Base, lang: str) -> tup
         "LexiconExtension",
         id=name,
         label=f"Words added to {base.id}",
-        language=lang,
+        language=base.language,
         email="",
         license="",
         version=version,
