@@ -39,7 +39,12 @@ _EMPTY_WEIGHT = 0.1
 _NEAR_MISS_CREDIT = 0.4
 _EPOCHS = 3
 _AXES = 16
-_UPWARD = [("hypernym", False), ("near-ancestor", False)]
+# Hiding a word leaves its hyponyms with no hypernym, and its antonym with no antonym, as a new word does not.
+# So each of these relations has a network of its own, which cannot see a candidate's links of these kinds.
+_TELLTALE_LINKS = {
+    "hyponym": [("hypernym", False), ("near-ancestor", False)],
+    "antonym": [("antonym", False), ("antonym", True)],
+}
 
 
 def train_ranker(training_pairs: TrainingPairs, hidden: Hidden, wanted: Set[str]) -> Ranker:
@@ -50,7 +55,8 @@ def train_ranker(training_pairs: TrainingPairs, hidden: Hidden, wanted: Set[str]
         raise TrainingError(
             "ranker: no known pair is left to learn from. Give more pairs, or fewer questions."
         )
-    generator = np.random.default_rng(training_pairs.options.seed)
+    seed = training_pairs.options.seed
+    generator = np.random.default_rng(seed)
     candidates, kinds = training_pairs.candidates, distinct_kinds(links)
     for_calibration = calibration_split(len(candidates), generator)
     axes = None
@@ -73,14 +79,22 @@ def train_ranker(training_pairs: TrainingPairs, hidden: Hidden, wanted: Set[str]
             evidence.hider, space, generator, for_calibration=for_calibration, count=_SYNSET_WORDS
         )
     ranker = Ranker(extractor, relations, networks, shares, synset_ranker, forms, calibration={}, kinds=kinds)
-    unseen = _calibration_words([links[name] for name in sorted(wanted)], for_calibration, generator)
-    return replace(ranker, calibration=maker.calibration(ranker, unseen, sorted(wanted)))
+    calibration: dict[str, Floats] = {}
+    # The user's relations are calibrated on their own words, since their files say nothing of any other.
+    for family in (training_pairs.own.keys(), training_pairs.known.keys() - training_pairs.own.keys()):
+        if names := sorted(wanted & family):
+            unseen = _calibration_words([links[name] for name in family], for_calibration, seed)
+            calibration |= maker.calibration(ranker, unseen, names)
+    return replace(ranker, calibration=calibration)
 
 
-def _calibration_words(wanted: list[Links], for_calibration: Flags, generator: np.random.Generator) -> Ints:
-    """Any word that these relations know is as likely as another, whether or not it has a target in each."""
-    known = np.unique(np.concatenate([words for links in wanted for words in links.nonzero()]))
-    return generator.permutation(known[for_calibration[known]])[:_CALIBRATION_WORDS]
+def _calibration_words(relations: list[Links], for_calibration: Flags, seed: int) -> Ints:
+    """Any word that these relations know is as likely as another, whether or not it has a target in each.
+
+    They are drawn apart from the training, so that they are the same whichever relations are asked for.
+    """
+    known = np.unique(np.concatenate([words for links in relations for words in links.nonzero()]))
+    return np.random.default_rng(seed).permutation(known[for_calibration[known]])[:_CALIBRATION_WORDS]
 
 
 def _training_words(relations: list[Links], for_calibration: Flags, generator: np.random.Generator) -> Ints:
@@ -190,10 +204,7 @@ class _ExampleMaker:
 def _train_networks(
     maker: _ExampleMaker, examples: Examples, generator: np.random.Generator
 ) -> tuple[list[Weights], Floats]:
-    """Hiding a word leaves its hyponyms with no hypernym, which a new word's would have.
-
-    So hyponyms have a network of their own that cannot see upward links, and the other is not shown them.
-    """
+    """The networks, and each one's share in each relation. The last serves those without their own."""
     points, relations = maker.extractor.space.points, maker.relations
     # A rare relation counts for more, and a list with no target for less.
     best = examples.credits.max(axis=1)
@@ -206,19 +217,23 @@ def _train_networks(
             weighted, points, generator, label=label, epochs=_EPOCHS, dim=_AXES, unseen=unseen
         )
 
-    shares = np.ones((1, len(relations)), np.float32)
-    networks = []
-    if maker.is_wordnets("hyponym") and best[:, relations.index("hyponym")].any():
-        at = relations.index("hyponym")
-        is_hyponym = np.arange(len(relations)) == at
-        shares = np.array([is_hyponym, ~is_hyponym], np.float32)
-        upward = [maker.kinds.index(kind) for kind in _UPWARD if kind in maker.kinds]
-        unseen = maker.extractor.measures_of(upward, examples.lists.features.shape[2])
-        # Of the words with no hyponym, a few are enough.
+    networks, shares = [], []
+    for name, telltale in _TELLTALE_LINKS.items():
+        if not (maker.is_wordnets(name) and best[:, relations.index(name)].any()):
+            continue
+        at = relations.index(name)
+        kinds = [maker.kinds.index(kind) for kind in telltale if kind in maker.kinds]
+        unseen = maker.extractor.measures_of(kinds, examples.lists.features.shape[2])
+        # Of the words with no target, a few are enough.
         chosen = np.flatnonzero((best[:, at] > 0) | (generator.random(len(best)) < _EMPTY_WEIGHT))
         examples.importance[best[:, at] == 0, at] = 1
-        networks.append(trained(examples[chosen], shares[0], "train hyponym ranker", unseen))
-        is_orphan = (examples.credits[..., at] == 1) & ~examples.credits[..., ~is_hyponym].any(axis=2)
+        shares.append(np.eye(len(relations), dtype=np.float32)[at])
+        networks.append(trained(examples[chosen], shares[-1], f"train {name} ranker", unseen))
+    if maker.is_wordnets("hyponym"):
+        # The last network is not shown the hyponyms that lost their hypernym.
+        at = relations.index("hyponym")
+        is_orphan = (examples.credits[..., at] == 1) & ~np.delete(examples.credits, at, axis=2).any(axis=2)
         examples.lists.priors[is_orphan] = EXCLUDED
+    shares.append(np.ones(len(relations), np.float32) - sum(shares))
     networks.append(trained(examples, shares[-1], "train word ranker"))
-    return networks, shares
+    return networks, np.array(shares)

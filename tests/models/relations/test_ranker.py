@@ -157,6 +157,33 @@ def test_the_gap_that_a_hidden_word_leaves_does_not_give_its_hyponyms_away(artif
 
 
 @pytest.mark.slow
+def test_the_gap_that_a_hidden_word_leaves_does_not_give_its_antonym_away():
+    """Head adjectives of random letters and vectors: only a missing antonym could mark the answer."""
+    wordnet, generator = load_wordnet("en"), np.random.default_rng(0)
+    pairs = wordnet.sense_links["antonym"]
+    has_one_sense = np.bincount(wordnet.senses[:, 1]) == 1
+    pairs = pairs[has_one_sense[pairs[:, 1]] & has_one_sense[pairs[:, 3]] & (pairs[:, 1] < pairs[:, 3])]
+    is_gone = ~np.isin(np.arange(len(wordnet.words)), pairs[:150, 1::2])
+    wordnet = (
+        replace(wordnet, mentions=wordnet.mentions[:0]).without(is_gone, np.zeros_like(is_gone)).compacted()
+    )
+    words = ["".join(generator.choice(list("bcfhjkmpvwxz"), 9)) for _ in wordnet.words]
+    vectors = Vectors(words, generator.normal(size=(len(words), 8)).astype(np.float32))
+    options = RelationOptions(relations=("antonym",), sample=20)
+    [score] = score_relations(vectors, Lexicon.of(replace(wordnet, words=words)), ["ranker"], options=options)
+    assert score.questions == 20
+    assert score.precision_at_k <= 0.15
+
+
+@pytest.mark.slow
+def test_a_probability_is_the_same_whichever_relations_are_asked_for(artifacts, fit):
+    options = RelationOptions(relations=("has-part",))
+    alone = fit_all_pairs(TrainingPairs(fit.candidates.vectors, Lexicon.of(artifacts), options), ["ranker"])
+    asked = {"word": "truck", "relation": "has-part", "min_probability": 0}
+    assert alone.targets(**asked) == fit.targets(**asked)
+
+
+@pytest.mark.slow
 def test_a_symmetric_relation_of_plain_pairs_is_learned():
     generator = np.random.default_rng(0)
     stems = ["".join(generator.choice(list("bcfhjkmpvwxz"), 6)) for _ in range(150)]
