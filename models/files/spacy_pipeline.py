@@ -40,17 +40,20 @@ SPACY_FOLDER = FolderKind(
         *TABLE_FILES,
     ),
     marker=DESCRIPTION,
+    # That of Chinese or Japanese is saved as a folder.
+    subfolders=("tokenizer",),
 )
 # A pipeline's rules see only tokens, so these numbers are also keys, for `nlp.vocab["1999"]`.
 _LISTED_NUMBERS = 10_000
 _LONGEST_PARTICLE = 3
+_CHINESE_WORD = re.compile(r"[\u4e00-\u9fff]{2}")
 
 
 def write_spacy(vectors: Vectors, path: Path, *, force: bool) -> None:
     from spacy.vectors import Vectors as Table
 
     corpus = vectors.provenance.get("corpus", {})
-    nlp = _blank(corpus.get("lang") or "xx")
+    nlp = _blank(corpus.get("lang") or "xx", vectors.words, path)
     phrases = [
         word for word in vectors.words if corpus.get("phrases") and "_" in word and all(word.split("_"))
     ]
@@ -67,6 +70,9 @@ def write_spacy(vectors: Vectors, path: Path, *, force: bool) -> None:
     _adapt_tokenizer(nlp.tokenizer, spaced)
     if vectors.normalized:
         ruler = nlp.add_pipe("attribute_ruler")
+        if nlp.lang == "ja":
+            # Its tokenizer gives each token a NORM of its own, such as `為る` for `し`. This takes it away.
+            ruler.add([[{}]], {"NORM": ""})
         for word, pattern in vectors.rule.placeholders.items():
             if word in row_of_key:
                 ruler.add([[{"TEXT": {"REGEX": f"(?ix)^(?:{pattern.pattern}\n)$"}}]], {"NORM": word})
@@ -80,7 +86,8 @@ def write_spacy(vectors: Vectors, path: Path, *, force: bool) -> None:
         write_description(vectors, draft / DESCRIPTION, with_subwords=False)
         if path.exists():
             for folder in filter(Path.is_dir, draft.iterdir()):
-                (path / folder.name).mkdir(exist_ok=True)
+                if folder.name not in SPACY_FOLDER.subfolders:
+                    (path / folder.name).mkdir(exist_ok=True)
     if vectors.subwords:
         log.warning("%s: spaCy cannot use fastText's n-grams, so there an unseen word has no vector.", path)
 
@@ -104,13 +111,17 @@ def read_spacy(name: str, selection: Selection) -> Vectors:
     return checked([words[at] for at in kept], data[rows[kept]], f"spacy:{name}")
 
 
-def _blank(lang: str) -> Any:
-    import spacy
+def _blank(lang: str, words: list[str], path: Path) -> Any:
+    """A pipeline that cuts the language's text into words as a run does."""
+    from wordkiln.pipeline.text.tokens.languages import blank_language
 
-    try:
-        return spacy.blank(lang)
-    except ImportError:
-        return spacy.blank("xx")
+    nlp = blank_language(lang)
+    # spaCy's default cuts Chinese into characters, as release 0.1.0 did.
+    if lang == "zh" and any(map(_CHINESE_WORD.search, words)):
+        # Only the name is saved, so the package is not needed here.
+        nlp.config["nlp"]["tokenizer"]["segmenter"] = nlp.tokenizer.segmenter = "jieba"
+        log.info("%s cuts Chinese with jieba, as a run does. Where it is loaded: pip install jieba", path)
+    return nlp
 
 
 def _keys(vectors: Vectors, phrases: list[str]) -> dict[str, int]:

@@ -34,6 +34,8 @@ class FolderKind:
     files: tuple[str, ...]
     # The file that marks a folder as one of these. Without one, the files may go into any folder.
     marker: str | None = None
+    # Those of the `files` that may be folders, which are replaced whole.
+    subfolders: tuple[str, ...] = ()
 
 
 MODEL_FOLDER = FolderKind("model", MODEL_FILES, marker="model.json")
@@ -103,7 +105,8 @@ def check_output_folder(
     if kind.marker and not _is_of_kind(path, kind.marker, present) and any(path.iterdir()):
         raise InputError(f"{path}: already exists, and is not a {kind.name} folder. Give another path.")
     for file in present:
-        check_output(file, force=True, inputs=inputs)
+        if not (file.name in kind.subfolders and file.is_dir()):
+            check_output(file, force=True, inputs=inputs)
     if present and not force:
         raise _already_exists(path if kind.marker else present[0])
 
@@ -136,7 +139,9 @@ def output_folder(
 def _move_files(source: Path, folder: Path, kind: FolderKind) -> None:
     """The kind's first files go first and come last, so no mix of old and new ever passes for whole."""
     for name in kind.files:
-        if name != kind.marker:
+        if name in kind.subfolders:
+            remove(folder / name)
+        elif name != kind.marker:
             (folder / name).unlink(missing_ok=True)
     if kind.marker:
         (source / kind.marker).replace(folder / kind.marker)
