@@ -1,6 +1,7 @@
 """Word vectors from a Hugging Face encoder, which reads each word alone."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -14,14 +15,16 @@ from wordkiln.formats.array_files import write_array
 from wordkiln.formats.fingerprints import fingerprint
 from wordkiln.formats.kept import keep, read_kept
 from wordkiln.progress import log, meter
-from wordkiln.resources.encoders import find_encoder, load_encoder
+from wordkiln.resources.encoders import encoder_folder, find_encoder, load_encoder
 
-# `last` is the last layer's mean over all tokens, as most sentence-transformers models give it.
+from .sentence_pooling import SentencePooling, read_pooling
+
+# `last` is the last layer as the model's own files ask for it, or else its mean over all tokens.
 # `layers` is over the word's own tokens, half from the last layer and half from all layers.
 Pooling = Literal["last", "layers"]
 
-# Raise this when the same model and words would give other vectors.
-_CACHE_VERSION = 1
+# Raise one when the same model and words would give other vectors.
+_CACHE_VERSIONS = {"last": 2, "layers": 1}
 # A block of words is saved as one, so an interruption loses at most that.
 WORDS_PER_BLOCK = 2048
 _TOKENS_PER_BATCH = 1024
@@ -37,8 +40,9 @@ class Encoder:
     def embed(self, words: Sequence[str], pooling: Pooling) -> Floats:
         """A row for each word. It is zero if the tokenizer has no pieces to spell the word with."""
         texts = [word.replace("_", " ") for word in words]
+        own = self._own_pooling if pooling == "last" else None
         blocks = [texts[first : first + WORDS_PER_BLOCK] for first in range(0, len(texts), WORDS_PER_BLOCK)]
-        paths = [self._cache_file(block, pooling) for block in blocks]
+        paths = [self._cache_file(block, pooling, own) for block in blocks]
         matrices = [read_kept(path, np.load) for path in paths]
         missing = [number for number, matrix in enumerate(matrices) if matrix is None]
         if missing:
@@ -49,7 +53,7 @@ class Encoder:
                 log.info("%s: resuming, with %d of %d words done.", self.files.source, done, len(texts))
             with meter(self.files.source, len(texts), done, unit="words") as progress:
                 for number in missing:
-                    matrix = _encode(tokenizer, network, blocks[number], pooling).astype(np.float16)
+                    matrix = _encode(tokenizer, network, blocks[number], own).astype(np.float16)
                     keep(paths[number], matrix, lambda block, path: write_array(path, block))
                     matrices[number] = matrix
                     done += len(matrix)
@@ -57,28 +61,47 @@ class Encoder:
         return np.concatenate([matrix for matrix in matrices if matrix is not None], dtype=np.float32)
 
     @cached_property
+    def _own_pooling(self) -> SentencePooling:
+        return read_pooling(self.files)
+
+    @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         tokenizer, network = load_encoder(self.files)
         try:
-            _encode(tokenizer, network, ["a"], "layers")
+            _encode(tokenizer, network, ["a"], None)
         except (ValueError, TypeError, AttributeError, IndexError, RuntimeError) as error:
             raise ResourceError(
                 f"{self.files.source}: does not turn text alone into vectors. Choose a text encoder."
             ) from error
         return tokenizer, network
 
-    def _cache_file(self, texts: list[str], pooling: Pooling) -> Path:
-        return cache_path(f"encoders/{self.files.revision}/{fingerprint(_CACHE_VERSION, pooling, texts)}.npy")
+    def _cache_file(self, texts: list[str], pooling: Pooling, own: SentencePooling | None) -> Path:
+        read = [own.prefix + text for text in texts] if own else texts
+        key = fingerprint(_CACHE_VERSIONS[pooling], pooling, read)
+        return cache_path(f"encoders/{self.files.revision}/{key}.npy")
 
 
-def _encode(tokenizer: Any, network: Any, texts: list[str], pooling: Pooling) -> Floats:
+def fetch_encoder(source: str) -> Path:
+    """Bring its files to this machine, and say where they are."""
+    files = find_encoder(source)
+    load_encoder(files)
+    # One that cannot be pooled as it asks is still of use as a teacher.
+    with suppress(ResourceError):
+        read_pooling(files)
+    return encoder_folder(files)
+
+
+def _encode(tokenizer: Any, network: Any, texts: list[str], own: SentencePooling | None) -> Floats:
+    """Without the model's `own` pooling, it is that of `layers`."""
     import torch
 
+    prefix = own.prefix if own else ""
+    prefix_length = len(tokenizer.tokenize(prefix.rstrip()))
     # A word that looks like `[MASK]` or `<s>` is text like any other.
     tokenized = tokenizer(
-        texts,
+        [prefix + text for text in texts],
         truncation=True,
-        max_length=_MAX_TOKENS,
+        max_length=prefix_length + _MAX_TOKENS,
         return_special_tokens_mask=True,
         split_special_tokens=True,
     )
@@ -87,10 +110,13 @@ def _encode(tokenizer: Any, network: Any, texts: list[str], pooling: Pooling) ->
     rows_by_length: dict[int, list[int]] = {}
     for row, pieces in enumerate(ids):
         own_pieces = [piece for piece, added in zip(pieces, is_added[row], strict=True) if not added]
-        if own_pieces and tokenizer.unk_token_id not in own_pieces:
+        if len(own_pieces) > prefix_length and tokenizer.unk_token_id not in own_pieces:
             rows_by_length.setdefault(len(pieces), []).append(row)
 
-    matrix = np.zeros((len(texts), network.config.hidden_size), np.float32)
+    width = network.config.hidden_size
+    matrix = np.zeros(
+        (len(texts), own(np.ones((1, 1, width), np.float32)).size if own else width), np.float32
+    )
     for length, rows in rows_by_length.items():
         batch_size = ceil_div(_TOKENS_PER_BATCH, length)
         for first in range(0, len(rows), batch_size):
@@ -100,14 +126,13 @@ def _encode(tokenizer: Any, network: Any, texts: list[str], pooling: Pooling) ->
                     input_ids=torch.tensor([ids[row] for row in batch]), output_hidden_states=True
                 )
             layers = [layer.float().numpy() for layer in output.hidden_states]
-            matrix[batch] = _pooled(layers, np.array([is_added[row] for row in batch]) == 0, pooling)
+            is_own = np.array([is_added[row] for row in batch]) == 0
+            matrix[batch] = own(layers[-1]) if own else _over_layers(layers, is_own)
     return to_unit_length(matrix)
 
 
-def _pooled(layers: list[Floats], is_own: np.ndarray, pooling: Pooling) -> Floats:
+def _over_layers(layers: list[Floats], is_own: np.ndarray) -> Floats:
     """Each layer is words x tokens x dimensions, and `is_own` marks the tokens that spell the word."""
-    if pooling == "last":
-        return np.asarray(layers[-1].mean(axis=1))
     weights = is_own.astype(np.float32)
     by_layer = [to_unit_length(np.einsum("wt,wtd->wd", weights, layer)) for layer in layers]
     return np.asarray(by_layer[-1] + np.mean(by_layer, axis=0))

@@ -19,11 +19,10 @@ import wordkiln
 from wordkiln import Vectors, WordkilnError
 from wordkiln.errors import ResourceError
 from wordkiln.models import encoder
-from wordkiln.models.encoder import Encoder
+from wordkiln.models.encoder import Encoder, fetch_encoder
 from wordkiln.models.evaluation.benchmarks import read_benchmark
 from wordkiln.models.refining.teacher import teach
 from wordkiln.resources import requirements
-from wordkiln.resources.encoders import fetch_encoder
 from wordkiln.resources.samples import gensim_data
 
 NAME = "hf:sentence-transformers/all-MiniLM-L6-v2"
@@ -90,6 +89,52 @@ def test_the_baseline_scores_as_the_librarys_own_pipeline_does(snapshot, empty_c
     [score] = wordkiln.evaluate(NAME, gensim_data("wordsim353.tsv"))
     assert (score.model, score.covered) == (NAME, score.pairs)
     assert score.spearman == pytest.approx(spearmanr(cosines, benchmark.scores).statistic, abs=0.005)
+
+
+def ask_for(folder, *modules, pooling):
+    """Give the model these steps after its pooling, as sentence-transformers would save them."""
+    kinds = ["Transformer", "Pooling", *modules]
+    paths = ["", *(f"{number}_{kind}" for number, kind in enumerate(kinds) if number)]
+    steps = [
+        {"path": path, "type": f"sentence_transformers.models.{kind}"}
+        for path, kind in zip(paths, kinds, strict=True)
+    ]
+    (folder / "modules.json").write_text(json.dumps(steps))
+    (folder / "1_Pooling" / "config.json").write_text(json.dumps(pooling))
+
+
+@with_the_extra
+@pytest.mark.parametrize("pooling", [{"pooling_mode_cls_token": True}, {"pooling_mode": "cls"}])
+def test_a_models_own_prompt_pooling_and_dense_layer_are_applied(folder, empty_cache, pooling):
+    import torch
+    from safetensors.torch import save_file
+    from transformers import pipeline
+
+    dense = torch.nn.Linear(384, 16)
+    ask_for(folder, "Dense", "Normalize", pooling=pooling)
+    (folder / "2_Dense").mkdir()
+    (folder / "2_Dense" / "config.json").write_text(
+        '{"activation_function": "torch.nn.modules.activation.Tanh"}'
+    )
+    save_file(
+        {f"linear.{name}": each for name, each in dense.state_dict().items()},
+        folder / "2_Dense/model.safetensors",
+    )
+    prompts = {"prompts": {"query": "query: ", "passage": "passage: "}, "default_prompt_name": "query"}
+    (folder / "config_sentence_transformers.json").write_text(json.dumps(prompts))
+
+    [tokens] = pipeline("feature-extraction", str(folder))("query: kiln")
+    expected = torch.tanh(dense(torch.tensor(tokens[0]))).detach().numpy()
+    kiln, unknown = Encoder(f"hf:{folder}").embed(["kiln", "_"], "last")
+    assert kiln @ expected / np.linalg.norm(expected) > 0.999
+    assert not unknown.any()
+
+
+@with_the_extra
+def test_a_step_that_cannot_be_applied_is_refused_by_name(folder, empty_cache):
+    ask_for(folder, "LSTM", pooling={})
+    with pytest.raises(ResourceError, match=r"asks for the module sentence_transformers\.models\.LSTM"):
+        wordkiln.evaluate(f"hf:{folder}", gensim_data("wordsim353.tsv"))
 
 
 @with_the_extra

@@ -7,7 +7,7 @@ from wordkiln.models.evaluation.wordnet_similarity import fetch_baseline
 from wordkiln.models.wordnet.lexicon import wordnet_file
 from wordkiln.progress import log
 from wordkiln.resources.benchmarks import benchmark_path, default_benchmarks, listed_name
-from wordkiln.resources.encoders import fetch_encoder, is_encoder
+from wordkiln.resources.encoders import is_encoder
 from wordkiln.resources.nltk_data import find_punkt_tab
 from wordkiln.resources.pipelines import choose_default_parser, find_pipeline
 from wordkiln.resources.wordnet import has_wordnet
@@ -55,6 +55,8 @@ def _fetch_by_name(name: str, lang: str) -> Path:
     if name in _BY_LANGUAGE:
         return _BY_LANGUAGE[name](lang)
     if is_encoder(name):
+        from wordkiln.models.encoder import fetch_encoder
+
         return fetch_encoder(name)
     if listed_name(name):
         return benchmark_path(name)

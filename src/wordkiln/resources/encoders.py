@@ -46,8 +46,12 @@ def find_encoder(source: str | Path) -> EncoderFiles:
     require_extra(source, "hf")
     folder = Path(name).expanduser().absolute()
     if (folder / _CONFIG).is_file():
-        files = [file for file in folder.iterdir() if file.suffix in _MODEL_SUFFIXES]
-        return EncoderFiles(source, folder, fingerprint({file.name: checksum(file) for file in files}))
+        # Its pooling and dense layers are in folders such as `1_Pooling`.
+        files = [*folder.iterdir(), *folder.glob("[0-9]*_*/*")]
+        own = {
+            str(file.relative_to(folder)): checksum(file) for file in files if file.suffix in _MODEL_SUFFIXES
+        }
+        return EncoderFiles(source, folder, fingerprint(own))
     if folder.exists() or name.startswith(("/", ".", "~")):
         raise ResourceError(
             f"{source}: is not a folder with a {_CONFIG}. Give one that `save_pretrained` wrote."
@@ -102,11 +106,30 @@ def load_encoder(files: EncoderFiles) -> tuple[Any, Any]:
     return tokenizer, network.eval()
 
 
-def fetch_encoder(source: str) -> Path:
-    """Bring its files to this machine, and say where they are."""
-    files = find_encoder(source)
-    load_encoder(files)
-    return files.location if isinstance(files.location, Path) else _snapshot(source, files.location)
+def encoder_file(files: EncoderFiles, name: str) -> Path | None:
+    """One more of its files, which is downloaded if need be, or None if it has no such file."""
+    if isinstance(files.location, Path):
+        return files.location / name if (files.location / name).is_file() else None
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    # The hub's cache also remembers which files a commit lacks, so that this works offline.
+    if (cached := try_to_load_from_cache(files.location, name, revision=files.revision)) is not None:
+        return Path(cached) if isinstance(cached, str) else None
+    try:
+        return Path(hf_hub_download(files.location, name, revision=files.revision))
+    except RemoteEntryNotFoundError:
+        return None
+    except Exception as error:
+        raise ResourceError(
+            f"{files.source}: Hugging Face did not give its {name} ({_first_line(error)}). "
+            f"When online, give `wordkiln fetch {files.source}`."
+        ) from error
+
+
+def encoder_folder(files: EncoderFiles) -> Path:
+    """Where its files are on this machine."""
+    return files.location if isinstance(files.location, Path) else _snapshot(files.source, files.location)
 
 
 def _snapshot(source: str, name: str) -> Path:
