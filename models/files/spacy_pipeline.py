@@ -17,6 +17,7 @@ from wordkiln.errors import InputError
 from wordkiln.formats.outputs import FolderKind, output_folder
 from wordkiln.progress import log
 from wordkiln.resources.pipelines import find_pipeline
+from wordkiln.resources.requirements import require_tokenizer
 
 from ..vectors import Vectors
 from ..word_lookup import UNKNOWN
@@ -113,9 +114,15 @@ def read_spacy(name: str, selection: Selection) -> Vectors:
 
 def _blank(lang: str, words: list[str], path: Path) -> Any:
     """A pipeline that cuts the language's text into words as a run does."""
-    from wordkiln.pipeline.text.tokens.languages import blank_language
+    import spacy
 
-    nlp = blank_language(lang)
+    # With any other tokenizer, the words of such a language as Japanese would not be found.
+    if lang != "zh":
+        require_tokenizer(lang)
+    try:
+        nlp: Any = spacy.blank(lang)
+    except ImportError:
+        nlp = spacy.blank("xx")
     # spaCy's default cuts Chinese into characters, as release 0.1.0 did.
     if lang == "zh" and any(map(_CHINESE_WORD.search, words)):
         # Only the name is saved, so the package is not needed here.
