@@ -40,9 +40,9 @@ class Encoder:
     def embed(self, words: Sequence[str], pooling: Pooling) -> Floats:
         """A row for each word. It is zero if the tokenizer has no pieces to spell the word with."""
         texts = [word.replace("_", " ") for word in words]
-        own = self._own_pooling if pooling == "last" else None
+        asked = self._asked_pooling if pooling == "last" else None
         blocks = [texts[first : first + WORDS_PER_BLOCK] for first in range(0, len(texts), WORDS_PER_BLOCK)]
-        paths = [self._cache_file(block, pooling, own) for block in blocks]
+        paths = [self._cache_file(block, pooling, asked) for block in blocks]
         matrices = [read_kept(path, np.load) for path in paths]
         missing = [number for number, matrix in enumerate(matrices) if matrix is None]
         if missing:
@@ -53,7 +53,7 @@ class Encoder:
                 log.info("%s: resuming, with %d of %d words done.", self.files.source, done, len(texts))
             with meter(self.files.source, len(texts), done, unit="words") as progress:
                 for number in missing:
-                    matrix = _encode(tokenizer, network, blocks[number], own).astype(np.float16)
+                    matrix = _encode(tokenizer, network, blocks[number], asked).astype(np.float16)
                     keep(paths[number], matrix, lambda block, path: write_array(path, block))
                     matrices[number] = matrix
                     done += len(matrix)
@@ -61,7 +61,7 @@ class Encoder:
         return np.concatenate([matrix for matrix in matrices if matrix is not None], dtype=np.float32)
 
     @cached_property
-    def _own_pooling(self) -> SentencePooling:
+    def _asked_pooling(self) -> SentencePooling:
         return read_pooling(self.files)
 
     @cached_property
@@ -75,8 +75,8 @@ class Encoder:
             ) from error
         return tokenizer, network
 
-    def _cache_file(self, texts: list[str], pooling: Pooling, own: SentencePooling | None) -> Path:
-        read = [own.prefix + text for text in texts] if own else texts
+    def _cache_file(self, texts: list[str], pooling: Pooling, asked: SentencePooling | None) -> Path:
+        read = [asked.prefix + text for text in texts] if asked else texts
         key = fingerprint(_CACHE_VERSIONS[pooling], pooling, read)
         return cache_path(f"encoders/{self.files.revision}/{key}.npy")
 
@@ -91,11 +91,11 @@ def fetch_encoder(source: str) -> Path:
     return encoder_folder(files)
 
 
-def _encode(tokenizer: Any, network: Any, texts: list[str], own: SentencePooling | None) -> Floats:
-    """Without the model's `own` pooling, it is that of `layers`."""
+def _encode(tokenizer: Any, network: Any, texts: list[str], asked: SentencePooling | None) -> Floats:
+    """Without the pooling that the model has `asked` for, it is that of `layers`."""
     import torch
 
-    prefix = own.prefix if own else ""
+    prefix = asked.prefix if asked else ""
     prefix_length = len(tokenizer.tokenize(prefix.rstrip()))
     # A word that looks like `[MASK]` or `<s>` is text like any other.
     tokenized = tokenizer(
@@ -115,7 +115,7 @@ def _encode(tokenizer: Any, network: Any, texts: list[str], own: SentencePooling
 
     width = network.config.hidden_size
     matrix = np.zeros(
-        (len(texts), own(np.ones((1, 1, width), np.float32)).size if own else width), np.float32
+        (len(texts), asked(np.ones((1, 1, width), np.float32)).size if asked else width), np.float32
     )
     for length, rows in rows_by_length.items():
         batch_size = ceil_div(_TOKENS_PER_BATCH, length)
@@ -127,7 +127,7 @@ def _encode(tokenizer: Any, network: Any, texts: list[str], own: SentencePooling
                 )
             layers = [layer.float().numpy() for layer in output.hidden_states]
             is_own = np.array([is_added[row] for row in batch]) == 0
-            matrix[batch] = own(layers[-1]) if own else _over_layers(layers, is_own)
+            matrix[batch] = asked(layers[-1]) if asked else _over_layers(layers, is_own)
     return to_unit_length(matrix)
 
 

@@ -23,6 +23,7 @@ from wordkiln.models.encoder import Encoder, fetch_encoder
 from wordkiln.models.evaluation.benchmarks import read_benchmark
 from wordkiln.models.refining.teacher import teach
 from wordkiln.resources import requirements
+from wordkiln.resources.encoders import encoder_file, find_encoder
 from wordkiln.resources.samples import gensim_data
 
 NAME = "hf:sentence-transformers/all-MiniLM-L6-v2"
@@ -128,6 +129,15 @@ def test_a_models_own_prompt_pooling_and_dense_layer_are_applied(folder, empty_c
     kiln, unknown = Encoder(f"hf:{folder}").embed(["kiln", "_"], "last")
     assert kiln @ expected / np.linalg.norm(expected) > 0.999
     assert not unknown.any()
+
+
+@with_the_extra
+def test_a_file_that_the_hub_lacks_is_no_error_even_offline(snapshot, empty_cache, monkeypatch):
+    files = find_encoder(NAME)
+    assert encoder_file(files, "2_Dense/config.json") is None
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert encoder_file(files, "2_Dense/config.json") is None
+    assert encoder_file(files, "modules.json") == snapshot / "modules.json"
 
 
 @with_the_extra

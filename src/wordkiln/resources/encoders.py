@@ -4,11 +4,14 @@ import sys
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from wordkiln.cache import cache_path
 from wordkiln.errors import ResourceError, printable
 from wordkiln.formats.fingerprints import checksum, fingerprint
+from wordkiln.formats.kept import keep
 from wordkiln.progress import log
 from wordkiln.resources.requirements import require_extra
 
@@ -110,17 +113,20 @@ def encoder_file(files: EncoderFiles, name: str) -> Path | None:
     """One more of its files, which is downloaded if need be, or None if it has no such file."""
     if isinstance(files.location, Path):
         return files.location / name if (files.location / name).is_file() else None
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub import hf_hub_download
 
-    # The hub's cache also remembers which files a commit lacks, so that this works offline.
-    if (cached := try_to_load_from_cache(files.location, name, revision=files.revision)) is not None:
-        return Path(cached) if isinstance(cached, str) else None
+    # That a commit lacks a file is remembered, so that the encoder works offline.
+    is_lacking = cache_path(f"encoders/{files.revision}/{fingerprint(name)}.lacking")
+    if is_lacking.exists():
+        return None
     try:
         return Path(hf_hub_download(files.location, name, revision=files.revision))
-    except RemoteEntryNotFoundError:
-        return None
     except Exception as error:
+        # A mirror's answer comes as the cause of another error.
+        responses = (getattr(each, "response", None) for each in (error, error.__cause__))
+        if any(getattr(each, "status_code", None) == HTTPStatus.NOT_FOUND for each in responses):
+            keep(is_lacking, None, lambda _, path: path.touch())
+            return None
         raise ResourceError(
             f"{files.source}: Hugging Face did not give its {name} ({_first_line(error)}). "
             f"When online, give `wordkiln fetch {files.source}`."
