@@ -39,7 +39,8 @@ _SHRINKAGE = 0.05
 _WORDS_TO_CENTRE = 500
 _RIDGE = 1.0
 # A form ends up this much nearer a lemma that has moved, since the lemma's synonyms come nearer too.
-_FORM_GAIN = 0.08
+# One in -s, which is mostly a plural, needs less: nouns have fewer synonyms than verbs and adjectives.
+_FORM_GAIN, _PLURAL_GAIN = 0.16, 0.08
 # A form may have several lemmas, and a lemma may be a form, so one round does not settle all angles.
 _ANGLE_ROUNDS, _LEAST_ANGLE = 12, 0.015
 _ROWS_PER_BATCH = 50_000
@@ -91,7 +92,8 @@ def fit_to_links(vectors: Vectors, space: Centred, links: Links, lemmas: Ints) -
     lengths = row_lengths(given)
     cosines = pair_cosines(given, forms, bases) / (lengths[forms] * lengths[bases])
     trust = np.where(places == UNKNOWN, 0, links.trust[places])
-    _set_cosines(matrix, forms, bases, cosines + trust[bases] * np.minimum(_FORM_GAIN, (1 - cosines) / 2))
+    gains = np.where([vectors.words[row].endswith("s") for row in forms.tolist()], _PLURAL_GAIN, _FORM_GAIN)
+    _set_cosines(matrix, forms, bases, cosines + trust[bases] * np.minimum(gains, (1 - cosines) / 2))
     matrix *= (lengths * given.any(axis=1))[:, None]
     return _with_matrix(vectors, matrix)
 

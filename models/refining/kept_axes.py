@@ -1,6 +1,6 @@
-"""The directions that tell a word's part of speech, inflection and frequency, which refining must not change.
+"""The directions that refining must not change: a word's part of speech, inflection, frequency and topic.
 
-A wordnet links words across all three, so its profiles would blur them.
+A wordnet links words across all of these, so its profiles would blur them.
 """
 
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ import numpy as np
 from wordkiln.arrays import Floats, Ints, row_lengths
 
 from ..senses.estimate import SenseEstimate
+from ..whitening import principal_axes, scatter
 from ..wordnet.synsets import PARTS_OF_SPEECH
 
 # The directions are learned from the first words, whose vectors are the surest.
@@ -18,19 +19,27 @@ _MOST_WORDS, _COMMON_WORDS = 30_000, 100
 _LEAST_ENDING_SHARE = 0.05
 # As a share of the mean variance.
 _RIDGE = 0.1
+# The space's main axes, which hold its broad topics, are kept too, up to this share of the variance.
+_MAIN_VARIANCE = 0.2
 _LARGEST_SHARE_OF_DIMENSIONS = 0.2
 
 
 def find_kept_axes(units: Floats, estimate: SenseEstimate, forms: Ints) -> Floats:
-    """Orthonormal columns that span a ridge regression's weights. `forms` are the rows of inflected words."""
+    """Orthonormal columns that span a ridge regression's weights and the main axes.
+
+    `forms` are the rows of inflected words.
+    """
     units = units[:_MOST_WORDS]
     is_part = np.eye(len(PARTS_OF_SPEECH))[estimate.wordnet.parts_of_speech]
     parts = estimate.weights[: len(units)] @ is_part
     ranks = np.log(np.arange(len(units)) + _COMMON_WORDS)
     targets = np.column_stack([parts, ranks, _endings(estimate.words[: len(units)], forms)])
-    gram = (units.T @ units).astype(np.float64)
+    gram = scatter(units)
+    variances, main_axes = principal_axes(gram)
+    main_axes = main_axes[:, np.cumsum(variances) <= _MAIN_VARIANCE * variances.sum()]
     gram += _RIDGE * max(gram.diagonal().mean(), 1e-6) * np.eye(len(gram))
-    axes, _ = np.linalg.qr(np.linalg.solve(gram, units.T @ (targets - targets.mean(axis=0))))
+    weights = np.linalg.solve(gram, units.T @ (targets - targets.mean(axis=0)))
+    axes, _ = np.linalg.qr(np.column_stack([weights, main_axes]))
     return np.asarray(axes[:, : int(_LARGEST_SHARE_OF_DIMENSIONS * len(gram))], np.float32)
 
 
