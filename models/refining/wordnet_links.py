@@ -17,13 +17,14 @@ from .forms import pair_cosines, parsed_inflections, random_cosines
 from .kept_axes import find_kept_axes
 from .links import Links, without
 
+# Each of these pairs is for a field's text, and then for general text.
 # A word moves all the way if the probability that no sense fits is under the first, and not at all over
 # the second. Both are low, since to overwrite a field's own sense costs more than to miss an everyday one.
-_SURE_FIT, _NO_FIT = 0.03, 0.2
-# A vector shows little but a word's main sense. In general text, its everyday senses have this share too.
-_EVERYDAY_SHARE = 0.5
-# A sense's weight is its share of the word's use to this power, so that a rare sense still counts.
-_SHARE_POWER = 0.45
+_SURE_FIT, _NO_FIT = (0.003, 0.03), (0.12, 0.2)
+# A vector shows little but a word's main sense, so its everyday senses have this share too.
+_EVERYDAY_SHARE = 0, 0.5
+# A sense's weight is its share of the word's use to this power. Under 1, a rare sense still counts.
+_SHARE_POWER = 1, 0.45
 # With less of its use in its own entry than this, a word only follows its lemma.
 _LEAST_OWN_SHARE = 0.3
 # A link has its full strength if its words are nearer than this share of random pairs, or else less.
@@ -53,9 +54,14 @@ def wordnet_links(vectors: Vectors, units: Floats, senses: Senses, estimate: Sen
 
     everyday = senses.matrices["shares"][entries]
     used = scaled_rows(csr_array(estimate.weights[rows].multiply(everyday > 0)))
-    trust = _trust(estimate.none_fits[rows]) * (used @ _is_gendered(estimate.wordnet) < _MOST_GENDERED_SHARE)
-    share = _EVERYDAY_SHARE * estimate.generality
-    strengths = _strengths(((1 - share) * used + share * everyday).power(_SHARE_POWER), senses, entries)
+    sure_fit, no_fit, share, power = (
+        float(np.interp(estimate.generality, (0, 1), each))
+        for each in (_SURE_FIT, _NO_FIT, _EVERYDAY_SHARE, _SHARE_POWER)
+    )
+    doubt = np.log(estimate.none_fits[rows].clip(sure_fit / 2))
+    trust = np.interp(doubt, np.log([sure_fit, no_fit]), (1, 0)).astype(np.float32)
+    trust[used @ _is_gendered(estimate.wordnet) >= _MOST_GENDERED_SHARE] = 0
+    strengths = _strengths(((1 - share) * used + share * everyday).power(power), senses, entries)
     strengths = {kind: _tidied(each, trust) for kind, each in strengths.items()}
     _weaken_far_links(strengths, units[rows], estimate.reliability)
     return Links(rows, strengths, trust, inflections, find_kept_axes(units, estimate, inflections[:, 0]))
@@ -70,13 +76,6 @@ def _inflections(vectors: Vectors, estimate: SenseEstimate) -> tuple[Ints, Float
     others = np.flatnonzero(~is_own & (entry_rows != UNKNOWN))
     others = others[np.argsort(-shares.data[others], kind="stable")]
     return np.column_stack([shares.row[others], entry_rows[others]]), own_shares.astype(np.float32)
-
-
-def _trust(none_fits: Floats) -> Floats:
-    steps = np.log(_NO_FIT / none_fits.astype(np.float64).clip(_SURE_FIT, _NO_FIT)) / np.log(
-        _NO_FIT / _SURE_FIT
-    )
-    return np.asarray(steps, np.float32)
 
 
 def _is_gendered(wordnet: Wordnet) -> Flags:
