@@ -16,7 +16,7 @@ from .lemmas import Lemmas
 # Word class and inflection each take one in this many of the model's dimensions.
 _DIMENSIONS_PER_AXIS = 20
 # Their lengths, beside a sense of length 1.
-_CLASS_LENGTH, _INFLECTION_LENGTH = 0.24, 0.95
+_CLASS_LENGTH, _INFLECTION_LENGTH = 0.24, 1.05
 _CLASS_WHITENING = 0.5
 # With this count, a form's own uses say as much of its inflection as its ending does.
 _HALF_TRUSTED_COUNT = 100
