@@ -214,7 +214,7 @@ def _is_noun_phrase(text: Evidence, spans: _Spans) -> Flags:
     for place in range(_LONGEST_NAME):
         rows = rows[spans.sizes[rows] > place]
         tokens = spans.firsts[rows] + place
-        heads = text.syntax.heads[tokens] - tokens + place
+        heads = text.heads[tokens] - tokens + place
         is_top = (heads < 0) | (heads >= spans.sizes[rows]) | (heads == place)
         tops[rows] += is_top
         is_top_a_noun[rows] |= is_top & text.is_noun[tokens]

@@ -21,6 +21,7 @@ _SURE_COUNT, _DOUBT_OF_ASSOCIATION, _DOUBT_OF_TERMHOOD = 50, 0.08, 0.08
 # Shares of the uses. With the first, a candidate is judged as a name, and with the second it is no term too.
 _MOSTLY_NAME, _ONLY_NAME = 0.5, 0.8
 _MOST_FOREIGN, _LEAST_NOUN_PHRASE, _LEAST_CLOSING = 0.6, 0.25, 0.1
+_FEWEST_LETTERS = 5
 # A fragment has this share of its uses in one longer candidate, as "gross domestic" does.
 _FRAGMENT_SHARE = 0.7
 _SCHEMA = pa.schema(
@@ -56,6 +57,9 @@ def choose(candidates: pa.Table, lang: str, min_count: int) -> pa.Table:
     is_name[is_name] = association - _DOUBT_OF_ASSOCIATION * doubt[is_name] >= _LEAST_OF_NAME
     is_term = (share("name_count") < _ONLY_NAME) & (share("close_count") >= _LEAST_CLOSING)
     is_term &= share("foreign_count") <= _MOST_FOREIGN
+    # "et al" and "sq mi" are only scraps, but a word of a script with no spaces may well be that short.
+    joined = ("".join(headwords.words[number]) for number in numbers.tolist())
+    is_term &= np.array([len(each) >= _FEWEST_LETTERS or not each.isascii() for each in joined], np.bool_)
     if headwords.has_tags:
         is_term &= share("noun_count") >= _LEAST_NOUN_PHRASE
     scores = np.zeros(len(numbers))

@@ -1,7 +1,7 @@
 """What each token of some shards says about the names and terms that it may be in."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -21,8 +21,7 @@ _WORD = r"^\pL[\pL\pM\pN.'&+ -]{0,40}$"
 _FOREIGN_LENGTH, _FOREIGN_STOP_WORDS = 8, 0.3
 
 
-@dataclass(frozen=True)
-class Syntax:
+class _Syntax(NamedTuple):
     """For each token, what the parse says. Without one, no token is anything and each is its own head."""
 
     heads: Ints
@@ -45,42 +44,49 @@ class Evidence:
         self.words: pa.Array = encoded.dictionary
         self.word_ids: Ints = encoded.indices.to_numpy().take(self._form_ids)
 
-        def is_among(strings: pa.Array, wanted: Sequence[str] | frozenset[str]) -> Flags:
-            return self._of_tokens(pc.is_in(strings, pa.array(list(wanted), pa.string())))
+        def is_among(strings: pa.Array, wanted: Collection[str]) -> pa.Array:
+            return pc.is_in(strings, pa.array(list(wanted), pa.string()))
 
-        self.syntax = _syntax(shards)
+        forms = self._forms
+        flags = self._of_tokens(
+            word=pc.match_substring_regex(forms, _WORD),
+            stop_word=is_among(lowered, stop_words),
+            capital=pc.utf8_is_upper(pc.utf8_slice_codeunits(forms, 0, 1)),
+            upper_case=pc.utf8_is_upper(forms),
+            name_link=is_among(forms, _NAME_LINKS.split()),
+            name_article=is_among(forms, _NAME_ARTICLES.split()),
+            link=is_among(forms, rules.links),
+            article=is_among(forms, rules.articles),
+            degree_word=is_among(lowered, rules.degree_words),
+            bracket=is_among(forms, ["("]),
+            gerund=pc.ends_with(lowered, rules.gerund_ending or ""),
+        )
+        self.heads, self.is_noun, is_graded = _syntax(shards)
         self.opens_sentence = np.concatenate(list(map(_opens_sentence, sentences)))
-        self.is_word = self._of_tokens(pc.match_substring_regex(self._forms, _WORD))
-        self.is_stop_word = is_among(lowered, stop_words)
+        self.is_stop_word, self.is_link = flags["stop_word"], flags["link"]
         # spaCy's lists have some nouns, such as `part` and `sistema`.
-        self.is_content = self.is_word & (~self.is_stop_word | self.syntax.is_noun)
-        initials = pc.utf8_slice_codeunits(self._forms, 0, 1)
-        self.has_capital = self.is_word & self._of_tokens(pc.utf8_is_upper(initials))
-        self.is_upper_case = self._of_tokens(pc.utf8_is_upper(self._forms))
-        self.is_name_link = is_among(self._forms, _NAME_LINKS.split())
-        self.is_name_article = is_among(self._forms, _NAME_ARTICLES.split())
-        self.is_link = is_among(self._forms, rules.links)
-        self.is_content &= ~self.is_link
-        self.is_before_article = following(is_among(self._forms, rules.articles))
-        self.is_noun = self.syntax.is_noun
-        if rules.gerund_ending and self.is_noun.any():
+        self.is_content = flags["word"] & (~self.is_stop_word | self.is_noun) & ~self.is_link
+        self.has_capital, self.is_upper_case = flags["word"] & flags["capital"], flags["upper_case"]
+        self.is_name_link, self.is_name_article = flags["name_link"], flags["name_article"]
+        self.is_before_article, self.is_before_bracket = (
+            following(flags["article"]),
+            following(flags["bracket"]),
+        )
+        self.is_graded = is_graded | preceding(flags["degree_word"])
+        self.is_foreign = in_foreign_sentence(self.opens_sentence, flags["word"], self.is_stop_word)
+        if rules.gerund_ending:
             has_object = following(self.is_content) | self.is_before_article
-            is_gerund = self._of_tokens(pc.ends_with(lowered, rules.gerund_ending))
-            self.is_noun = self.is_noun | (is_gerund & preceding(self.is_noun) & ~has_object)
-        self.is_graded = self.syntax.is_graded | preceding(is_among(lowered, rules.degree_words))
-        self.is_foreign = in_foreign_sentence(self.opens_sentence, self.is_word, self.is_stop_word)
-        self.is_before_bracket = following(is_among(self._forms, ["("]))
-
-    def __len__(self) -> int:
-        return len(self.word_ids)
+            self.is_noun |= flags["gerund"] & preceding(self.is_noun) & ~has_object
 
     def forms_at(self, places: Ints) -> list[str]:
         forms: list[str] = self._forms.take(self._form_ids.take(places, mode="clip")).to_pylist()
         return forms
 
-    def _of_tokens(self, of_forms: pa.Array) -> Flags:
-        flags: Flags = np.asarray(of_forms).take(self._form_ids)
-        return flags
+    def _of_tokens(self, **of_forms: pa.Array) -> dict[str, Flags]:
+        """The flags go from the forms to the tokens as the bits of one number, which is quicker."""
+        bits = [np.asarray(flags).astype(np.uint16) << bit for bit, flags in enumerate(of_forms.values())]
+        packed = np.bitwise_or.reduce(bits).take(self._form_ids)
+        return {name: (packed & (1 << bit)) != 0 for bit, name in enumerate(of_forms)}
 
 
 def in_foreign_sentence(opens_sentence: Flags, is_word: Flags, is_stop_word: Flags) -> Flags:
@@ -105,7 +111,7 @@ def preceding(flags: Flags, steps: int = 1) -> Flags:
     return np.append(np.zeros(steps, np.bool_), flags)[: len(flags)]
 
 
-def _syntax(shards: Sequence[Tokens | Trees]) -> Syntax:
+def _syntax(shards: Sequence[Tokens | Trees]) -> _Syntax:
     columns, first = [], 0
     for shard in shards:
         size = len(shard.tokens if isinstance(shard, Trees) else shard)
@@ -120,7 +126,7 @@ def _syntax(shards: Sequence[Tokens | Trees]) -> Syntax:
             is_graded &= is_tagged("ADJ")
             columns.append((heads + first, is_tagged("NOUN", "PROPN"), is_graded))
         first += size
-    return Syntax(*map(np.concatenate, zip(*columns, strict=True)))
+    return _Syntax(*map(np.concatenate, zip(*columns, strict=True)))
 
 
 def _opens_sentence(tokens: Tokens) -> Flags:

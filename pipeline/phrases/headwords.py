@@ -14,8 +14,8 @@ from .languages import TermRules
 Words = tuple[str, ...]
 # With this many uses, a plural whose singular has under this share stays as it is, as "human rights" does.
 _SURE_COUNT, _LEAST_SINGULAR = 40, 0.03
-# A noun has this share of nouns among its tags or, with no parses, ends a phrase in this share of its uses.
-_LEAST_TAGGED, _LEAST_CLOSING = 0.4, 0.1
+# A noun has this share of its uses parsed as one, or closing a phrase. With no parses, fewer must close one.
+_LEAST_AS_NOUN, _LEAST_IF_UNPARSED = 0.4, 0.1
 # "Rolling Stones" is no plural of "Rolling Stone". A form with more than this share of names is left alone.
 _MOST_AS_NAME = 0.9
 
@@ -30,8 +30,8 @@ class Headwords:
         self.of_forms = {name: table[name].to_numpy() for name in ("count", *COUNTS)}
         self.tokens = int(self.of_forms["count"][[len(form) == 1 for form in self.forms]].sum())
         self.has_tags = bool(self.of_forms["noun_count"].any())
-        sign, least = ("noun_count", _LEAST_TAGGED) if self.has_tags else ("close_count", _LEAST_CLOSING)
-        self._is_noun = self.of_forms[sign] >= least * self.of_forms["count"]
+        least = (_LEAST_AS_NOUN if self.has_tags else _LEAST_IF_UNPARSED) * self.of_forms["count"]
+        self._is_noun = np.maximum(self.of_forms["noun_count"], self.of_forms["close_count"]) >= least
 
         singulars = dict(self._plurals_and_singulars())
         numbers: dict[Words, int] = {}
@@ -57,10 +57,10 @@ class Headwords:
     def _plurals_and_singulars(self) -> Iterator[tuple[Words, Words]]:
         rules, row_of, counts = self._rules, self.row_of, self.of_forms["count"].tolist()
         is_name = (self.of_forms["name_count"] > _MOST_AS_NAME * self.of_forms["count"]).tolist()
-        words = (form for form in self.forms if len(form) == 1)
-        plurals = {word[0] for word in words if any(each in row_of for each in rules.singulars(word))}
+        words = {form[0] for form in self.forms if len(form) == 1}
+        plurals = {word for word in words if not words.isdisjoint(rules.singulars_of_word(word))}
         for row, form in enumerate(self.forms):
-            if is_name[row] or form[rules.head_place(form)] not in plurals:
+            if is_name[row] or plurals.isdisjoint(form) or form[rules.head_place(form)] not in plurals:
                 continue
             guesses = [each for each in self._singular_nouns(form) if not is_name[row_of[each]]]
             singular = max(guesses, key=lambda each: counts[row_of[each]], default=None)
@@ -78,6 +78,9 @@ class Headwords:
     def _unseen_singular(self, form: Words) -> Words | None:
         """Only where there is no doubt, and no modifier has to agree."""
         place = self._rules.head_place(form)
-        nouns = self._singular_nouns((form[place],))
+        plural, counts = (form[place],), self.of_forms["count"]
+        # A rare `datum` makes no singular of "training data".
+        least = _LEAST_SINGULAR * counts[self.row_of[plural]]
+        nouns = [each for each in self._singular_nouns(plural) if counts[self.row_of[each]] >= least]
         must_agree = self._rules.is_head_first and len(form) > 1 and form[1] not in self._rules.links
         return None if len(nouns) != 1 or must_agree else (*form[:place], *nouns[0], *form[place + 1 :])

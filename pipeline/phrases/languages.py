@@ -1,7 +1,8 @@
 """What the term finder knows of each language's grammar. One that has no row gets the defaults."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 # The most words that agree in number: the head, and the modifiers after it.
@@ -45,24 +46,42 @@ class TermRules:
 
     def singulars(self, words: Sequence[str]) -> list[tuple[str, ...]]:
         """What the term may be in the singular, if it is a plural. Most of these are no words."""
-        return self._inflected(words, [(plural, singular) for singular, plural in self.endings])
+        return self._inflected(words, self.singulars_of_word)
 
     def plurals(self, words: Sequence[str]) -> list[tuple[str, ...]]:
         """What the term may be in the plural. Most of these are no words."""
-        return self._inflected(words, self.endings)
+        return self._inflected(words, self._plurals_of_word)
 
-    def _inflected(self, words: Sequence[str], changes: Sequence[tuple[str, str]]) -> list[tuple[str, ...]]:
-        head, end = self.head_place(words), self._end_of_first_part(words)
+    def singulars_of_word(self, word: str) -> list[str]:
+        changes = self._by_last_letter.get(word[-1:], ())
+        return [word.removesuffix(plural) + singular for singular, plural in changes if word.endswith(plural)]
+
+    def _plurals_of_word(self, word: str) -> list[str]:
+        return [
+            word.removesuffix(singular) + plural
+            for singular, plural in self.endings
+            if word.endswith(singular)
+        ]
+
+    @cached_property
+    def _by_last_letter(self) -> dict[str, list[tuple[str, str]]]:
+        """The `endings`, by the plural's last letter."""
+        letters = {plural[-1] for _, plural in self.endings}
+        return {letter: [pair for pair in self.endings if pair[1][-1] == letter] for letter in letters}
+
+    def _inflected(self, words: Sequence[str], inflect: Callable[[str], list[str]]) -> list[tuple[str, ...]]:
+        head = self.head_place(words)
         if len(words[head]) < _SHORTEST_NOUN:
             return []
-        choices = [[word] for word in words]
-        for place in range(head, min(end, head + _MOST_INFLECTED)):
-            word = words[place]
-            changed = [word.removesuffix(old) + new for old, new in changes if word.endswith(old)]
-            choices[place] = changed if place == head else changed or [word]
-        return list(product(*choices))
+        if not self.is_head_first:
+            return [(*words[:head], noun, *words[head + 1 :]) for noun in inflect(words[head])]
+        end = min(self._end_of_first_part(words), _MOST_INFLECTED)
+        modifiers = (inflect(word) or [word] for word in words[1:end])
+        return [(*first_part, *words[end:]) for first_part in product(inflect(words[0]), *modifiers)]
 
     def _end_of_first_part(self, words: Sequence[str]) -> int:
+        if self.links.isdisjoint(words):
+            return len(words)
         return next((place for place in range(1, len(words)) if words[place] in self.links), len(words))
 
 

@@ -1,6 +1,7 @@
 """`keywords`: the words, lemmas or terms that are more frequent in one part of a corpus."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from wordkiln.analysis.design.design import find_design
@@ -14,6 +15,9 @@ from wordkiln.pipeline.corpus.groups import GivenGroups, Grouping
 from wordkiln.pipeline.corpus.reader import Corpus
 from wordkiln.settings.base import listed
 from wordkiln.workers.analysis import running
+
+# The terms of fewer tokens are found before a cluster would have paid for its start.
+_SMALL_CORPUS = 30_000_000
 
 
 def keywords(
@@ -73,7 +77,7 @@ def keywords(
     corpus, index = open_indexed(corpora[0], where)
     reference = None if against is None else open_indexed(corpora[1])
     design = find_design(corpus, index, by=by, group=group, against=reference, unit=unit, control=control)
-    results = find_keywords(design, items, min_count, limit, running)
+    results = find_keywords(design, items, min_count, limit, partial(running, small_corpus=_SMALL_CORPUS))
     if out is not None:
         results.save(out, force=force, inputs=inputs)
     return results

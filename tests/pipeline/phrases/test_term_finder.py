@@ -62,6 +62,11 @@ def test_a_term_is_under_its_singular_unless_it_has_none():
     assert forms.keys() == {"knowledge base", "human rights", "rolling stones", "rolling stone"}
 
 
+def test_a_rare_term_takes_a_singular_that_it_lacks_only_if_its_head_often_has_it():
+    sentences = text(["kiln shelves", "shelf", "firing data", "data"]) + ["the datum ."]
+    assert found(sentences).keys() == {"kiln shelf", "firing data"}
+
+
 def test_a_free_combination_is_left_out_however_frequent():
     asides = ["extensive experiments", "extensive experiments", "work is very extensive"]
     sentences = text(["kiln shelf", "glaze recipe", "clay body"] * 3, asides)
