@@ -28,7 +28,8 @@ from wordkiln.models.wordnet.lexicon import load_lexicon
 from wordkiln.normalization import WordSettings
 from wordkiln.pipeline.corpus.words import WordReader
 from wordkiln.pipeline.counting import counters
-from wordkiln.pipeline.phrases.candidates import CandidateCounter
+from wordkiln.pipeline.phrases.candidates import ANNOTATIONS, CandidateCounter, keep_frequent
+from wordkiln.pipeline.phrases.languages import term_rules
 from wordkiln.workers.stages.phrases import write_chosen
 
 MIN_COUNT = 5
@@ -54,13 +55,15 @@ def by_wordkiln(reader: WordReader, shards: list[str], uses_parses: bool) -> tup
         candidates, chosen = Path(scratch, "candidates"), Path(scratch, "phrases")
         started = time.process_time()
         for group, path in zip(groups, maps, strict=True):
-            table, hashes, _ = counter.count(map(reader.trees if uses_parses else reader.tokens, group))
-            counters.write_partitions(table, hashes, len(sums), path)
+            texts = (
+                reader.trees(name, ANNOTATIONS) if uses_parses else reader.tokens(name) for name in group
+            )
+            counter.write(texts, len(sums), path)
         for number, path in enumerate(sums):
-            counters.keep_frequent(MIN_COUNT, maps, number, path)
+            keep_frequent(MIN_COUNT, maps, number, path)
         counters.merge_partitions(sums, candidates)
-        write_chosen(candidates, uses_parses, chosen)
-        return read_table(chosen)["phrase"].to_pylist(), time.process_time() - started
+        write_chosen(candidates, "en", MIN_COUNT, chosen)
+        return read_table(chosen)["phrase"].unique().to_pylist(), time.process_time() - started
 
 
 def by_gensim(reader: WordReader, shards: list[str]) -> tuple[dict[str, list[str]], float]:
@@ -105,8 +108,14 @@ def main() -> None:
     rankings, their_seconds = by_gensim(reader, shards)
     known = known_phrases(options.titles)
 
+    rules = term_rules("en")
+
+    def entries(phrase: str) -> set[str]:
+        """gensim's plurals are not held against it."""
+        return known & {phrase, *map(" ".join, rules.singulars(phrase.split()))}
+
     def hits(phrases: list[str]) -> str:
-        found = sum(phrase in known for phrase in phrases)
+        found = len({min(own, key=len) for own in map(entries, phrases) if own})
         return f"{found:,} of {len(phrases):,} ({found / max(len(phrases), 1):.1%})"
 
     print(f"gensim: {their_seconds:.1f} s")
