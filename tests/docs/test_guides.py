@@ -99,8 +99,8 @@ def english(tmp_path_factory):
 
 def test_every_guide_is_followed_here():
     assert {path.stem for path in GUIDES.iterdir()} == {
-        "asking",
         "english",
+        "novels",
         "portuguese",
         "periods",
         "wordnet",
@@ -115,11 +115,16 @@ def test_english(english, monkeypatch):
     exec(program, {})
 
 
-def test_asking(data, tmp_path):
-    for name in ("sotu", "eltec", "acl"):
-        (tmp_path / name).symlink_to(data / name)
-    for step in steps("asking.md"):
+def test_novels(data, tmp_path):
+    (tmp_path / "eltec").symlink_to((data / "eltec").resolve())
+    for step in steps("novels.md"):
         follow(tmp_path, *step)
+    with (tmp_path / "gender.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["significant"] == "True"]
+    for row, (word, group, *shown) in zip(rows, table_rows("novels.md"), strict=True):
+        assert (row["word"], row["group"]) == (word, group)
+        found = [float(row[name]) for name in ("log_ratio", "low", "high")]
+        assert found == pytest.approx(list(map(float, shown)), abs=0.02)
 
 
 def test_portuguese(data, tmp_path):
