@@ -79,6 +79,12 @@ def test_the_shown_command_gives_the_same_keywords_and_each_leads_to_its_uses(au
     assert answer(worker, "search", query=found["queries"][0], where=["party=blue"])["total"] == 12 * 5 * 5
 
 
+def test_the_shown_python_gives_the_same_passage(explorer):
+    found = reply(explorer, "excerpt", sentence=3, around=1)["answer"]
+    printed = subprocess.check_output(["bash", "-c", found["command"]], text=True)
+    assert str({row["sentence"]: row["text"] for row in found["rows"]}) in printed
+
+
 def test_a_formula_is_downloaded_as_text(explorer):
     [row] = csv.DictReader(io.StringIO(reply(explorer, "search", as_csv=True, query="is what")["answer"]))
     assert row["left"] == "'=SUM(A1)"
@@ -161,6 +167,13 @@ def test_a_released_run_answers_and_keeps_its_files(release, tmp_path):
     [cited] = answer(worker, "excerpt", sentence=line["sentence"], around=0)["rows"]
     assert line["match"] in cited["text"]
     assert contents() == before
+
+
+def test_an_interrupted_run_is_given_the_command_that_resumes_it(tmp_path):
+    run = shutil.copytree(RELEASED / "0.2.0" / "killed-in-parsing", tmp_path / "run")
+    gaps = answer(Worker(run), "overview")["gaps"]
+    assert gaps["parses"] == gaps["models"]
+    assert gaps["parses"].startswith(f"wordkiln resume {run}")
 
 
 @pytest.mark.slow

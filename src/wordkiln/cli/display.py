@@ -103,7 +103,7 @@ def _show_outcome(status: "Status", own_corpus_next: bool) -> None:
         print(f"The parser failed on {status.quarantined:,} of the sentences; `status` shows them.")
     print(f"  Run     {_short(status.folder)}")
     _show_models_and_report(status)
-    steps = [f"status {run}"]
+    steps = [f"explore {run}", f"status {run}"]
     if status.models:
         models = " ".join(map(_quoted, status.models))
         word = "france" if own_corpus_next else "WORD"

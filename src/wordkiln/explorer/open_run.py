@@ -25,7 +25,8 @@ def run_stamp(root: Path) -> list[int]:
 class OpenRun:
     def __init__(self, folder: Path) -> None:
         self.folder, self.stamp = folder, run_stamp(folder)
-        self.corpus = wordkiln.open(folder)
+        # The index lists the documents, which spares reading every shard.
+        self.corpus, self.index = open_indexed(wordkiln.open(folder))
 
     @cached_property
     def models(self) -> dict[Path, Vectors]:
@@ -36,7 +37,7 @@ class OpenRun:
 
     def overview(self) -> dict[str, Any]:
         """Its size and its fields and, for each thing that it lacks, how to add that."""
-        (corpus, index), status = open_indexed(self.corpus), wordkiln.status(self.folder)
+        corpus, index, status = self.corpus, self.index, wordkiln.status(self.folder)
         gaps = {}
         if not corpus.has_trees:
             gaps["parses"] = self._remedy(status, "--until", "parse")

@@ -1,6 +1,7 @@
 """What the page may ask. Each question calls a public function, and names the command that does the same."""
 
 import shlex
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, validate_call
 
 import wordkiln
+from wordkiln.analysis.sketch.nodes import in_any_form
 from wordkiln.api.search import complete
 from wordkiln.errors import QueryError, encodable
 from wordkiln.explorer.open_run import OpenRun
@@ -137,8 +139,7 @@ def keywords(
 ) -> Answer:
     design = {"by": by, "group": group, "unit": unit, "control": control}
     found, command = _called(run, "keywords", None, **design, where=where, items=items, limit=limit)
-    attribute = "lemma" if items == "lemmas" else "word"
-    queries = [row.word if items == "terms" else f"[{attribute}={quoted(row.word)}%c]" for row in found]
+    queries = [_query_of_item(run, items, row.word) for row in found]
     return Answer(found, command, {"queries": queries, "groups": list(found.units)})
 
 
@@ -179,7 +180,7 @@ def excerpt(run: OpenRun, /, sentence: int, around: Annotated[int, Field(ge=0, l
     rows = [[number, text, found.document] for number, text in found.sentences.items()]
     code = f"import wordkiln; print(wordkiln.open({str(run.folder)!r}).excerpt({sentence}, {around}))"
     table = Results(found.document, ["sentence", "text", "document"], rows)
-    return Answer(table, shlex.join(["python", "-c", code]), {"fields": found.fields})
+    return Answer(table, shlex.join([sys.executable, "-c", code]), {"fields": found.fields})
 
 
 def warm_up(run: OpenRun) -> None:
@@ -209,6 +210,13 @@ def _command(name: str, arguments: Sequence[str | Path], options: dict[str, Any]
     return shlex.join(
         ["wordkiln", name, *([*flags, "--", *words] if looks_like_option else [*words, *flags])]
     )
+
+
+def _query_of_item(run: OpenRun, kind: str | None, item: str) -> str:
+    """The query that finds the sentences of a keyword. A term's count includes its plural."""
+    if kind == "terms":
+        return " ".join(in_any_form(run.index, item)) if run.index.has_trees else item
+    return f"[{'lemma' if kind == 'lemmas' else 'word'}={quoted(item)}%c]"
 
 
 def _query_of_entry(vectors: Vectors, entry: str) -> str:

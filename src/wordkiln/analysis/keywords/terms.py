@@ -21,13 +21,15 @@ class TermInventory:
     """A term's uses include those of its plural, and those inside a longer term."""
 
     def __init__(self, index: Index, terms: Collection[Term], rule: WordRule) -> None:
-        phrases, segments = phrases_of(terms), list(index.scan("find terms"))
+        phrases = phrases_of(terms)
         self._matcher = PhraseList(phrases, rule)
-        found = list(in_order(self._find, segments, usable_cores()))
-        self._uses = {segment.number: uses for segment, uses in zip(segments, found, strict=True)}
+        found = in_order(
+            lambda each: (each.number, self._find(each)), index.scan("find terms"), usable_cores()
+        )
+        self._uses = dict(found)
         self.spellings: pa.Array = phrases["phrase"].combine_chunks()
         self.frequencies: Ints = np.bincount(
-            np.concatenate([each.items for each in found]), None, len(phrases)
+            np.concatenate([each.items for each in self._uses.values()]), None, len(phrases)
         )
 
     def uses(self, segment: Segment, numbers: Ints) -> Uses:

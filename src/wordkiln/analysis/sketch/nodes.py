@@ -73,11 +73,11 @@ def find_node(corpus: Corpus, index: Index, word: str, part_of_speech: str | Non
 
 def _term(corpus: Corpus, index: Index, term: str, tag: str) -> Node:
     """Its head is the token that most often hangs on a word outside it, and may have any inflection."""
-    pieces = [piece for word in term.split() for piece in cuttings(word, index.lexicons["word"])[0]]
+    pieces = _pieces(index, term)
     tokens = [f"[word={quoted(piece)}%c]" for piece in pieces]
     head = len(pieces) - 1
     if index.has_trees:
-        loose = [f"[word={quoted(piece)}%c | lemma={quoted(piece)}%c]" for piece in pieces]
+        loose = in_any_form(index, term)
         head = _usual_head(Query(" ".join(loose), index), len(pieces))
         lemmas = commonest(corpus, Query(Node(term, loose, head).cql(HEAD), index), f"{HEAD}.lemma")
         tokens[head] = f"[lemma={quoted(next(iter(lemmas), pieces[head]).lower())}%c{tag}]"
@@ -86,6 +86,15 @@ def _term(corpus: Corpus, index: Index, term: str, tag: str) -> Node:
         where = " in these documents" * (index.selection is not None)
         raise QueryError(f"{term!r} does not occur{where}{' with that part of speech' * bool(tag)}.")
     return node
+
+
+def in_any_form(index: Index, term: str) -> list[str]:
+    """CQL for each of a term's tokens, which also finds its inflections. The run must have parses."""
+    return [f"[word={quoted(piece)}%c | lemma={quoted(piece)}%c]" for piece in _pieces(index, term)]
+
+
+def _pieces(index: Index, term: str) -> list[str]:
+    return [piece for word in term.split() for piece in cuttings(word, index.lexicons["word"])[0]]
 
 
 def _usual_head(query: Query, size: int) -> int:

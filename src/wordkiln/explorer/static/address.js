@@ -29,6 +29,6 @@ export function go(link) {
 }
 
 /** The condition that a field has a value. Quotes keep a value such as "<none>" from being misread. */
-export function having(field, value) {
-  return /^[<>="'\s]|\s$/.test(value) ? `${field}="${value}"` : `${field}=${value}`;
+export function having(field, value, operator = "=") {
+  return field + operator + (/^[<>="'\s]|\s$/.test(value) ? `"${value}"` : value);
 }

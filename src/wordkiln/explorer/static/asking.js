@@ -39,7 +39,8 @@ export class Work {
       if (last.error) throw new Error(last.error);
       return last.answer;
     } catch (error) {
-      if (error instanceof TypeError) throw new Error("The explorer does not answer. Is `wordkiln explore` still running?");
+      if (error instanceof TypeError)
+        throw new Error("The explorer does not answer. Is `wordkiln explore` still running?");
       throw error;
     }
   }

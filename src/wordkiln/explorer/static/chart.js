@@ -2,8 +2,13 @@
 
 import { fill, html, rounded, svg } from "./dom.js";
 
-const HEIGHT = 220, LEFT = 46, RIGHT = 12, TOP = 10, BOTTOM = 24;
-const PIXELS_PER_LABEL = 90, LEAST_PIXELS_PER_DOT = 7;
+const HEIGHT = 220,
+  LEFT = 46,
+  RIGHT = 12,
+  TOP = 10,
+  BOTTOM = 24;
+const PIXELS_PER_LABEL = 80,
+  LEAST_PIXELS_PER_DOT = 7;
 // The interval of a period with little text must not flatten the whole line.
 const MOST_HEADROOM = 1.5;
 // No line is drawn across a gap that is this many times the usual one.
@@ -15,7 +20,11 @@ export function lineChart(series, hint) {
   const readout = html("figcaption.readout", { "aria-hidden": "true" }, hint);
   // Drawn at its real width, its text has the same size on any screen.
   new ResizeObserver(([{ contentRect }]) => {
-    if (contentRect.width) fill(plot, drawing(series, contentRect.width, (text) => fill(readout, text ?? hint)));
+    if (contentRect.width)
+      fill(
+        plot,
+        drawing(series, contentRect.width, (text) => fill(readout, text ?? hint)),
+      );
   }).observe(plot);
   return html("figure", {}, plot, readout);
 }
@@ -25,15 +34,23 @@ function drawing(series, width, describe) {
   const greatest = (values) => values.reduce((one, other) => Math.max(one, other), 0);
   const highest = greatest(points.map((point) => point.high ?? point.value));
   const top = Math.min(1.1 * highest, MOST_HEADROOM * greatest(points.map((point) => point.value))) || 1;
-  const first = series[0][0].time, span = series[0].at(-1).time - first || 1;
+  const first = series[0][0].time,
+    span = series[0].at(-1).time - first || 1;
   const x = (point) => LEFT + 6 + ((point.time - first) / span) * (width - LEFT - RIGHT - 6);
   const y = (value) => TOP + (1 - Math.min(value, top) / top) * (HEIGHT - TOP - BOTTOM);
   const room = (width - LEFT - RIGHT) / series[0].length;
+  const step = roundStep(top / 5),
+    levels = Array.from({ length: Math.floor(top / step) + 1 }, (_, at) => at * step);
+  const roundTimes = series[0].filter(
+    (point) => point.time % roundStep((span * PIXELS_PER_LABEL) / (width - LEFT - RIGHT)) === 0,
+  );
+  const labelled = roundTimes.length > 1 ? roundTimes : spacedOut(series[0], x);
 
   const dot = (point, at) => {
     const events = { onpointerenter: () => describe(point.description), onfocus: () => describe(point.description) };
     // Alone, a series can be clicked anywhere above a period.
-    const reach = series.length === 1 ? { y: TOP, height: HEIGHT - TOP - BOTTOM } : { y: y(point.value) - 10, height: 20 };
+    const reach =
+      series.length === 1 ? { y: TOP, height: HEIGHT - TOP - BOTTOM } : { y: y(point.value) - 10, height: 20 };
     return svg(
       "a",
       { href: point.href, "aria-label": point.description, tabindex: at === 0 ? 0 : -1, ...events },
@@ -58,17 +75,23 @@ function drawing(series, width, describe) {
   };
   return svg(
     "svg",
-    { viewBox: `0 0 ${width} ${HEIGHT}`, role: "group", "aria-label": "Hits per million tokens", onpointerleave: () => describe() },
-    svg("g.axes", { "aria-hidden": "true" }, roundSteps(top).map(rule), spacedOut(series[0], x).map(label)),
-    series.map((own, at) => svg("g.series", { "--tone": `var(--series-${at + 1})` }, unbroken(own).map(stretch), own.map(dot))),
+    {
+      viewBox: `0 0 ${width} ${HEIGHT}`,
+      role: "group",
+      "aria-label": "Hits per million tokens",
+      onpointerleave: () => describe(),
+    },
+    svg("g.axes", { "aria-hidden": "true" }, levels.map(rule), labelled.map(label)),
+    series.map((own, at) =>
+      svg("g.series", { "--tone": `var(--series-${at + 1})` }, unbroken(own).map(stretch), own.map(dot)),
+    ),
   );
 }
 
-/** From 0 to `top`, in steps of 1, 2 or 5 times a power of ten. */
-function roundSteps(top) {
-  const power = 10 ** Math.floor(Math.log10(top / 5));
-  const step = power * [1, 2, 5, 10].find((factor) => top / (factor * power) <= 5);
-  return Array.from({ length: Math.floor(top / step) + 1 }, (_, at) => at * step);
+/** The first of 1, 2 or 5 times a power of ten that is large enough. */
+function roundStep(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * [1, 2, 5, 10].find((factor) => factor * power >= least);
 }
 
 function spacedOut(points, x) {

@@ -6,7 +6,8 @@ import { gap, panel } from "./panel.js";
 
 // Those past these are mostly rare prepositions.
 const SHOWN_RELATIONS = 10;
-const MORE_COLLOCATES = 30, MOST_SET_APART = 12;
+const MORE_COLLOCATES = 30,
+  MOST_SET_APART = 12;
 
 export function sketch(run, address) {
   const limit = address.collocates && Number(address.collocates);
@@ -15,15 +16,29 @@ export function sketch(run, address) {
     const line = (row) => {
       const href = collocateLink(row, word.name, row.query);
       const name = html("th", { scope: "row" }, html("a", { href, lang: run.lang, title: row.example }, row.collocate));
-      return html("tr.linked", {}, name, html("td.n", {}, whole(row.count)), html("td.n.soft", {}, row.score.toFixed(1)));
+      return html(
+        "tr.linked",
+        {},
+        name,
+        html("td.n", {}, whole(row.count)),
+        html("td.n.soft", {}, row.score.toFixed(1)),
+      );
     };
     const card = (relation, own) => table([relation, "uses.n", "logDice.n"], own.map(line));
-    const uses = html("a", { href: linkTo("lines", { q: word.query, title: `${word.name}, in any form` }) }, `${summary}, in any form`);
-    const lengths = html("a", { id: "more-collocates", href: linkWith({ collocates: limit ? null : MORE_COLLOCATES }) }, limit ? "Shorter lists" : "Longer lists");
+    const uses = html(
+      "a",
+      { href: linkTo("lines", { q: word.query, title: `${word.name}, in any form` }) },
+      `${summary}, in any form`,
+    );
+    const lengths = html(
+      "a",
+      { id: "more-collocates", href: linkWith({ collocates: limit ? null : MORE_COLLOCATES }) },
+      limit ? "Shorter lists" : "Longer lists",
+    );
     return [
       html("p.choices", {}, uses, otherTags(word), rows.length > 0 && lengths),
       rows.length ? byRelation(rows, card) : html("p.soft", {}, "It has no collocates."),
-      run.gaps.parses && gap("These are only the words nearby, since the run has no parses.", run.gaps.parses),
+      gap(run, "parses"),
     ];
   };
   return panel({ id: "sketch", title: "Word sketch", question: "sketch", options, draw });
@@ -38,25 +53,39 @@ export function otherTags({ pos, tags }) {
 }
 
 export function collocateLink(row, word, query, within) {
-  return linkTo("lines", { q: query, title: `${word} · ${row.relation} · ${row.collocate}`, word: row.collocate, within });
+  // A preposition's relation, as in "on …", has a place for the collocate.
+  const filled = row.relation.replace("…", () => row.collocate);
+  const phrase = row.relation.startsWith("…") ? `${filled} … ${word}` : `${word} … ${filled}`;
+  const title = row.relation.includes("…") ? phrase : `${word} · ${row.relation} · ${row.collocate}`;
+  return linkTo("lines", { q: query, title, word: row.collocate, within });
 }
 
 /** A card for each relation. */
 export function byRelation(rows, card, kind = "narrow") {
   const relations = [...new Set(rows.map((row) => row.relation))];
-  const cardOf = (relation) => card(relation, rows.filter((row) => row.relation === relation));
-  const cards = (some) => html(`div.cards.${kind}`, {}, some.map((relation) => html("div", {}, cardOf(relation))));
+  const cardOf = (relation) =>
+    card(
+      relation,
+      rows.filter((row) => row.relation === relation),
+    );
+  const cards = (some) =>
+    html(
+      `div.cards.${kind}`,
+      {},
+      some.map((relation) => html("div", {}, cardOf(relation))),
+    );
   const rarer = relations.slice(SHOWN_RELATIONS);
   return [
     cards(relations.slice(0, SHOWN_RELATIONS)),
-    rarer.length > 0 && html("details", { id: "rarer" }, html("summary", {}, counted(rarer.length, "rarer relation")), cards(rarer)),
+    rarer.length > 0 &&
+      html("details", { id: "rarer" }, html("summary", {}, counted(rarer.length, "rarer relation")), cards(rarer)),
   ];
 }
 
 export function neighbors(run, address) {
   if (run.gaps.models) {
     const heading = html("div.heading", {}, html("h2", {}, "Nearest words"));
-    return html("section", { id: "neighbors" }, heading, gap("This run has no models.", run.gaps.models));
+    return html("section", { id: "neighbors" }, heading, gap(run, "models"));
   }
   const draw = ({ rows, queries, models, forms, terms }) => {
     const line = (row, { rare }) => {
@@ -71,11 +100,13 @@ export function neighbors(run, address) {
       const unknown = html("tr", {}, html("td.soft", { colspan: 2 }, "Not in its vocabulary."));
       return html("div", {}, table([model.name, "cosine.n"], lines.length ? lines : unknown));
     };
+    if (!rows.length) return html("p.soft", {}, "No model has a vector for it.");
     return [
       html("div.cards.models", {}, models.map(card)),
       setApart("Its other forms", forms),
       setApart("Terms that contain it", terms),
-      models.some(({ rare }) => Object.keys(rare).length) && html("p.notes", {}, "A rare word has its count beside it."),
+      models.some(({ rare }) => Object.keys(rare).length) &&
+        html("p.notes", {}, "A rare word has its count beside it."),
       address.where.length > 0 && html("p.notes", {}, "The models learnt from all documents, whatever the filter."),
     ];
   };

@@ -5,8 +5,8 @@ import { byRelation, collocateLink, otherTags } from "./company.js";
 import { html, rounded, table, whole } from "./dom.js";
 import { panel } from "./panel.js";
 
-// A drawn interval goes from 64 times as rare to 64 times as frequent.
-const WIDEST_LOG_RATIO = 6;
+// The log ratios at the left and right ends of a drawn interval.
+const AXES = { leftward: [6, -6], rightward: [-6, 6], oneSided: [-2, 10] };
 const KEYWORDS = 20;
 
 /** Of two words if the `options` have `versus`, and otherwise of one word in the groups. */
@@ -23,7 +23,8 @@ export function contrastedSketch(run, options) {
       const name = html("a", { href: evidence(row, row.favours), lang: run.lang, title: row.example }, row.collocate);
       const uses = (each) => countCell(row[`count_${each}`], evidence(row, each));
       const counts = isPair ? sides.map(uses) : [html("td", {}, row.favours), uses(row.favours)];
-      const cells = ratioCells(row, row.log_ratio, row.low, row.high, isPair ? side : 0, isPair && side === 0);
+      const axis = isPair ? [AXES.leftward, AXES.rightward][side] : AXES.oneSided;
+      const cells = ratioCells(row, row.log_ratio, row.low, row.high, isPair ? side : 0, axis);
       return html("tr", {}, html("th", { scope: "row" }, name), counts, cells);
     };
     const headings = isPair ? sides.map((side) => `${side}.n`) : ["most in", "uses.n"];
@@ -46,26 +47,39 @@ export function keywords(run, address, design) {
       const evidence = (group) =>
         linkTo("lines", { q: queries[rows.indexOf(row)], title: row.word, word: row.word, within: group });
       const own = evidence(having(design.by, row.group));
-      const others = isPair
-        ? having(design.by, groups.find((group) => group !== row.group))
-        : design.group.length ? having(design.by, groups.filter((group) => group !== row.group).join()) : `${design.by}!=${row.group}`;
+      const rest = groups.filter((group) => group !== row.group);
+      const others =
+        isPair || design.group.length ? having(design.by, rest.join()) : having(design.by, row.group, "!=");
       // A pair's ratios are all of one group against the other, so the other's own are upside down.
       const isInverted = row.log_ratio < 0;
       const [here, elsewhere] = isInverted ? [row.reference_count, row.count] : [row.count, row.reference_count];
-      const ratio = isInverted ? [row.log_ratio, row.high, row.low].map((value) => value && -value) : [row.log_ratio, row.low, row.high];
+      const ratio = isInverted
+        ? [row.log_ratio, row.high, row.low].map((value) => value && -value)
+        : [row.log_ratio, row.low, row.high];
       const name = html("th", { scope: "row" }, html("a", { href: own, lang: run.lang, title: row.example }, row.word));
       const side = isPair ? groups.indexOf(row.group) : 0;
-      return html("tr", {}, name, countCell(here, own), countCell(elsewhere, evidence(others)), ratioCells(row, ...ratio, side, false));
+      return html(
+        "tr",
+        {},
+        name,
+        countCell(here, own),
+        countCell(elsewhere, evidence(others)),
+        ratioCells(row, ...ratio, side, AXES.oneSided),
+      );
     };
     const card = (group) => {
       const lines = rows.filter((row) => row.group === group).map(line);
-      return lines.length > 0 && html("div", {}, table([group, "here.n", isPair ? "there.n" : "the rest.n", "", "ratio, interval.n"], lines));
+      return (
+        lines.length > 0 &&
+        html("div", {}, table([group, "here.n", isPair ? "there.n" : "the rest.n", "", "ratio, interval.n"], lines))
+      );
     };
     const isCut = groups.some((group) => rows.filter((row) => row.group === group).length === limit);
     const more = html("a", { id: "more-keywords", href: linkWith({ limit: 3 * limit }) }, "Longer lists");
     return [
       html("p.choices", {}, html("span", {}, summary), isCut && more),
-      !rows.some((row) => row.significant) && html("p.gap", {}, "None of these is significant. They are only the nearest to it."),
+      !rows.some((row) => row.significant) &&
+        html("p.gap", {}, "None of these is significant. They are only the nearest to it."),
       legend([], "per token"),
       html("div.cards.wide", {}, groups.map(card)),
     ];
@@ -75,23 +89,33 @@ export function keywords(run, address, design) {
 }
 
 function legend(sides, base) {
-  const keys = sides.map((side, at) => html("span", {}, html("i", { "--tone": `var(--series-${at + 1})` }), `more with ${side}`));
+  const keys = sides.map((side, at) =>
+    html("span", {}, html("i", { "--tone": `var(--series-${at + 1})` }), `more with ${side}`),
+  );
   const meaning = `A ratio says how many times as frequent it is, ${base}, with a 95% interval. A hollow dot is not significant.`;
-  return html("p.legend.soft", {}, keys, meaning);
+  return [keys.length > 0 && html("p.legend", {}, keys), html("p.legend.soft", {}, meaning)];
 }
 
 function countCell(count, href) {
   return html("td.n", {}, count ? html("a", { href }, whole(count)) : "0");
 }
 
-/** The interval as a drawing and in figures. The drawing of the first of two sides goes to the left. */
-function ratioCells({ significant }, logRatio, low, high, side, goesLeft) {
-  const place = (value) => 0.5 + ((goesLeft ? -0.5 : 0.5) * Math.max(Math.min(value / WIDEST_LOG_RATIO, 1), -1));
+/** The interval as a drawing and in figures. */
+function ratioCells({ significant }, logRatio, low, high, side, [left, right]) {
+  const place = (value) => Math.max(Math.min((value - left) / (right - left), 1), 0);
   const ends = [place(low ?? logRatio), place(high ?? logRatio)];
-  const places = { "--at": place(logRatio), "--from": Math.min(...ends), "--to": Math.max(...ends) };
-  const drawing = html(significant ? "div.interval.significant" : "div.interval", { ...places, "--tone": `var(--series-${side + 1})` });
+  const places = {
+    "--origin": place(0),
+    "--at": place(logRatio),
+    "--from": Math.min(...ends),
+    "--to": Math.max(...ends),
+  };
+  const drawing = html(significant ? "div.interval.significant" : "div.interval", {
+    ...places,
+    "--tone": `var(--series-${side + 1})`,
+  });
   const times = (value) => (2 ** value > 999 ? "999+" : rounded(Number((2 ** value).toFixed(2))));
   const interval = low !== null && high !== null && html("small", {}, ` ${times(low)}–${times(high)}`);
   const verdict = !significant && html("span.unseen", {}, ", not significant");
-  return [html("td.drawn", {}, drawing), html("td.n.ratio", {}, `${times(logRatio)}×`, interval, verdict)];
+  return [html("td.drawn", {}, drawing), html("td.n.ratio", {}, `${rounded(2 ** logRatio)}×`, interval, verdict)];
 }

@@ -49,7 +49,10 @@ export function wordBox(properties) {
     timer = setTimeout(() => {
       work = new Work("completions", { text: input.value });
       // Whatever is wrong with the text is said when it is looked up.
-      work.answer.then((answer) => show(answer.rows), () => show([]));
+      work.answer.then(
+        (answer) => show(answer.rows),
+        () => show([]),
+      );
     }, MILLISECONDS_OF_A_PAUSE);
   }
 
@@ -73,7 +76,11 @@ export function wordBox(properties) {
 export function valueBox(properties) {
   const values = html("datalist", { id: `${properties.id}-values` });
   const input = html("input", { ...properties, ...AS_TYPED, list: values.id });
-  const offer = (field) => fill(values, field.values.map((value) => html("option", { value })));
+  const offer = (field) =>
+    fill(
+      values,
+      field.values.map((value) => html("option", { value })),
+    );
   return { input, offer, element: html("div", {}, input, values) };
 }
 
@@ -101,7 +108,12 @@ export function filters(run, address) {
   const value = valueBox({ id: "filter-value", name: "value", required: true });
   const onchange = (event) => value.offer(run.fields[event.target.selectedIndex]);
   value.offer(run.fields[0]);
-  const operators = [["=", "is"], ["!=", "is not"], [">=", "is at least"], ["<=", "is at most"]];
+  const operators = [
+    ["=", "is"],
+    ["!=", "is not"],
+    [">=", "is at least"],
+    ["<=", "is at most"],
+  ];
   const adding = form(
     "Filter",
     (given) => go(linkWith({ where: [...address.where, given.field + given.operator + given.value.trim()] })),

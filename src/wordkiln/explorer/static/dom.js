@@ -42,7 +42,8 @@ export function labelled(name, control) {
 
 /** A heading such as "uses.n" is that of a column of numbers. */
 export function table(headings, rows) {
-  const cells = headings.map((text) => html(text.endsWith(".n") ? "th.n" : "th", { scope: "col" }, text.replace(/\.n$/, "")));
+  const heading = (text, isNumeric) => html(isNumeric ? "th.n" : "th", { scope: "col" }, html("span", {}, text));
+  const cells = headings.map((text) => heading(text.replace(/\.n$/, ""), text.endsWith(".n")));
   return html("table", {}, html("thead", {}, html("tr", {}, cells)), html("tbody", {}, rows));
 }
 

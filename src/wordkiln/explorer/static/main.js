@@ -9,7 +9,8 @@ import { passage } from "./sentences.js";
 import { home, VIEWS } from "./views.js";
 
 const WITHOUT_PASSAGE = { sentence: null, match: null, at: null, around: null };
-const main = document.querySelector("main"), dialog = document.querySelector("dialog");
+const main = document.querySelector("main"),
+  dialog = document.querySelector("dialog");
 const byId = (id) => document.getElementById(id);
 // The link to the view on show, and what that view is about.
 let shown = {};
@@ -17,10 +18,15 @@ let shown = {};
 let canGoBack = false;
 
 function route(run) {
-  const address = currentAddress(), link = linkWith(WITHOUT_PASSAGE);
+  const address = currentAddress(),
+    link = linkWith(WITHOUT_PASSAGE);
   if (!dialog.open) canGoBack = link === shown.link;
   if (link !== shown.link) showView(run, address, link);
-  if (!address.sentence) return dialog.close();
+  if (!address.sentence) {
+    dialog.close();
+    fill(dialog);
+    return;
+  }
   const close = html("button.close", { onclick: closePassage }, "Close");
   fill(dialog, close, passage(run, address));
   if (dialog.open) close.focus();
@@ -29,7 +35,8 @@ function route(run) {
 
 async function showView(run, address, link) {
   const subject = JSON.stringify([address.view, address.q]);
-  const isSameSubject = subject === shown.subject, focused = document.activeElement.id;
+  const isSameSubject = subject === shown.subject,
+    focused = document.activeElement.id;
   const place = history.state?.place ?? (isSameSubject ? scrollY : 0);
   shown = { link, subject };
   // While its panels load, the page must not shrink under the reader.
@@ -41,7 +48,7 @@ async function showView(run, address, link) {
   });
   showHeader(run, address);
   const restore = () => (byId(focused) ?? main).focus({ preventScroll: true });
-  if (!address.view || focused === "query") byId("query").focus();
+  if (!address.view) byId("query").focus();
   else restore();
   scrollTo(0, place);
   await finished;
@@ -55,7 +62,11 @@ function showHeader(run, address) {
   const word = address.view === "lines" ? address.word : address.q;
   const tab = (view, name, options) =>
     html("a", { href: linkTo(view, options), "aria-current": view === address.view && "page" }, name);
-  const tabs = [tab("word", "Word", { q: word }), tab("words", "Two words", { q: word }), tab("parts", "Two parts", {})];
+  const tabs = [
+    tab("word", "Word", { q: word }),
+    tab("words", "Two words", { q: word }),
+    tab("parts", "Two parts", {}),
+  ];
   fill(document.querySelector("nav"), tabs);
   fill(byId("filters"), filters(run, address));
   byId("query").value = ["word", "lines"].includes(address.view) ? (address.q ?? "") : "";
@@ -67,7 +78,12 @@ function closePassage() {
 }
 
 function listen(run) {
-  const box = wordBox({ id: "query", required: true, "aria-label": "Word, term or query", placeholder: "A word, a term or a query" });
+  const box = wordBox({
+    id: "query",
+    required: true,
+    "aria-label": "Word, term or query",
+    placeholder: "Word, term or query",
+  });
   fill(byId("look-up"), box, html("button.primary", {}, "Look up")).addEventListener("submit", (event) => {
     event.preventDefault();
     go(linkTo("word", { q: byId("query").value.trim(), over: currentAddress().over }));
@@ -80,7 +96,11 @@ function listen(run) {
   });
   // Whatever leaves a view is a click or a submission, so its place is noted then.
   for (const leaving of ["click", "submit"]) {
-    addEventListener(leaving, () => history.replaceState({ place: scrollY, isUnfolded: byId("rarer")?.open }, ""), true);
+    addEventListener(
+      leaving,
+      () => history.replaceState({ place: scrollY, isUnfolded: byId("rarer")?.open }, ""),
+      true,
+    );
   }
   dialog.addEventListener("cancel", (event) => {
     event.preventDefault();

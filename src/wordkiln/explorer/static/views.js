@@ -9,17 +9,29 @@ import { frequency } from "./frequency.js";
 import { gap, panel, problem } from "./panel.js";
 import { concordance } from "./sentences.js";
 
-const SAMPLED_LINES = 10, LINES = 50, MOST_SHOWN_LINES = 2000;
-const NO_FIELDS = "This run has no fields, such as a year or an author.";
+const SAMPLED_LINES = 10,
+  LINES = 50,
+  MOST_SHOWN_LINES = 2000;
 
 export const VIEWS = { word, lines, words, parts };
 
 export function home(run) {
   const sizes = [counted(run.documents, "document"), counted(run.sentences, "sentence"), counted(run.tokens, "token")];
   const fields = run.fields.map((field) => field.name).filter((name) => !name.includes(":"));
-  const fact = (name, values) => values.length > 0 && html("div", {}, html("dt", {}, name), " ", html("dd", {}, values.join(", ")));
-  const example = ([query, meaning]) => html("li", {}, html("a", { href: linkTo("word", { q: query }) }, html("code", {}, query)), " ", html("small", {}, meaning));
-  const examples = [[run.lang === "pt" ? '".*ção"' : '".*tion"', "words with an ending"], ['"[A-Z].*"{3}', "three capitalised words in a row"]];
+  const fact = (name, values) =>
+    values.length > 0 && html("div", {}, html("dt", {}, name), " ", html("dd", {}, values.join(", ")));
+  const example = ([query, meaning]) =>
+    html(
+      "li",
+      {},
+      html("a", { href: linkTo("word", { q: query }) }, html("code", {}, query)),
+      " ",
+      html("small", {}, meaning),
+    );
+  const examples = [
+    [run.lang === "pt" ? '".*ção"' : '".*tion"', "words with an ending"],
+    ['"[A-Z].*"{3}', "three capitalised words in a row"],
+  ];
   if (run.has_tags) examples.push(['[upos="ADJ"] [upos="NOUN"]', "an adjective and then a noun"]);
   if (run.has_tags) examples.push(['[upos="VERB"] =object=> [upos="PROPN"]', "a verb with a name as its object"]);
   const way = (title, ...content) => html("section.panel", {}, html("h2", {}, title), content);
@@ -29,13 +41,29 @@ export function home(run) {
     html(
       "div.beside.ways",
       {},
-      way("Look up a word", html("p", {}, "Type a word or a term above, for its sketch, nearest words, frequency and sentences. Every number opens the sentences behind it.")),
+      way(
+        "Look up a word",
+        html(
+          "p",
+          {},
+          "Type a word or a term above, for its sketch, nearest words, frequency and sentences. Every number opens the sentences behind it.",
+        ),
+      ),
       way("Find a pattern", html("ul", {}, examples.map(example))),
-      way("Contrast", html("p", {}, "See what sets ", html("a", { href: linkTo("words") }, "two words"), " apart, or ", html("a", { href: linkTo("parts") }, "two parts of the corpus"), ".")),
+      way(
+        "Contrast",
+        html(
+          "p",
+          {},
+          "See what sets ",
+          html("a", { href: linkTo("words") }, "two words"),
+          " apart, or ",
+          html("a", { href: linkTo("parts") }, "two parts of the corpus"),
+          ".",
+        ),
+      ),
     ),
-    run.gaps.parses && gap("This run has no parses, which give lemmas and grammar.", run.gaps.parses),
-    run.gaps.models && gap("This run has no models, which give nearest words.", run.gaps.models),
-    run.gaps.fields && gap(NO_FIELDS, run.gaps.fields),
+    Object.keys(run.gaps).map((lack) => gap(run, lack)),
   ];
   return [run.name, content];
 }
@@ -55,7 +83,10 @@ function word(run, address) {
     if (answer.total) fill(lead, html("p", {}, html("a", { href: all }, answer.summary)));
     else withoutHits(noHits(answer, address));
     const isCut = answer.total > answer.rows.length;
-    return [concordance(run, answer), isCut && html("p.more", {}, html("a", { href: all }, `All ${whole(answer.total)} lines`))];
+    return [
+      concordance(run, answer),
+      isCut && html("p.more", {}, html("a", { href: all }, `All ${whole(answer.total)} lines`)),
+    ];
   };
   const options = { query: q, where, sample: SAMPLED_LINES };
   const onError = (error) => withoutHits(problem(error));
@@ -79,22 +110,47 @@ function lines(run, address) {
   const amount = address.seed ? { sample: size, seed: Number(address.seed) } : { limit: size };
   const options = { query: q, where: [...address.where, ...address.within], sort, ...amount };
   const fields = fieldChoices(run.fields.filter((field) => !field.name.includes(":")));
-  const orders = [["", "place in the text"], ["left", "words before"], ["match", "match"], ["right", "words after"], ...fields];
+  const orders = [
+    ["", "place in the text"],
+    ["left", "words before"],
+    ["match", "match"],
+    ["right", "words after"],
+    ...fields,
+  ];
   const choice = (name, choices) =>
-    select({ id: name, onchange: (event) => go(linkWith({ [name]: event.target.value })) }, choices, address[name] ?? "");
+    select(
+      { id: name, onchange: (event) => go(linkWith({ [name]: event.target.value })) },
+      choices,
+      address[name] ?? "",
+    );
   const controls = [
-    labelled("show", choice("seed", [["", "the first"], [address.seed ?? "1", "a random sample"]])),
+    labelled(
+      "show",
+      choice("seed", [
+        ["", "the first"],
+        [address.seed ?? "1", "a random sample"],
+      ]),
+    ),
     labelled("sort by", choice("sort", orders)),
   ];
   const draw = (answer) => {
     if (!answer.total) return noHits(answer, address);
     const hasMore = answer.total > size && size < MOST_SHOWN_LINES;
-    const more = html("a", { id: "more-lines", href: linkWith({ limit: Math.min(3 * size, MOST_SHOWN_LINES) }) }, "Show more lines");
+    const more = html(
+      "a",
+      { id: "more-lines", href: linkWith({ limit: Math.min(3 * size, MOST_SHOWN_LINES) }) },
+      "Show more lines",
+    );
     return [html("p.soft", {}, answer.summary), concordance(run, answer, sort), hasMore && html("p.more", {}, more)];
   };
   const onward = [
     html("a", { href: linkTo("word", { q: address.word ?? q }) }, `Look up “${address.word ?? title}”`),
-    address.versus && html("a", { href: linkTo("words", { q: address.versus, versus: address.word }) }, `Contrast it with “${address.versus}”`),
+    address.versus &&
+      html(
+        "a",
+        { href: linkTo("words", { q: address.versus, versus: address.word }) },
+        `Contrast it with “${address.versus}”`,
+      ),
   ];
   const content = panel({ id: "sentences", title: "Concordance", controls, question: "search", options, draw });
   return [title, [html("h1", { lang: run.lang }, title), html("p.choices", {}, onward), content]];
@@ -111,20 +167,33 @@ function words(run, address) {
   );
   const isChosen = Boolean(q && versus);
   const title = isChosen ? `${q} and ${versus}` : "Two words";
-  const found = isChosen && [contrastedSketch(run, { word: q, versus, pos, where }), q !== versus && frequency(run, address, [q, versus])];
-  return [title, [html("h1", {}, title), choosing, found || html("p.soft", {}, "See which collocates each of two words prefers.")]];
+  const found = isChosen && [
+    contrastedSketch(run, { word: q, versus, pos, where }),
+    q !== versus && frequency(run, address, [q, versus]),
+  ];
+  return [
+    title,
+    [html("h1", {}, title), choosing, found || html("p.soft", {}, "See which collocates each of two words prefers.")],
+  ];
 }
 
 function parts(run, address) {
   if (!run.fields.length) {
-    const lack = run.gaps.fields ? gap(NO_FIELDS, run.gaps.fields) : html("p", {}, "None of this run’s fields has two values.");
+    const lack = gap(run, "fields") ?? html("p", {}, "None of this run’s fields puts its documents into groups.");
     return ["Two parts", [html("h1", {}, "Two parts"), lack]];
   }
   const { by, group, unit, where, q } = address;
   const design = { by, group, unit, where, control: address.control ? [address.control] : [] };
-  const title = !by ? "Two parts" : group.length ? group.join(" and ") : `Parts by ${by}`;
-  const found = Boolean(by) && [Boolean(q) && contrastedSketch(run, { word: q, ...design }), keywords(run, address, design)];
-  const hint = html("p.soft", {}, "A part is a value, a list such as news,sport, or a range such as 1990..1999. Leave both empty to set each value against the rest.");
+  const title = by ? group.join(" and ") || `Each ${by.split(":").at(-1)} against the rest` : "Two parts";
+  const found = Boolean(by) && [
+    Boolean(q) && contrastedSketch(run, { word: q, ...design }),
+    keywords(run, address, design),
+  ];
+  const hint = html(
+    "p.soft",
+    {},
+    "A part is a value, a list such as news,sport, or a range such as 1990..1999. Leave both empty to set each value against the rest.",
+  );
   return [title, [html("h1", {}, title), partsForm(run, address), found || hint]];
 }
 
@@ -133,7 +202,8 @@ function partsForm(run, address) {
   const offer = (field) => boxes.forEach((box) => box.offer(field));
   const propose = (field) => {
     offer(field);
-    const { values } = field, half = Math.ceil(values.length / 2);
+    const { values } = field,
+      half = Math.ceil(values.length / 2);
     const halves = [`${values[0]}..${values[half - 1]}`, `${values[half]}..${values.at(-1)}`];
     const proposed = field.is_ordered && values.length > 3 ? halves : values;
     boxes.forEach((box, at) => (box.input.value = proposed[at] ?? ""));
@@ -141,7 +211,7 @@ function partsForm(run, address) {
   const field = run.fields.find((each) => each.name === (address.by ?? run.usual_field)) ?? run.fields[0];
   (address.by ? offer : propose)(field);
   const plain = fieldChoices(run.fields.filter((each) => !each.name.includes(":")));
-  const kinds = (run.gaps.parses ? ["words"] : ["words", "lemmas", "terms"]).map((kind) => [kind, kind]);
+  const kinds = (run.gaps.parses ? ["words", "terms"] : ["words", "lemmas", "terms"]).map((kind) => [kind, kind]);
   const onchange = (event) => propose(run.fields[event.target.selectedIndex]);
   return form(
     "Parts",
@@ -151,7 +221,10 @@ function partsForm(run, address) {
     labelled("The other", boxes[1].element),
     labelled("Count", select({ id: "items", name: "items" }, kinds, address.items)),
     labelled("Allow for", select({ id: "control", name: "control" }, [["", "nothing"], ...plain], address.control)),
-    labelled("Independent unit", select({ id: "unit", name: "unit" }, [["", "find it"], ["document", "document"], ...plain], address.unit)),
+    labelled(
+      "Independent unit",
+      select({ id: "unit", name: "unit" }, [["", "find it"], ["document", "document"], ...plain], address.unit),
+    ),
     labelled("A word (optional)", wordBox({ id: "part-word", name: "q", value: address.q })),
     html("button.primary", { id: "contrast-parts" }, "Contrast"),
   );
