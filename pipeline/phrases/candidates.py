@@ -168,7 +168,8 @@ def _terms(text: Evidence) -> list[_Spans]:
 
 
 def _is_name(text: Evidence) -> Flags:
-    return text.has_capital & ~(text.opens_sentence & text.is_stop_word) & ~text.is_name_link
+    is_name: Flags = text.has_capital & ~(text.opens_sentence & text.is_stop_word) & ~text.is_name_link
+    return is_name
 
 
 def _distinct(names: list[_Spans], terms: list[_Spans]) -> tuple[_Spans, Flags]:

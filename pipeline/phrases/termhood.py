@@ -100,7 +100,7 @@ def _repeats(headwords: Headwords, rows: Ints) -> Doubles:
     )
 
 
-def _association(headwords: Headwords, terms: list[Words], uses: Doubles, rules: TermRules) -> Doubles:
+def _association(headwords: Headwords, terms: list[Words], uses: Ints, rules: TermRules) -> Doubles:
     """Normalised pointwise mutual information, at the place where a term parts most easily.
 
     It is 0 for parts that meet by chance, and 1 for parts that occur only together.

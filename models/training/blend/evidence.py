@@ -27,7 +27,8 @@ class StoredRows:
 
     def __init__(self, matrix: Floats, folder: Path | None) -> None:
         self._rows, self.width = matrix.shape
-        self._file = SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY, dir=folder)  # noqa: SIM115
+        place = str(folder) if folder else None
+        self._file = SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY, dir=place)  # noqa: SIM115
         self._lock = threading.Lock()
         for rows in row_slabs(len(matrix)):
             self._file.write(matrix[rows].astype(np.float16).tobytes())

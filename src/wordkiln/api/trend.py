@@ -78,7 +78,8 @@ def trend(
     queries = {text: Query(text, index) for text in texts}
     kept = _timelines.setdefault(run, {}) if isinstance(run, Corpus) else {}
     key = repr((corpus.conditions, over, by, group, unit))
-    timeline = kept[key] = kept.pop(key, None) or timeline_of(corpus, index, over, by, group, unit)
+    timeline = kept.pop(key) if key in kept else timeline_of(corpus, index, over, by, group, unit)
+    kept[key] = timeline
     if len(kept) > _KEPT_TIMELINES:
         del kept[next(iter(kept))]
     scored, notes = _axis(corpus, index, poles, model) if poles else (None, [])

@@ -79,7 +79,7 @@ class Pool:
     async def _spawn(self) -> None:
         try:
             worker = await asyncio.create_subprocess_exec(
-                *[sys.executable, "-P", "-m", "wordkiln.explorer.worker", self._run],
+                *[sys.executable, "-P", "-m", "wordkiln.explorer.worker", str(self._run)],
                 stdin=PIPE,
                 stdout=PIPE,
                 # The workers share the cores, on which idle threads of BLAS would spin.

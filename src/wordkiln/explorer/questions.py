@@ -149,7 +149,8 @@ def neighbors(run: OpenRun, /, word: str, top: int = 10) -> Answer | None:
     if is_cql(word) or not run.models:
         return None
     found = wordkiln.neighbors(list(run.models.values()), word, top=top)
-    rows, queries, models, notes = [], [], [], []
+    rows, models, notes = [], [], []
+    queries: list[str] = []
     forms: dict[str, None] = {}
     terms: dict[str, None] = {}
     for (folder, vectors), (key, nearest) in zip(run.models.items(), found[word].items(), strict=True):

@@ -408,7 +408,7 @@ class RunSettings(TrainingOptions, Reading):
     @property
     def phrase_sources(self) -> list[str]:
         """The paths of the lists, and `auto` if it is given."""
-        return as_list(self.phrases or [])
+        return list(as_list(self.phrases or []))
 
     def as_given(self) -> dict[str, Any]:
         """As a user would write them, with a list for each option that has several values."""

@@ -63,7 +63,7 @@ def test_a_term_is_under_its_singular_unless_it_has_none():
 
 
 def test_a_rare_term_takes_a_singular_that_it_lacks_only_if_its_head_often_has_it():
-    sentences = text(["kiln shelves", "shelf", "firing data", "data"]) + ["the datum ."]
+    sentences = [*text(["kiln shelves", "shelf", "firing data", "data"]), "the datum ."]
     assert found(sentences).keys() == {"kiln shelf", "firing data"}
 
 

@@ -80,7 +80,7 @@ def keep_keywords(phrases: pa.Table, counted: Sequence[Path]) -> pa.Table:
     return phrases.filter(pc.or_(phrases["is_name"], is_kept[numbers]))
 
 
-def _count(path: Path, rule: WordRule, shards: list[tuple[Shard, Ints]], out: Path) -> None:
+def _count(path: Path, rule: WordRule, shards: Sequence[tuple[Shard, Ints]], out: Path) -> None:
     phrases, tables = read_table(path), []
     matcher, numbers = PhraseList(phrases, rule), _numbers(phrases)
     for shard, units in shards:
