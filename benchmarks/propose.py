@@ -1,6 +1,6 @@
 """How well `propose` finds and places words that are taken out of WordNet, and how long it takes.
 
-    python benchmarks/propose.py RUN [--model VECTORS] [--hidden N] [--seed N]
+    python benchmarks/propose.py RUN [--model VECTORS] [--teacher hf:NAME] [--hidden N] [--seed N]
     python benchmarks/propose.py RUN [--model VECTORS] --time
 
 The hidden words are drawn from WordNet's nouns, verbs and terms that the corpus has often enough, mostly in
@@ -20,9 +20,10 @@ from measure import COMMAND, describe_machine, timed
 from wordkiln.analysis.propose.frequencies import count_words, usages_in
 from wordkiln.analysis.propose.known import KnownWords
 from wordkiln.analysis.propose.occurrences import TERM
-from wordkiln.analysis.propose.proposals import default_min_count, find_proposals, frequency_table
+from wordkiln.analysis.propose.proposals import Request, default_min_count, find_proposals, frequency_table
 from wordkiln.api.run_model import chosen_model
 from wordkiln.api.sources import opened
+from wordkiln.models.encoder import Encoder
 from wordkiln.models.wordnet.lexicon import load_wordnet
 from wordkiln.pipeline.corpus.reader import Corpus
 from wordkiln.workers.analysis import running
@@ -57,7 +58,8 @@ def measure_quality(arguments):
     corpus, vectors = Corpus(catalog), opened(chosen_model(catalog, arguments.model))
     answers = draw_hidden(corpus, arguments.hidden, arguments.seed)
     hidden = sorted({word.replace(" ", "_") for word, _ in answers})
-    proposals = find_proposals(corpus, partial(running, corpus), vectors, hidden=hidden)
+    request = Request(hidden=tuple(hidden), teacher=Encoder(arguments.teacher) if arguments.teacher else None)
+    proposals = find_proposals(corpus, partial(running, corpus), vectors, request)
     found = [each for each in proposals if (each.word, each.part_of_speech) in answers]
     found = [each for each in found if not each.respelling_of]
 
@@ -72,8 +74,14 @@ def measure_quality(arguments):
         ours = [each for each in found if each.kind == kind]
         total = sum((" " in word) == is_term for word, _ in answers)
         print(f"{kind}s: {len(ours)} of {total} found; first {right(ours, 1)}; within five {right(ours, 5)}")
+        for rule in ("by_head", "by_neighbor"):
+            guesses = [(getattr(each, rule), answers[each.word, each.part_of_speech]) for each in ours]
+            print(
+                f"  {rule}: {sum(guess.id in ids for guess, ids in guesses if guess) / max(len(ours), 1):.0%}"
+            )
+    print(f"no confidence: first {right([each for each in found if each.confidence is None], 1)}")
     for low, high in ((0.7, 1), (0.5, 0.7), (0.3, 0.5), (-1, 0.3)):
-        band = [each for each in found if low < each.confidence <= high]
+        band = [each for each in found if each.confidence is not None and low < each.confidence <= high]
         kinds = (
             f"{kind}s {right([each for each in band if each.kind == kind], 1)}" for kind in ("word", "term")
         )
@@ -95,6 +103,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("run")
     parser.add_argument("--model")
+    parser.add_argument("--teacher")
     parser.add_argument("--hidden", type=int, default=2500, help="at most a third of those that qualify")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--time", action="store_true")

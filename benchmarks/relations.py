@@ -6,6 +6,7 @@ python benchmarks/relations.py held-out VECTORS [METHOD...]   on words drawn fro
 python benchmarks/relations.py frequent VECTORS               on files of frequent words, drawn from WordNet
 python benchmarks/relations.py ablation VECTORS [NAME...]     the same, without one kind of evidence
 python benchmarks/relations.py new-words VECTORS YAML_FOLDER  on words that Open English WordNet has added
+python benchmarks/relations.py placed VECTORS YAML [hf:NAME]  the same words, as `propose` places them
 python benchmarks/relations.py synsets VECTORS                hypernym synsets, and their probabilities
 python benchmarks/relations.py analogies VECTORS              against gensim, on its questions-words.txt
 """
@@ -17,6 +18,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
@@ -28,12 +30,13 @@ from relation_questions import frequent_questions
 
 import wordkiln
 from wordkiln.api.sources import language_of
+from wordkiln.models.encoder import Encoder
 from wordkiln.models.evaluation.analogies import AnalogySolver, examine
 from wordkiln.models.evaluation.analogy_files import read_analogies
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
 from wordkiln.models.relations.options import RelationOptions
 from wordkiln.models.relations.pair_files import PairSet, as_word, read_pair_sets
-from wordkiln.models.relations.placement import Headword, fit_placer
+from wordkiln.models.relations.placement.placer import Headword, fit_placer
 from wordkiln.models.relations.ranker import training
 from wordkiln.models.relations.ranker.spelling import Spellings
 from wordkiln.models.relations.results import RelationScore
@@ -157,12 +160,11 @@ def ablation(vectors: str, *names: str) -> None:
             show(score_relations(model, given, ["ranker"]), f", without {name}")
 
 
-def new_words(vectors: str, folder: str) -> None:
-    """`folder` is src/yaml of github.com/globalwordnet/english-wordnet."""
+def added_words(model: Vectors, folder: str) -> dict[str, list[str]]:
+    """With their hypernyms. `folder` is src/yaml of github.com/globalwordnet/english-wordnet."""
     import yaml
 
-    model, old = wordkiln.load_vectors(vectors), set(load_lexicon("en").words)
-    synsets = {}
+    old, synsets = set(load_wordnet("en").words), {}
     for path in sorted([*Path(folder).glob("noun.*.yaml"), *Path(folder).glob("verb.*.yaml")]):
         synsets |= yaml.load(path.read_bytes(), yaml.CBaseLoader)
     hypernyms: dict[str, list[str]] = {}
@@ -173,8 +175,32 @@ def new_words(vectors: str, folder: str) -> None:
             if above and word.islower() and word.replace(" ", "_") not in old and word in model:
                 hypernyms.setdefault(word, []).extend(above)
     print(len(hypernyms), "words")
-    targets = {as_word(word): list(map(as_word, above)) for word, above in hypernyms.items()}
-    compare(model, [PairSet("hypernyms", targets)])
+    return {as_word(word): list(map(as_word, above)) for word, above in hypernyms.items()}
+
+
+def new_words(vectors: str, folder: str) -> None:
+    model = wordkiln.load_vectors(vectors)
+    compare(model, [PairSet("hypernyms", added_words(model, folder))])
+
+
+def placed(vectors: str, folder: str, *teachers: str) -> None:
+    """A synset answers with one word, as the other methods do: its first that the vectors have."""
+    model = wordkiln.load_vectors(vectors)
+    answers = added_words(model, folder)
+
+    def share_right(synsets) -> str:
+        names = [
+            next((word for word in each.lemmas if word in model), "") if each else "" for each in synsets
+        ]
+        return f"{fmean(name in right for name, right in zip(names, answers.values(), strict=True)):.1%}"
+
+    for teacher in (None, *teachers):
+        reader = partial(Encoder(teacher).embed, pooling="last") if teacher else None
+        placements = fit_placer(model, "en", reader=reader).place(map(Headword, answers))
+        firsts = [each.hypernyms[0].synset if each.hypernyms else None for each in placements]
+        print(f"{teacher or 'no teacher'}: {share_right(firsts)}")
+    print(f"by head: {share_right(each.by_head for each in placements)}")
+    print(f"by neighbour: {share_right(each.by_neighbor for each in placements)}")
 
 
 def synsets(vectors: str) -> None:
@@ -234,6 +260,7 @@ if __name__ == "__main__":
         "frequent": frequent,
         "ablation": ablation,
         "new-words": new_words,
+        "placed": placed,
         "synsets": synsets,
         "analogies": analogies,
     }

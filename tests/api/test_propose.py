@@ -1,5 +1,7 @@
 import csv
 import gzip
+import importlib.util
+import shutil
 
 import pytest
 from helpers import command
@@ -15,7 +17,9 @@ def test_a_frequent_term_that_wordnet_lacks_is_proposed(finished_run):
     text = " ".join(sentence.text for sentence in wordkiln.open(finished_run).sentences())
     assert 5 <= row.count <= text.lower().count("state legislature")
     assert all("state legislature" in example.lower() and example in text for example in row.examples)
-    assert "legislature" in row.hypernyms[0].synset.lemmas
+    assert "legislature" in row.hypernyms[0].synset.lemmas and "legislature" in row.by_head.lemmas
+    # So small a corpus has too few of WordNet's terms to vouch for a probability.
+    assert row.confidence is None and row.rank >= 1
 
 
 @pytest.mark.slow
@@ -27,6 +31,9 @@ def test_only_the_selected_documents_are_counted_and_quoted(finished_run, schedu
         [term] = [each for each in found if each.word == "state legislature"]
         assert term.count == count
         assert term.examples == [f"He left the state legislature in {year}." for year in (first, 1919)]
+    # No term is a keyword against its own text.
+    copy = shutil.copytree(run, tmp_path / "copy")
+    assert wordkiln.propose(run, against=copy, model=finished_run / "models" / "blend-24") == []
 
 
 @pytest.mark.slow
@@ -37,16 +44,20 @@ def test_from_a_run_to_a_lexicon(finished_run, tmp_path):
     with sheet.open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     assert {row["kind"] for row in rows} == {"word", "term", "respelling"}
-    counts = [int(row["count"]) for row in rows]
-    assert counts == sorted(counts, reverse=True) and counts[-1] == 3
+    assert min(int(row["count"]) for row in rows) == 3
+    assert [int(row["rank"]) for row in rows] == list(range(1, len(rows) + 1))
+    grades = [("likely", "possible", "doubtful").index(row["entry"]) for row in rows]
+    assert grades == sorted(grades) and grades[0] < grades[-1]
+    numbered = sum(bool(row["confidence"]) for row in rows)
+    assert "by_head" in done.stdout and f"in this test: {numbered}." in done.stdout
 
     nltk = open_wordnet("corpora/wordnet31")
     for row in rows:
         lemma = row["word"].replace(" ", "_")
         assert not nltk.lemmas(lemma, row["pos"])
-        assert row["word"][:3] in row["example_1"].lower() and row["example_2"]
+        assert row["word"][:3] in row["example_1"].lower()
     term = next(row for row in rows if row["kind"] == "term")
-    assert all(term[f"hypernym_{number}"] for number in range(1, 6))
+    assert term["example_2"] and all(term[f"hypernym_{number}"] for number in range(1, 6))
     hypernym = nltk.synset_from_pos_and_offset("n", int(term["hypernym_2"][-11:-3]))
     assert hypernym.definition()[:15] in term["hypernym_2"]
 
@@ -73,6 +84,17 @@ def test_from_a_run_to_a_lexicon(finished_run, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.hf
+@pytest.mark.skipif(not importlib.util.find_spec("transformers"), reason="needs the extra `hf`")
+def test_a_teacher_reorders_the_hypernyms_of_the_same_words(finished_run):
+    plain = wordkiln.propose(finished_run)
+    taught = wordkiln.propose(finished_run, teacher="hf:sentence-transformers/all-MiniLM-L6-v2")
+    assert {each.word for each in taught} == {each.word for each in plain}
+    assert {each.word: each.hypernyms for each in taught} != {each.word: each.hypernyms for each in plain}
+    assert {each.word: each.by_head for each in taught} == {each.word: each.by_head for each in plain}
+
+
+@pytest.mark.slow
 def test_a_run_with_no_tags_is_refused(tiny_run):
     with pytest.raises(WordkilnError, match="no lemmas or no tags"):
         wordkiln.propose(tiny_run)
@@ -90,6 +112,9 @@ def test_a_run_with_no_parses_is_refused(village, scheduler, tmp_path):
     [
         ({"base": "omw-en31"}, "Give --accepted too"),
         ({"accepted": "review.tsv", "min_count": 3}, "no effect with --accepted"),
+        ({"accepted": "review.tsv", "new_senses": True}, "no effect with --accepted"),
+        ({"teacher": "spacy:en_core_web_lg"}, "takes a text encoder"),
+        ({"new_senses": True, "against": "runs/general"}, "Give one of them"),
         ({"min_count": 0}, "at least 1"),
     ],
 )

@@ -15,7 +15,7 @@ from wordkiln import WordkilnError
 from wordkiln.analysis.propose.bases import find_base
 from wordkiln.analysis.propose.decisions import read_decisions
 from wordkiln.analysis.propose.extension import build_extension
-from wordkiln.analysis.propose.proposals import Proposal, Suggestion
+from wordkiln.analysis.propose.results import Proposal, Suggestion
 from wordkiln.analysis.propose.sheet import sheet_text
 from wordkiln.models.wordnet.forms import WordForms
 from wordkiln.models.wordnet.lexicon import load_wordnet
@@ -44,10 +44,10 @@ def suggestion(key, probability=0.5):
 
 
 def sheet_rows():
-    animals = [suggestion(DOG), suggestion(CAT)]
+    animals = [suggestion(DOG), suggestion(CAT, None)]
     proposals = [
-        Proposal("cafédog", "n", 9, None, animals, suggestion(DOG), AWKWARD[:2]),
-        Proposal("true", "n", 8, None, animals, None, AWKWARD[2:]),
+        Proposal("cafédog", "n", 9, None, animals, suggestion(DOG), AWKWARD[:2], by_head=animals[1].synset),
+        Proposal("true", "n", 8, None, animals, None, AWKWARD[2:], by_neighbor=animals[0].synset),
         Proposal("ceasefire", "n", 7, "cease-fire", [], suggestion(CEASEFIRE, None), ["A ceasefire held."]),
         Proposal("redhot", "a", 6, None, [], suggestion(RED_HOT), []),
         Proposal("unwanted", "n", 5, None, animals, None, []),
@@ -90,11 +90,28 @@ def summary(path, wordnet):
         (lambda rows: [[f" {name.title()}" for name in rows[0]], *rows[1:]], {}),
         (lambda rows: [["a note\non two lines", *row] for row in rows], {"delimiter": ","}),
         (lambda rows: filled(["2.0", "TRUE", "Sim", f"same omw-en31-{RED_HOT[:-1]}s", "no"]), {}),
-        (lambda rows: filled([CAT, rows[2][7], "synset", "x", "0"]), {}),
+        (lambda rows: filled([CAT, rows[2][9], "synset", "x", "0"]), {}),
+        (lambda rows: filled(["head", "Neighbour", "x", "x"]), {}),
+        (lambda rows: filled(["by_head", "by neighbor", "x", "x"]), {}),
     ],
 )
 def test_a_sheet_reads_the_same_however_it_is_saved(tmp_path, wordnet, change, options):
     assert summary(saved(tmp_path / "review.txt", change(filled()), **options), wordnet) == EXPECTED
+
+
+def test_a_sheet_of_release_0_2_is_read(tmp_path, wordnet):
+    header = ["word", "pos", "count", "kind", "respelling_of", "confidence", "accept"]
+    header += [
+        *(f"hypernym_{number}" for number in range(1, 6)),
+        "synset",
+        "example_1",
+        "example_2",
+        "definition",
+    ]
+    cells = [f"dog (31%): a canine [{DOG}]", f"cat, true cat (9%): a feline [{CAT}]", "", "", ""]
+    row = ["cafédog", "n", "9", "word", "", "0.31", "2", *cells, cells[0], "A cafédog.", "", ""]
+    sheet = saved(tmp_path / "review.tsv", [header, row], "utf-8-sig")
+    assert summary(sheet, wordnet) == [("cafédog", None, CAT, ("A cafédog.",))]
 
 
 @pytest.mark.parametrize(

@@ -5,14 +5,16 @@ import pytest
 
 import wordkiln
 from wordkiln import Vectors, WordkilnError
-from wordkiln.models.relations import placement
-from wordkiln.models.relations.placement import Headword, fit_placer
+from wordkiln.models.relations.placement import network
+from wordkiln.models.relations.placement import placer as placing
+from wordkiln.models.relations.placement.checks import reliable_bands
+from wordkiln.models.relations.placement.placer import Headword, fit_placer
 from wordkiln.resources.nltk_wordnet import open_wordnet
 
 
 @pytest.fixture
 def small_wordnet(artifacts, monkeypatch, own_fits):
-    monkeypatch.setattr(placement, "load_wordnet", lambda lang: artifacts)
+    monkeypatch.setattr(placing, "load_wordnet", lambda lang: artifacts)
 
 
 @pytest.mark.slow
@@ -32,6 +34,11 @@ def test_hidden_words_are_placed_as_often_as_their_probabilities_say(
     assert np.mean(is_right) > 0.2
     assert np.mean(is_right) == pytest.approx(np.mean([guess.probability for guess in best]), abs=0.12)
 
+    # The placer's own test foretells this one, and the simple rules do worse in it.
+    check = placer.checks["noun"]
+    assert check.right / check.count == pytest.approx(np.mean(is_right), abs=0.15)
+    assert 0 < check.right_by_head < check.right > check.right_by_neighbor > 0
+
     [term, nonsense] = placer.place([Headword("Walnut Armchair", "n"), Headword("qqq", "r")], top=2)
     chair = reader.synset("armchair.n.01")
     guess = next(each.synset for each in term.hypernyms if "armchair" in each.synset.lemmas)
@@ -40,15 +47,41 @@ def test_hidden_words_are_placed_as_often_as_their_probabilities_say(
         f"{chair.offset():08}-n",
         chair.definition(),
     )
+    assert term.by_head == guess
     assert (nonsense.hypernyms, nonsense.synset) == ([], None)
 
     # The second fit is read, not trained.
-    monkeypatch.setattr(placement, "train_synset_ranker", None)
+    monkeypatch.setattr(network, "train_synset_ranker", None)
     assert fit_placer(family_vectors, "en", hidden=words).place(Headword(w, "n") for w in words) == placements
     [saved] = own_fits.glob("*/synsets.npz")
     saved.write_bytes(saved.read_bytes()[:500])
     with pytest.raises(TypeError, match="not callable"):
         fit_placer(family_vectors, "en", hidden=words)
+
+
+@pytest.mark.slow
+def test_a_reader_picks_the_sense_of_a_head_by_the_sentences(family_vectors, small_wordnet):
+    def read(texts):
+        return np.array([["railroad" in text, "railroad" not in text] for text in texts], np.float32)
+
+    terms = [Headword("qqq car", "n", (sentence,)) for sentence in ("on the railroad", "on the highway")]
+    placer = fit_placer(family_vectors, "en", reader=read)
+    railcar = f"{open_wordnet('corpora/wordnet31').synset('car.n.02').offset():08}-n"
+    chances = [
+        {guess.synset.id: guess.probability for guess in each.hypernyms} for each in placer.place(terms, 14)
+    ]
+    assert chances[0][railcar] > 3 * chances[1][railcar]
+
+
+def test_a_probability_is_vouched_for_only_where_many_held_out_words_bear_it_out():
+    # The share of right answers is 20% for 200 words at 0.2, and 80% for only ten words at 0.8.
+    scores = np.repeat([0.2, 0.8], [200, 10])[:, None]
+    is_right = np.r_[np.arange(200) < 40, np.arange(10) < 8][:, None]
+    assert reliable_bands(scores, is_right) == ((0.1, 0.3),)
+    # Where the middling scores are the ones that are never right, no calibration can save them.
+    scores = np.repeat([0.2, 0.4, 0.6], 100)[:, None]
+    assert (0.3, 0.5) not in reliable_bands(scores, scores != 0.4)
+    assert (0.5, 0.7) not in reliable_bands(scores, scores != 0.4)
 
 
 def test_vectors_with_few_of_wordnets_words_are_refused(small_wordnet):

@@ -18,7 +18,7 @@ from ....vectors import UNKNOWN
 from ....wordnet.matrices import row_of_entries, scaled_rows
 from ....wordnet.synsets import LEXFILES, PARTS_OF_SPEECH
 from ..network import EXCLUDED, Shortlists
-from ..space import Neighborhoods, Space
+from ..space import EXCLUDED_COSINE, Neighborhoods, Space
 from . import kernels
 from .graph import SynsetGraph
 from .kernels import rows_of
@@ -50,6 +50,8 @@ class Headword:
     text: str
     # `n`, `v`, `a` or `r`, if it is known.
     part_of_speech: str | None = None
+    # A corpus's sentences that have it, for an encoder to read.
+    sentences: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +64,10 @@ class SynsetFeatures:
         graph, texts = self.graph, [term.text for term in terms]
         rows = self.space.candidates.vectors.rows(texts)
         pieces = [(self.vocabulary.ending(text), self.vocabulary.opening(text)) for text in texts]
-        own_forms = list(map(self.vocabulary.candidate_forms.forms_of, texts))
-        around = self.space.around(self._points(texts, rows, pieces), own_forms)
+        around = self.neighborhoods(texts)
         near = np.take_along_axis(around.cosines, around.nearest, axis=1).clip(0)
         # A gloss that uses the term says no more than one that does not.
-        for cosines, numbers in zip(around.cosines, own_forms, strict=True):
-            cosines[numbers] = 0
+        around.cosines[around.cosines == EXCLUDED_COSINE] = 0
         parts_of_speech = np.array([PARTS_OF_SPEECH.find(term.part_of_speech or "?") for term in terms])
 
         named, strengths = self._named_words(texts, pieces, around, near)
@@ -105,13 +105,20 @@ class SynsetFeatures:
         priors[totals == 0] = EXCLUDED
         return Shortlists(around.points, chosen, graph.stand_ins[chosen], features, priors)
 
-    def _points(self, texts: list[str], rows: Ints, pieces: list[tuple[str, str]]) -> Floats:
+    def neighborhoods(self, texts: list[str]) -> Neighborhoods:
+        """A term's own forms are not among its neighbours."""
+        own_forms = list(map(self.vocabulary.candidate_forms.forms_of, texts))
+        return self.space.around(self._points(texts), own_forms)
+
+    def _points(self, texts: list[str]) -> Floats:
         """A term that the vectors lack gets the sum of its parts, or else of the words at its two ends."""
         vectors = self.space.candidates.vectors
+        rows = vectors.rows(texts)
         points = self.space.points_at(rows.clip(0))
         for at in np.flatnonzero(rows == UNKNOWN):
             tokens = self.vocabulary.head_first(texts[at])
-            parts = vectors.rows(tokens if len(tokens) > 1 else filter(None, pieces[at]))
+            pieces = self.vocabulary.ending(texts[at]), self.vocabulary.opening(texts[at])
+            parts = vectors.rows(tokens if len(tokens) > 1 else filter(None, pieces))
             parts = parts[parts != UNKNOWN]
             # The commonest words, such as `of`, say least.
             points[at] = np.log1p(parts / 30 + 0.1) @ self.space.points_at(parts)

@@ -39,10 +39,11 @@ def train_synset_ranker(
     for_calibration: Flags,
     count: int,
     typical: Set[str] = frozenset(),
+    unseen: Set[str] = frozenset(),
 ) -> SynsetRanker:
     """It is calibrated on the candidates `for_calibration`, and learns from up to `count` other words.
 
-    For both, the `typical` words and terms are taken first.
+    For both, the `typical` words and terms are taken first. It does not learn from the `unseen` ones.
     """
     wordnet = hider.wordnet
     vocabulary = Vocabulary(wordnet, space.candidates)
@@ -52,6 +53,7 @@ def train_synset_ranker(
     is_set_aside = np.where(
         numbers == UNKNOWN, calibration_split(len(numbers), generator), for_calibration[numbers]
     )
+    is_set_aside[[vocabulary.numbers[word] for word in unseen]] = True
     training_words = maker.drawn_words(~is_set_aside, count)
     # A new word commonly has one sense, and a word of many has many right answers.
     has_one_sense = np.diff(hider.senses.indptr) == 1

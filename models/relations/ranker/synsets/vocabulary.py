@@ -48,6 +48,14 @@ class Vocabulary:
         tokens = tokens_of(term)
         return tokens[::-1] if self._forms.lang in _HEAD_LAST_LANGUAGES else tokens
 
+    def head(self, term: str) -> str:
+        """The longest word that the term is built on, such as `live_oak` for `dwarf_live_oak`."""
+        if "_of_" in term:
+            first_part = term.partition("_of_")[0]
+            return first_part if first_part in self.numbers else self.ending(first_part)
+        is_head_first = self._forms.lang not in _HEAD_LAST_LANGUAGES and len(tokens_of(term)) > 1
+        return self.opening(term) if is_head_first else self.ending(term)
+
     def ending(self, term: str) -> str:
         """The longest word that it ends with, such as `boat` for `sailboat` or `oak` for `live_oak`."""
         starts = range(1, len(term) - _SHORTEST_PIECE + 1)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from wordkiln.analysis.propose.sheet import EXAMPLE_COLUMNS, HYPERNYM_COLUMNS
+from wordkiln.analysis.propose.sheet import BASELINE_COLUMNS, EXAMPLE_COLUMNS, HYPERNYM_COLUMNS
 from wordkiln.analysis.propose.synset_ids import id_ending
 from wordkiln.errors import InputError, printable
 from wordkiln.formats.spreadsheets import unguarded
@@ -26,7 +26,7 @@ _NUMBER = re.compile(r"(\d)(?:[.,]0+)?")
 _SAME_AS_ID = re.compile(r"(?:same|synset) \S+")
 # It has a letter, opens with a letter or digit, and has only the marks that WordNet's own words have.
 _WORD = re.compile(r"(?=.*[^\W\d_])\w[\w .'’/&+-]*")
-_CHOICES = "1 to 5, `same`, `new` or a synset's id, or leave it empty"
+_CHOICES = "1 to 5, `head`, `neighbor`, `same`, `new` or a synset's id, or leave it empty"
 
 
 @dataclass(frozen=True)
@@ -166,6 +166,9 @@ def _chosen_column(answer: str, row: dict[str, str]) -> str:
         return "synset" if is_member else HYPERNYM_COLUMNS[0]
     if f"hypernym_{answer}" in HYPERNYM_COLUMNS:
         return f"hypernym_{answer}"
+    baseline = "by_" + re.sub("^by[ _]", "", answer).replace("neighbour", "neighbor")
+    if baseline in BASELINE_COLUMNS:
+        return baseline
     # A suggestion may be pasted whole. Of two bare ids, neither is the choice.
     if id_ending(answer) and len(re.findall(r"\d{8}", answer)) == 1:
         return "accept"

@@ -9,17 +9,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordkiln.analysis.propose.occurrences import AFTER, BEFORE, TERM, Occurrences, ShardReader
-from wordkiln.arrays import Ints
+from wordkiln.arrays import Flags, Ints
 from wordkiln.formats.shards import Strings, Trees
 from wordkiln.pipeline.corpus.examples import MOST_FLAWS
 
 _KEYS = ["lemma", "part_of_speech", "form"]
-_COUNTS = ["count", "capitalised", "lower_case", "in_prose", "among_unknown", "typical"]
+_COUNTS = ["count", "capitalised", "lower_case", "in_prose", "among_unknown", "typical", "repeated"]
 # Sentences to quote: the first and last of the best, and of all. Each is a rank above the bits of a place,
 # so that the least of two is the one to keep. A place is a sentence's number in the corpus.
 _EXAMPLES = ["best_first", "best_last", "first", "last"]
 _PLACE_BITS = 56
 _LAST_PLACE = (1 << _PLACE_BITS) - 1
+NEARBY = 5
 _ROWS_PER_MERGE = 1_000_000
 # Past this many rows the rarest go, which bounds memory. A count can then be a little low.
 _MOST_ROWS = 5_000_000
@@ -40,6 +41,8 @@ class Usage:
     among_unknown: int = 0
     # How many have the syntax of their part of speech or, for a term, are a whole phrase.
     typical: int = 0
+    # How many follow another use within `NEARBY` sentences.
+    repeated: int = 0
     # Each lower-cased form's count.
     forms: dict[str, int] = field(default_factory=dict)
     # Its examples, as in _EXAMPLES. The places of the second kind count back from the end.
@@ -121,18 +124,28 @@ def _counted(found: Occurrences, flaws: Ints) -> pa.Table:
     is_poor = found.signs["capitalised"] | ~found.signs["in_prose"]
     ranks = (flaws[places] + is_poor * MOST_FLAWS) << _PLACE_BITS
     last_rank = (2 * MOST_FLAWS + 1) << _PLACE_BITS
+    lemmas = _joined(found.lemmas)
     columns = {
-        "lemma": _joined(found.lemmas),
+        "lemma": lemmas,
         "part_of_speech": _joined([found.part_of_speech]),
         "form": _joined(found.forms),
         "count": np.ones(len(places), np.int64),
         **{name: flags.astype(np.int64) for name, flags in found.signs.items()},
+        "repeated": _is_repeated(lemmas, places).astype(np.int64),
         "best_first": ranks | places,
         "best_last": ranks | (_LAST_PLACE - places),
         "first": last_rank | places,
         "last": last_rank | (_LAST_PLACE - places),
     }
     return _summed([pa.table(columns)])
+
+
+def _is_repeated(lemmas: pa.Array, sentences: Ints) -> Flags:
+    ids = lemmas.dictionary_encode().indices.to_numpy()
+    order = np.lexsort((sentences, ids))
+    flags = np.zeros(len(ids), np.bool_)
+    flags[order[1:]] = (np.diff(ids[order]) == 0) & (np.diff(sentences[order]) <= NEARBY)
+    return flags
 
 
 def _renumbered(table: pa.Table, first_sentence: int) -> pa.Table:

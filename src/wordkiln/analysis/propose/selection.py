@@ -23,6 +23,7 @@ _MOST_AS_FUNCTION_WORD = 0.15
 _MOST_AMONG_UNKNOWN = 0.4
 _MOST_WITH_ONE_NEIGHBOUR = 0.8
 _LEAST_IN_PROSE = 0.55
+_LEAST_ALONE = 0.1
 # A tagger errs, so a word's lesser part of speech needs this share of the word, and of typical uses.
 _LEAST_OF_WORD, _LEAST_TYPICAL = 0.1, 0.4
 
@@ -82,6 +83,25 @@ class Selector:
                 is_sure = usage.commonest_form == usage.lemma + "s" and not usage.lemma.endswith(("c", "e"))
                 yield usage if is_sure else replace(usage, lemma=usage.commonest_form)
 
+    def listed(self, min_count: int) -> list[Usage]:
+        """The nouns and verbs that the wordnet has, and that are mainly those parts of speech here."""
+        return [
+            usage
+            for usage in self._words
+            if usage.part_of_speech in ("n", "v")
+            and usage.count >= min_count
+            and len(usage.lemma) > _SHORTEST_WORD
+            and self._known.has(usage.lemma, usage.part_of_speech)
+            and usage is max(self._uses_of(usage.lemma), key=lambda each: each.count)
+            and self._is_ordinary(usage)
+            and self._stands_alone(usage)
+        ]
+
+    def _stands_alone(self, usage: Usage) -> bool:
+        """Unlike `spite` and `basal`, it is sometimes inflected, or has the syntax of its part of speech."""
+        inflected = usage.count - usage.forms.get(usage.lemma, 0)
+        return inflected + usage.typical >= _LEAST_ALONE * usage.count
+
     def _is_listed(self, usage: Usage) -> bool:
         """By its lemma or, as `goods` is, by the way it is mostly written."""
         part = usage.part_of_speech
@@ -107,7 +127,8 @@ class Selector:
 
     def _is_new_term(self, term: Term) -> bool:
         """Its head is no letter or symbol, and the wordnet has none of its forms in any spelling."""
-        is_known = any(self._known.spelling_of(form, "n") for form in term.forms)
+        singulars = map(" ".join, term_rules(self._known.lang).singulars(term.text.split()))
+        is_known = any(self._known.spelling_of(form, "n") for form in (*term.forms, *singulars))
         return len(term.head) >= _SHORTEST_WORD and not is_known
 
     def _is_word(self, usage: Usage) -> bool:
