@@ -11,6 +11,7 @@ import pytest
 import wn
 from helpers import COMMAND
 
+import wordkiln
 from wordkiln.pipeline.inputs.detection import file_blocks
 from wordkiln.pipeline.inputs.documents import read_documents
 from wordkiln.pipeline.tally import Tally
@@ -148,23 +149,31 @@ def test_periods(data, tmp_path):
     assert (tmp_path / "climate.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_wordnet(english, monkeypatch, tmp_path):
-    proposing, accepting = steps("wordnet.md")
-    follow(english, *proposing)
-    with (english / "review.tsv").open(encoding="utf-8-sig", newline="") as file:
+def test_wordnet(data, monkeypatch, tmp_path):
+    (tmp_path / "acl").symlink_to((data / "acl").resolve())
+    *proposing, accepting = steps("wordnet.md")
+    for step in proposing:
+        follow(tmp_path, *step)
+    with (tmp_path / "review.tsv").open(encoding="utf-8-sig", newline="") as file:
         rows = {row["word"]: row for row in csv.DictReader(file, delimiter="\t")}
-    for word, kind, _, accept, hypernym in table_rows("wordnet.md"):
-        assert rows[word]["kind"] == kind
+    for word, kind, entry, accept, hypernym in table_rows("wordnet.md"):
+        assert (rows[word]["kind"], rows[word]["entry"]) == (kind, entry)
         assert not accept or rows[word]["hypernym_1"].startswith(hypernym.partition(":")[0])
         rows[word]["accept"] = accept
-    with (english / "review.tsv").open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(rows["alkalide"]), delimiter="\t")
+    with (tmp_path / "review.tsv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[word]), delimiter="\t")
         writer.writeheader()
         writer.writerows(rows.values())
-    follow(english, *accepting)
+    follow(tmp_path, *accepting)
 
-    monkeypatch.chdir(english)
-    monkeypatch.setattr(wn.config, "data_directory", tmp_path)
+    # The same run shows the field's own senses, and its terms whole and in the singular.
+    senses = [each.word for each in wordkiln.propose(tmp_path / "runs/acl", new_senses=True)]
+    assert {"attention", "token", "transformer"} & set(senses[:50])
+    assert {"language model", "question answering", "named entity recognition"} <= rows.keys()
+    assert not {"knowledge bases", "extensive experiment", "nous"} & rows.keys()
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(wn.config, "data_directory", tmp_path / "wn")
     # In place of the download, the synsets that the extension refers to.
     base = write_base(tmp_path / "base.xml", re.findall(r"omw-en31-(\d+)-n", Path("lexicon.xml").read_text()))
     monkeypatch.setattr(wn, "download", lambda name: wn.add({"omw-en31:1.4": base}[name]))
