@@ -6,7 +6,7 @@ from wordkiln.arrays import Floats
 
 JOINER = "_"
 # How much a term of two words loses of what it has in common with each.
-_LOST_SHARE = 0.5
+_LOST_SHARE = 0.6
 
 
 def set_terms_apart(words: list[str], matrix: Floats, sense_dim: int) -> None:
