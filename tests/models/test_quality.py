@@ -1,19 +1,32 @@
 """Guards on results, which can get worse while every other test still passes."""
 
+import gzip
+
+import numpy as np
 import pytest
 
 import wordkiln
+from wordkiln.arrays import to_unit_length
+from wordkiln.pipeline.corpus.self_tests import passage_pairs
 
 pytestmark = pytest.mark.slow
 
-# Spearman on 3.0M tokens. Version 0.1.0, over three seeds, scores:
-#   skipgram: SimLex-999 0.223 to 0.228, MEN 0.365 to 0.367
-#   deps:     SimLex-999 0.239 to 0.258, MEN 0.294 to 0.313
+# On 3.0M tokens. Each floor is a little under what seeds and processors give.
 FLOORS = {
-    ("skipgram-100", "simlex999"): 0.20,
-    ("skipgram-100", "men"): 0.34,
-    ("deps-100", "simlex999"): 0.20,
-    ("deps-100", "men"): 0.26,
+    "skipgram-100": {"simlex999": 0.20, "men": 0.34},
+    "deps-100": {"simlex999": 0.20, "men": 0.26},
+    "blend-300": {
+        "simlex999": 0.27,
+        "men": 0.58,
+        "rw": 0.49,
+        "family": 0.27,
+        "gram8-plural": 0.93,
+        "tags": 0.72,
+        "warriner": 0.52,
+        "stsb-en-dev": 0.68,
+        "trec": 0.76,
+        "passages": 0.23,
+    },
 }
 # Precision in percent on BATS's L01 to L10. Each mean is within 0.6 of that in Table 3 of Kafe (2019).
 TABLE_3 = {
@@ -30,16 +43,40 @@ TABLE_3 = {
 LRCOS_ON_KNOWN_PAIRS = [72, 44, 40, 6, 6, 16, 22, 44, 14, 46]
 
 
-def test_a_run_on_wikipedia_gives_vectors_above_the_floor(data, tmp_path):
+def test_a_run_on_wikipedia_gives_vectors_above_the_floor_of_each_kind_of_task(data, tmp_path):
     corpus = [data / f"enwiki/AA/wiki_{number:02d}.bz2" for number in range(16)]
-    run = wordkiln.run(corpus, tmp_path / "run", model=["skipgram", "deps"], until="train", workers=2)
-    scores = wordkiln.evaluate(run.models, ["simlex999", data / "benchmarks/men.csv"])
-
-    spearmans = {(score.model, score.benchmark): score.spearman for score in scores}
-    assert spearmans.keys() == FLOORS.keys()
-    assert {key: value for key, value in spearmans.items() if value < FLOORS[key]} == {}
+    run = wordkiln.run(corpus, tmp_path / "run", until="train", workers=2)
+    on_pairs = wordkiln.evaluate(run.models, ["simlex999", data / "benchmarks/men.csv"]).similarity
     # A vocabulary that shrank to the easy words would flatter the correlations.
-    assert min(score.covered / score.pairs for score in scores) > 0.74
+    assert min(score.covered / score.pairs for score in on_pairs) > 0.74
+    scores = {(score.model, score.benchmark): score.spearman for score in on_pairs}
+    scores |= {("blend-300", task): score for task, score in task_scores(run, data, tmp_path).items()}
+    floors = {(model, task): floor for model in FLOORS for task, floor in FLOORS[model].items()}
+    assert {key: scores[key] for key, floor in floors.items() if scores[key] < floor} == {}
+
+
+def task_scores(run, data, folder):
+    with gzip.open(data / "ud/en_ewt-ud-dev.conllu.gz", "rt", encoding="utf-8") as file:
+        rows = [line.split("\t") for line in file if line[0].isdigit()]
+    tags = {row[1].lower(): row[4] for row in rows if row[0].isdigit() and row[1].isalpha()}
+    (folder / "tags.csv").write_text("word,label\n" + "".join(f"{w},{tag}\n" for w, tag in tags.items()))
+    files = [
+        "benchmarks/rw.csv",
+        "tasks/warriner.csv.gz:V.Mean.Sum",
+        "tasks/stsb-en-dev.csv",
+        "tasks/trec.csv.gz",
+    ]
+    blend = wordkiln.load_vectors(run.folder / "models/blend-300")
+    benchmarks = ["questions-words", folder / "tags.csv", *(data / file for file in files)]
+    found = wordkiln.evaluate(blend, benchmarks, method="3cosadd")
+    passages = zip(*passage_pairs(wordkiln.open(run.folder).shards()), strict=True)
+    firsts, seconds = (to_unit_length(blend.embed(texts)) for texts in passages)
+    return {
+        **{score.benchmark: score.spearman for score in found.similarity},
+        **{score.section: score.accuracy for score in found.analogies},
+        **{score.benchmark.partition(":")[0]: score.score for score in found.tasks},
+        "passages": np.mean((firsts @ seconds.T).argmax(axis=1) == np.arange(len(firsts))),
+    }
 
 
 def test_spacys_vectors_give_kafes_table_3(data):
