@@ -36,7 +36,8 @@ from wordkiln.models.evaluation.analogy_files import read_analogies
 from wordkiln.models.evaluation.analogy_methods import ANALOGY_METHODS
 from wordkiln.models.relations.options import RelationOptions
 from wordkiln.models.relations.pair_files import PairSet, as_word, read_pair_sets
-from wordkiln.models.relations.placement.placer import Headword, fit_placer
+from wordkiln.models.relations.placement.evidence import Shortlister
+from wordkiln.models.relations.placement.placer import Headword, Placer, fit_placer
 from wordkiln.models.relations.ranker import training
 from wordkiln.models.relations.ranker.spelling import Spellings
 from wordkiln.models.relations.results import RelationScore
@@ -194,9 +195,11 @@ def placed(vectors: str, folder: str, *teachers: str) -> None:
         ]
         return f"{fmean(name in right for name, right in zip(names, answers.values(), strict=True)):.1%}"
 
+    ranker = fit_placer(model, "en").shortlister.ranker
     for teacher in (None, *teachers):
         reader = partial(Encoder(teacher).embed, pooling="last") if teacher else None
-        placements = fit_placer(model, "en", reader=reader).place(map(Headword, answers))
+        # A calibration changes no order, so the encoder is spared the held-out words.
+        placements = Placer(Shortlister(ranker, None, reader), {}, {}).place(map(Headword, answers))
         firsts = [each.hypernyms[0].synset if each.hypernyms else None for each in placements]
         print(f"{teacher or 'no teacher'}: {share_right(firsts)}")
     print(f"by head: {share_right(each.by_head for each in placements)}")

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from wordkiln.arrays import Floats, Ints, batches
 
 from ...senses.estimate import estimate_senses
+from ...senses.evidence import Evidence
 from ...senses.usage import WordUsage
 from ...vectors import UNKNOWN
 from ...wordnet.matrices import pair_matrix, scaled_rows
@@ -20,8 +21,9 @@ from ..ranker.synsets.kernels import most_voted, rows_of
 from ..ranker.synsets.model import HYPERNYM, OWN, SynsetRanker
 from ..ranker.synsets.vocabulary import tokens_of
 from .familiarity import strangeness
+from .suitability import suitability
 
-_FROM_NETWORK, _FROM_HEAD = 10, 4
+_FROM_NETWORK, _FROM_HEAD = 10, 5
 _VOTERS = 20
 _TERMS_PER_BATCH = 250
 # These keep logarithms finite: of the network's probability, what its list leaves, and a sense's share.
@@ -49,10 +51,11 @@ class Shortlist:
 
 class Shortlister:
     def __init__(self, ranker: SynsetRanker, usage: WordUsage | None, reader: Reader | None) -> None:
-        self._ranker, self._reader, self.wordnet = ranker, reader, ranker.wordnet
+        self.ranker, self._reader, self.wordnet = ranker, reader, ranker.wordnet
         self._graph, self._vocabulary = ranker.features.graph, ranker.features.vocabulary
         vectors = ranker.features.space.candidates.vectors
         self.estimate = estimate_senses(vectors, self.wordnet, self.wordnet.words, usage)
+        self._evidence = Evidence(vectors, self.wordnet, usage, (), ())
         self._strangeness = strangeness(self.wordnet, vectors)
         # From each of WordNet's words to its own synsets, as the corpus uses them.
         self._senses = scaled_rows(self.estimate.weights.multiply(self._graph.senses > 0).tocsr())
@@ -75,7 +78,7 @@ class Shortlister:
 
     def _batch(self, terms: Sequence[Headword]) -> Shortlist:
         graph, numbers, texts = self._graph, self._vocabulary.numbers, [term.text for term in terms]
-        ranked, probabilities = self._ranker.rank(terms)
+        ranked, probabilities = self.ranker.rank(terms)
         # A word that WordNet has is being given a new sense, which is none of its old ones.
         old_senses = _of_words(np.array([numbers.get(text, UNKNOWN) for text in texts]), graph.senses)
         probabilities *= (_at(old_senses, ranked) == 0)[..., None]
@@ -86,21 +89,27 @@ class Shortlister:
 
         network = _sparse(ranked, probabilities[..., HYPERNYM], len(self.wordnet))
         synsets = self._listed(network, head_senses)
-        around = self._ranker.features.neighborhoods(texts)
+        around = self.ranker.features.neighborhoods(texts)
         neighbors = self._vocabulary.word_of_candidate[around.nearest]
         cosines = np.take_along_axis(around.cosines, around.nearest[:, :_VOTERS], axis=1)
         votes = self._votes(neighbors[:, :_VOTERS], cosines, terms)
 
         listed, is_head = _at(network, synsets), _at(first_senses, synsets) > 0
         left = (1 - listed.sum(axis=1, keepdims=True)).clip(_LEAST_LEFT)
+        telling_words = list(map(self._telling_words, texts, head_texts))
+        suits = suitability(self._evidence, telling_words, heads, synsets)
+        best_of_head = suits.max(axis=1, keepdims=True, where=is_head, initial=suits.min())
         evidence = {
             "network": np.log((listed + _LEAST_PROBABILITY) / left),
             "head": is_head,
             "head's sense": is_head * np.log(_at(head_senses, synsets) + _LEAST_SHARE),
+            "head's sense here": is_head * (suits - best_of_head),
+            "head's ambiguity": is_head * np.log(np.diff(first_senses.indptr).clip(1))[:, None],
             "head misfits": is_head * self.estimate.none_fits[heads][:, None],
             "long head": is_head * np.array([[len(tokens_of(text)) > 1] for text in head_texts]),
             "modifier": ~is_head & (_at(self._modifier_senses(texts), synsets) > 0),
             "strangeness": self._strangeness[synsets],
+            "suitability": suits,
             "neighbor": np.sqrt(_at(votes, synsets)),
             "neighbor's hypernym": np.sqrt(_at(votes @ graph.parents, synsets)),
         }
@@ -120,6 +129,12 @@ class Shortlister:
         # Only nouns and verbs have hypernyms.
         synsets[self.wordnet.parts_of_speech[synsets] >= PARTS_OF_SPEECH.index("a")] = UNKNOWN
         return synsets
+
+    def _telling_words(self, text: str, head: str) -> list[str]:
+        """A single word itself, or a term's modifiers."""
+        if "_" not in text:
+            return [text]
+        return [token for token in tokens_of(text) if token not in tokens_of(head)]
 
     def _modifier_senses(self, texts: list[str]) -> csr_array:
         """The senses of a term's outermost modifier. A single word has none."""

@@ -102,9 +102,19 @@ class ShardReader:
             forms=[Strings(pc.binary_join(phrases["tokens"], " ").to_pylist(), rows)],
             lemmas=[Strings(phrases["phrase"].to_pylist(), rows)],
             part_of_speech=Strings([TERM], np.zeros(len(firsts), np.int32)),
-            signs=self._signs(firsts, lasts, np.ones(len(firsts), np.bool_)),
+            signs=self._signs(firsts, lasts, ~self._is_extended(firsts, lasts)),
             sentences=self._sentences[firsts],
         )
+
+    def _is_extended(self, firsts: Ints, lasts: Ints) -> Flags:
+        """Whether a noun or adjective beside the term modifies it, as `squamous` does "cell carcinoma"."""
+        is_modifier = self._is_tagged("NOUN", "PROPN", "ADJ") & self._is_labelled("amod", "compound", "nmod")
+        is_extended = np.zeros(len(firsts), np.bool_)
+        for beside in (firsts - 1, lasts + 1):
+            places = beside.clip(0, len(self._heads) - 1)
+            is_inside = (firsts <= self._heads[places]) & (self._heads[places] <= lasts)
+            is_extended |= (places == beside) & is_modifier[places] & is_inside
+        return is_extended
 
     def _signs(self, firsts: Ints, lasts: Ints, is_typical: Flags) -> dict[str, Flags]:
         def beside(flags: Flags) -> Flags:

@@ -49,7 +49,7 @@ class Selector:
                 self._tags[form][usage.part_of_speech] += count
 
     def missing(self, min_count: int) -> list[Missing]:
-        """The most frequent first."""
+        """The most frequent first. Of spellings that differ only by a hyphen for a space, the commonest."""
         found: dict[tuple[str, str], Missing] = {}
         for usage in sorted(
             self._headwords(), key=lambda each: (-each.count, each.lemma, each.part_of_speech)
@@ -63,7 +63,8 @@ class Selector:
             else:
                 is_wanted = self._is_word(usage) and (spelling or not self._is_inflection(usage))
             if is_wanted:
-                found.setdefault((lemma, part), Missing(usage, spelling, term.termhood if term else None))
+                missing = Missing(usage, spelling, term.termhood if term else None)
+                found.setdefault((lemma.replace("-", " "), part), missing)
         return list(found.values())
 
     def _headwords(self) -> Iterator[Usage]:

@@ -23,6 +23,8 @@ _BY_SHAPE = {"n": (1.0, 0.7), "v": (0.9, 0.7), "a": (0.7, 0.35), "r": (0.35, 0.2
 _OF_A_RESPELLING = 0.45
 # Termhood tells a term from a chance meeting, and an entry needs more. These odds give half the worth.
 _HALF_ODDS = 10
+# A term that is a whole phrase in under this share of its uses is rather the end of longer ones.
+_WHOLE_SHARE = 0.35
 # A word is wholly a topic if this share of its uses, beyond chance, closely follow another.
 _TOPICAL_SHARE = 0.3
 _WORDS_PER_SENTENCE = 22
@@ -32,6 +34,8 @@ _FEWEST_FOR_A_SENSE, _LEAST_MISFIT = 20, 0.2
 _FULL_KEYNESS = 5
 # Each term with the same hypernym as an earlier one is moved back by this factor, so the first rows vary.
 _REPEAT_DISCOUNT = 0.93
+# And by this one if it is a kind of another new term, which is its real hypernym and so should come first.
+_NESTED_DISCOUNT = 0.5
 
 
 class Entry(NamedTuple):
@@ -55,6 +59,7 @@ def new_words(missing: Iterable[Missing], corpus_words: int) -> list[Entry]:
             worth = _OF_A_RESPELLING
         elif termhood is not None:
             worth = termhood / (termhood + _HALF_ODDS * (1 - termhood))
+            worth *= (1 + min(usage.typical / usage.count / _WHOLE_SHARE, 1)) / 2
         else:
             worth = _BY_SHAPE[usage.part_of_speech]["-" in usage.lemma]
             worth *= (1 + _topicality(usage, corpus_words)) / 2
@@ -91,9 +96,11 @@ def new_senses(usages: Iterable[Usage], estimate: SenseEstimate, corpus_words: i
 
 def sheet_order(entries: Sequence[Entry], placements: Sequence[Placement | None]) -> list[int]:
     """By grade, and then by worth, count and, for a new word, how sure its first hypernym is."""
-    scores = []
+    scores, terms = [], {entry.usage.lemma for entry in entries if " " in entry.usage.lemma}
     for entry, placement in zip(entries, placements, strict=True):
         sureness = placement.hypernyms[0].probability if placement and placement.hypernyms else 0
+        if not terms.isdisjoint(_inner_terms(entry.usage.lemma)):
+            sureness *= _NESTED_DISCOUNT
         scores.append(
             entry.worth * math.log1p(_passages(entry.usage)) * (1 if entry.known_sense else sureness)
         )
@@ -110,6 +117,11 @@ def sheet_order(entries: Sequence[Entry], placements: Sequence[Placement | None]
             scores[at] *= _REPEAT_DISCOUNT ** seen[hypernym]
             seen[hypernym] += 1
     return in_order()
+
+
+def _inner_terms(term: str) -> tuple[str, str]:
+    """Without its first word, and without its last."""
+    return term.partition(" ")[2], term.rpartition(" ")[0]
 
 
 def _passages(usage: Usage) -> int:
