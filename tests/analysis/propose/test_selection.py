@@ -21,6 +21,8 @@ FORMS = [
     ("vector space", "vector spaces"),
     ("hot dog", "hot dogs"),
     ("cell phone",),
+    ("long-range radar",),
+    ("long range radar",),
     ("acme engine",),
     ("energia renovável", "energias renováveis"),
     ("proposta de resolução",),
@@ -116,6 +118,18 @@ def test_respellings_are_marked():
 def test_a_term_is_counted_under_its_singular():
     sentences = with_term("vector", "space") + with_term("vector", "spaces=space")
     assert missing("en", sentences) == {("vector space", "n"): (8, None)}
+
+
+def test_a_term_is_whole_only_where_no_further_word_modifies_it():
+    longer = "a/DET/4/det normed/ADJ/4/amod vector/NOUN/4/compound space/NOUN/0/ROOT"
+    usages = usages_of("en", [*with_term("vector", "space"), longer])
+    assert [(each.count, each.typical) for each in usages if each.lemma == "vector space"] == [(3, 2)]
+
+
+def test_a_term_has_one_row_with_or_without_its_hyphen():
+    spaced = "the/DET/4/det long/ADJ/3/amod range/NOUN/4/compound radar/NOUN/0/ROOT"
+    found = missing("en", with_term("long-range", "radar") * 2 + [spaced] * 2)
+    assert [word for word, _ in found if word.endswith("radar")] == ["long-range radar"]
 
 
 def test_a_word_of_foreign_sentences_is_left_out_though_its_neighbours_look_english():

@@ -60,6 +60,17 @@ def test_hidden_words_are_placed_as_often_as_their_probabilities_say(
 
 
 @pytest.mark.slow
+def test_a_modifier_picks_the_sense_of_its_head(family_vectors, small_wordnet):
+    terms = [Headword("sedan car", "n"), Headword("caboose car", "n")]
+    placements = fit_placer(family_vectors, "en").place(terms, 15)
+    reader = open_wordnet("corpora/wordnet31")
+    senses = [f"{reader.synset(name).offset():08}-n" for name in ("car.n.01", "car.n.02")]
+    chosen = [next(each for each in placed.hypernyms if "car" in each.synset.lemmas) for placed in placements]
+    assert [each.synset.id for each in chosen] == senses
+    assert [each.by_head.id for each in placements] == senses[:1] * 2
+
+
+@pytest.mark.slow
 def test_a_reader_picks_the_sense_of_a_head_by_the_sentences(family_vectors, small_wordnet):
     def read(texts):
         return np.array([["railroad" in text, "railroad" not in text] for text in texts], np.float32)
@@ -68,7 +79,7 @@ def test_a_reader_picks_the_sense_of_a_head_by_the_sentences(family_vectors, sma
     placer = fit_placer(family_vectors, "en", reader=read)
     railcar = f"{open_wordnet('corpora/wordnet31').synset('car.n.02').offset():08}-n"
     chances = [
-        {guess.synset.id: guess.probability for guess in each.hypernyms} for each in placer.place(terms, 14)
+        {guess.synset.id: guess.probability for guess in each.hypernyms} for each in placer.place(terms, 15)
     ]
     assert chances[0][railcar] > 3 * chances[1][railcar]
 
