@@ -142,7 +142,8 @@ def test_a_term_moves_from_its_own_words_towards_its_synonym():
     words = ["fake", "news", "hoax", "fake_news"]
     matrix = np.float32([[1, 0, 0], [0, 1, 0], [0, 0, 1], [2 / 3, 2 / 3, 1 / 3]])
     set_terms_apart(words, matrix, sense_dim=3)
-    np.testing.assert_allclose(matrix, [*np.eye(3), [3**-0.5] * 3], atol=1e-6)
+    # It keeps 0.4 of each of its words: 4/15, 4/15 and 5/15, before it is brought to length 1.
+    np.testing.assert_allclose(matrix, [*np.eye(3), np.array([4, 4, 5]) / 57**0.5], atol=1e-6)
 
 
 def test_full_whitening_gives_equal_variances_and_keeps_empty_rows():
