@@ -18,6 +18,7 @@ from .copies import choose_copies
 from .corpus import Corpus
 from .earlier import Earlier
 from .learner import Batch, Work, slabs
+from .memory import least_step_tokens
 from .stripes import MOST_STRIPES, Striping, as_items, into_stripes, into_tiles, stripe_bits
 from .tasks import Tasks, in_sequence, tasks_between
 from .tiles import with_copying
@@ -26,8 +27,6 @@ from .tiles import with_copying
 _FLOATS_PER_STEP = 2**22
 # A frequent row moves only so far in a step, so a small corpus needs short ones.
 _MIN_STEPS_PER_EPOCH = 512
-# A step's ends cut windows short.
-_MIN_WINDOWS_PER_STEP = 16
 _WORDS_PER_HASHING = 10_000
 # A word has some twenty n-grams, and takes them once however often it occurs in a step.
 _NGRAM_RECORDS_PER_TOKEN = 4
@@ -136,7 +135,7 @@ class _Bags(NegativeSampling):
             tokens / _MIN_STEPS_PER_EPOCH,
             self.batch_rows * self.words.kept_share,
         )
-        self._step_tokens = max(int(longest), _MIN_WINDOWS_PER_STEP * (2 * self._window + 1))
+        self._step_tokens = max(int(longest), least_step_tokens(self._window))
         # A phase ends with its slowest task, so it has more of them than there can be threads.
         # CWindow's wide rows make a task of a few tokens worth its while.
         records = self._step_tokens * (2 if self._offsets else 1)

@@ -106,7 +106,7 @@ MODEL_KINDS = {
         _code("bag_models:CWindow"),
         _CBOW,
         "CBOW that keeps the surrounding words in their order.",
-        rows_in_memory=memory.wang2vec_rows,
+        rows_in_memory=memory.cwindow_rows,
         epoch_seconds=0.55,
     ),
     "glove": ModelKind(

@@ -17,6 +17,8 @@ _WORTHWHILE_SHARE = 0.75
 _RECORDS_PER_WORD, _MIN_RECORDS, _MOST_RECORDS = 100, 2**16, 6_000_000
 # A pair, its negative, and its unsorted copy while the batch is prepared.
 _BYTES_PER_RECORD = 20
+# A step's ends cut windows short.
+_MIN_WINDOWS_PER_STEP = 16
 _PPMI_ENTRIES_PER_WORD, MOST_PPMI_ENTRIES = 500, 50_000_000
 # About how many distinct n-grams a word brings in a large vocabulary.
 _NGRAMS_PER_WORD = 8
@@ -28,6 +30,10 @@ _BLEND_DEPS_FLOATS = 112
 def batch_records(words: int) -> int:
     """The most pairs, or their like, that a batch has."""
     return min(max(words * _RECORDS_PER_WORD, _MIN_RECORDS), _MOST_RECORDS)
+
+
+def least_step_tokens(window: int) -> int:
+    return _MIN_WINDOWS_PER_STEP * (2 * window + 1)
 
 
 def batches_ahead(threads: int) -> int:
@@ -55,6 +61,11 @@ def fasttext_rows(training: "ModelSettings", words: int, contexts: int) -> int:
 
 def wang2vec_rows(training: "ModelSettings", words: int, contexts: int) -> int:
     return words + contexts * 2 * (training.window or 0)
+
+
+def cwindow_rows(training: "ModelSettings", words: int, contexts: int) -> int:
+    """Each token of a step holds its whole window side by side."""
+    return wang2vec_rows(training, words, contexts + least_step_tokens(training.window or 0))
 
 
 def glove_rows(training: "ModelSettings", words: int, contexts: int) -> int:

@@ -152,6 +152,7 @@ def test_a_damaged_model_is_trained_again(tiny_run, file):
 )
 def test_a_refused_command_changes_nothing(again, tiny_run, monkeypatch, options, message):
     monkeypatch.setattr("wordkiln.workers.stages.train.free_memory", lambda: 100_000_000)
+    monkeypatch.setattr("wordkiln.workers.stages.train.memory_of_children", lambda: 10_000_000_000)
     before = contents(tiny_run)
     with pytest.raises(WordkilnError, match=message):
         again(**options)
