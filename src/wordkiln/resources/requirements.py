@@ -21,7 +21,8 @@ _TOKENIZER_PACKAGES = {
 }
 # The packages that each of wordkiln's extras installs.
 EXTRAS = _TOKENIZER_PACKAGES | {
-    "hf": ["huggingface-hub", "torch", "transformers"],
+    "hf": ["huggingface-hub", "safetensors", "torch", "transformers"],
+    "pandas": ["pandas"],
     "ru": ["pymorphy3"],
     "uk": ["pymorphy3", "pymorphy3-dicts-uk"],
     "zh": ["rjieba", "spacy-pkuseg"],
