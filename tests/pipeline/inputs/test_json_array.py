@@ -49,7 +49,7 @@ def test_the_first_shard_comes_before_the_rest_is_read(tmp_path):
     ("text", "message"),
     [
         ('[\n{"text": "a"}\n{"text": "b"}]', "line 3: .*I expect ',' or ']'"),
-        ('[\n{"text": "a"},\n{"text": "b', "line 3: .*premature EOF"),
+        ('[\n{"text": "a"},\n{"text": "b', "line 3: the file is cut short"),
         ('["a", "b"]\n["c"]', "line 2: .*trailing garbage"),
         ('// Exported\n[{"text": "a"}]', "line 1: .*comment"),
         ('"a"\n', r"line 1: '\[' is missing"),
