@@ -20,7 +20,8 @@ _WEIGHTS = {
     # A head of several words is seldom a metaphor.
     "long head": (0.0, 1.0),
     "modifier": (0.0, -1.0),
-    "strangeness": (-0.25, -1.0),
+    # A field borrows many heads as metaphors, as in `text mining`.
+    "strangeness": (-0.25, -2.5),
     "suitability": (0.11, 0.0),
     "neighbor": (0.4, 0.3),
     "neighbor's hypernym": (0.4, 0.0),
