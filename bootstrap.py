@@ -98,7 +98,9 @@ def main() -> int:
         sys.exit("wordkiln needs Python 3.11, 3.12 or 3.13. Run this with one of them, such as python3.13.")
     install(with_tools=command != "demo")
     if command == "test":
-        return subprocess.run([PYTHON, "-m", "pytest", *options], cwd=PROJECT).returncode
+        # Most tests use one core. A file's tests share their fixtures, so they stay in one process.
+        side_by_side = ["--numprocesses", "2", "--dist", "loadfile"]
+        return subprocess.run([PYTHON, "-m", "pytest", *side_by_side, *options], cwd=PROJECT).returncode
     if command == "demo":
         demo = subprocess.run([PYTHON, "-m", "wordkiln", "demo", *options])
         if demo.returncode:
