@@ -21,7 +21,7 @@ DEPS = {"negative": 15, "sample": 0, "learning_rate": 0.025}
 
 
 def ours(task: Task) -> tuple[float, wordkiln.Vectors]:
-    options = task.training.model_dump(exclude={"keep_contexts"}, exclude_none=True)
+    options = task.training.model_dump(exclude={"keep_contexts", "scale_epochs"}, exclude_none=True)
     flags = flags_of(options | {"threads": task.threads})
     corpus = task.corpus / "dep.contexts" if task.corpus.is_dir() else task.corpus
     cost = timed(COMMAND, "train", corpus, "--out", task.scratch / "model", *flags, quiet=True)

@@ -63,6 +63,11 @@ class Corpus:
     run: RunFolder | None = None
     further: Mapping[str, ProductRecord] = field(default_factory=dict)
 
+    @property
+    def tokens(self) -> int:
+        """Of a file of pairs, which has no text, the number of those."""
+        return int(self.words.counts.sum())
+
 
 def read_run_corpus(run: RunFolder, counts: Sequence[ProductRecord]) -> Corpus:
     """The corpus of the first counts. The others are its `further` ones."""

@@ -43,6 +43,8 @@ class ModelKind:
     noise_power: float = 0.75
     has_contexts: bool = True
     takes_init: bool = True
+    # Whether a large corpus can do with fewer epochs.
+    scales_epochs: bool = True
     # Whether it is the one to recommend, among models that the scores do not tell apart.
     is_recommended: bool = False
     # The benchmarks that its defaults were chosen with, whose scores are marked. Its sources' count too.
@@ -114,6 +116,8 @@ MODEL_KINDS = {
         {"epochs": 25, "learning_rate": 0.05, "window": 10, "x_max": 100},
         "GloVe: fitted to counts of how often two words occur near each other.",
         reads=(COOCCURRENCES,),
+        # An epoch meets each pair of words once, however often the text has it.
+        scales_epochs=False,
         rows_in_memory=memory.glove_rows,
         epoch_seconds=0.14,
     ),
@@ -142,7 +146,15 @@ MODEL_KINDS = {
         sources={
             "deps": {"dim": DEFAULT_DIM},
             "skipgram": {"dim": 192, "epochs": 8, "learning_rate": 0.05, "window": 2, "sample": 5e-5},
-            "cbow": {"dim": 192, "epochs": 7, "learning_rate": 0.075, "window": 6, "sample": 7e-5},
+            # It learns the rare names of places, and keeps its epochs for their sake.
+            "cbow": {
+                "dim": 192,
+                "epochs": 7,
+                "learning_rate": 0.075,
+                "window": 6,
+                "sample": 7e-5,
+                "scale_epochs": False,
+            },
         },
         default_dim=300,
         has_contexts=False,

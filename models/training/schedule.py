@@ -40,7 +40,7 @@ class Schedule:
 
     def advance(self, share: float, resumed_at: float, position: Position) -> Advance:
         units = round((share - resumed_at) * self._rows * self._training.epochs)
-        return Advance(share, resumed_at, units, list(position.losses))
+        return Advance(share, resumed_at, units, list(position.losses), self._training.epochs)
 
     def _batches(self, epoch: int) -> list[Batch]:
         random = np.random.default_rng([self._training.seed, 1, epoch])

@@ -35,7 +35,7 @@ def train_model(
     earlier: Earlier | None = None,
 ) -> Vectors:
     """Train a model. It is the same to the bit on any number of threads, from a checkpoint or not."""
-    started, training = time.monotonic(), Training(**settings.model_dump())
+    started, training = time.monotonic(), Training(**settings.for_corpus(corpus.tokens).model_dump())
     assert training.kind.learner
     learner: Learner = training.kind.learner.load()(corpus, training, threads)
     if earlier:
@@ -77,7 +77,7 @@ def train_model(
     on_progress(schedule.advance(1, 1 if resumed_at is None else resumed_at, position))
     provenance = {
         "corpus": corpus.origin,
-        "training": training.model_dump(exclude_none=True),
+        "training": training.as_recorded(),
         "losses": position.losses,
         "seconds": time.monotonic() - started,
     }

@@ -68,7 +68,9 @@ class Advance(NamedTuple):
     # The share that earlier attempts did, and the tokens or pairs that this one has.
     resumed_at: float
     units: int
+    # Of the epochs that are done, and how many there will be.
     losses: Sequence[float | None] = ()
+    epochs: int = 0
 
 
 Listener = Callable[[Advance], None]

@@ -160,3 +160,7 @@ def test_a_new_run_takes_only_the_cleaning(released, scheduler):
     model = wordkiln.load_vectors(run / "models/deps-8")
     assert "ışık" in model.words
     assert model.tokenize(["Işık [sic] well-known CD4+"]) == [["ışık", "well-known", "cd4+"]]
+
+
+def test_a_stored_run_keeps_all_its_epochs_at_any_size(released):
+    assert not wordkiln.open(released / "complete").settings.scale_epochs

@@ -218,7 +218,7 @@ def models(plain: Product, manifest: "Manifest") -> list[Product]:
                 replace(
                     plain,
                     name=f"{model}{counts[PAIRS].removeprefix(PAIRS)}{variant}-{training.dim}",
-                    settings=training.model_dump(exclude_none=True),
+                    settings=training.as_recorded(),
                     reads=tuple(counts.get(name, name) for name in reads),
                 )
             )

@@ -96,10 +96,12 @@ _PARSER_COMMAND = Cost(20, startup=2.0, shared_among="shards", is_typical=False)
 _EVALUATING_A_MODEL = Cost(0, per_vocabulary=0.5, fixed=0.7, shared_among="nothing", is_typical=False)
 
 
-def costs_of(stage: str, products: Sequence[Product], manifest: Manifest, is_remote: bool) -> dict[str, Cost]:
+def costs_of(
+    stage: str, products: Sequence[Product], manifest: Manifest, tokens: float, is_remote: bool
+) -> dict[str, Cost]:
     """The cost of each model by its name, or of any other stage as a whole under the stage's."""
     if stage == "train":
-        costs = {model.name: _model_cost(model, manifest) for model in products}
+        costs = {model.name: _model_cost(model, manifest, tokens) for model in products}
         if is_remote and len(costs) > 1:
             return {name: replace(cost, shared_among="workers") for name, cost in costs.items()}
         return costs
@@ -125,11 +127,11 @@ def costs_of(stage: str, products: Sequence[Product], manifest: Manifest, is_rem
     return {stage: repeated}
 
 
-def _model_cost(model: Product, manifest: Manifest) -> Cost:
-    settings = ModelSettings(**model.settings)
+def _model_cost(model: Product, manifest: Manifest, tokens: float) -> Cost:
+    settings = ModelSettings(**model.settings).for_corpus(tokens)
     # A source that learns from pairs is left out without parses, and taken from a run that has it.
     sources = [
-        source
+        source.for_corpus(tokens)
         for source in settings.sources
         if PAIRS not in source.kind.reads
         or (PAIRS in model.reads and source.model not in manifest.settings.model)

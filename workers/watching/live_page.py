@@ -33,10 +33,10 @@ class LivePage:
     def __init__(self, catalog: Catalog, ledger: Ledger, cluster: Cluster) -> None:
         self._catalog, self._ledger, self._cluster = catalog, ledger, cluster
         self._stages = [stage.name for stage in catalog.planned_stages if stage.is_listed]
-        self._epochs = {model.name: model.settings.get("epochs") for model in catalog.products_of("train")}
         self._started = time.time()
-        # By model, each epoch's loss.
+        # By model, each epoch's loss, and the epochs of those that this attempt trains.
         self.losses: dict[str, Sequence[float | None]] = {}
+        self._epochs: dict[str, int] = {}
         # What the ledger lacks of the current stage.
         self._live: dict[str, dict[str, Any]] = {}
         # When the current stage last said anything, and when it last got further.
@@ -73,6 +73,7 @@ class LivePage:
         return {stage: live["seconds"] + silence for stage, live in self._live.items()}
 
     def hear(self, stage: str, progress: StageProgress, advances: Mapping[str, Advance], rate: str) -> None:
+        self._epochs |= {name: advance.epochs for name, advance in advances.items()}
         self.losses |= {name: advance.losses for name, advance in advances.items() if advance.losses}
         self._heard_at, share = time.monotonic(), advances[stage].share
         if self._live.get(stage, {}).get("share") != share:

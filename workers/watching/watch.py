@@ -108,8 +108,11 @@ class Watch:
 
     def _costs(self, products: Mapping[str, Sequence[Product]]) -> dict[str, dict[str, Cost]]:
         manifest, is_remote = self._catalog.manifest, bool(self._cluster.options.scheduler)
+        tokens = self._measured_scale().tokens
         costs = {
-            stage: costs_of(stage, left, manifest, is_remote) for stage, left in products.items() if left
+            stage: costs_of(stage, left, manifest, tokens, is_remote)
+            for stage, left in products.items()
+            if left
         }
         return costs | {REPORT: {REPORT: REPORT_COST}}
 

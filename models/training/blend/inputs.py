@@ -43,7 +43,7 @@ def read_lemma_counts(tokens: Corpus) -> LemmaCounts | None:
 
 def _trained(run: RunFolder, training: ModelSettings, counts: ProductRecord) -> Path | None:
     """Training gives the same bits each time, so a model of these settings and counts saves only time."""
-    wanted = training.model_dump(exclude_none=True)
+    wanted = training.as_recorded()
     for folder in sorted(run.models.glob(f"{training.model}-*")):
         record = read_record(folder / MODEL_RECORD)
         if record is None or list(record.inputs.values()) != [counts.digest]:

@@ -72,7 +72,7 @@ def blend_model(
     shared = ["lemmas"] if len(lemmas) < len(words) else []
     provenance = {
         "corpus": corpus.origin,
-        "training": blending.model_dump(exclude_none=True),
+        "training": blending.as_recorded(),
         "blended": [*(each.name for each in sources), "spelling", *shared],
         "losses": [],
         "seconds": time.monotonic() - started,

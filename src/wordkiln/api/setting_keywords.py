@@ -8,6 +8,7 @@ from typing import TypedDict
 class TrainingKeywords(TypedDict, total=False):
     min_count: int | None
     epochs: int | None
+    scale_epochs: bool | None
     window: int | None
     negative: int | None
     sample: float | None
@@ -37,6 +38,7 @@ class RunKeywords(TypedDict, total=False):
     shard_size: int | None
     min_count: int | Sequence[int] | None
     epochs: int | Sequence[int] | None
+    scale_epochs: bool | None
     window: int | Sequence[int] | None
     negative: int | Sequence[int] | None
     sample: float | Sequence[float] | None

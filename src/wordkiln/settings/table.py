@@ -1,5 +1,6 @@
 """The table of settings: each one's type, default, help and stage, for the command line, TOML and Python."""
 
+import math
 from collections.abc import Collection, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
@@ -35,6 +36,9 @@ _RECIPES: Lazy[Collection[str]] = Lazy("wordkiln.pipeline.contexts.recipes:RECIP
 _METHODS: Lazy[Collection[str]] = Lazy("wordkiln.models.relations.method_table:METHODS")
 _FORMATS: Lazy[Collection[str]] = Lazy("wordkiln.pipeline.inputs.table:FORMATS")
 _STAGES: Lazy[Collection[str]] = Lazy("wordkiln.workers.graph.table:LISTED_STAGES")
+
+# A corpus of four times this size gets half the epochs. docs/blend.md has what that costs.
+_FULL_EFFORT_TOKENS = 20_000_000
 
 Count = Annotated[int, Field(ge=1)]
 Dimension = Annotated[int, Field(ge=1, le=10_000)]
@@ -146,6 +150,9 @@ class TrainingOptions(Settings):
         Count, _axis("Leave out words and contexts that occur fewer times than this", affects="vocabulary")
     ] = 5
     epochs: Annotated[Count | None, _axis("Passes over the corpus", aliases=["--iter"])] = None
+    scale_epochs: Annotated[
+        bool, _training("Without --epochs, make fewer passes over a large corpus", earlier=False)
+    ] = True
     window: Annotated[
         int | None, Field(ge=1, le=100), _axis("How many words on each side count as context")
     ] = None
@@ -191,7 +198,9 @@ class TrainingOptions(Settings):
         of_every_model = [name for name, default in TrainingOptions.defaults().items() if default is not None]
         given = self.model_dump(include={*of_every_model, *kind.defaults, *handed_on}, exclude_none=True)
         values = {"model": model, "dim": kind.default_dim if dim is None else dim, **kind.defaults, **given}
-        training = ModelSettings.checked(values | {"keep_contexts": self.keep_contexts and kind.has_contexts})
+        values["keep_contexts"] = self.keep_contexts and kind.has_contexts
+        values["scale_epochs"] = self.scale_epochs and self.epochs is None and kind.scales_epochs
+        training = ModelSettings.checked(values)
         if training.maxn and not 1 <= (training.minn or 0) <= training.maxn:
             raise SettingsError(
                 f"minn = {training.minn}: give 1 to maxn ({training.maxn}), or --maxn 0 for no n-grams."
@@ -204,6 +213,8 @@ class ModelSettings(TrainingOptions):
 
     model: str
     dim: Dimension
+    # A record leaves it out where it is off.
+    scale_epochs: bool = False
 
     @property
     def name(self) -> str:
@@ -221,8 +232,20 @@ class ModelSettings(TrainingOptions):
         for model, defaults in self.kind.sources.items():
             values = {**defaults, **given}
             dim = min(self.dim, int(values.pop("dim")))
-            found.append(TrainingOptions(**values).for_model(model, dim))
+            source = TrainingOptions(**values).for_model(model, dim)
+            scales = self.scale_epochs and defaults.get("scale_epochs", True)
+            found.append(source.model_copy(update={"scale_epochs": scales}))
         return found
+
+    def for_corpus(self, tokens: float) -> Self:
+        """With the epochs that it makes over so many tokens."""
+        if not (self.scale_epochs and self.epochs):
+            return self
+        share = math.sqrt(_FULL_EFFORT_TOKENS / max(tokens, _FULL_EFFORT_TOKENS))
+        return self.model_copy(update={"epochs": math.ceil(self.epochs * share), "scale_epochs": False})
+
+    def as_recorded(self) -> dict[str, Any]:
+        return TrainingOptions.essential(self.model_dump(exclude_none=True))
 
 
 class Training(ModelSettings):

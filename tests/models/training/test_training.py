@@ -148,7 +148,7 @@ def test_text_is_read_whole_across_blocks(tmp_path, monkeypatch):
             " ".join(map(str, range(200_000))),
             {"model": "wang2vec-cbow", "dim": 10_000, "window": 100, "min_count": 1, "threads": 1},
             TrainingError,
-            "wang2vec-cbow-10000 needs 1,616.4 GB",
+            "wang2vec-cbow-10000 needs 1,642.1 GB",
         ),
         ("a b", {"model": "fasttext-cbow", "minn": 7}, SettingsError, "minn = 7"),
         ("a b", {"dim": 0}, SettingsError, "dim = 0"),
@@ -180,3 +180,21 @@ def test_a_model_can_go_to_standard_output(tmp_path):
     lines = command("train", path, "--out", "-", "--dim", 3, cwd=tmp_path).stdout.splitlines()
     assert (lines[0], len(lines)) == ("32 3", 33)
     assert [entry.name for entry in tmp_path.iterdir()] == ["a.txt"]
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "epochs"),
+    [
+        ("skipgram", {}, 3),
+        ("deps", {}, 5),
+        ("glove", {}, 25),
+        ("skipgram", {"epochs": 5}, 5),
+        ("skipgram", {"scale_epochs": False}, 5),
+    ],
+)
+def test_four_times_the_full_efforts_text_gets_half_the_epochs(tmp_path, monkeypatch, model, options, epochs):
+    (tmp_path / "a.txt").write_text("a b\nb c\nc d\nd a\n" * 100)
+    words = 400 if model == "deps" else 800
+    monkeypatch.setattr("wordkiln.settings.table._FULL_EFFORT_TOKENS", words // 4)
+    about = wordkiln.train(tmp_path / "a.txt", model, dim=4, sample=0, **options).provenance
+    assert about["training"]["epochs"] == len(about["losses"]) == epochs

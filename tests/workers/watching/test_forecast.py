@@ -35,7 +35,10 @@ def costs_for(stages, tmp_path, **settings):
         settings=settings, sources=[[dump]], sampled_sources=0, parsed_input=False, parser=None
     )
     catalog = Catalog(RunFolder(tmp_path), manifest)
-    return {stage: costs_of(stage, catalog.products_of(stage), manifest, False) for stage in stages}
+    return {
+        stage: costs_of(stage, catalog.products_of(stage), manifest, WIKIPEDIA.tokens, False)
+        for stage in stages
+    }
 
 
 def play(costs, times, slowness=1):
