@@ -26,7 +26,7 @@ import wordkiln
 from wordkiln.pipeline.inputs.files import find_files
 
 _RECORDER = Path(__file__).with_name("timeline.py")
-_TO_A_MODEL = "--model", "deps", "--until", "train"
+_TO_A_MODEL = "--model", "deps", "--no-scale-epochs", "--until", "train"
 _FOLDERS = {"split": ["sentences", "tokens"], "parse": ["parses"], "train": ["models"]}
 # With fewer cores than this at work, the run is in a serial step.
 _SERIAL_CORES = 1.4
