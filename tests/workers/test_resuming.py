@@ -96,7 +96,7 @@ def test_other_inputs_settings_or_parser_are_refused_until_redo(copy, corpus, tm
     parser = train_pipeline(tmp_path / "parser")
     for inputs, changed, message in [
         (other, {}, "wiki.txt is no longer an input"),
-        (corpus, {"min_tokens": 7}, "min_tokens was .* and is now 7"),
+        (corpus, {"min_tokens": 7}, "min_tokens was 4 and is now 7"),
         (corpus, {"parser": parser}, "the parser was en_core_web_sm"),
     ]:
         with pytest.raises(RunFolderError, match=f"(?s){message}.*--redo"):
