@@ -65,7 +65,7 @@ class Corpus:
 
     @property
     def tokens(self) -> int:
-        """Of a file of pairs, which has no text, the number of those."""
+        """How long its text is. A file of pairs has no text, so there it is the number of pairs."""
         return int(self.words.counts.sum())
 
 

@@ -33,6 +33,7 @@ def batch_records(words: int) -> int:
 
 
 def least_step_tokens(window: int) -> int:
+    """The fewest tokens that CBOW, CWindow and fastText train on in one step."""
     return _MIN_WINDOWS_PER_STEP * (2 * window + 1)
 
 

@@ -35,7 +35,8 @@ def train_model(
     earlier: Earlier | None = None,
 ) -> Vectors:
     """Train a model. It is the same to the bit on any number of threads, from a checkpoint or not."""
-    started, training = time.monotonic(), Training(**settings.for_corpus(corpus.tokens).model_dump())
+    started = time.monotonic()
+    training = Training(**settings.for_corpus(corpus.tokens).model_dump())
     assert training.kind.learner
     learner: Learner = training.kind.learner.load()(corpus, training, threads)
     if earlier:

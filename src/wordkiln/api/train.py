@@ -129,7 +129,9 @@ def _checkpoint_key(corpus: Corpus, training: ModelSettings, earlier: Earlier | 
     if corpus.run is None and (training.maxn or earlier):
         # A file's key is that of its ids, and n-grams and earlier vectors go by the words' spellings too.
         key += fingerprint(corpus.words.names, corpus.contexts and corpus.contexts.names)
-    return fingerprint(key, TrainingOptions.essential(training.for_corpus(corpus.tokens).model_dump()))
+    # Unlike a record, the key has the options that are None, as released checkpoints' keys do.
+    options = training.for_corpus(corpus.tokens).model_dump()
+    return fingerprint(key, TrainingOptions.essential(options))
 
 
 def _earlier(init: str | Path | Vectors, training: ModelSettings, dim: int | None) -> Earlier:

@@ -245,6 +245,7 @@ class ModelSettings(TrainingOptions):
         return self.model_copy(update={"epochs": math.ceil(self.epochs * share), "scale_epochs": False})
 
     def as_recorded(self) -> dict[str, Any]:
+        """As a record has them: without the options that it lacks, and those that earlier runs imply."""
         return TrainingOptions.essential(self.model_dump(exclude_none=True))
 
 
